@@ -1,0 +1,84 @@
+"""Machine teaching: the fewest examples that make a learner learn.
+
+>>> import teachopt as to
+>>> to.teach(to.families.diamonds(4)).size
+2
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from teachopt.errors import (
+    InputError,
+    LimitError,
+    NotRealizableError,
+    SolverError,
+    TeachoptError,
+)
+
+if TYPE_CHECKING:
+    from teachopt import families
+    from teachopt.data.lesson import Lesson
+    from teachopt.data.linear_instance import LinearInstance
+    from teachopt.data.status import Status
+    from teachopt.dispatch.build import build_model
+    from teachopt.dispatch.verify import verify
+    from teachopt.formats.by_suffix import read, write
+    from teachopt.linear.rays import extreme_rays
+    from teachopt.linear.teach import teach
+    from teachopt.solvers.choice import Solver, available_solvers
+    from teachopt.solvers.export import write_model
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "InputError",
+    "Lesson",
+    "LimitError",
+    "LinearInstance",
+    "NotRealizableError",
+    "Solver",
+    "SolverError",
+    "Status",
+    "TeachoptError",
+    "available_solvers",
+    "build_model",
+    "extreme_rays",
+    "families",
+    "read",
+    "teach",
+    "verify",
+    "write",
+    "write_model",
+]
+
+# Loaded on first use: SciPy and Pyomo take seconds to import.
+_SUBPACKAGES = {"families"}
+_HOMES = {
+    "Lesson": "data.lesson",
+    "LinearInstance": "data.linear_instance",
+    "Solver": "solvers.choice",
+    "Status": "data.status",
+    "available_solvers": "solvers.choice",
+    "build_model": "dispatch.build",
+    "extreme_rays": "linear.rays",
+    "read": "formats.by_suffix",
+    "teach": "linear.teach",
+    "verify": "dispatch.verify",
+    "write": "formats.by_suffix",
+    "write_model": "solvers.export",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBPACKAGES:
+            return importlib.import_module(f"teachopt.{name}")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'teachopt' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"teachopt.{_HOMES[name]}"), name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,81 @@
+"""Finding a row outside the cone of the shown rows."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+from scipy.spatial import KDTree
+
+from teachopt.data.cone import Cone
+from teachopt.data.matrices import Floats, Indices, Mask, dense, row_max
+from teachopt.solvers.cone_questions import Membership
+from teachopt.solvers.proofs import Outside
+from teachopt.solvers.rational import solve_gram
+from teachopt.solvers.run import Run
+
+# A lesson may rest on two steps that each used up the tolerance: a merge, then a combination.
+_LENIENCE = 2
+_MOST_SHARED_SUPPORT = 16
+
+
+class ShownCone:
+    """The cone of the shown rows, which come first in `cone`."""
+
+    def __init__(self, cone: Cone, shown: Mask, interior: Floats, run: Run) -> None:
+        self._cone = replace(cone, noise=_LENIENCE * cone.noise)
+        self._shown, self._interior, self._run = shown, interior, run
+
+    def first_outside(self) -> tuple[int, Outside] | None:
+        """A row that the shown ones do not imply, and a weight that shows it."""
+        cone, run = self._cone, self._run
+        waiting = np.flatnonzero(~self._shown)
+        if len(zero := waiting[cone.row_scale[waiting] == 0]):
+            return int(zero[0]), Outside(np.zeros(cone.width))
+        waiting = waiting[~self._has_shown_twin(waiting)]
+        if len(waiting) == 0:
+            return None
+        membership = Membership(cone, self._shown, self._interior, np.zeros(0, np.intp), run)
+        total, rest, pause = len(waiting), 0, 1
+        while len(waiting):
+            run.report(total - len(waiting), total)
+            row, waiting = int(waiting[0]), waiting[1:]
+            answer = membership.decide(row)
+            if isinstance(answer, Outside):
+                return row, answer
+            # One support often holds many rows; try it less often while it does not.
+            rest -= 1
+            if rest <= 0 and len(waiting) and 0 < len(answer.support) <= _MOST_SHARED_SUPPORT:
+                held = self._held_by(answer.support, waiting)
+                waiting = waiting[~held]
+                rest = pause = 1 if held.sum() > len(waiting) / 1000 else min(2 * pause, 256)
+        return None
+
+    def _has_shown_twin(self, rows: Indices) -> Mask:
+        cone, shown = self._cone, np.flatnonzero(self._shown)
+        if cone.exact or len(shown) == 0 or len(rows) == 0:
+            return np.zeros(len(rows), bool)
+        shadows = cone.unit @ self._run.random.standard_normal((cone.width, 3))
+        reach = 10 * cone.width * cone.noise.max()
+        distances, nearest = KDTree(shadows[shown]).query(shadows[rows], distance_upper_bound=reach)
+        twins = shown[np.where(np.isfinite(distances), nearest, 0)]
+        gaps = row_max(cone.unit[rows] - cone.unit[twins])
+        return np.asarray(gaps <= cone.noise[rows] + cone.noise[twins])
+
+    def _held_by(self, support: Indices, rows: Indices) -> Mask:
+        cone = self._cone
+        corners, targets = dense(cone.unit[support]), cone.unit[rows]
+        weights = np.maximum(targets @ np.linalg.pinv(corners), 0)
+        spanned = (
+            sparse.csr_array(weights) @ cone.unit[support]
+            if sparse.issparse(targets)
+            else weights @ corners
+        )
+        gaps = row_max(targets - spanned)
+        if not cone.exact:
+            return np.asarray(gaps <= cone.noise[rows] + weights @ cone.noise[support])
+        held = np.asarray(gaps < 1e-9)
+        basis, wholes = cone.integers(support), cone.integers(rows[held])
+        numerators, denominator = solve_gram(basis, wholes, self._run)
+        exact = (numerators @ basis == denominator * wholes).all(axis=1)
+        held[held] = exact & (numerators >= 0).all(axis=1)
+        return held

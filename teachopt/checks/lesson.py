@@ -1,0 +1,47 @@
+"""Does a set of states teach? It does when every difference lies in the cone of those shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from teachopt.checks.containment import ShownCone
+from teachopt.checks.weights import erring_weights
+from teachopt.data.cone import differences
+from teachopt.data.labels import listed
+from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.matrices import distinct_rows, take_rows
+from teachopt.data.verdict import Verdict, WrongLearner
+from teachopt.solvers.cone_questions import find_interior
+from teachopt.solvers.proofs import Inside, Outside
+from teachopt.solvers.run import Run
+
+
+def check_lesson(
+    instance: LinearInstance, states: Sequence[int], tolerance: float | None, run: Run
+) -> Verdict:
+    found = differences(instance, tolerance)
+    is_shown = np.isin(found.state, states)
+    shown_first = np.argsort(~is_shown, kind="stable")
+    rows = shown_first[distinct_rows(take_rows(found.cone.raw, shown_first))[0]]
+    cone, shown = found.cone.rows(rows), is_shown[rows]
+
+    interior: Inside | Outside = Outside(np.zeros(cone.width))
+    if shown.any():
+        interior = find_interior(cone.rows(np.flatnonzero(shown)), run)
+    if isinstance(interior, Inside):
+        conflict = np.unique(found.state[rows[interior.support]])
+        names = listed(instance.states[state] for state in conflict)
+        return Verdict(False, f"no weight fits the demonstrations: they conflict in {names}")
+
+    escape = ShownCone(cone, shown, interior.weight, run).first_outside()
+    if escape is None:
+        return Verdict(True, "every weight that fits the demonstrations plays the policy")
+    target, separator = escape
+    row = rows[target]
+    state, best, other = int(found.state[row]), found.best[row], int(found.other[row])
+    return Verdict(
+        False,
+        f"a weight fits the demonstrations, yet in state {instance.states[state]!r} it does not "
+        f"prefer {instance.actions[best]!r} to {instance.actions[other]!r}",
+        WrongLearner(state, other, erring_weights(cone, shown, target, separator, interior)),
+    )

@@ -1,0 +1,56 @@
+"""A counterexample weight in the user's own units."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teachopt.data.cone import Cone
+from teachopt.data.matrices import Mask
+from teachopt.solvers.proofs import Outside
+from teachopt.solvers.rational import Integers, as_floats
+
+
+def erring_weights(
+    cone: Cone, shown: Mask, target: int, separator: Outside, interior: Outside
+) -> NDArray[Any]:
+    """Weights that are positive on every shown row and not on the target row."""
+    rows = np.append(np.flatnonzero(shown), target)
+    if cone.row_scale[target] == 0:
+        separator = interior
+    weights = separator.weight / cone.column_scale
+    if _plainly_errs(cone.raw[rows], weights, cone.rounding):
+        return np.asarray(weights)
+
+    # The separator is zero on some shown rows. A little of the interior weight lifts them.
+    flat, lift = _integers(cone, separator), _integers(cone, interior)
+    vector = cone.integers(rows[-1:])[0]
+    room = [Fraction(-vector @ flat, vector @ lift)] if vector @ lift > 0 else []
+    balanced = Fraction(max(abs(flat).max(), 1), max(abs(lift).max(), 1))
+    share = min([*room, 2 * balanced]) / 2
+    exact = flat * share.denominator + lift * share.numerator
+    if not cone.exact:
+        return np.asarray(as_floats(exact) / cone.column_scale)
+    exact //= math.gcd(*exact) or 1
+    return (
+        as_floats(exact)
+        if _plainly_errs(cone.raw[rows], as_floats(exact), cone.rounding)
+        else exact
+    )
+
+
+def _plainly_errs(rows: Any, weights: NDArray[Any], rounding: float) -> bool:
+    """Whether the signs come out right in floating point, in any order of summation."""
+    products, doubt = rows @ weights, rounding * (abs(rows) @ abs(weights))
+    return bool((products[:-1] > doubt[:-1]).all() and products[-1] <= -doubt[-1])
+
+
+def _integers(cone: Cone, weight: Outside) -> Integers:
+    if weight.integers is not None:
+        return weight.integers
+    pairs = zip(weight.weight.tolist(), cone.integer_scale.tolist(), strict=True)
+    fractions = [Fraction(value) / Fraction(scale) for value, scale in pairs]
+    common = math.lcm(*(fraction.denominator for fraction in fractions))
+    return np.array([int(fraction * common) for fraction in fractions], dtype=object)

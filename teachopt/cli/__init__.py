@@ -1,0 +1,46 @@
+"""The `teachopt` command. Nothing here imports SciPy or Pyomo until a command runs."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from teachopt import __version__
+from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
+from teachopt.cli.files import export, generate
+from teachopt.cli.listing import list_names
+from teachopt.cli.teach import teach
+from teachopt.cli.verify import verify
+
+
+@click.group(
+    commands=[teach, verify, export, generate, list_names],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Exit codes: 0 answered; 1 not valid, not realizable or no lesson possible; "
+    "2 bad or oversized input; 3 time limit; 4 solver missing or failed; 130 interrupted.",
+)
+@click.version_option(__version__, prog_name="teachopt")
+def teachopt() -> None:
+    """Find the fewest examples that make a learner learn.
+
+    A SOURCE is a file, or a family such as diamonds:6. Try: teachopt teach maze:5
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit code."""
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return int(teachopt.main(arguments, "teachopt", standalone_mode=False) or Exit.ANSWERED)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return Exit.BAD_INPUT
+    except click.ClickException as error:
+        click.echo(f"error: {' '.join(error.format_message().split())}", err=True)
+        return Exit.BAD_INPUT
+    except (click.Abort, KeyboardInterrupt):
+        click.echo("interrupted", err=True)
+        return Exit.INTERRUPTED
+    except EXPECTED_ERRORS as error:
+        return complain(error)

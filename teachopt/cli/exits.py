@@ -1,0 +1,54 @@
+"""Exit codes, and the one line that an error gets."""
+
+from enum import IntEnum
+from typing import Any
+
+import click
+
+from teachopt.errors import NotRealizableError, SolverError, TeachoptError, TimeLimitError
+
+EXPECTED_ERRORS = (TeachoptError, MemoryError)
+
+
+class Exit(IntEnum):
+    """With several rows, the command exits with the largest."""
+
+    ANSWERED = 0
+    NO = 1
+    BAD_INPUT = 2
+    TIME_LIMIT = 3
+    SOLVER = 4
+    INTERRUPTED = 130
+
+
+_ERROR_EXITS = {
+    NotRealizableError: Exit.NO,
+    TimeLimitError: Exit.TIME_LIMIT,
+    SolverError: Exit.SOLVER,
+}
+_STOPS = {
+    "time_limit": (Exit.TIME_LIMIT, "stopped at the time limit"),
+    "interrupt": (Exit.INTERRUPTED, "interrupted"),
+    "solver": (Exit.SOLVER, "the solver stopped without a proof"),
+}
+
+
+def complain(error: BaseException, subject: str = "") -> Exit:
+    from teachopt.data.labels import printable
+
+    cause = "not enough memory for this input" if isinstance(error, MemoryError) else str(error)
+    prefix = f"{subject}: " if subject and not cause.startswith(subject) else ""
+    click.echo(f"error: {printable(prefix + cause)}", err=True)
+    return _ERROR_EXITS.get(type(error), Exit.BAD_INPUT)
+
+
+def exit_of(result: Any, subject: str) -> Exit:
+    """The exit code that a result earns. An early stop is also noted on standard error."""
+    from teachopt.data.labels import printable
+
+    stopped = result.stats["stopped"]
+    if stopped is None or (stopped != "interrupt" and result.status in ("optimal", "infeasible")):
+        return Exit.ANSWERED
+    code, note = _STOPS[stopped]
+    click.echo(f"{printable(subject)}: {note}", err=True)
+    return code

@@ -1,0 +1,40 @@
+"""`teachopt list`."""
+
+import click
+
+import teachopt as to
+from teachopt.cli.report import table_text
+from teachopt.cli.sources import FAMILIES, usage
+
+
+def _families() -> str:
+    rows = [(usage(name), family.summary) for name, family in FAMILIES.items()]
+    return table_text(["family", "what it is"], rows)
+
+
+def _formulations() -> str:
+    from teachopt.dispatch.build import FORMULATIONS
+
+    rows = [(name, entry.takes, entry.question) for name, entry in FORMULATIONS.items()]
+    return table_text(["formulation", "takes", "its optimum"], rows)
+
+
+def _solvers() -> str:
+    from teachopt.solvers.choice import INSTALL_COMMANDS
+
+    installed = to.available_solvers()
+    rows = [
+        (name, "installed" if name in installed else f"missing: {command}")
+        for name, command in INSTALL_COMMANDS.items()
+    ]
+    return table_text(["solver", "state"], rows)
+
+
+_TOPICS = {"families": _families, "formulations": _formulations, "solvers": _solvers}
+
+
+@click.command("list")
+@click.argument("topic", type=click.Choice(list(_TOPICS)))
+def list_names(topic: str) -> None:
+    """Show the names that the other commands take."""
+    click.echo(_TOPICS[topic](), nl=False)

@@ -1,0 +1,77 @@
+"""Turning users' arrays into validated private copies."""
+
+from collections.abc import Callable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from teachopt.data.limits import MAX_ARRAY_CELLS, MAX_FLOAT, MAX_INTEGER, require_within
+from teachopt.data.matrices import Mask, Matrix, entries
+from teachopt.errors import InputError, LimitError
+
+
+def numeric_array(values: Any, name: str) -> NDArray[Any]:
+    """A copy with a boolean, integer or floating dtype."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} must be a rectangular array; its rows differ in length") from None
+    require_within(array.size, MAX_ARRAY_CELLS, f"cells in {name}")
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries; fill them in first")
+    if array.dtype == object and all(isinstance(x, Integral | np.bool_) for x in array.flat):
+        require_in_range(array, name)
+        return array.astype(np.int64)
+    if array.dtype == object and all(isinstance(x, Real) for x in array.flat):
+        return array.astype(np.float64)
+    if array.dtype.kind not in "biuf":
+        found = next((x for x in array.ravel().tolist() if not isinstance(x, Real)), array.dtype)
+        raise InputError(f"{name} must hold real numbers; found {found!r:.60}")
+    dtype = np.float64 if array.dtype.itemsize > 8 else array.dtype.newbyteorder("=")
+    return np.array(array, dtype=dtype, order="C")
+
+
+def numeric_matrix(values: Any, name: str) -> Matrix:
+    """Like `numeric_array`, and a sparse matrix becomes a CSR array."""
+    if not sparse.issparse(values):
+        return numeric_array(values, name)
+    if values.ndim != 2 or values.dtype.kind not in "biuf":
+        raise InputError(f"sparse {name} must be a real matrix; got {values.dtype} {values.shape}")
+    require_within(max(*values.shape, values.nnz), MAX_ARRAY_CELLS, f"size of sparse {name}")
+    matrix = sparse.csr_array(values, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix.astype(np.float64) if matrix.dtype.itemsize > 8 else matrix
+
+
+def mask_array(values: Any, name: str) -> Mask:
+    array = numeric_array(values, name)
+    if array.dtype != bool and not ((array == 0) | (array == 1)).all():
+        raise InputError(f"{name} must hold only true and false, or 1 and 0")
+    return array.astype(bool, copy=False)
+
+
+def require_finite(matrix: Matrix, name: str, describe_row: Callable[[int], str]) -> None:
+    values = entries(matrix)
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        cells = sparse.coo_array(matrix.astype(np.float64))
+        bad = np.flatnonzero(~np.isfinite(cells.data))[0]
+        found = "NaN" if np.isnan(cells.data[bad]) else "infinite"
+        raise InputError(
+            f"{name} must be finite; feature {cells.col[bad]} of "
+            f"{describe_row(int(cells.row[bad]))} is {found}"
+        )
+    require_in_range(values, name)
+
+
+def require_in_range(values: NDArray[Any], name: str) -> None:
+    if values.size == 0 or values.dtype.itemsize < 8:
+        return
+    if values.dtype.kind == "f":
+        if max(values.max(), -values.min()) > MAX_FLOAT:
+            raise LimitError(f"{name} must stay within ±{MAX_FLOAT:g}; change their units")
+    elif max(int(values.max()), -int(values.min())) > MAX_INTEGER:
+        raise LimitError(f"integer {name} must stay below 2^62 in size; pass floats instead")

@@ -1,0 +1,95 @@
+"""Users' names for states, actions, concepts and elements."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.limits import MAX_NESTING, require_within
+from teachopt.errors import InputError
+
+Label = Hashable
+
+
+class ComputedLabels(Sequence[Label]):
+    """Distinct labels made on demand, so that millions of states need no strings."""
+
+    def __init__(self, count: int, label_of: Callable[[int], Label]) -> None:
+        self._indices = range(count)
+        self._label_of = label_of
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(map(self._label_of, self._indices[index]))
+        return self._label_of(self._indices[index])
+
+
+def as_label(value: Any, depth: int = 0) -> Label:
+    """A hashable value made of Python's own types, where NumPy's or a list was given."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, list) or type(value) is tuple:
+        require_within(depth + 1, MAX_NESTING, "levels of nesting in a label")
+        return tuple(as_label(item, depth + 1) for item in value)
+    if isinstance(value, set):
+        return frozenset(value)
+    if not isinstance(value, Hashable):
+        raise InputError(f"a label must be text, a number or a tuple; got {value!r}")
+    return value
+
+
+def checked_labels(labels: Iterable[Any] | None, count: int, name: str) -> Sequence[Label]:
+    if labels is None:
+        return range(count)
+    if isinstance(labels, range | ComputedLabels):
+        checked: Sequence[Label] = labels
+    elif isinstance(labels, Iterable):
+        checked = tuple(x if type(x) in (str, int) else as_label(x) for x in labels)
+        if len(set(checked)) < len(checked):
+            repeated = Counter(checked).most_common(1)[0][0]
+            raise InputError(f"{name}: the label {repeated!r} is used twice; labels must differ")
+    else:
+        raise InputError(f"{name} must be a list of labels; got {labels!r}")
+    if len(checked) != count:
+        raise InputError(f"{name}: expected {count} labels, got {len(checked)}")
+    return checked
+
+
+def listed(labels: Iterable[Label], most: int = 8) -> str:
+    """Labels for a one-line message."""
+    items = list(labels)
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(map(repr, items[:most])) + rest
+
+
+def printable(value: Any) -> str:
+    """Text with line breaks and terminal control codes spelled out."""
+    text = str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def jsonable(value: Any) -> Any:
+    """The nearest strict JSON value. Infinity is null, and a foreign object its text."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float | Fraction):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return [jsonable(item) for item in sorted(value, key=repr)]
+    if isinstance(value, list | tuple | range | ComputedLabels):
+        return [jsonable(item) for item in value]
+    return str(value)

@@ -1,0 +1,126 @@
+"""What teaching a policy returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.data.frozen import frozen_mapping, read_only
+from teachopt.data.labels import Label, jsonable, printable
+from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.data.matrices import Matrix, dense
+from teachopt.data.status import Status
+
+LESSON_VERSION = 1
+_PRINTED_DEMONSTRATIONS = 20
+_LISTED_RAY_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Lesson:
+    """Demonstrations that teach a policy to every consistent linear learner.
+
+    Attributes
+    ----------
+    states
+        Indices of the states to show, sorted.
+    demonstrations
+        A (state, action) pair of labels for each. If the policy has ties, each action is the
+        tuple of that state's best actions.
+    cost
+        What the lesson costs: one for each state.
+    lower_bound
+        No valid lesson costs less.
+    status
+        "optimal" only when `lower_bound` meets `cost`.
+    question
+        The keywords of `teach` that decide which lessons are valid.
+    stats
+        `solver_calls`, `seconds` per stage, and `stopped`: why the search ended early, or None.
+    """
+
+    name: str
+    method: str
+    status: Status
+    states: tuple[int, ...]
+    demonstrations: tuple[tuple[Label, Label], ...]
+    cost: float
+    lower_bound: float
+    question: Mapping[str, Any]
+    stats: Mapping[str, Any]
+    _rays: Matrix = field(repr=False)
+
+    def __post_init__(self) -> None:
+        vars(self).update(question=frozen_mapping(self.question), stats=frozen_mapping(self.stats))
+
+    @property
+    def size(self) -> int:
+        """The number of demonstrations."""
+        return len(self.states)
+
+    @cached_property
+    def rays(self) -> np.ndarray[Any, Any]:
+        """One difference vector on each extreme ray proved so far, as a (k, d) array."""
+        require_within(np.prod(self._rays.shape), MAX_ARRAY_CELLS, "cells in the array of rays")
+        return read_only(dense(self._rays))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The lesson as strict JSON values."""
+        names = "name", "method", "status", "size", "cost", "lower_bound", "states"
+        return {
+            "kind": "lesson",
+            "version": LESSON_VERSION,
+            **{name: jsonable(getattr(self, name)) for name in (*names, "demonstrations")},
+            "features": self._rays.shape[1],
+            "rays": self._listed_rays(),
+            "question": jsonable(self.question),
+            "stats": jsonable(self.stats),
+        }
+
+    def _listed_rays(self) -> list[Any]:
+        if not sparse.issparse(self._rays) or np.prod(self._rays.shape) <= _LISTED_RAY_CELLS:
+            return list(self.rays.tolist())
+        rows = self._rays.tolil()
+        return [
+            {"columns": jsonable(columns), "values": jsonable(values)}
+            for columns, values in zip(rows.rows, rows.data, strict=True)
+        ]
+
+    def __repr__(self) -> str:
+        return f"Lesson(size={self.size}, lower_bound={self.lower_bound}, status={self.status!r})"
+
+    def __str__(self) -> str:
+        shown = self.demonstrations[:_PRINTED_DEMONSTRATIONS]
+        lines = [f"Lesson of size {self.size}: {self.status}, lower bound {self.lower_bound}"]
+        lines += [f"  {printable(state)} -> {printable(action)}" for state, action in shown]
+        if self.size > len(shown):
+            lines.append(f"  ... and {self.size - len(shown)} more")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ExtremeRays:
+    """The extreme rays of a cone.
+
+    Attributes
+    ----------
+    indices
+        The first row on each extreme ray, sorted. These rows always generate the cone.
+    status
+        "optimal", or "feasible" if the search stopped while some of them might be redundant,
+        or "unknown" if it stopped before the cone was known to hold no line.
+    """
+
+    indices: tuple[int, ...]
+    status: Status
+    stats: Mapping[str, Any] = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON values."""
+        return {name: jsonable(getattr(self, name)) for name in ("indices", "status", "stats")}

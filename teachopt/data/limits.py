@@ -1,0 +1,17 @@
+"""The sizes past which input is refused, before anything is allocated."""
+
+from teachopt.errors import LimitError
+
+MAX_FILE_BYTES = 2**31
+MAX_ARRAY_CELLS = 500_000_000
+MAX_DIFFERENCES = 50_000_000
+MAX_NESTING = 32
+# The difference of two features must fit int64, or float64.
+MAX_INTEGER = 2**62 - 1
+MAX_FLOAT = 1e300
+
+
+def require_within(amount: float, limit: float, what: str) -> None:
+    if amount > limit:
+        shown = f"{amount:,}" if amount < 10**18 else "more than 10^18"
+        raise LimitError(f"{what}: {shown}, and the limit is {limit:,}")

@@ -1,0 +1,181 @@
+"""A policy to teach, and the features through which a linear learner sees it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+from teachopt.data.arrays import mask_array, numeric_array, numeric_matrix, require_finite
+from teachopt.data.frozen import read_only
+from teachopt.data.labels import Label, checked_labels
+from teachopt.data.matrices import Mask, Matrix, entries
+from teachopt.errors import InputError
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class LinearInstance:
+    """A target policy for learners that pick the action with the largest w·φ(s, a).
+
+    Parameters
+    ----------
+    features
+        φ as an (S, A, d) array, or a SciPy sparse (S·A, d) matrix with row s·A + a.
+    policy
+        The target action of each state as (S,) indices, or an (S, A) mask of the best actions.
+    available
+        (S, A) mask of the actions that exist. The features of the others are ignored.
+    states, actions
+        Distinct labels, used in results. The default is 0, 1, 2…
+    name
+        Shown in results.
+
+    Examples
+    --------
+    >>> LinearInstance([[[1, 0], [0, 1]]], [0], actions=["left", "right"])
+    LinearInstance(states=1, actions=2, features=2)
+    """
+
+    features: Matrix
+    policy: NDArray[Any]
+    available: Mask
+    states: Sequence[Label]
+    actions: Sequence[Label]
+    name: str
+
+    def __init__(
+        self,
+        features: Any,
+        policy: ArrayLike,
+        *,
+        available: ArrayLike | None = None,
+        states: Iterable[Any] | None = None,
+        actions: Iterable[Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        features, policy = numeric_matrix(features, "features"), numeric_array(policy, "policy")
+        shape = _shape(features, policy)
+        mask = np.ones(shape, bool) if available is None else mask_array(available, "available")
+        if mask.shape != shape:
+            raise InputError(f"available must have shape {shape}; got {mask.shape}")
+        # The dataclass is frozen, so its fields are set through the instance's dictionary.
+        vars(self).update(
+            states=checked_labels(states, shape[0], "states"),
+            actions=checked_labels(actions, shape[1], "actions"),
+            available=read_only(mask),
+            name="" if name is None else str(name),
+        )
+        vars(self)["policy"] = read_only(self._checked_policy(policy))
+        vars(self)["features"] = self._checked_features(features)
+
+    def __repr__(self) -> str:
+        name = f"{self.name!r}, " if self.name else ""
+        return (
+            f"LinearInstance({name}states={len(self.states)}, actions={len(self.actions)}, "
+            f"features={self.features.shape[-1]})"
+        )
+
+    def _checked_policy(self, policy: NDArray[Any]) -> NDArray[Any]:
+        if policy.ndim == 2:
+            policy = mask_array(policy, "a policy of shape (S, A)")
+            if len(empty := np.flatnonzero(~policy.any(axis=1))):
+                raise InputError(
+                    f"policy marks no best action in state {self.states[int(empty[0])]!r}"
+                )
+        else:
+            valid = (policy >= 0) & (policy < len(self.actions)) & (policy == np.floor(policy))
+            if not valid.all():
+                state = int(valid.argmin())
+                raise InputError(
+                    f"policy gives action {policy[state]} in state {self.states[state]!r}; "
+                    f"expected an index from 0 to {len(self.actions) - 1}"
+                )
+            policy = policy.astype(np.intp)
+        if len(missing := np.flatnonzero(_as_mask(policy, len(self.actions)) & ~self.available)):
+            raise InputError(f"the target is not available: {self._describe(missing[0])}")
+        return policy
+
+    def _checked_features(self, features: Matrix) -> Matrix:
+        # Ragged action sets are often padded with NaN.
+        if sparse.issparse(features):
+            features.data[np.repeat(~self.available.ravel(), np.diff(features.indptr))] = 0
+            features.eliminate_zeros()
+        elif not self.available.all():
+            features[~self.available] = 0
+        require_finite(_as_rows(features), "features", self._describe)
+        read_only(entries(features))
+        return features
+
+    def _describe(self, row: int) -> str:
+        state, action = divmod(int(row), len(self.actions))
+        return f"action {self.actions[action]!r} in state {self.states[state]!r}"
+
+
+def feature_rows(instance: LinearInstance) -> Matrix:
+    """The features as an (S·A, d) matrix."""
+    return _as_rows(instance.features)
+
+
+def best_actions(instance: LinearInstance) -> Mask:
+    """The policy as an (S, A) mask."""
+    return _as_mask(instance.policy, len(instance.actions))
+
+
+def demonstrations(
+    instance: LinearInstance, states: Iterable[int]
+) -> tuple[tuple[Label, Label], ...]:
+    """(state, action) labels. If the policy has ties, each action is a tuple of the best ones."""
+    best = best_actions(instance)
+    has_ties = best.sum() > len(best)
+    pairs = []
+    for state in states:
+        actions = tuple(instance.actions[action] for action in np.flatnonzero(best[state]).tolist())
+        pairs.append((instance.states[state], actions if has_ties else actions[0]))
+    return tuple(pairs)
+
+
+def require_linear(instance: object, function: str) -> None:
+    if not isinstance(instance, LinearInstance):
+        raise InputError(
+            f"{function} takes a LinearInstance, got {type(instance).__name__}; make one with "
+            "teachopt.LinearInstance, teachopt.read or teachopt.families"
+        )
+
+
+def _as_rows(features: Matrix) -> Matrix:
+    return features if sparse.issparse(features) else features.reshape(-1, features.shape[-1])
+
+
+def _as_mask(policy: NDArray[Any], action_count: int) -> Mask:
+    return policy if policy.ndim == 2 else policy[:, None] == np.arange(action_count)
+
+
+def _shape(features: Matrix, policy: NDArray[Any]) -> tuple[int, int]:
+    if not sparse.issparse(features) and features.ndim != 3:
+        raise InputError(
+            f"features must have shape (states, actions, d); got shape {features.shape}"
+        )
+    if 0 in features.shape:
+        raise InputError(
+            f"features are empty (shape {features.shape}); "
+            "give at least one state, action and feature"
+        )
+    if policy.ndim not in (1, 2) or policy.size == 0:
+        raise InputError(f"policy must have shape (S,) or (S, A); got shape {policy.shape}")
+    if sparse.issparse(features):
+        if features.shape[0] % len(policy):
+            raise InputError(
+                f"sparse features need S·A rows; {features.shape[0]} is not a multiple of the "
+                f"policy's {len(policy)} states"
+            )
+        shape = len(policy), features.shape[0] // len(policy)
+    else:
+        shape = features.shape[:2]
+    if policy.shape not in (shape, shape[:1]):
+        raise InputError(
+            f"policy must have shape {shape[:1]} or {shape} to match the features; "
+            f"got shape {policy.shape}"
+        )
+    return shape

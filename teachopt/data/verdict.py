@@ -1,0 +1,46 @@
+"""What checking an answer returns."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from teachopt.data.labels import jsonable
+
+
+@dataclass(frozen=True, eq=False)
+class WrongLearner:
+    """A weight vector that fits every demonstration and still errs.
+
+    Attributes
+    ----------
+    state
+        Index of a state where it fails to rank the target first.
+    action
+        Index of an action there that it ranks at least as high as a best one.
+    weights
+        Floats, or Python integers where no floats are fine enough.
+    """
+
+    state: int
+    action: int
+    weights: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether an answer teaches, and if not, why. It is true exactly when `valid` is."""
+
+    valid: bool
+    reason: str
+    counterexample: Any = None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def __str__(self) -> str:
+        return f"{'valid' if self.valid else 'not valid'}: {self.reason}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """The verdict as strict JSON values."""
+        return dict(jsonable(asdict(self)))

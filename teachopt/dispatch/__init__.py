@@ -1,0 +1,1 @@
+"""The functions that choose their work by the kind of instance."""

@@ -1,0 +1,62 @@
+"""The catalogue of formulations."""
+
+import importlib
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+from teachopt.data.arguments import one_of
+from teachopt.errors import InputError
+
+
+@dataclass(frozen=True)
+class Formulation:
+    """Its builder is the function of the same name in `teachopt.<package>.formulations`."""
+
+    package: str
+    takes: str
+    question: str
+
+
+FORMULATIONS = {
+    "realizability": Formulation(
+        "linear", "LinearInstance", "Does any weight induce the policy? Yes if negative."
+    ),
+    "extreme-ray": Formulation(
+        "linear", "LinearInstance", "Is one direction an extreme ray? Yes if negative."
+    ),
+    "extreme-ray-unbounded": Formulation(
+        "linear", "LinearInstance", "The same test as first published. Yes if unbounded."
+    ),
+    "set-cover": Formulation(
+        "linear", "LinearInstance", "The fewest states that show every extreme ray."
+    ),
+}
+
+
+def build_model(instance: Any, formulation: str, **options: Any) -> Any:
+    """Build one of the problems as a Pyomo `ConcreteModel`, to change, solve or export.
+
+    Parameters
+    ----------
+    formulation
+        A name from `teachopt list formulations`.
+    **options
+        The formulation's own keywords, which its page under `models/` lists.
+
+    Examples
+    --------
+    >>> from teachopt import families
+    >>> model = build_model(families.polygon_tower(4), "set-cover")
+    >>> len(model.show), len(model.cover)
+    (3, 6)
+    """
+    entry = FORMULATIONS[one_of(formulation, FORMULATIONS, "formulation")]
+    if entry.takes not in (kind.__name__ for kind in type(instance).__mro__):
+        raise InputError(f"{formulation} takes a {entry.takes}, got {type(instance).__name__}")
+    builders = importlib.import_module(f"teachopt.{entry.package}.formulations")
+    builder = getattr(builders, formulation.replace("-", "_"))
+    accepted = list(inspect.signature(builder).parameters)[1:]
+    for option in options:
+        one_of(option, accepted, f"option of {formulation}")
+    return builder(instance, **options)

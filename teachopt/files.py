@@ -1,0 +1,66 @@
+"""Writing a file whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from teachopt.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def as_path(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"expected a file path, got {type(path).__name__}")
+    return Path(path).expanduser()
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a scratch file that takes the place of `path` once it is complete."""
+    target = as_path(path)
+    try:
+        if target.exists() and not target.is_file():
+            # A pipe or a device cannot be replaced, and holds nothing to lose.
+            with target.open("wb") as stream:
+                yield stream
+            return
+        target = target.resolve()
+        scratch = target.with_name(f".teachopt-{secrets.token_hex(6)}.part")
+        try:
+            with scratch.open("xb") as stream:
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode("utf-8", errors="backslashreplace"))
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Put an apostrophe before a CSV cell that a spreadsheet would run as a formula."""
+    return f"'{text}" if _starts_formula(text) else text
+
+
+def spreadsheet_plain(text: str) -> str:
+    """Undo `spreadsheet_safe`."""
+    return text[1:] if text.startswith("'") and _starts_formula(text) else text
+
+
+def _starts_formula(text: str) -> bool:
+    if not text.lstrip("' ").startswith(("=", "+", "-", "@", "\t", "\r")):
+        return False
+    return not text[1:].replace(".", "", 1).isdecimal() or text[0] not in "+-"

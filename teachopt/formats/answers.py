@@ -1,0 +1,52 @@
+"""Answers to verify: our own results, or a list that someone typed."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from teachopt.errors import InputError
+from teachopt.files import PathLike, as_path
+from teachopt.formats.by_suffix import from_json, looks_like_json, naming
+from teachopt.formats.contents import decode, read_bytes
+from teachopt.formats.documents import parse_json
+from teachopt.formats.table import parse_table
+
+_INDICES = re.compile(r"[\s,;\[\]0-9]*")
+
+
+def typed_indices(text: str) -> list[int] | None:
+    """The numbers in text such as "3, 5, 8", or None if it holds anything else."""
+    if not _INDICES.fullmatch(text):
+        return None
+    return [int(digits[:30]) for digits in re.findall(r"\d+", text)]
+
+
+def read_answers(path: PathLike) -> list[Any]:
+    """Each answer in a file: results, or lists of state indices."""
+    with naming(path):
+        text = decode(read_bytes(as_path(path)))
+        if (indices := typed_indices(text)) is not None:
+            return [indices]
+        if looks_like_json(text) or as_path(path).suffix.lower() == ".json":
+            value = parse_json(text)
+            items = value if isinstance(value, list) and looks_like_json(text) else [value]
+            return [_from_document(item) for item in items]
+        table = parse_table(text)
+        header = [cell.casefold() for cell in table.rows[0]]
+        if "states" in header and len(table.rows) > 1:
+            cells = table.after(0).columns(len(header))[header.index("states")]
+            answers = [typed_indices(cell) for cell in cells]
+            if None not in answers:
+                # A lone column lists one lesson, a state to a row.
+                return answers if len(header) > 1 else [typed_indices(" ".join(cells))]
+        raise InputError("expected state indices such as 3,5,8, or a result saved as JSON or CSV")
+
+
+def _from_document(document: Any) -> Any:
+    if not isinstance(document, Mapping):
+        return document
+    if "kind" in document and "status" in document:
+        return from_json(document, "")
+    if "states" in document and "features" not in document:
+        return document["states"]
+    raise InputError('expected a saved result, or {"states": [...]}')

@@ -1,0 +1,102 @@
+"""Numbers, truth values and labels, as people type them."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teachopt.data.arrays import numeric_array
+from teachopt.data.labels import Label
+from teachopt.data.matrices import Indices, Mask
+from teachopt.errors import InputError
+from teachopt.files import spreadsheet_plain
+
+Locate = Callable[[int], str]
+"""Says where a row's cell is, for an error message."""
+
+TRUTHS = {
+    **dict.fromkeys(
+        ["1", "1.0", "1,0", "1.00", "1,00", "true", "t", "yes", "y", "x", "✓", "✔"], True
+    ),
+    **dict.fromkeys(["0", "0.0", "0,0", "0.00", "0,00", "false", "f", "no", "n", ""], False),
+    # What spreadsheets write in other languages.
+    **dict.fromkeys(["wahr", "vrai", "verdadero", "vero", "waar"], True),
+    **dict.fromkeys(["falsch", "faux", "falso", "onwaar"], False),
+}
+_TYPOGRAPHY = str.maketrans({"−": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+
+
+def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+
+
+def coded(cells: Sequence[Any]) -> tuple[list[Any], Indices]:
+    """The distinct cells in order of appearance, and each cell's place among them."""
+    place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+    return list(place), np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
+
+
+def text_labels(cells: Sequence[str]) -> list[Label]:
+    """Integers if every cell is plainly one, and otherwise the text itself."""
+    if all(map(_WHOLE.fullmatch, cells)):
+        return [int(cell) for cell in cells]
+    return [spreadsheet_plain(cell) for cell in cells]
+
+
+def truths(cells: Sequence[str], locate: Locate) -> Mask:
+    distinct, codes = coded(cells)
+    for cell in distinct:
+        if cell.casefold() not in TRUTHS:
+            raise InputError(
+                f"{locate(cells.index(cell))}: {cell!r:.40} is neither true nor false; "
+                "use 1/0, yes/no, TRUE/FALSE, or X and blank"
+            )
+    return np.array([TRUTHS[cell.casefold()] for cell in distinct], bool)[codes]
+
+
+def decimal_mark(columns: Sequence[tuple[Sequence[str], Locate]], delimiter: str) -> str:
+    """Point or comma, from the first cell that can be read only one way."""
+    doubtful = None
+    for cells, locate in columns:
+        for cell in dict.fromkeys(cells):
+            if "." in cell or "," in cell:
+                plain = cell.translate(_TYPOGRAPHY)
+                marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(plain)]
+                if len(marks) == 1:
+                    return marks[0]
+                # Semicolons come from the countries where 1.234 is a whole number.
+                if marks and doubtful is None and ("," in cell or delimiter == ";"):
+                    doubtful = f"{locate(cells.index(cell))}: {cell!r}"
+    if doubtful:
+        raise InputError(
+            f"{doubtful} could hold a decimal mark or a thousands mark; "
+            "settle it with decimal='.' or decimal=',' (--decimal on the command line)"
+        )
+    return "."
+
+
+def numbers(cells: Sequence[str], decimal: str, locate: Locate) -> NDArray[Any]:
+    """Integers if every cell is one, otherwise floats. True and false count as 1 and 0."""
+    distinct, codes = coded(cells)
+    values = [_number(cell, decimal) for cell in distinct]
+    if None in values:
+        cell = distinct[values.index(None)]
+        found = f"{cell!r:.40} is not a number" if cell else "the cell is blank"
+        hint = f" with the decimal mark {decimal!r}" if _number(cell, ",."[decimal == ","]) else ""
+        raise InputError(f"{locate(cells.index(cell))}: {found}{hint}")
+    return np.asarray(numeric_array(np.array(values, dtype=object), "features")[codes])
+
+
+def _number(cell: str, decimal: str) -> float | None:
+    plain = cell.translate(_TYPOGRAPHY)
+    if not _NUMBER[decimal].fullmatch(plain):
+        return int(TRUTHS[cell.casefold()]) if cell and cell.casefold() in TRUTHS else None
+    plain = re.sub(r"[, ']" if decimal == "." else r"[. ']", "", plain).replace(",", ".")
+    return int(plain) if len(plain) < 400 and plain.lstrip("+-").isdecimal() else float(plain)

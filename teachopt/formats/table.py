@@ -1,0 +1,97 @@
+"""Rows of text cells from a delimited file, and the CSV that we write."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from teachopt.errors import InputError
+from teachopt.files import spreadsheet_safe
+
+# A comma also marks decimals and thousands, so it is the last resort among equals.
+_DELIMITERS = ("\t", ";", "|", ",", " ")
+_SNIFFED_ROWS = 200
+_SNIFFED_CHARACTERS = 2**20
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows that are not blank, with stripped cells, and the line of each."""
+
+    rows: list[list[str]]
+    lines: list[int]
+    delimiter: str
+
+    def after(self, header: int) -> "Table":
+        """The rows below a header, without its repeats, as joined files have them."""
+        names = self.rows[header]
+        kept = [row for row in range(header + 1, len(self.rows)) if self.rows[row] != names]
+        return Table([self.rows[i] for i in kept], [self.lines[i] for i in kept], self.delimiter)
+
+    def columns(self, width: int) -> list[Sequence[str]]:
+        """The first `width` columns. Any cell past them must be blank."""
+        for row, line in zip(self.rows, self.lines, strict=True):
+            if len(row) != width and (len(row) < width or any(row[width:])):
+                raise InputError(f"line {line} has {len(row)} cells, and the others have {width}")
+        return list(islice(zip(*self.rows, strict=False), width))
+
+
+def parse_table(text: str) -> Table:
+    if hint := _EXCEL_HINT.match(text):
+        delimiter, text = hint[1], text[hint.end() - 1 :]
+    else:
+        sample = text[:_SNIFFED_CHARACTERS]
+        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
+    rows, lines = [], []
+    for line, row in _records(text, delimiter):
+        rows.append(row)
+        lines.append(line)
+    if not rows:
+        raise InputError("the file is empty")
+    return Table(rows, lines, delimiter)
+
+
+def used_width(row: Sequence[str]) -> int:
+    """The number of cells up to the last that is not blank."""
+    return max((place + 1 for place, cell in enumerate(row) if cell), default=0)
+
+
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """CSV in which text stays text, even when it begins like a formula."""
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(
+        [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return stream.getvalue()
+
+
+def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    lines: Iterable[str] = io.StringIO(text)
+    if delimiter == " ":
+        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    line = 1
+    try:
+        for record in reader:
+            if any(row := [cell.strip() for cell in record]):
+                yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"line {line}: {error}; is a quotation mark left open?") from error
+
+
+def _regularity(text: str, delimiter: str) -> float:
+    """The share of rows that this delimiter cuts into the same number of cells."""
+    try:
+        widths = [len(row) for _, row in islice(_records(text, delimiter), _SNIFFED_ROWS)]
+    except InputError:
+        return 0.0
+    counts = Counter(width for width in widths if width > 1)
+    share = max(counts.values(), default=0) / max(len(widths), 1)
+    # Labels hold spaces far more often than spaces separate cells.
+    return share / 3 if delimiter == " " else share

@@ -1,0 +1,1 @@
+"""Teaching linear behavior-cloning learners: extreme rays, then set cover."""

@@ -1,0 +1,94 @@
+"""The linear learner's problems as complete Pyomo models, with their names explained."""
+
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.arguments import whole_number
+from teachopt.data.cone import Differences, differences
+from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.matrices import Indices, dense, take_rows
+from teachopt.errors import InputError
+from teachopt.linear.directions import merge_directions
+from teachopt.linear.problem import require_distinguishable, teaching_problem
+from teachopt.models import cones, cover
+from teachopt.models.parts import Model, explain
+from teachopt.solvers.choice import Solver
+from teachopt.solvers.run import Run
+
+
+def realizability(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
+    found = differences(instance, tolerance)
+    nonzero, zero = np.flatnonzero(found.cone.row_scale), np.flatnonzero(found.cone.row_scale == 0)
+    rows = np.append(nonzero[merge_directions(found.cone.rows(nonzero))[0]], zero[:1])
+    model = cones.realizability(take_rows(found.cone.unit, rows))
+    explain(model, margin=lambda _: "the least product of the weight with a scaled difference")
+    return _explain_weights(model, instance, found, rows)
+
+
+def extreme_ray(
+    instance: LinearInstance, *, direction: int = 0, tolerance: float | None = None
+) -> Model:
+    return _ray_test(cones.extreme_ray, instance, direction, tolerance)
+
+
+def extreme_ray_unbounded(
+    instance: LinearInstance, *, direction: int = 0, tolerance: float | None = None
+) -> Model:
+    return _ray_test(cones.extreme_ray_unbounded, instance, direction, tolerance)
+
+
+def set_cover(
+    instance: LinearInstance,
+    *,
+    tolerance: float | None = None,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Model:
+    run = Run(solver, presolve, time_limit, seed, progress)
+    problem = teaching_problem(instance, tolerance, run)
+    if problem is None or run.stopped:
+        raise run.unfinished("the extreme rays were known")
+    directions = problem.directions
+    rows = directions.first_rows(directions.extreme)
+    rows = rows[np.argsort(directions.of_row[rows])]
+    model = cover.set_cover(problem.incidence(directions.extreme), np.ones(len(instance.states)))
+    return explain(
+        model,
+        show=lambda state: f"show state {instance.states[state]!r}",
+        cover=lambda ray: f"the ray of {_describe(instance, problem.differences, rows[ray])}",
+    )
+
+
+def _ray_test(
+    build: Any, instance: LinearInstance, direction: int, tolerance: float | None
+) -> Model:
+    found = differences(instance, tolerance)
+    require_distinguishable(instance, found)
+    rows = merge_directions(found.cone)[0]
+    if whole_number(direction, "direction") >= len(rows):
+        raise InputError(f"direction must be below {len(rows)}, the number of distinct directions")
+    others = np.delete(rows, direction)
+    vector = dense(take_rows(found.cone.unit, rows[[direction]]))[0]
+    model = build(take_rows(found.cone.unit, others), vector)
+    explain(model, objective=lambda _: f"tests {_describe(instance, found, rows[direction])}")
+    return _explain_weights(model, instance, found, others)
+
+
+def _explain_weights(
+    model: Model, instance: LinearInstance, found: Differences, rows: Indices
+) -> Model:
+    scales = found.cone.column_scale.tolist()
+    return explain(
+        model,
+        weight=lambda column: f"the weight of feature {column}, times {scales[column]!r}",
+        fits=lambda row: f"prefer {_describe(instance, found, rows[row])}",
+    )
+
+
+def _describe(instance: LinearInstance, found: Differences, row: int) -> str:
+    best, other = instance.actions[found.best[row]], instance.actions[found.other[row]]
+    return f"{best!r} over {other!r} in state {instance.states[found.state[row]]!r}"

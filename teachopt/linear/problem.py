@@ -1,0 +1,64 @@
+"""An instance reduced to its directions, and the set cover that they pose."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from teachopt.covering.problem import incidence_matrix
+from teachopt.data.cone import Differences, differences
+from teachopt.data.labels import listed
+from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.matrices import Indices, Mask, Matrix
+from teachopt.errors import NotRealizableError
+from teachopt.linear.rays import Directions, find_rays
+from teachopt.linear.realizability import conflicting_owners
+from teachopt.solvers.run import Run
+
+
+@dataclass(frozen=True)
+class TeachingProblem:
+    instance: LinearInstance
+    differences: Differences
+    directions: Directions
+
+    def incidence(self, wanted: Mask) -> Matrix:
+        """Which states (columns) show each wanted direction (rows)."""
+        of_row = self.directions.of_row
+        rows = np.flatnonzero(wanted[of_row])
+        place = np.cumsum(wanted) - 1
+        shape = int(wanted.sum()), len(self.instance.states)
+        return incidence_matrix(place[of_row[rows]], self.differences.state[rows], shape)
+
+
+def teaching_problem(
+    instance: LinearInstance, tolerance: float | None, run: Run
+) -> TeachingProblem | None:
+    """Find the extreme rays. None if the run stopped before realizability was settled."""
+    with run.stoppable():
+        run.check()
+        with run.stage("differences"):
+            found = differences(instance, tolerance)
+        require_distinguishable(instance, found)
+
+        def conflict(rows: Indices) -> NotRealizableError:
+            states = conflicting_owners(found.cone, found.state, rows, run)
+            names = listed(instance.states[state] for state in states)
+            where = f"states {names} at once" if len(states) > 1 else f"state {names}"
+            return NotRealizableError(
+                f"the policy is not realizable: no weight picks the target in {where}", states
+            )
+
+        if directions := find_rays(found.cone, conflict, run):
+            return TeachingProblem(instance, found, directions)
+    return None
+
+
+def require_distinguishable(instance: LinearInstance, found: Differences) -> None:
+    if len(zero := np.flatnonzero(found.cone.row_scale == 0)):
+        state, best, other = found.state[zero[0]], found.best[zero[0]], found.other[zero[0]]
+        raise NotRealizableError(
+            f"the policy is not realizable: in state {instance.states[state]!r}, the target "
+            f"{instance.actions[best]!r} has the same features as {instance.actions[other]!r}; "
+            "mark both as best, or add a feature that tells them apart",
+            [state],
+        )

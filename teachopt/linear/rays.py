@@ -1,0 +1,175 @@
+"""From vectors to extreme rays: merge, check realizability, presolve, then ask the model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.data.arrays import numeric_matrix, require_finite
+from teachopt.data.cone import Cone, cone_of_vectors
+from teachopt.data.frozen import frozen_mapping
+from teachopt.data.labels import listed
+from teachopt.data.lesson import ExtremeRays
+from teachopt.data.matrices import Floats, Indices, Mask
+from teachopt.data.status import Status
+from teachopt.errors import InputError, NotRealizableError
+from teachopt.linear.blocks import blocks, without_dependent_columns
+from teachopt.linear.certificates import alone_in_sign, is_interior
+from teachopt.linear.directions import merge_directions
+from teachopt.linear.hull import decide_by_hull
+from teachopt.linear.nearest import decide_by_nearest_points
+from teachopt.linear.realizability import interior_or_conflict
+from teachopt.linear.section import Section, centered
+from teachopt.solvers.choice import Solver
+from teachopt.solvers.cone_questions import Membership
+from teachopt.solvers.proofs import Inside
+from teachopt.solvers.run import Run
+
+# Whitening makes a wide sparse block dense; its sparse LPs are then the faster way.
+_WIDEST_SPARSE_SECTION = 150
+_MOST_SECTION_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Directions:
+    """The distinct directions of some vectors, and what is known of each.
+
+    Attributes
+    ----------
+    of_row
+        The direction of each vector.
+    alive
+        Not shown to be redundant. Covering these always teaches.
+    extreme
+        Proved extreme. Every lesson covers these.
+    """
+
+    cone: Cone
+    of_row: Indices
+    alive: Mask
+    extreme: Mask
+
+    def first_rows(self, wanted: Mask) -> Indices:
+        """The first vector in each wanted direction, sorted."""
+        rows = np.flatnonzero(wanted[self.of_row])
+        return np.sort(rows[np.unique(self.of_row[rows], return_index=True)[1]])
+
+
+def extreme_rays(
+    vectors: Any,
+    *,
+    tolerance: float | None = None,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> ExtremeRays:
+    """Find the extreme rays of the cone that the rows of `vectors` generate.
+
+    Zero rows are ignored. The keywords are those of `teach`.
+
+    Raises
+    ------
+    NotRealizableError
+        If the cone holds a line. Its `states` are rows that cancel.
+
+    Examples
+    --------
+    >>> extreme_rays([[1, 1], [1, 0], [0, 1], [2, 0]]).indices
+    (1, 2)
+    """
+    run = Run(solver, presolve, time_limit, seed, progress)
+    matrix = numeric_matrix(vectors, "vectors")
+    if matrix.ndim != 2:
+        raise InputError(f"vectors must have shape (n, d); got shape {matrix.shape}")
+    require_finite(matrix, "vectors", lambda row: f"row {row}")
+    cone = cone_of_vectors(matrix, tolerance)
+    rows = np.flatnonzero(cone.row_scale)
+
+    def conflict(cancelling: Indices) -> NotRealizableError:
+        found = np.sort(rows[cancelling]).tolist()
+        return NotRealizableError(f"the cone holds a line: rows {listed(found)} cancel", found)
+
+    directions = find_rays(cone if len(rows) == len(cone) else cone.rows(rows), conflict, run)
+    status = Status.UNKNOWN
+    if directions is not None:
+        rows = rows[directions.first_rows(directions.alive)]
+        settled = np.array_equal(directions.alive, directions.extreme)
+        status = Status.OPTIMAL if settled else Status.FEASIBLE
+    stats = frozen_mapping(run.stats())
+    return ExtremeRays(indices=tuple(rows.tolist()), status=status, stats=stats)
+
+
+def find_rays(
+    cone: Cone, conflict: Callable[[Indices], NotRealizableError], run: Run
+) -> Directions | None:
+    """Decide the directions of nonzero rows. None if stopped before realizability was settled."""
+    directions = None
+    with run.stoppable():
+        run.check()
+        with run.stage("merge"):
+            leaders, of_row = merge_directions(cone)
+            distinct = cone if len(leaders) == len(cone) else cone.rows(leaders)
+        with run.stage("realizability"):
+            interior = interior_or_conflict(distinct, run) if len(cone) else np.zeros(cone.width)
+            if isinstance(interior, Inside):
+                raise conflict(leaders[interior.support])
+        count = len(distinct)
+        directions = Directions(distinct, of_row, np.ones(count, bool), np.zeros(count, bool))
+        with run.stage("rays"):
+            if count <= 1:
+                directions.extreme[:] = True
+            elif run.presolve:
+                _decide_blocks(directions, interior, run)
+            else:
+                _decide_by_model(distinct, interior, directions.alive, directions.extreme, run)
+    return directions
+
+
+def _decide_blocks(directions: Directions, interior: Floats, run: Run) -> None:
+    whole = directions.cone
+    directions.extreme[:] = alone_in_sign(whole)
+    for rows, columns in blocks(whole, ~directions.extreme):
+        run.check()
+        cone = whole if len(rows) == len(whole) else whole.rows(rows)
+        cone = cone if len(columns) == whole.width else cone.columns(columns)
+        alive, extreme = directions.alive[rows], directions.extreme[rows]
+        try:
+            _decide_block(cone, interior[columns], alive, extreme, run)
+        finally:
+            directions.alive[rows], directions.extreme[rows] = alive, extreme
+
+
+def _decide_block(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, run: Run) -> None:
+    stays_sparse = sparse.issparse(cone.unit) and (
+        cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
+    )
+    if not stays_sparse:
+        cone, interior = without_dependent_columns(cone.densified(), interior)
+        if cone.width > 1 and is_interior(cone, interior):
+            if cone.width > 3:
+                interior = centered(cone, interior, run)
+            section = Section(cone, interior, alive, extreme)
+            decide_by_hull(section, run)
+            decide_by_nearest_points(section, run)
+    if (alive & ~extreme).any():
+        _decide_by_model(cone, interior, alive, extreme, run)
+
+
+def _decide_by_model(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, run: Run) -> None:
+    """Test each undecided direction against all that are still alive, as TIE does."""
+    run.check()
+    undecided = np.flatnonzero(alive & ~extreme)
+    start = np.flatnonzero(extreme if run.presolve else alive)
+    membership = Membership(cone, alive, interior, start, run)
+    # Of two rows that agree up to noise, the noisier one should go.
+    for done, row in enumerate(undecided[np.argsort(-cone.noise[undecided], kind="stable")]):
+        run.report(done, len(undecided))
+        if isinstance(membership.decide(row), Inside):
+            membership.remove(row)
+            alive[row] = False
+        else:
+            extreme[row] = True

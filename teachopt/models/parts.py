@@ -1,0 +1,47 @@
+"""What every builder is made of."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import pyomo.environ as pyo
+from pyomo.core.expr import LinearExpression, MonomialTermExpression
+from scipy import sparse
+
+from teachopt.data.matrices import Matrix
+
+Model: TypeAlias = Any
+"""A `pyomo.environ.ConcreteModel`."""
+
+
+def new_model(formulation: str, summary: str) -> Model:
+    model = pyo.ConcreteModel(name=formulation, doc=summary)
+    model.legend = {}
+    return model
+
+
+def explain(model: Model, **meanings: Callable[[Any], str]) -> Model:
+    """Say what each index of a component stands for, so that labels stay out of its names."""
+    model.legend.update(meanings)
+    return model
+
+
+def row_sums(matrix: Matrix, variables: Sequence[Any]) -> Iterator[Any]:
+    """`matrix @ variables`, an expression a row."""
+    rows = sparse.csr_array(matrix, dtype=float)
+    starts, columns, values = rows.indptr.tolist(), rows.indices.tolist(), rows.data.tolist()
+    terms = [
+        variables[column] if value == 1 else MonomialTermExpression((value, variables[column]))
+        for column, value in zip(columns, values, strict=True)
+    ]
+    for row in range(rows.shape[0]):
+        yield LinearExpression(terms[starts[row] : starts[row + 1]])
+
+
+def weighted_sum(weights: Any, variables: Sequence[Any]) -> Any:
+    return next(row_sums(sparse.csr_array([weights], dtype=float), variables))
+
+
+def at_least(matrix: Matrix, variables: Sequence[Any], bound: float) -> Any:
+    """The constraints `matrix @ variables >= bound`, indexed by row."""
+    rows = [(bound, total, None) for total in row_sums(matrix, variables)]
+    return pyo.Constraint(range(len(rows)), rule=lambda _, row: rows[row])

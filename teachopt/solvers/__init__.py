@@ -1,0 +1,1 @@
+"""The one gateway to solvers, the checks of their answers, and export."""

@@ -1,0 +1,100 @@
+"""Which solver to use, and whether it is installed."""
+
+import importlib.util
+import re
+import shutil
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from teachopt.data.arguments import whole_number
+from teachopt.data.frozen import FrozenDict
+from teachopt.errors import InputError, SolverError
+
+_PACKAGES = {"highs": "highspy", "scip": "pyscipopt"}
+_PROGRAMS = {"glpk": "glpsol", "cbc": "cbc"}
+INSTALL_COMMANDS = {
+    "highs": "pip install highspy",
+    "glpk": "apt-get install glpk-utils (or: conda install -c conda-forge glpk)",
+    "cbc": "apt-get install coinor-cbc (or: conda install -c conda-forge coincbc)",
+    "scip": "pip install pyscipopt (the teachopt[scip] extra)",
+}
+_GAP_OPTION = re.compile(r"gap(tolerance)?(abs)?$|^(ratio|allow)|mip(rel|abs)stop", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A solver and its settings.
+
+    Parameters
+    ----------
+    name
+        "highs", "glpk", "cbc", "scip", or any other name that Pyomo knows.
+    options
+        Passed on under the solver's own names. The optimality gap is always zero.
+    threads
+        How many threads it may use on an integer program.
+    verbose
+        Print its log.
+
+    Examples
+    --------
+    >>> Solver("highs", options={"presolve": "off"}).name
+    'highs'
+    """
+
+    name: str
+    _: KW_ONLY
+    options: Mapping[str, Any] | None = None
+    threads: int | None = None
+    verbose: bool = False
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str):
+            raise InputError(f"solver must be a name or a teachopt.Solver; got {self.name!r}")
+        if not isinstance(self.options, Mapping | None):
+            raise InputError(f"solver options must be a mapping; got {self.options!r}")
+        if self.threads is not None:
+            whole_number(self.threads, "threads", least=1)
+        for option, value in (self.options or {}).items():
+            if _GAP_OPTION.search(str(option)) and value != 0:
+                raise InputError(
+                    f"solver option {option!r} must stay 0, or 'optimal' would prove nothing; "
+                    "use time_limit to stop early with bounds"
+                )
+        name = self.name.lower() if self.name.lower() in INSTALL_COMMANDS else self.name
+        vars(self).update(name=name, options=FrozenDict(self.options or {}))
+
+
+def available_solvers() -> list[str]:
+    """The installed ones among highs, glpk, cbc and scip.
+
+    Examples
+    --------
+    >>> available_solvers()[0]
+    'highs'
+    """
+    return [name for name in INSTALL_COMMANDS if _is_installed(name)]
+
+
+def usable_solver(solver: str | Solver) -> Solver:
+    """Refuse a missing solver at once, even if presolve might never have called it."""
+    chosen = solver if isinstance(solver, Solver) else Solver(solver)
+    if chosen.name not in INSTALL_COMMANDS:
+        from teachopt.solvers.pyomo_backend import require_available
+
+        require_available(chosen.name)
+    elif not _is_installed(chosen.name):
+        command = INSTALL_COMMANDS[chosen.name]
+        raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
+    elif chosen.name == "highs" and chosen.options:
+        from teachopt.solvers.highs_backend import configured
+
+        configured(chosen, seed=0)
+    return chosen
+
+
+def _is_installed(name: str) -> bool:
+    if name in _PROGRAMS:
+        return shutil.which(_PROGRAMS[name]) is not None
+    return importlib.util.find_spec(_PACKAGES[name]) is not None

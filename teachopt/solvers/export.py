@@ -1,0 +1,109 @@
+"""LP and MPS files that every reader takes the same way."""
+
+import re
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pyomo.environ as pyo
+
+from teachopt.data.labels import printable
+from teachopt.errors import InputError
+from teachopt.files import PathLike, as_path, write_text
+from teachopt.models.parts import Model
+from teachopt.solvers.outcome import PYOMO_LOCK
+
+_COMMENT_BYTES = 76
+
+
+def write_model(model: Model, path: PathLike) -> None:
+    """Write a linear Pyomo model as an `.lp` or `.mps` file.
+
+    Names in the file are plain ASCII. Comments at its top say what each one stands for.
+    MPS readers disagree about maximization, so there such an objective is negated, with a warning.
+    """
+    suffix = as_path(path).suffix.lower()
+    if suffix not in (".lp", ".mps"):
+        raise InputError(f"cannot tell the format of {path}; end its name with .lp or .mps")
+    if not isinstance(model, pyo.ConcreteModel):
+        raise InputError(f"write_model takes a Pyomo model, got {type(model).__name__}")
+    objectives = list(model.component_data_objects(pyo.Objective, active=True))
+    if len(objectives) != 1:
+        raise InputError(f"a model needs one active objective; this one has {len(objectives)}")
+    notes = [f"{model.name}. {model.doc or ''}"]
+    with PYOMO_LOCK:
+        if suffix == ".mps" and objectives[0].sense == pyo.maximize:
+            notes.append("The objective is negated: this file minimizes.")
+            warnings.warn(f"{path}: {notes[-1]}", stacklevel=2)
+            model = _minimizing(model)
+        names = _Names()
+        body = _render(model, suffix, names)
+    notes += names.meanings(getattr(model, "legend", {}), body)
+    mark = "\\" if suffix == ".lp" else "*"
+    comments = "".join(f"{mark} {line}\n" for note in notes for line in _wrapped(printable(note)))
+    write_text(path, comments + body)
+
+
+class _Names:
+    """Safe unique names. Readers choke on long or non-ASCII ones, and on words like `end`."""
+
+    def __init__(self) -> None:
+        self._named: dict[str, Any] = {}
+        self._uses: Counter[str] = Counter()
+
+    def __call__(self, item: Any) -> str:
+        component = item.parent_component()
+        stem = re.sub(r"[^A-Za-z0-9]", "", component.local_name)[:24]
+        prefix = "v_" if item.ctype is pyo.Var else "goal_" if item.ctype is pyo.Objective else ""
+        index = item.index()
+        name = f"{prefix}{stem}_{index if type(index) is int and 0 <= index < 10**12 else ''}"
+        while name in self._named or name.endswith("_"):
+            self._uses[stem] += 1
+            name = f"{prefix}{stem}_n{self._uses[stem]}"
+        self._named[name] = item
+        return name
+
+    def meanings(self, legend: dict[str, Any], body: str) -> Iterator[str]:
+        # Pyomo wraps a row's name in marks of its sense.
+        written = {name: row for row, name in re.findall(r"\b([cr]_[elu]_(\w+)_)\b", body)}
+        for name, item in self._named.items():
+            meaning = legend.get(item.parent_component().name)
+            yield f"{written.get(name, name)}: {meaning(item.index()) if meaning else item.name}"
+
+
+def _minimizing(model: Model) -> Model:
+    copy = model.clone()
+    objective = next(copy.component_data_objects(pyo.Objective, active=True))
+    objective.set_value(-objective.expr)
+    objective.sense = pyo.minimize
+    return copy
+
+
+def _render(model: Model, suffix: str, names: _Names) -> str:
+    options: dict[str, Any] = {"labeler": names}
+    if suffix == ".mps":
+        options["skip_objective_sense"] = True  # glpsol cannot read that section
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder, f"model{suffix}")
+        name, model.name = model.name, "teachopt"
+        try:
+            model.write(str(scratch), io_options=options)
+        except (ValueError, RuntimeError) as error:
+            raise InputError(f"cannot write this model: {' '.join(str(error).split())}") from error
+        finally:
+            model.name = name
+        text = scratch.read_text()
+    # CBC reads fixed columns unless the NAME line says otherwise.
+    return re.sub(r"^NAME .*$", "NAME teachopt FREE", text, count=1, flags=re.MULTILINE)
+
+
+def _wrapped(text: str) -> Iterator[str]:
+    """Short lines, since readers have small buffers even for comments."""
+    rest, indent = text.strip().encode(), ""
+    while rest:
+        line = rest[:_COMMENT_BYTES].decode(errors="ignore")
+        yield indent + line
+        rest, indent = rest[len(line.encode()) :], "    "

@@ -1,0 +1,164 @@
+"""HiGHS through highspy, on a compiled Pyomo model."""
+
+import math
+import threading
+from typing import Any
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+from teachopt.data.matrices import Floats, Matrix
+from teachopt.errors import InputError, SolverError
+from teachopt.models.parts import Model
+from teachopt.solvers.choice import Solver
+from teachopt.solvers.compiled import compile_model
+from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.run import Run
+
+_ENDINGS = {
+    "kOptimal": Ending.OPTIMAL,
+    "kInfeasible": Ending.INFEASIBLE,
+    "kUnbounded": Ending.UNBOUNDED,
+    "kTimeLimit": Ending.TIME_LIMIT,
+    "kInterrupt": Ending.INTERRUPT,
+}
+_CRASHES = {"kLoadError", "kModelError", "kMemoryLimit"}
+# An LP this small ends before anyone reaches for Ctrl-C, so it needs no thread of its own.
+_QUICK_NONZEROS = 200_000
+
+
+def configured(solver: Solver, seed: int) -> Any:
+    """A fresh HiGHS with our settings, then the user's."""
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", solver.verbose)
+    options = {
+        "mip_rel_gap": 0.0,
+        "mip_abs_gap": 0.0,
+        "small_matrix_value": 1e-12,
+        "random_seed": seed % 2**31,
+        **(solver.options or {}),
+    }
+    for name, value in options.items():
+        try:
+            accepted = highs.setOptionValue(name, value) == highspy.HighsStatus.kOk
+        except TypeError:
+            accepted = False
+        if not accepted:
+            raise InputError(f"HiGHS does not accept the option {name}={value!r}")
+    return highs
+
+
+class HighsBackend:
+    def __init__(self, model: Model, run: Run) -> None:
+        self._run = run
+        self._highs = configured(run.solver, run.seed)
+        self._own_limit = self._highs.getOptions().time_limit
+        self._arrays = arrays = compile_model(model)
+        if arrays is None:
+            return
+        self._is_integer = bool(arrays.integer.any())
+        self._columns = np.arange(len(arrays.costs), dtype=np.int32)
+        rows = arrays.matrix
+        self._accept(
+            self._highs.passModel(
+                *(rows.shape[1], rows.shape[0], rows.nnz),
+                *(int(highspy.MatrixFormat.kRowwise), int(highspy.ObjSense.kMinimize)),
+                *(arrays.offset, arrays.costs, arrays.lower, arrays.upper),
+                *(arrays.row_lower, arrays.row_upper, rows.indptr, rows.indices, rows.data),
+                arrays.integer.astype(np.int32),
+            )
+        )
+
+    def set_costs(self, costs: Floats) -> None:
+        self._accept(self._highs.changeColsCost(len(costs), self._columns, costs))
+
+    def add_rows(self, matrix: Matrix, bound: float) -> None:
+        rows = sparse.csr_array(matrix, dtype=float)
+        count = rows.shape[0]
+        bounds = np.full(count, float(bound)), np.full(count, np.inf)
+        self._accept(
+            self._highs.addRows(count, *bounds, rows.nnz, rows.indptr, rows.indices, rows.data)
+        )
+
+    def set_row_bound(self, row: int, bound: float) -> None:
+        self._accept(self._highs.changeRowBounds(row, bound, math.inf))
+
+    def solve(self, start: Floats | None = None) -> Outcome:
+        if self._arrays is None:
+            return Outcome(Ending.INFEASIBLE)
+        if len(self._columns) == 0:
+            return Outcome(Ending.OPTIMAL, np.zeros(0), self._arrays.offset)
+        if start is not None:
+            self._highs.setSolution(len(start), self._columns, start)
+        outcome = self._solve_once()
+        if outcome.ending is Ending.UNDECIDED and not self._is_integer:
+            # A stale basis is the usual cause of numerical trouble.
+            self._highs.clearSolver()
+            outcome = self._solve_once()
+        return outcome
+
+    def _solve_once(self) -> Outcome:
+        highs = self._highs
+        # HiGHS counts an LP's limit from the object's first solve, and a MILP's from this one.
+        spent = 0.0 if self._is_integer else highs.getRunTime()
+        highs.setOptionValue("time_limit", spent + min(self._run.remaining, self._own_limit))
+        interrupted = False
+        if self._is_integer or highs.getNumNz() > _QUICK_NONZEROS:
+            interrupted = self._run_in_thread()
+        else:
+            highs.run()
+        status = highs.getModelStatus()
+        if status.name in _CRASHES:
+            raise SolverError(f"HiGHS failed: {highs.modelStatusToString(status)}")
+        ending = _ENDINGS.get(status.name, Ending.UNDECIDED)
+        info, solution = highs.getInfo(), highs.getSolution()
+        has_point = info.primal_solution_status == 2 and ending is not Ending.UNBOUNDED
+        bound = -math.inf
+        if ending is Ending.OPTIMAL and not self._is_integer:
+            bound = info.objective_function_value
+        elif self._is_integer and info.valid and status.name != "kSolveError":
+            bound = info.mip_dual_bound
+        return Outcome(
+            Ending.INTERRUPT if interrupted else ending,
+            point=np.array(solution.col_value) if has_point else None,
+            bound=bound,
+            duals=np.array(solution.row_dual) if solution.dual_valid else None,
+        )
+
+    def _run_in_thread(self) -> bool:
+        """Solve while this thread waits for Ctrl-C; say whether it came.
+
+        HiGHS keeps one scheduler a thread. A fresh thread therefore also lets the thread count
+        change between solves, and leaves no workers behind to hang a forked child.
+        """
+        highs, cancelled, finished = self._highs, threading.Event(), threading.Event()
+        if self._is_integer and self._run.solver.threads is not None:
+            highs.setOptionValue("threads", self._run.solver.threads)
+
+        def poll(event: Any) -> None:
+            event.interrupt(cancelled.is_set())
+
+        def work() -> None:
+            try:
+                highs.run()
+                highspy.Highs.resetGlobalScheduler(True)
+            finally:
+                finished.set()
+
+        callback = highs.cbMipInterrupt if self._is_integer else highs.cbSimplexInterrupt
+        callback.subscribe(poll)
+        threading.Thread(target=work, name="highs").start()
+        while not finished.is_set():
+            try:
+                finished.wait(0.1)
+            except KeyboardInterrupt:
+                cancelled.set()
+        callback.unsubscribe(poll)
+        return cancelled.is_set()
+
+    @staticmethod
+    def _accept(status: Any) -> None:
+        # Left unchecked, HiGHS goes on without the rows that it refused, and says "optimal".
+        if status == highspy.HighsStatus.kError:
+            raise SolverError("HiGHS refused the model; its coefficients must stay below 1e15")

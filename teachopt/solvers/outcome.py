@@ -1,0 +1,58 @@
+"""One vocabulary for what every solver says."""
+
+import math
+import threading
+from dataclasses import dataclass
+from enum import Enum
+from typing import Protocol
+
+from teachopt.data.matrices import Floats, Matrix
+
+PYOMO_LOCK = threading.RLock()
+"""Pyomo swaps the process's streams and keeps global stacks, so one thread uses it at a time."""
+
+
+class Ending(Enum):
+    """Why a solve ended. A crash is a `SolverError`, not an ending."""
+
+    OPTIMAL = "optimal"
+    INFEASIBLE = "infeasible"
+    UNBOUNDED = "unbounded"
+    TIME_LIMIT = "time_limit"
+    INTERRUPT = "interrupt"
+    UNDECIDED = "solver"
+    """The solver gave no verdict: numerical trouble, or a limit among its own options."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A solver's claims about a minimization, still to be checked by the caller.
+
+    Attributes
+    ----------
+    point
+        A value for each variable, in the model's order, if any was found.
+    bound
+        No point has a smaller objective.
+    duals
+        A multiplier for each row of an LP, from solvers that give them.
+    """
+
+    ending: Ending
+    point: Floats | None = None
+    bound: float = -math.inf
+    duals: Floats | None = None
+
+
+class Backend(Protocol):
+    """A Pyomo model, loaded into a solver so that it can be changed and solved again."""
+
+    def solve(self, start: Floats | None = None) -> Outcome: ...
+
+    def set_costs(self, costs: Floats) -> None: ...
+
+    def add_rows(self, matrix: Matrix, bound: float) -> None:
+        """Require `matrix @ variables >= bound`."""
+
+    def set_row_bound(self, row: int, bound: float) -> None:
+        """Move the lower bound of a ≥ row; −inf switches it off."""

@@ -1,0 +1,172 @@
+"""GLPK, CBC, SCIP and every other solver, through Pyomo's own interfaces."""
+
+import logging
+import math
+import subprocess
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyomo.environ as pyo
+from pyomo.common.errors import InfeasibleConstraintException
+from pyomo.common.log import LoggingIntercept
+
+from teachopt.data.matrices import Floats, Matrix
+from teachopt.errors import SolverError
+from teachopt.models.parts import Model, row_sums, weighted_sum
+from teachopt.solvers.choice import available_solvers
+from teachopt.solvers.compiled import variables_of
+from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome
+from teachopt.solvers.run import Run
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    """A solver's names for the options that we set."""
+
+    zero_gap: dict[str, float] = field(default_factory=dict)
+    seed: str | None = None
+    threads: str | None = None
+
+
+_DIALECTS = {
+    "glpk": _Dialect({"mipgap": 0}, "seed"),
+    "cbc": _Dialect({"ratioGap": 0, "allowableGap": 0}, "randomCbcSeed", "threads"),
+    "scip_direct": _Dialect({"limits/gap": 0}, "randomization/randomseedshift", "lp/threads"),
+    "appsi_highs": _Dialect({"mip_rel_gap": 0.0}, "random_seed"),
+    "gurobi": _Dialect({"MIPGap": 0}, "Seed", "Threads"),
+    "cplex": _Dialect({"mip_tolerances_mipgap": 0}, "randomseed", "threads"),
+}
+_ENDINGS = {
+    "optimal": Ending.OPTIMAL,
+    "globallyOptimal": Ending.OPTIMAL,
+    "infeasible": Ending.INFEASIBLE,
+    "unbounded": Ending.UNBOUNDED,
+    "maxTimeLimit": Ending.TIME_LIMIT,
+    "userInterrupt": Ending.INTERRUPT,
+}
+_CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "licensingProblems"}
+
+
+def require_available(name: str) -> None:
+    installed = ", ".join(available_solvers())
+    if name not in pyo.SolverFactory:
+        raise SolverError(f"Pyomo knows no solver named {name!r}; installed here: {installed}")
+    with PYOMO_LOCK, LoggingIntercept(module="pyomo", level=logging.ERROR):
+        try:
+            found = bool(pyo.SolverFactory(name).available(exception_flag=False))
+        except Exception:  # each plugin fails in its own way
+            found = False
+    if not found:
+        raise SolverError(
+            f"solver {name!r} is not installed; install its program or Python package as its "
+            f"makers describe, or use one of: {installed}"
+        )
+
+
+class PyomoBackend:
+    def __init__(self, model: Model, run: Run) -> None:
+        self._model, self._run = model, run
+        # Pyomo's "scip" wants an AMPL executable; ours is the Python package.
+        self._name = "scip_direct" if run.solver.name == "scip" else run.solver.name
+        self._variables = variables_of(model)
+        self._rows = list(model.component_data_objects(pyo.Constraint, active=True))
+        self._objective = next(model.component_data_objects(pyo.Objective, active=True))
+
+    def set_costs(self, costs: Floats) -> None:
+        self._objective.set_value(weighted_sum(costs, self._variables))
+
+    def add_rows(self, matrix: Matrix, bound: float) -> None:
+        if not hasattr(self._model, "added"):
+            self._model.added = pyo.ConstraintList()
+        for total in row_sums(matrix, self._variables):
+            self._rows.append(self._model.added.add((bound, total, None)))
+
+    def set_row_bound(self, row: int, bound: float) -> None:
+        constraint = self._rows[row]
+        if bound == -math.inf:
+            constraint.deactivate()
+        else:
+            constraint.set_value((bound, constraint.body, None))
+            constraint.activate()
+
+    def solve(self, start: Floats | None = None) -> Outcome:
+        remaining = self._run.remaining
+        if not PYOMO_LOCK.acquire(timeout=remaining if remaining < 1e6 else -1):
+            return Outcome(Ending.TIME_LIMIT)
+        try:
+            with LoggingIntercept(module="pyomo", level=logging.ERROR):
+                return self._read(self._call(start))
+        except InfeasibleConstraintException:
+            return Outcome(Ending.INFEASIBLE)
+        except subprocess.TimeoutExpired:
+            return Outcome(Ending.TIME_LIMIT)
+        except KeyboardInterrupt:
+            return Outcome(Ending.INTERRUPT)
+        except SolverError:
+            raise
+        except Exception as error:  # each plugin fails in its own way
+            reason = " ".join(str(error).split()) or type(error).__name__
+            raise SolverError(f"solver {self._run.solver.name!r} failed: {reason}") from error
+        finally:
+            PYOMO_LOCK.release()
+
+    def _call(self, start: Floats | None) -> Any:
+        solver, dialect = self._run.solver, _DIALECTS.get(self._name, _Dialect())
+        options: dict[str, Any] = dict(dialect.zero_gap)
+        if dialect.seed:
+            # To CBC a seed of 0 means the time of day.
+            options[dialect.seed] = self._run.seed % (2**30) + 1
+        if dialect.threads and solver.threads:
+            options[dialect.threads] = solver.threads
+        keywords: dict[str, Any] = {}
+        if (remaining := self._run.remaining) < 1e6:
+            keywords["timelimit"] = math.ceil(remaining) if self._name == "glpk" else remaining
+        if start is not None and self._name == "cbc":
+            for variable, value in zip(self._variables, start.tolist(), strict=True):
+                variable.set_value(value, skip_validation=True)
+            keywords["warmstart"] = True
+        return pyo.SolverFactory(self._name).solve(
+            self._model,
+            options={**options, **(solver.options or {})},
+            load_solutions=False,
+            tee=solver.verbose,
+            **keywords,
+        )
+
+    def _read(self, results: Any) -> Outcome:
+        condition = str(results.solver.termination_condition)
+        if condition in _CRASHES:
+            raise SolverError(f"solver {self._run.solver.name!r} failed: {condition}")
+        ending = _ENDINGS.get(condition, Ending.UNDECIDED)
+        if ending is Ending.UNDECIDED and self._run.remaining < 0.05:
+            # GLPK says "feasible" at its time limit, and CBC "intermediateNonInteger".
+            ending = Ending.TIME_LIMIT
+        # A stored solution proves little: CBC keeps one for infeasible and unfinished models.
+        pointless = ending in (Ending.INFEASIBLE, Ending.UNBOUNDED)
+        if pointless or condition in ("intermediateNonInteger", "other") or not results.solution:
+            return Outcome(ending)
+        for variable in self._variables:
+            if not variable.fixed:
+                variable.set_value(_nearest_to_zero(variable), skip_validation=True)
+        results.solver.status = "ok"
+        self._model.solutions.load_from(results)
+        point = np.array([variable.value for variable in self._variables], dtype=float)
+        return Outcome(ending, point, self._bound(results, ending))
+
+    def _bound(self, results: Any, ending: Ending) -> float:
+        sense = int(self._objective.sense)
+        if ending is Ending.OPTIMAL and self._name in _DIALECTS:
+            return sense * float(pyo.value(self._objective))
+        # Without a known gap option, "optimal" may mean "close"; only the bound counts.
+        # GLPK has none, and CBC's has the wrong sign when maximizing.
+        bound = results.problem.lower_bound
+        if sense < 0 or self._name == "glpk" or not isinstance(bound, int | float):
+            return -math.inf
+        return float(bound) if math.isfinite(bound) else -math.inf
+
+
+def _nearest_to_zero(variable: Any) -> float:
+    """A value for a variable that the solver never saw."""
+    lower, upper = variable.bounds
+    return float(np.clip(0, -math.inf if lower is None else lower, upper))

@@ -1,0 +1,123 @@
+"""The settings, the deadline and the bookkeeping of one public call."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.arguments import non_negative, whole_number
+from teachopt.errors import SolverError, TimeLimitError
+from teachopt.solvers.choice import Solver, usable_solver
+
+
+class StoppedError(Exception):
+    """Unwinds to the nearest `Run.stoppable`, which keeps the best answer so far."""
+
+
+class Run:
+    """One call's solver, deadline, randomness and statistics.
+
+    Attributes
+    ----------
+    stopped
+        Why the search ended early: "time_limit", "interrupt", "solver" or None.
+    """
+
+    def __init__(
+        self,
+        solver: str | Solver = "highs",
+        presolve: bool = True,
+        time_limit: float | None = None,
+        seed: int = 0,
+        progress: bool = False,
+    ) -> None:
+        self._started = time.monotonic()
+        seconds = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
+        self._deadline = self._started + seconds
+        self.solver = usable_solver(solver)
+        self.presolve = bool(presolve)
+        self.seed = whole_number(seed, "seed")
+        self.random = np.random.default_rng(self.seed)
+        self.stopped: str | None = None
+        self.solver_calls = 0
+        self._seconds: dict[str, float] = defaultdict(float, build=0.0, solve=0.0)
+        self._shows_progress = progress
+        self._bar: Any = None
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._deadline - time.monotonic())
+
+    def check(self) -> None:
+        """Unwind if time is up, or if the search has already been stopped."""
+        if self.stopped is None and time.monotonic() >= self._deadline:
+            self.stopped = "time_limit"
+        if self.stopped:
+            raise StoppedError
+
+    def unfinished(self, goal: str) -> BaseException:
+        """What to raise after a stop, for callers that have no partial answer to give."""
+        if self.stopped == "interrupt":
+            return KeyboardInterrupt()
+        if self.stopped == "time_limit":
+            return TimeLimitError(f"the time limit came before {goal}")
+        return SolverError(f"solver {self.solver.name!r} gave up before {goal}")
+
+    @contextmanager
+    def stoppable(self) -> Iterator[None]:
+        """Leave the block at the deadline or on Ctrl-C, and go on after it."""
+        try:
+            yield
+        except StoppedError:
+            pass
+        except KeyboardInterrupt:
+            self.stopped = "interrupt"
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        started = time.monotonic()
+        try:
+            yield
+        finally:
+            self._seconds[name] += time.monotonic() - started
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """Time a stage, and show it while it lasts."""
+        with self.timing(name):
+            if not self._shows_progress or self._bar is not None:
+                yield
+                return
+            with _progress_bar() as self._bar:
+                self._bar.add_task(name, total=None)
+                try:
+                    yield
+                finally:
+                    self._bar = None
+
+    def report(self, done: int, total: int) -> None:
+        if self._bar is not None:
+            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def stats(self, **counts: Any) -> dict[str, Any]:
+        seconds = {**self._seconds, "total": time.monotonic() - self._started}
+        return {
+            "solver": self.solver.name,
+            "solver_calls": self.solver_calls,
+            "stopped": self.stopped,
+            **counts,
+            "seconds": {name: round(value, 6) for name, value in seconds.items()},
+        }
+
+
+def _progress_bar() -> Any:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    return Progress(
+        console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+    )
