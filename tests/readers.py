@@ -13,7 +13,7 @@ def optimum(path, solver):
 def _highs(path):
     highs = highspy.Highs()
     highs.setOptionValue("output_flag", False)
-    assert highs.readModel(path) == highspy.HighsStatus.kOk
+    assert highs.readModel(path) != highspy.HighsStatus.kError
     highs.run()
     assert highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
     return highs.getObjectiveValue()

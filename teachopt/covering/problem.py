@@ -26,7 +26,8 @@ class CoverProblem:
 
     @cached_property
     def has_whole_costs(self) -> bool:
-        return bool((self.costs == np.rint(self.costs)).all())
+        """Whether every cost is whole, and small enough for a solver to tell two sums apart."""
+        return bool((self.costs == np.rint(self.costs)).all() and self.costs.max(initial=0) < 1e9)
 
     def cost(self, columns: Indices) -> float:
         return math.fsum(self.costs[columns].tolist())

@@ -63,7 +63,7 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     # Solvers' tolerances are absolute, and 1e20 is their infinity.
     ceiling = problem.cost(start)
     costs = np.minimum(problem.costs, 2 * ceiling + 1 if problem.has_whole_costs else 2 * ceiling)
-    unit = 1.0 if problem.has_whole_costs and ceiling < 1e12 else (ceiling or 1.0) / 1e6
+    unit = 1.0 if problem.has_whole_costs else (ceiling or 1.0) / 1e6
     point = np.zeros(len(costs))
     point[start] = 1
     outcome = LoadedModel(lambda: set_cover(problem.incidence, costs / unit), run).solve(point)

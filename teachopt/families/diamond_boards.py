@@ -26,7 +26,7 @@ def diamonds(n: int) -> LinearInstance:
     n = whole_number(n, "the number of slots", least=1)
     count = len(EDGES) ** min(n, 64) - 1
     require_within(count * (n - 1), MAX_DIFFERENCES, f"difference vectors of diamonds:{n}")
-    features = np.empty((count, n, 2), np.int8)
+    features = np.empty((count, n, 2), np.int64)
     boards = np.arange(1, count + 1)
     for slot in reversed(range(n)):
         boards, digit = np.divmod(boards, len(EDGES))

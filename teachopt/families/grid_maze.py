@@ -53,7 +53,7 @@ def maze(n: int, *, features: str = "local") -> LinearInstance:
     situations, situation = np.unique(key, return_inverse=True)
     columns = (situation[:, None] * n + np.arange(n)).ravel()
     one_hot = sparse.csr_array(
-        (np.ones(count * n, np.int8), columns, np.arange(count * n + 1)),
+        (np.ones(count * n, np.int64), columns, np.arange(count * n + 1)),
         shape=(count * n, len(situations) * n),
     )
     return LinearInstance(

@@ -25,7 +25,7 @@ TRUTHS = {
     **dict.fromkeys(["wahr", "vrai", "verdadero", "vero", "waar"], True),
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar"], False),
 }
-_TYPOGRAPHY = str.maketrans({"−": "-", "’": "'", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+_TYPOGRAPHY = str.maketrans("−’\u00a0\u202f\u2009．，－", "-'   .,-")
 
 
 def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -42,6 +43,8 @@ class Table:
 
 
 def parse_table(text: str) -> Table:
+    # An accent may be stored with its letter or after it, even within one file.
+    text = unicodedata.normalize("NFC", text)
     if hint := _EXCEL_HINT.match(text):
         delimiter, text = hint[1], text[hint.end() - 1 :]
     else:

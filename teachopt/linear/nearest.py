@@ -1,5 +1,7 @@
 """Any rank: walk from each point toward the hull of the others, many points at once."""
 
+import math
+
 import numpy as np
 
 from teachopt.data.matrices import Floats, Indices, largest
@@ -16,8 +18,15 @@ _MOST_MISSES = 2
 
 
 def decide_by_nearest_points(section: Section, run: Run) -> None:
+    """Sweep again while it helps: a combination is void if part of its support went first."""
+    waiting = math.inf
+    while 0 < len(queue := section.undecided()) <= 0.75 * waiting:
+        waiting = len(queue)
+        _sweep(section, queue, run)
+
+
+def _sweep(section: Section, queue: Indices, run: Run) -> None:
     """Outer points first: the rays found early let the inner points be dropped early."""
-    queue = section.undecided()
     queue = queue[np.argsort(-np.einsum("ij,ij->i", section.points[queue], section.points[queue]))]
     lifted = np.column_stack(
         [section.points, np.full(len(section.points), np.sqrt(section.dimension))]

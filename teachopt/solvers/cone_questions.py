@@ -67,6 +67,8 @@ def find_interior(cone: Cone, run: Run) -> Inside | Outside:
     """A weight that is positive on every row (`Outside`), or rows that cancel (`Inside`)."""
     from teachopt.models.cones import realizability
 
+    if len(zero := np.flatnonzero(cone.row_scale == 0)):
+        return Inside(zero[:1])
     batch = max(200, 4 * cone.width)
     start = np.arange(0, len(cone), max(1, len(cone) // batch) if run.presolve else 1)
     lp = _GrowingModel(

@@ -50,7 +50,7 @@ def test_ctrl_c_inside_highs_keeps_the_lesson():
 @pytest.mark.parametrize("presolve", [True, False])
 @pytest.mark.parametrize("width", [3, 8])
 def test_a_stop_at_any_checkpoint(monkeypatch, presolve, width):
-    instance = oracle.random_instance(5, states=14, width=width)
+    instance = oracle.random_instance(6, states=25, width=width, spread=9)
     best, statuses, check = to.teach(instance).size, set(), Run.check
     for countdown in np.unique(np.geomspace(1, 400, 40).astype(int)):
         calls = itertools.count(1)

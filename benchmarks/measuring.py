@@ -1,0 +1,73 @@
+"""Timing two programs side by side."""
+
+import math
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+class AbsentError(Exception):
+    """A peer or an input is not on this machine, so its row is skipped."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    answer: Any
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the report. `ratio` is the peer's time over ours."""
+
+    work: str
+    ours: Timing
+    peer: str = ""
+    theirs: Timing | None = None
+    note: str = ""
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs.seconds / self.ours.seconds if self.theirs else math.nan
+
+
+def timed(job: Callable[[], Any], budget: float = 3.0) -> Timing:
+    """The median of up to five runs, as many as begin within `budget` seconds."""
+    times: list[float] = []
+    while len(times) < 5 and sum(times) < budget:
+        started = time.perf_counter()
+        answer = job()
+        times.append(time.perf_counter() - started)
+    return Timing(statistics.median(times), answer)
+
+
+def versus(work: str, ours: Callable[[], Any], peer: str, theirs: Callable[[], Any]) -> Row:
+    mine, other = timed(ours), timed(theirs)
+    return Row(work, mine, peer, other, "" if mine.answer == other.answer else "ANSWERS DIFFER")
+
+
+def in_own_process(work: str, code: str) -> Row:
+    """Time and peak memory of a fresh Python, imports included. `code` prints the answer."""
+    peak = "print([line for line in open('/proc/self/status') if 'VmHWM' in line][0].split()[1])"
+    if sys.platform != "linux":
+        raise AbsentError("peak memory is read on Linux only")
+    started = time.perf_counter()
+    output = subprocess.check_output(
+        [sys.executable, "-c", f"import teachopt as to\n{code}\n{peak}"], text=True
+    )
+    answer, kilobytes = output.splitlines()
+    timing = Timing(time.perf_counter() - started, answer)
+    return Row(work, timing, note=f"peak {int(kilobytes) * 1024 / 1e6:.0f} MB")
+
+
+def outside_data(name: str) -> Path:
+    path = Path(os.environ.get("TEACHOPT_DATA", ""), name)
+    if not path.exists():
+        raise AbsentError(f"set TEACHOPT_DATA to a folder that holds {name}")
+    return path
