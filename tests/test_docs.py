@@ -1,0 +1,47 @@
+"""Every example in the manual runs, and every shipped instance has its stated value."""
+
+import csv
+import doctest
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import teachopt as to
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("models/**/*.md"))]
+pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+@pages
+def test_examples(page, tmp_path, monkeypatch, cli):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "instances").symlink_to(ROOT / "instances")
+    text = page.read_text(encoding="utf-8")
+    for number, (language, block) in enumerate(re.findall(r"```(json|csv)\n(.*?)```", text, re.S)):
+        (tmp_path / f"{number}.{language}").write_text(block, encoding="utf-8")
+        to.read(tmp_path / f"{number}.{language}")
+    outcome = doctest.testfile(
+        str(page), module_relative=False, encoding="utf-8", optionflags=doctest.NORMALIZE_WHITESPACE
+    )
+    assert outcome.failed == 0
+    for command in re.findall(r"^\$ teachopt (.*)", text, re.M):
+        assert cli(*shlex.split(command))[0] == 0, command
+
+
+@pages
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_shipped_instances():
+    with (ROOT / "instances" / "index.csv").open(encoding="utf-8") as stream:
+        rows = list(csv.DictReader(stream))
+    files = {path.name for path in (ROOT / "instances").iterdir() if path.is_file()}
+    assert {row["file"] for row in rows} == files - {"index.csv", "rebuild.py"}
+    for row in rows:
+        instance = to.read(ROOT / "instances" / row["file"])
+        assert to.teach(instance).size == int(row["value"])
