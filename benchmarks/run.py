@@ -1,12 +1,13 @@
 """Run the benchmarks whose names start with the given words, or all of them."""
 
 import click
+import concepts
 import linear
 from measuring import AbsentError, Row
 
 import teachopt as to
 
-CASES = {**linear.CASES}
+CASES = {**linear.CASES, **concepts.CASES}
 
 
 def line(row: Row) -> str:

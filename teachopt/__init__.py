@@ -18,10 +18,14 @@ from teachopt.errors import (
 
 if TYPE_CHECKING:
     from teachopt import families
+    from teachopt.concepts.consistency import InducedLearner, consistency_graph
+    from teachopt.data.concept_class import ConceptClass
+    from teachopt.data.dimension import Dimension
     from teachopt.data.lesson import Lesson
     from teachopt.data.linear_instance import LinearInstance
     from teachopt.data.status import Status
     from teachopt.dispatch.build import build_model
+    from teachopt.dispatch.dimension import dimension, profile
     from teachopt.dispatch.verify import verify
     from teachopt.formats.by_suffix import read, write
     from teachopt.linear.rays import extreme_rays
@@ -32,6 +36,9 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "ConceptClass",
+    "Dimension",
+    "InducedLearner",
     "InputError",
     "Lesson",
     "LimitError",
@@ -43,8 +50,11 @@ __all__ = [
     "TeachoptError",
     "available_solvers",
     "build_model",
+    "consistency_graph",
+    "dimension",
     "extreme_rays",
     "families",
+    "profile",
     "read",
     "teach",
     "verify",
@@ -55,13 +65,19 @@ __all__ = [
 # Loaded on first use: SciPy and Pyomo take seconds to import.
 _SUBPACKAGES = {"families"}
 _HOMES = {
+    "ConceptClass": "data.concept_class",
+    "Dimension": "data.dimension",
+    "InducedLearner": "concepts.consistency",
     "Lesson": "data.lesson",
     "LinearInstance": "data.linear_instance",
     "Solver": "solvers.choice",
     "Status": "data.status",
     "available_solvers": "solvers.choice",
     "build_model": "dispatch.build",
+    "consistency_graph": "concepts.consistency",
+    "dimension": "dispatch.dimension",
     "extreme_rays": "linear.rays",
+    "profile": "dispatch.dimension",
     "read": "formats.by_suffix",
     "teach": "linear.teach",
     "verify": "dispatch.verify",

@@ -1,5 +1,6 @@
 """`teachopt export` and `teachopt generate`."""
 
+import warnings
 from typing import Any
 
 import click
@@ -9,32 +10,48 @@ from teachopt.cli import options
 from teachopt.cli.report import require_writable
 from teachopt.cli.sources import load, make_family
 
+_MODEL_FLAGS = (
+    "direction",
+    "concept",
+    "positive",
+    "multisets",
+    "max_size",
+    "empty_witness",
+    "tolerance",
+)
+
 
 @click.command()
 @click.argument("source")
 @click.option("--formulation", required=True, help="See: teachopt list formulations.")
 @click.option("-o", "--output", required=True, metavar="FILE", help="An .lp or .mps file.")
 @click.option("--direction", type=int, help="For extreme-ray: the direction to test. Default: 0.")
+@click.option("--concept", help="For teaching-set: one concept. Default: the whole class.")
+@click.option("--positive", is_flag=True, default=None, help="Witnesses are sets of elements.")
+@click.option("--multisets", is_flag=True, default=None, help="Witnesses are multisets.")
+@click.option("--max-size", type=int, help="List no larger witness.")
+@options.empty_witness
 @options.tolerance
 @options.reading
-def export(
-    source: str,
-    formulation: str,
-    output: str,
-    direction: int | None,
-    tolerance: float | None,
-    **flags: Any,
-) -> None:
+def export(source: str, formulation: str, output: str, **flags: Any) -> None:
     """Write a problem as an LP or MPS file, for any solver."""
     require_writable(output, [source])
-    given = {"direction": direction, "tolerance": tolerance}
-    keywords = {key: value for key, value in given.items() if value is not None}
-    to.write_model(to.build_model(load(source, **flags), formulation, **keywords), output)
+    keywords = options.given(**{key: flags.pop(key) for key in _MODEL_FLAGS})
+    instance = load(source, **flags)
+    if "concept" in keywords:
+        by_text = {str(label): label for label in getattr(instance, "concepts", ())}
+        keywords["concept"] = by_text.get(keywords["concept"], keywords["concept"])
+    with warnings.catch_warnings(record=True) as notes:
+        to.write_model(to.build_model(instance, formulation, **keywords), output)
+    for note in notes:
+        click.echo(f"note: {note.message}", err=True)
 
 
 @click.command()
 @click.argument("family")
-@click.option("-o", "--output", required=True, metavar="FILE", help="A .json, .csv or .npz file.")
+@click.option(
+    "-o", "--output", required=True, metavar="FILE", help="A .json, .csv, .npz or .cxt file."
+)
 def generate(family: str, output: str) -> None:
     """Save a FAMILY's instance, such as maze:5, as a file."""
     require_writable(output)

@@ -5,11 +5,17 @@ import click
 import teachopt as to
 from teachopt.cli.report import table_text
 from teachopt.cli.sources import FAMILIES, usage
+from teachopt.data.measures import MEASURES
 
 
 def _families() -> str:
     rows = [(usage(name), family.summary) for name, family in FAMILIES.items()]
     return table_text(["family", "what it is"], rows)
+
+
+def _measures() -> str:
+    rows = [(name, entry.examples, entry.summary) for name, entry in MEASURES.items()]
+    return table_text(["measure", "examples", "what it is"], rows)
 
 
 def _formulations() -> str:
@@ -30,7 +36,12 @@ def _solvers() -> str:
     return table_text(["solver", "state"], rows)
 
 
-_TOPICS = {"families": _families, "formulations": _formulations, "solvers": _solvers}
+_TOPICS = {
+    "families": _families,
+    "measures": _measures,
+    "formulations": _formulations,
+    "solvers": _solvers,
+}
 
 
 @click.command("list")

@@ -1,5 +1,6 @@
 """Flags that several commands share, spelled once."""
 
+import csv
 import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -38,9 +39,40 @@ solving = _together(
     ),
     click.option("--seed", type=int, default=0, help="Fixes every random choice."),
 )
-reading = _together(
-    click.option("--decimal", type=click.Choice([".", ","]), help="A table's decimal mark."),
+empty_witness = click.option(
+    "--empty-witness/--no-empty-witness",
+    default=None,
+    help="Whether showing nothing counts as a witness. By default it does.",
 )
+
+
+def _columns(flag: str, text: str) -> Callable[[Any], Any]:
+    def split(_context: Any, _option: Any, values: tuple[str, ...]) -> list[str] | None:
+        return [name for row in csv.reader(values) for name in row] or None
+
+    return click.option(flag, multiple=True, metavar="A,B,...", callback=split, help=text)
+
+
+_features = _columns("--features", "The table's columns to use. Default: all.")
+_decimal = click.option(
+    "--decimal", type=click.Choice([".", ","]), help="The table's decimal mark."
+)
+_policy_tables = _together()
+_grids = _together(
+    click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
+    click.option("--names/--no-names", default=None, help="Whether the first column has names."),
+    click.option("--number-repeats", is_flag=True, help="Keep a repeated name, as 'frog (2)'."),
+)
+_concept_tables = _together(
+    _columns("--many-valued", "Columns that give an element for each value, or 'all'."),
+    click.option(
+        "--missing", type=click.Choice(["false", "value", "drop"]), help="What a ? cell means."
+    ),
+    click.option("--merge-repeats", is_flag=True, help="Keep one of the concepts that are equal."),
+)
+reading_policies = _together(_policy_tables, _features, _decimal)
+reading_concepts = _together(_features, _grids, _concept_tables)
+reading = _together(_policy_tables, _features, _decimal, _grids, _concept_tables)
 reporting = _together(
     click.option(
         "--format",
@@ -50,6 +82,11 @@ reporting = _together(
     ),
     click.option("-o", "--output", metavar="FILE", help="Save the results here."),
 )
+
+
+def given(**keywords: Any) -> dict[str, Any]:
+    """The keywords whose flags were used."""
+    return {key: value for key, value in keywords.items() if value is not None}
 
 
 def take_solving(options: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for place, name in enumerate(header):
-        is_numeric = all(isinstance(row[place], int | float | None) for row in rows)
+        is_numeric = all(isinstance(row[place], Real | None) for row in rows)
         table.add_column(name, justify="right" if is_numeric else "left")
     for row in rows:
         # Text, so that brackets in a label are not read as markup.

@@ -16,41 +16,67 @@ class Family:
     make: Callable[..., Any]
 
 
+def _family(parameters: str, summary: str, function: str, **keywords: Any) -> Family:
+    return Family(
+        parameters, summary, lambda *sizes: getattr(to.families, function)(*sizes, **keywords)
+    )
+
+
+def _cycle_balls(n: int) -> Any:
+    import networkx as nx
+
+    from teachopt.data.arguments import whole_number
+    from teachopt.data.concept_class import require_class_within
+
+    require_class_within(whole_number(n, "the length of the cycle", least=3) * (n // 2), n)
+    return to.families.balls(nx.cycle_graph(n))
+
+
 FAMILIES = {
-    "diamonds": Family(
-        "N",
-        "policy: pick the diamond with most edges from N slots",
-        lambda n: to.families.diamonds(n),
+    "diamonds": _family("N", "policy: pick the diamond with most edges from N slots", "diamonds"),
+    "maze": _family("N", "policy: an N x N grid, local features", "maze"),
+    "maze-global": _family(
+        "N", "policy: an N x N grid, global features", "maze", features="global"
     ),
-    "maze": Family("N", "policy: an N x N grid, local features", lambda n: to.families.maze(n)),
-    "maze-global": Family(
-        "N",
-        "policy: an N x N grid, global features",
-        lambda n: to.families.maze(n, features="global"),
+    "tower": _family("N", "policy: regular polygons with 2 to N sides", "polygon_tower"),
+    "powerset": _family("N", "class: every subset of N elements", "powerset"),
+    "singletons": _family("N", "class: each of N elements alone", "singletons"),
+    "singletons-empty": _family(
+        "N", "class: the same, and the empty set", "singletons", empty=True
     ),
-    "tower": Family(
-        "N", "policy: regular polygons with 2 to N sides", lambda n: to.families.polygon_tower(n)
+    "thresholds": _family("N", "class: the prefixes of N points", "thresholds"),
+    "intervals": _family("N", "class: the intervals of N points, and the empty set", "intervals"),
+    "monomials": _family("N", "class: conjunctions over N variables", "monomials"),
+    "parities": _family("N", "class: parities over N variables", "parities"),
+    "warmuth": _family("", "class: Warmuth's ten concepts", "warmuth"),
+    "balls-cycle": Family("N", "class: the balls of a cycle with N nodes", _cycle_balls),
+    "tournament": _family("N", "class: who beats each of N players, at random", "tournament"),
+    "coins": _family("N", "class: N concepts that all hold H and T", "coins"),
+    "random": Family(
+        "M,N,SEED",
+        "class: the distinct ones among M random concepts over N elements",
+        lambda m, n, seed: to.families.random_class(m, n, seed=seed),
     ),
 }
+_KINDS = {"policy": ("LinearInstance", "teach"), "concepts": ("ConceptClass", "dimension")}
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
 
 
-def load(source: str, kind: type | None = None, **reading: Any) -> Any:
+def load(source: str, kind: str | None = None, merge_repeats: bool = False, **reading: Any) -> Any:
     """The instance that a source names. A file wins over a family of the same name."""
     is_family = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
     if is_family and not os.path.exists(source):
         instance = make_family(source)
     else:
-        instance = to.read(source, **{key: value for key, value in reading.items() if value})
-    if not isinstance(instance, kind or to.LinearInstance):
-        found = (
-            "a list of results" if isinstance(instance, list) else f"a {type(instance).__name__}"
-        )
-        raise to.InputError(
-            f"{source} is {found}; expected a {(kind or to.LinearInstance).__name__}"
-        )
-    return instance
+        instance = to.read(source, kind=kind, **reading)
+    found = type(instance).__name__
+    commands = dict(_KINDS.values())
+    if found not in commands:
+        raise to.InputError(f"{source} holds results; expected an instance")
+    if kind and found != _KINDS[kind][0]:
+        raise to.InputError(f"{source} is a {found}; use: teachopt {commands[found]}")
+    return instance.merge_repeats() if merge_repeats and found == "ConceptClass" else instance
 
 
 def make_family(source: str) -> Any:

@@ -24,7 +24,7 @@ from teachopt.cli.sources import load
 @options.many_solvers
 @options.solving
 @options.reporting
-@options.reading
+@options.reading_policies
 def teach(
     sources: tuple[str, ...],
     method: str,
@@ -40,7 +40,7 @@ def teach(
     batch = Batch()
     batch.run(
         sources,
-        partial(load, kind=to.LinearInstance, **flags),
+        partial(load, kind="policy", **flags),
         [partial(to.teach, solver=solver, **keywords) for solver in solvers],
     )
     if batch.results:

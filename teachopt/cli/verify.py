@@ -15,6 +15,8 @@ from teachopt.cli.sources import load
 @click.command()
 @click.argument("source")
 @click.argument("answer")
+@click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
+@options.empty_witness
 @options.tolerance
 @options.one_solver
 @options.solving
@@ -23,6 +25,8 @@ from teachopt.cli.sources import load
 def verify(
     source: str,
     answer: str,
+    measure: str | None,
+    empty_witness: bool | None,
     tolerance: float | None,
     solver: str,
     style: str | None,
@@ -31,12 +35,14 @@ def verify(
 ) -> int:
     """Check that anyone's answer teaches.
 
-    ANSWER is a result saved with -o, or state indices such as 3,5,8, typed or in a file.
+    ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
+    object from each concept to its witness.
     """
     from teachopt.data.labels import printable
 
     require_writable(output, [source, answer])
-    keywords = {"tolerance": tolerance, "solver": solver, **options.take_solving(flags)}
+    keywords = options.given(measure=measure, empty_witness=empty_witness, tolerance=tolerance)
+    keywords.update(solver=solver, **options.take_solving(flags))
     instance = load(source, **flags)
     verdicts = [to.verify(instance, one, **keywords) for one in _answers(answer, instance.name)]
     lines = []

@@ -7,10 +7,8 @@ from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.reduction import reduced
 from teachopt.data.matrices import Indices
 from teachopt.errors import SolverError
+from teachopt.solvers.outcome import SOLVER_ERROR, Ending
 from teachopt.solvers.run import Run
-
-# Solvers hold integrality to 1e-6, so a bound of 9.000001 may mean 9.
-_SOLVER_ERROR = 1e-5
 
 
 def cheapest_cover(problem: CoverProblem, run: Run) -> Cover:
@@ -58,7 +56,6 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     run.check()
     from teachopt.models.cover import set_cover
     from teachopt.solvers.gateway import LoadedModel
-    from teachopt.solvers.outcome import Ending
 
     # Solvers' tolerances are absolute, and 1e20 is their infinity.
     ceiling = problem.cost(start)
@@ -76,7 +73,7 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
         best = min(start, without_spares(problem, found), key=problem.cost)
     elif outcome.ending is Ending.OPTIMAL:
         raise SolverError(f"solver {name!r} returned a cover that leaves a row uncovered")
-    bound = problem.rounded_up(outcome.bound * unit, _SOLVER_ERROR * unit)
+    bound = problem.rounded_up(outcome.bound * unit, SOLVER_ERROR * unit)
     if bound > problem.cost(best) * (1 + 1e-6):
         raise SolverError(f"solver {name!r} claims a lower bound above the cost of a known cover")
     if not problem.closes(best, bound):

@@ -44,9 +44,9 @@ def as_label(value: Any, depth: int = 0) -> Label:
     return value
 
 
-def checked_labels(labels: Iterable[Any] | None, count: int, name: str) -> Sequence[Label]:
+def checked_labels(labels: Iterable[Any] | None, count: int | None, name: str) -> Sequence[Label]:
     if labels is None:
-        return range(count)
+        return range(count or 0)
     if isinstance(labels, range | ComputedLabels):
         checked: Sequence[Label] = labels
     elif isinstance(labels, Iterable):
@@ -56,7 +56,7 @@ def checked_labels(labels: Iterable[Any] | None, count: int, name: str) -> Seque
             raise InputError(f"{name}: the label {repeated!r} is used twice; labels must differ")
     else:
         raise InputError(f"{name} must be a list of labels; got {labels!r}")
-    if len(checked) != count:
+    if count is not None and len(checked) != count:
         raise InputError(f"{name}: expected {count} labels, got {len(checked)}")
     return checked
 

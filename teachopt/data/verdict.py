@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from teachopt.data.labels import jsonable
+from teachopt.data.labels import Label, jsonable
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,14 @@ class WrongLearner:
     state: int
     action: int
     weights: NDArray[Any]
+
+
+@dataclass(frozen=True)
+class Clash:
+    """The concepts that a teacher fails to tell apart, and the witness where it happens."""
+
+    concepts: tuple[Label, ...]
+    witness: tuple[Any, ...]
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,11 @@ FORMULATIONS = {
     "set-cover": Formulation(
         "linear", "LinearInstance", "The fewest states that show every extreme ray."
     ),
+    "teaching-set": Formulation("concepts", "ConceptClass", "td, or one concept's teaching set."),
+    "preference-order": Formulation("concepts", "ConceptClass", "rtd and pbtd."),
+    "non-clashing": Formulation("concepts", "ConceptClass", "nctd."),
+    "saturating-matching": Formulation("concepts", "ConceptClass", "lbtd."),
+    "shattered-set": Formulation("concepts", "ConceptClass", "vcd. It maximizes."),
 }
 
 

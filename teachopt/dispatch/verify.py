@@ -2,19 +2,26 @@
 
 from typing import Any
 
+from teachopt.checks.dimension import check_dimension, check_teacher
 from teachopt.checks.lesson import check_lesson
-from teachopt.data.arguments import state_indices
+from teachopt.data.arguments import one_of, state_indices
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.dimension import Dimension
 from teachopt.data.lesson import Lesson
-from teachopt.data.linear_instance import LinearInstance, require_linear
+from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.measures import MEASURES
 from teachopt.data.verdict import Verdict
+from teachopt.errors import InputError
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
 
 
 def verify(
-    instance: LinearInstance,
+    instance: Any,
     answer: Any,
     *,
+    measure: str | None = None,
+    empty_witness: bool | None = None,
     tolerance: float | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -22,18 +29,20 @@ def verify(
     seed: int = 0,
     progress: bool = False,
 ) -> Verdict:
-    """Check that an answer teaches. Whether it is smallest is not checked.
+    """Check that an answer teaches. A `Dimension`'s bounds are checked too, as far as they can be.
 
     Parameters
     ----------
     answer
-        A `Lesson`, which remembers its question, or state indices.
+        A result, which remembers its question; or state indices; or a mapping from each concept
+        to its witness, with its `measure`.
 
     Returns
     -------
     Verdict
         `valid`, `reason` and `counterexample`. For a lesson, the counterexample has `weights`
-        that fit every demonstration, and a `state` where they go wrong.
+        that fit every demonstration, and a `state` where they go wrong. For a teacher, it has
+        the `concepts` that are confused, and the `witness` where that happens.
 
     Raises
     ------
@@ -43,17 +52,41 @@ def verify(
     Examples
     --------
     >>> from teachopt import families
-    >>> verify(families.polygon_tower(4), [1, 2]).valid
-    True
     >>> verify(families.polygon_tower(4), [2]).counterexample.state
     1
+    >>> verify(families.thresholds(2), {0: [], 1: [1], 2: [1]}, measure="nctd+").counterexample
+    Clash(concepts=(1, 2), witness=(1,))
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    require_linear(instance, "verify")
+    keywords = {"measure": measure, "empty_witness": empty_witness, "tolerance": tolerance}
+    asked = {key: value for key, value in keywords.items() if value is not None}
+    if isinstance(instance, ConceptClass):
+        return _verify_teacher(instance, answer, asked)
+    if not isinstance(instance, LinearInstance):
+        raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
+    _refuse_others(asked, ["tolerance"], "a lesson")
     if isinstance(answer, Lesson):
-        tolerance = answer.question.get("tolerance") if tolerance is None else tolerance
-        answer = answer.states
+        asked, answer = {**answer.question, **asked}, answer.states
     states = state_indices(answer, len(instance.states), "the lesson")
     with run.stoppable(), run.stage("verify"):
-        return check_lesson(instance, states, tolerance, run)
+        return check_lesson(instance, states, asked.get("tolerance"), run)
     raise run.unfinished("the check was complete")
+
+
+def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) -> Verdict:
+    _refuse_others(asked, ["measure", "empty_witness"], "a teacher")
+    if isinstance(answer, Dimension):
+        own = {"measure": answer.measure, **answer.question}
+        if {**own, **asked} == own:
+            return check_dimension(concepts, answer)
+        asked = {**own, **asked}
+    if "measure" not in asked:
+        raise InputError("say which measure to check the teacher under: measure=, or --measure")
+    measure = one_of(asked["measure"], MEASURES, "measure")
+    return check_teacher(concepts, answer, measure, empty_witness=asked.get("empty_witness", True))
+
+
+def _refuse_others(asked: dict[str, Any], allowed: list[str], what: str) -> None:
+    for keyword in asked:
+        if keyword not in allowed:
+            raise InputError(f"{keyword} does not apply to {what}")

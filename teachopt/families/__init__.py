@@ -1,7 +1,36 @@
 """Instances from the literature, at any size."""
 
 from teachopt.families.circles import from_set_cover, polygon_tower
+from teachopt.families.classes import (
+    balls,
+    coins,
+    intervals,
+    monomials,
+    parities,
+    powerset,
+    random_class,
+    singletons,
+    thresholds,
+    tournament,
+    warmuth,
+)
 from teachopt.families.diamond_boards import diamonds
 from teachopt.families.grid_maze import maze
 
-__all__ = ["diamonds", "from_set_cover", "maze", "polygon_tower"]
+__all__ = [
+    "balls",
+    "coins",
+    "diamonds",
+    "from_set_cover",
+    "intervals",
+    "maze",
+    "monomials",
+    "parities",
+    "polygon_tower",
+    "powerset",
+    "random_class",
+    "singletons",
+    "thresholds",
+    "tournament",
+    "warmuth",
+]

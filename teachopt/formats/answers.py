@@ -22,7 +22,7 @@ def typed_indices(text: str) -> list[int] | None:
 
 
 def read_answers(path: PathLike) -> list[Any]:
-    """Each answer in a file: results, or lists of state indices."""
+    """Each answer in a file: results, lists of state indices, or teachers."""
     with naming(path):
         text = decode(read_bytes(as_path(path)))
         if (indices := typed_indices(text)) is not None:
@@ -49,4 +49,6 @@ def _from_document(document: Any) -> Any:
         return from_json(document, "")
     if "states" in document and "features" not in document:
         return document["states"]
-    raise InputError('expected a saved result, or {"states": [...]}')
+    if "kind" in document and "version" in document:
+        raise InputError(f"this is a {document['kind']}; expected an answer")
+    return document["teacher"] if isinstance(document.get("teacher"), Mapping) else document

@@ -2,18 +2,23 @@
 
 import gzip
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from teachopt.data.arguments import one_of
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.dimension import DIMENSION_VERSION, Dimension
 from teachopt.data.lesson import LESSON_VERSION, Lesson
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.errors import InputError, LimitError
 from teachopt.files import PathLike, as_path, replacing
-from teachopt.formats.choices import choices_text, read_choices
+from teachopt.formats.choices import choices_text, looks_like_choices, read_choices
+from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_from, dimension_from
+from teachopt.formats.concept_tables import concept_table_text, read_concept_table
 from teachopt.formats.contents import ZIP_MARK, decode, read_bytes
+from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, parse_json
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
@@ -22,43 +27,96 @@ from teachopt.formats.linear_json import (
     lesson_from,
 )
 from teachopt.formats.npz import read_npz, write_npz
-from teachopt.formats.table import parse_table
+from teachopt.formats.options import TableOptions
+from teachopt.formats.table import Table, parse_table
 
 _KINDS: dict[str, tuple[int, Callable[[Document, str], Any]]] = {
     "linear-instance": (INSTANCE_VERSION, instance_from),
     "lesson": (LESSON_VERSION, lesson_from),
+    "concept-class": (CLASS_VERSION, class_from),
+    "dimension": (DIMENSION_VERSION, dimension_from),
 }
 _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     LinearInstance: {
         ".json": lambda instance: json_text(instance_document(instance)),
         ".csv": choices_text,
     },
+    ConceptClass: {
+        ".json": lambda concepts: json_text(class_document(concepts)),
+        ".csv": concept_table_text,
+        ".cxt": cxt_text,
+    },
     Lesson: {".json": lambda lesson: json_text(lesson.to_dict())},
+    Dimension: {".json": lambda result: json_text(result.to_dict())},
+}
+_TABLE_READERS: dict[str, Callable[[Table, str, TableOptions], Any]] = {
+    "policy": read_choices,
+    "concepts": read_concept_table,
 }
 
 
-def read(path: PathLike, *, decimal: str | None = None) -> Any:
-    """Read an instance or a result from an `.npz`, JSON or CSV file, gzipped or not.
+def read(
+    path: PathLike,
+    *,
+    kind: str | None = None,
+    decimal: str | None = None,
+    features: Sequence[str] | None = None,
+    header: bool | None = None,
+    names: bool | None = None,
+    number_repeats: bool = False,
+    many_valued: Sequence[str] | None = None,
+    missing: str | None = None,
+) -> Any:
+    """Read an instance or a result from an `.npz`, JSON, `.cxt` or table file, gzipped or not.
 
-    A JSON list, as the command line writes, gives a list.
+    A JSON list, as the command line writes, gives a list. The keywords are for tables, and are
+    needed only where the cells leave something open; an error then names the one to use.
 
     Parameters
     ----------
+    kind
+        What a table holds: "policy" or "concepts". The default goes by its header.
     decimal
-        "." or ",": the decimal mark of a table. Needed only where its cells leave that open.
+        The decimal mark: "." or ",".
+    features
+        The columns to use. The default is all.
+    header, names
+        Whether a concept table's first row is a header, and its first column the names.
+    number_repeats
+        Keep a repeated name, as "frog (2)".
+    many_valued
+        Columns that give an element for each of their values, or "all".
+    missing
+        What a cell such as `?` is: "false", a "value" of its own, or a reason to "drop" its row.
     """
     file = as_path(path)
-    if decimal is not None:
-        one_of(decimal, (".", ","), "decimal mark")
+    if kind is not None:
+        one_of(kind, _TABLE_READERS, "kind")
+    options = TableOptions(
+        decimal=decimal,
+        features=features,
+        header=header,
+        names=names,
+        number_repeats=bool(number_repeats),
+        many_valued=many_valued,
+        missing=missing,
+    )
     plain = _without_gzip(file)
+    name, suffix = plain.stem, plain.suffix.lower()
     with naming(path):
         data = read_bytes(file)
-        if plain.suffix.lower() in (".npz", ".npy") or data.startswith(ZIP_MARK):
-            return read_npz(data, plain.stem)
+        if suffix in (".npz", ".npy") or data.startswith(ZIP_MARK):
+            options.refuse_all_but([], "an .npz file")
+            return read_npz(data, name)
         text = decode(data)
-        if plain.suffix.lower() == ".json" or looks_like_json(text):
-            return from_json(parse_json(text), plain.stem)
-        return read_choices(parse_table(text), plain.stem, decimal)
+        if suffix == ".json" or looks_like_json(text):
+            options.refuse_all_but([], "a JSON file")
+            return from_json(parse_json(text), name)
+        if suffix == ".cxt" or looks_like_cxt(text):
+            return read_cxt(text, name, options)
+        table = parse_table(text)
+        kind = kind or ("policy" if looks_like_choices(table) else "concepts")
+        return _TABLE_READERS[kind](table, name, options)
 
 
 def write(obj: Any, path: PathLike) -> None:

@@ -50,6 +50,15 @@ def text_labels(cells: Sequence[str]) -> list[Label]:
     return [spreadsheet_plain(cell) for cell in cells]
 
 
+def cell_labels(labels: Sequence[Label]) -> list[str]:
+    """Labels as the text of cells, which must still tell them apart."""
+    texts = [str(label) for label in labels]
+    stripped = {text.strip() for text in texts}
+    if "" in stripped or len(stripped) < len(texts):
+        raise InputError("some labels are blank, or equal as text; write .json to keep them")
+    return texts
+
+
 def truths(cells: Sequence[str], locate: Locate) -> Mask:
     distinct, codes = coded(cells)
     for cell in distinct:

@@ -12,14 +12,24 @@ from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows
 from teachopt.data.matrices import Indices, Mask, batches, dense
 from teachopt.errors import InputError
-from teachopt.formats.cells import Locate, coded, decimal_mark, numbers, text_labels, truths
+from teachopt.formats.cells import (
+    Locate,
+    cell_labels,
+    coded,
+    decimal_mark,
+    numbers,
+    text_labels,
+    truths,
+)
+from teachopt.formats.options import TableOptions
 from teachopt.formats.table import Table, csv_text, used_width
 
 ROLES = ("state", "action", "chosen")
 _HEADER_ROWS = 50
 
 
-def read_choices(table: Table, name: str, decimal: str | None = None) -> LinearInstance:
+def read_choices(table: Table, name: str, options: TableOptions) -> LinearInstance:
+    options.refuse_all_but(["decimal"], "a choice table")
     header = _header_row(table)
     names = table.rows[header][: used_width(table.rows[header])]
     keys = [cell.casefold() for cell in names]
@@ -45,7 +55,7 @@ def read_choices(table: Table, name: str, decimal: str | None = None) -> LinearI
         offered = truths(cells["available"], locate("available"))
     rows = np.flatnonzero(offered).tolist()
     columns = [([cells[key][row] for row in rows], locate(key, rows)) for key in features]
-    decimal = decimal or decimal_mark(columns, table.delimiter)
+    decimal = options.decimal or decimal_mark(columns, table.delimiter)
     values = np.column_stack([numbers(column, decimal, where) for column, where in columns])
 
     labelled = []
@@ -123,19 +133,18 @@ def choices_text(instance: LinearInstance) -> str:
     return csv_text(rows())
 
 
-def cell_labels(labels: Sequence[Label]) -> list[str]:
-    """Labels as the text of cells, which must still tell them apart."""
-    texts = [str(label) for label in labels]
-    stripped = {text.strip() for text in texts}
-    if "" in stripped or len(stripped) < len(texts):
-        raise InputError("some labels are blank, or equal as text; write .json to keep them")
-    return texts
+def looks_like_choices(table: Table) -> bool:
+    return max(_roles_found(table)) >= 2
+
+
+def _roles_found(table: Table) -> list[int]:
+    return [
+        sum(role in map(str.casefold, row) for role in ROLES) for row in table.rows[:_HEADER_ROWS]
+    ]
 
 
 def _header_row(table: Table) -> int:
-    found = [
-        sum(role in map(str.casefold, row) for role in ROLES) for row in table.rows[:_HEADER_ROWS]
-    ]
+    found = _roles_found(table)
     if max(found) < len(ROLES):
         nearest = table.rows[found.index(max(found))]
         missing = [role for role in ROLES if role not in map(str.casefold, nearest)]

@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from teachopt.data.arguments import one_of
-from teachopt.data.labels import listed
+from teachopt.data.labels import Label, as_label, jsonable, listed
 from teachopt.errors import InputError, LimitError
 
 Document = Mapping[str, Any]
@@ -66,6 +67,27 @@ def require_keys(document: Document, required: Collection[str], optional: Collec
         # A misspelled "available" would otherwise change the answer without a word.
         if not key.startswith(("_", "$")):
             one_of(key, [*required, *optional, "kind", "version", "name", "source"], "key")
+
+
+@contextmanager
+def well_formed(what: str) -> Iterator[None]:
+    """Report a missing key, or a value of the wrong shape, as bad input."""
+    try:
+        yield
+    except KeyError as error:
+        raise InputError(f"the {what} lacks {error}") from None
+    except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        raise InputError(f"the {what} is malformed: {error}") from None
+
+
+def stored_labels(labels: Sequence[Label]) -> Any:
+    """Labels as JSON values, or None for the default 0, 1, 2…"""
+    if isinstance(labels, range) and labels == range(len(labels)):
+        return None
+    stored = jsonable(labels)
+    if len(set(map(as_label, stored))) < len(stored):
+        raise InputError("some labels would be equal in JSON; use text, numbers or tuples")
+    return stored
 
 
 def _compact(value: Any) -> str:

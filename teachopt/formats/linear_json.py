@@ -1,6 +1,6 @@
 """Linear instances and lessons as JSON."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,14 @@ from scipy import sparse
 
 from teachopt.data.arguments import one_of, whole_number
 from teachopt.data.arrays import numeric_array
-from teachopt.data.labels import Label, as_label, jsonable
+from teachopt.data.labels import as_label
 from teachopt.data.lesson import Lesson
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import Matrix
 from teachopt.data.status import Status
 from teachopt.errors import InputError
-from teachopt.formats.documents import Document, require_keys
+from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
 
 INSTANCE_VERSION = 1
 SPARSE_PARTS = ("shape", "indptr", "indices", "data")
@@ -35,15 +35,6 @@ def instance_header(instance: LinearInstance) -> dict[str, Any]:
         "states": stored_labels(instance.states),
         "actions": stored_labels(instance.actions),
     }
-
-
-def stored_labels(labels: Sequence[Label]) -> Any:
-    if isinstance(labels, range) and labels == range(len(labels)):
-        return None
-    stored = jsonable(labels)
-    if len(set(map(as_label, stored))) < len(stored):
-        raise InputError("some labels would be equal in JSON; use text, numbers or tuples")
-    return stored
 
 
 def instance_document(instance: LinearInstance) -> dict[str, Any]:
@@ -82,7 +73,7 @@ def instance_from(document: Document, name: str) -> LinearInstance:
 
 
 def sparse_from(parts: Mapping[str, Any]) -> Matrix:
-    try:
+    with well_formed("sparse matrix"):
         shape = tuple(whole_number(size, "a size") for size in parts["shape"])
         require_within(max(shape), MAX_ARRAY_CELLS, "size of sparse features")
         indices, starts = (numeric_array(parts[key], key) for key in ("indices", "indptr"))
@@ -91,15 +82,11 @@ def sparse_from(parts: Mapping[str, Any]) -> Matrix:
         pattern = indices.astype(np.int64), starts.astype(np.int64)
         matrix = sparse.csr_array((numeric_array(parts["data"], "data"), *pattern), shape=shape)
         matrix.check_format(full_check=True)
-    except KeyError as error:
-        raise InputError(f"sparse features lack {error}") from None
-    except (ValueError, TypeError) as error:
-        raise InputError(f"sparse features are malformed: {error}") from None
     return matrix
 
 
 def lesson_from(document: Document, name: str) -> Lesson:
-    try:
+    with well_formed("lesson"):
         return Lesson(
             name=document.get("name", name),
             method=document["method"],
@@ -114,10 +101,6 @@ def lesson_from(document: Document, name: str) -> Lesson:
             stats=dict(document["stats"]),
             _rays=_rays_from(document["rays"], document["features"]),
         )
-    except KeyError as error:
-        raise InputError(f"the lesson lacks {error}") from None
-    except (ValueError, TypeError) as error:
-        raise InputError(f"the lesson is malformed: {error}") from None
 
 
 def _rays_from(rays: list[Any], width: int) -> Matrix:

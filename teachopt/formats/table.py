@@ -28,9 +28,9 @@ class Table:
     lines: list[int]
     delimiter: str
 
-    def after(self, header: int) -> "Table":
-        """The rows below a header, without its repeats, as joined files have them."""
-        names = self.rows[header]
+    def after(self, header: int, *, repeats: bool = True) -> "Table":
+        """The rows below a header, without the `repeats` of it that joined files have."""
+        names = self.rows[header] if repeats else None
         kept = [row for row in range(header + 1, len(self.rows)) if self.rows[row] != names]
         return Table([self.rows[i] for i in kept], [self.lines[i] for i in kept], self.delimiter)
 

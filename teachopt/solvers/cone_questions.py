@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,12 +21,10 @@ from teachopt.data.matrices import (
     largest,
     take_rows,
 )
+from teachopt.solvers.outcome import Outcome
 from teachopt.solvers.proofs import Inside, Outside, separating_weight, settle, slack
 from teachopt.solvers.rational import as_floats
 from teachopt.solvers.run import Run
-
-if TYPE_CHECKING:
-    from teachopt.solvers.outcome import Outcome
 
 _VIOLATED = 1e-9
 
@@ -44,7 +42,7 @@ class _GrowingModel:
         self.position[rows] = np.arange(len(rows))
         self.model = LoadedModel(lambda: build(rows), run)
 
-    def solve(self) -> "Outcome":
+    def solve(self) -> Outcome:
         outcome = self.model.solve()
         self._run.check()
         return outcome
@@ -58,7 +56,7 @@ class _GrowingModel:
         if self.position[row] >= 0:
             self.model.set_row_bound(int(self.position[row]), 0 if on else -math.inf)
 
-    def binding(self, outcome: "Outcome") -> Indices:
+    def binding(self, outcome: Outcome) -> Indices:
         """The rows that the solver leaned on, or all that it had if it does not say."""
         return self.rows if outcome.duals is None else self.rows[outcome.duals > 0]
 

@@ -8,6 +8,8 @@ from typing import Protocol
 
 from teachopt.data.matrices import Floats, Matrix
 
+SOLVER_ERROR = 1e-5
+"""Solvers hold integrality to 1e-6, so a bound of 9.000001 may mean 9."""
 PYOMO_LOCK = threading.RLock()
 """Pyomo swaps the process's streams and keeps global stacks, so one thread uses it at a time."""
 

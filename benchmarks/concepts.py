@@ -1,0 +1,145 @@
+"""Teaching dimensions, against the encodings that one would write first."""
+
+import math
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from measuring import AbsentError, Row, in_own_process, outside_data, timed, versus
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+from scipy.sparse.csgraph import maximum_bipartite_matching
+
+import teachopt as to
+
+
+def clash_rows(matrix: np.ndarray) -> list[np.ndarray]:
+    """For each pair, the variables c·n + i that would separate it."""
+    width = matrix.shape[1]
+    return [
+        (np.array([[c], [d]]) * width + np.flatnonzero(matrix[c] != matrix[d])).ravel()
+        for c, d in combinations(range(len(matrix)), 2)
+    ]
+
+
+def lp_bound(matrix: np.ndarray) -> int:
+    rows, (count, width) = clash_rows(matrix), matrix.shape
+    starts = np.cumsum([0, *map(len, rows)])
+    pairs = sparse.csr_array(
+        (-np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), matrix.size)
+    )
+    sizes = sparse.kron(sparse.eye(count), np.ones((1, width)))
+    table = sparse.block_array([[pairs, None], [sizes, -np.ones((count, 1))]])
+    limits = np.append(-np.ones(len(rows)), np.zeros(count))
+    return math.ceil(linprog(np.append(np.zeros(matrix.size), 1), table, limits).fun - 1e-6)
+
+
+def cadical_nctd(matrix: np.ndarray, size: int) -> int:
+    try:
+        from pysat.card import CardEnc
+        from pysat.solvers import Cadical195
+    except ImportError:
+        raise AbsentError("pip install python-sat") from None
+    clauses = [(row + 1).tolist() for row in clash_rows(matrix)]
+    while True:
+        with Cadical195(bootstrap_with=clauses) as solver:
+            top = matrix.size
+            for literals in (np.arange(matrix.size) + 1).reshape(matrix.shape).tolist():
+                limit = CardEnc.atmost(literals, size, top_id=top)
+                solver.append_formula(limit.clauses)
+                top = max(top, limit.nv)
+            if solver.solve():
+                return size
+        size += 1
+
+
+def against_cadical(name: str) -> Row:
+    concepts = to.read(outside_data(f"classes/{name}.csv"))
+    bound = timed(lambda: lp_bound(concepts.matrix))
+    row = versus(
+        f"nctd of {name}",
+        lambda: to.dimension(concepts, "nctd").value,
+        "CaDiCaL",
+        lambda: cadical_nctd(concepts.matrix, bound.answer),
+    )
+    note = f"{row.note} the peer's LP bound took a further {bound.seconds:.2g} s".strip()
+    return Row(row.work, row.ours, row.peer, row.theirs, note)
+
+
+def listing_lbtd(matrix: np.ndarray) -> int:
+    """Every witness of every concept, as a number, for SciPy's matching."""
+    count, base = len(matrix), matrix.shape[1] + 1
+    members = [np.flatnonzero(row) + 1 for row in matrix]
+    codes = [np.zeros(1, np.int64)] * count
+    for size in range(1, base):
+        picks = {
+            n: np.array(list(combinations(range(n), size)), int).reshape(-1, size)
+            for n in set(map(len, members))
+        }
+        powers = base ** np.arange(size)
+        codes = [
+            np.append(old, m[picks[len(m)]] @ powers) for old, m in zip(codes, members, strict=True)
+        ]
+        columns, starts = np.concatenate(codes), np.cumsum([0, *map(len, codes)])
+        graph = sparse.csr_array((np.ones(len(columns), bool), columns, starts))
+        if (maximum_bipartite_matching(graph, perm_type="column") >= 0).all():
+            return size
+    raise ValueError("no matching")
+
+
+def against_listing() -> Row:
+    concepts = to.read(outside_data("contexts/mushroom.cxt"))
+    return versus(
+        "lbtd+ of mushroom",
+        lambda: to.dimension(concepts, "lbtd+").value,
+        "list all, then match",
+        lambda: listing_lbtd(concepts.matrix),
+    )
+
+
+def teaching_set_sizes(matrix: np.ndarray) -> np.ndarray:
+    ones, sizes = np.ones(matrix.shape[1]), []
+    for row, concept in enumerate(matrix):
+        rivals = LinearConstraint(np.delete(matrix != concept, row, 0), lb=1)
+        sizes.append(
+            round(milp(ones, constraints=rivals, integrality=ones, bounds=Bounds(0, 1)).fun)
+        )
+    return np.array(sizes)
+
+
+def milp_rtd(matrix: np.ndarray) -> int:
+    """Each round removes every concept that is no harder than the hardest removed so far."""
+    largest = 0
+    while len(matrix) > 1:
+        sizes = teaching_set_sizes(matrix)
+        largest = max(largest, sizes.min())
+        matrix = matrix[sizes > largest]
+    return largest
+
+
+def against_milps(measure: str) -> Row:
+    concepts = to.read(outside_data("contexts/bob-ross.cxt")).merge_repeats()
+    peer = milp_rtd if measure == "rtd" else lambda matrix: teaching_set_sizes(matrix).max()
+    return versus(
+        f"{measure} of bob-ross",
+        lambda: to.dimension(concepts, measure).value,
+        "a MILP a concept",
+        lambda: peer(concepts.matrix),
+    )
+
+
+def mushroom_memory() -> Row:
+    path = str(outside_data("contexts/mushroom.cxt"))
+    return in_own_process(
+        "lbtd+ of mushroom", f"print(to.dimension(to.read({path!r}), 'lbtd+').value)"
+    )
+
+
+CASES = {
+    "nctd-cct": partial(against_cadical, "chen_cheng_tang"),
+    "nctd-warmuth": partial(against_cadical, "warmuth_squared"),
+    "lbtd-mushroom": against_listing,
+    "td-bob-ross": partial(against_milps, "td"),
+    "rtd-bob-ross": partial(against_milps, "rtd"),
+    "memory-mushroom": mushroom_memory,
+}

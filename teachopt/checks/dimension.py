@@ -1,0 +1,86 @@
+"""Checking a teacher under a measure, and a result's claims about it."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+from teachopt.checks.evidence import evidence_holds
+from teachopt.checks.rules import check_rule, fault
+from teachopt.checks.teacher import Teacher, numbering, read_witness
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.dimension import Dimension, Number
+from teachopt.data.measures import MEASURES, Examples
+from teachopt.data.verdict import Verdict
+
+
+def check_teacher(
+    concepts: ConceptClass, answer: Any, measure: str, *, empty_witness: bool
+) -> Verdict:
+    """Whether a mapping teaches every concept. For `vcd`, whether the elements are shattered."""
+    if measure == "vcd":
+        return _check_shattered(concepts, answer)
+    teacher = Teacher(concepts, answer, MEASURES[measure].examples)
+    missing = [row for row in range(len(concepts)) if row not in teacher.shown]
+    if missing and (measure != "td-min" or not teacher.shown):
+        return fault(teacher, missing, "there is no witness for {all}")
+    verdict = check_rule(teacher, MEASURES[measure].rule, empty_witness=empty_witness)
+    if verdict is not None:
+        return verdict
+    return Verdict(True, f"the teacher shows that {measure} <= {teacher_value(teacher, measure)}")
+
+
+def check_upper_bound(concepts: ConceptClass, result: Dimension) -> Verdict | None:
+    """A fault in the result's teacher, or in what the result claims of it."""
+    measure = result.measure
+    if result.lower_bound > result.upper_bound:
+        return Verdict(False, "the lower bound is above the upper bound")
+    if measure == "vcd":
+        verdict = _check_shattered(concepts, result.evidence.elements)
+        return None if verdict else verdict
+    teacher = Teacher(concepts, result, MEASURES[measure].examples)
+    empty_witness = result.question.get("empty_witness", True)
+    verdict = check_rule(teacher, MEASURES[measure].rule, empty_witness=empty_witness)
+    if verdict is None and (value := teacher_value(teacher, measure)) > result.upper_bound:
+        return Verdict(
+            False, f"the teacher shows only {measure} <= {value}, not {result.upper_bound}"
+        )
+    return verdict
+
+
+def check_dimension(concepts: ConceptClass, result: Dimension) -> Verdict:
+    if (verdict := check_upper_bound(concepts, result)) is not None:
+        return verdict
+    return check_lower_bound(concepts, result, MEASURES[result.measure].examples)
+
+
+def check_lower_bound(concepts: ConceptClass, result: Dimension, examples: Examples) -> Verdict:
+    """The verdict on a result whose teacher is already known to be sound."""
+    holds, measure = evidence_holds(concepts, result, examples), result.measure
+    lower = f"{measure} >= {result.lower_bound}"
+    if holds is False:
+        return Verdict(False, f"the evidence does not show that {lower}")
+    if result.upper_bound == math.inf > result.lower_bound:
+        return Verdict(False, "the result has no teacher for every concept, and no proof of none")
+    claims = [f"the evidence shows that {lower}" if holds else f"{lower} was not rechecked"]
+    if measure != "vcd" and result.upper_bound < math.inf:
+        claims.insert(0, f"the teacher shows that {measure} <= {result.upper_bound}")
+    return Verdict(True, "; ".join(claims))
+
+
+def teacher_value(teacher: Teacher, measure: str) -> Number:
+    sizes = [teacher.size(row) for row in teacher.shown]
+    if measure == "td-min":
+        return min(sizes, default=math.inf)
+    if len(sizes) < len(teacher.concepts):
+        return math.inf
+    return Fraction(sum(sizes), len(sizes)) if measure == "td-avg" else max(sizes)
+
+
+def _check_shattered(concepts: ConceptClass, elements: Any) -> Verdict:
+    columns = sorted(
+        i for i, _ in read_witness(numbering(concepts.domain), elements, Examples.SETS)
+    )
+    patterns = len({row.tobytes() for row in concepts.matrix[:, columns]})
+    if patterns < 2 ** len(columns):
+        return Verdict(False, f"only {patterns} patterns occur on these {len(columns)} elements")
+    return Verdict(True, f"the elements are shattered, so vcd >= {len(columns)}")

@@ -1,0 +1,134 @@
+"""Rechecking the evidence for a lower bound, by plain counting."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations, combinations_with_replacement
+from typing import Any
+
+import numpy as np
+
+from teachopt.checks.teacher import numbering
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.dimension import Dimension
+from teachopt.data.matrices import Mask
+from teachopt.data.measures import Examples
+from teachopt.errors import InputError
+
+# A recount that needs more operations than this is skipped, and the verdict says so.
+_MOST_WORK = 3_000_000
+
+
+def evidence_holds(concepts: ConceptClass, result: Dimension, examples: Examples) -> bool | None:
+    """Whether the evidence proves `result.lower_bound`; None if it cannot be recounted here."""
+    evidence, bound = result.evidence, result.lower_bound
+    least = 0 if result.question.get("empty_witness", True) else 1
+    rows = concepts.matrix[_positions(concepts.concepts, evidence.concepts)]
+    positive = examples is not Examples.LABELED
+    if evidence.kind == "shattered-set":
+        patterns = concepts.matrix[:, _positions(concepts.domain, evidence.elements)]
+        return (
+            bound <= patterns.shape[1]
+            and len({bytes(row) for row in patterns}) == 2 ** patterns.shape[1]
+        )
+    if bound <= least:
+        return True
+    match evidence.kind:
+        case "trivial":
+            return False
+        case "pair":
+            contained = result.measure == "td+"
+            return len(rows) == 2 and bool(
+                (rows[0] <= rows[1] if contained else rows[0] == rows[1]).all()
+            )
+        case "counting":
+            count, width = concepts.matrix.shape
+            return bound < math.inf and count > 2 ** int(bound - 1) * math.comb(
+                width, int(bound - 1)
+            )
+        case "dense-subclass":
+            seen = {row.tobytes() for row in rows}
+            flips = np.eye(rows.shape[1], dtype=bool)
+            pairs = sum(bytes(row ^ flips[i]) in seen for row in rows for i in np.flatnonzero(row))
+            return pairs > (bound - 1) * len(rows)
+        case "weighted-pairs":
+            return _outweighs(concepts, evidence.pairs, bound, positive)
+        case "hall-violator":
+            return _too_few_witnesses(rows, least, bound, examples)
+        case "hard-concept":
+            own = _positions(concepts.concepts, evidence.concepts)
+            return _none_singled_out(concepts.matrix, own, bound, positive)
+        case "hard-subclass":
+            return _none_singled_out(rows, range(len(rows)), bound, positive)
+        case "subconcepts":
+            return bool((rows <= rows[0]).all()) and _none_singled_out(rows, [0], bound, positive)
+    return None
+
+
+def _positions(labels: Iterable[object], wanted: Iterable[object]) -> list[int]:
+    places = numbering(labels)
+    try:
+        return list(dict.fromkeys(places[label] for label in wanted))
+    except KeyError as error:
+        raise InputError(f"the evidence names {error}, which is not in the class") from None
+
+
+def _outweighs(concepts: ConceptClass, pairs: Sequence[Any], bound: float, positive: bool) -> bool:
+    matrix, places = concepts.matrix, numbering(concepts.concepts)
+    loads = np.zeros(matrix.shape, object)
+    for one, other, weight in pairs:
+        if one == other or weight < 0 or one not in places or other not in places:
+            return False
+        for own, rival in ((places[one], places[other]), (places[other], places[one])):
+            loads[
+                own, matrix[own] > matrix[rival] if positive else matrix[own] != matrix[rival]
+            ] += weight
+    return bool(
+        sum(weight for *_, weight in pairs) > (bound - 1) * loads.max(axis=1, initial=0).sum()
+    )
+
+
+def _too_few_witnesses(rows: Mask, least: int, bound: float, examples: Examples) -> bool | None:
+    multisets = examples is Examples.MULTISETS
+    if examples is Examples.LABELED:
+        rows = np.hstack([rows, ~rows])
+    if bound == math.inf and multisets and rows.any():
+        return False
+    sizes = range(
+        least, int(min(bound, len(rows) + 1 if multisets else rows.sum(axis=1).max(initial=0) + 1))
+    )
+
+    def count(choices: int) -> int:
+        return sum(math.comb(max(choices + multisets * (size - 1), 0), size) for size in sizes)
+
+    if count(int(rows.any(axis=0).sum())) < len(rows):
+        return True
+    distinct = {tuple(np.flatnonzero(row).tolist()) for row in rows}
+    if sum(count(len(elements)) for elements in distinct) > _MOST_WORK:
+        return None
+    choose = combinations_with_replacement if multisets else combinations
+    return len(
+        {w for elements in distinct for size in sizes for w in choose(elements, size)}
+    ) < len(rows)
+
+
+def _none_singled_out(rows: Mask, own: Iterable[int], bound: float, positive: bool) -> bool | None:
+    """Whether each of `own` shares every sample of `bound` − 1 examples with another row."""
+    work = 0
+    for row in own:
+        agree = np.delete(rows == rows[row], row, axis=0)[:, rows[row] | (not positive)]
+        # A rival that differs in one place forces that example.
+        forced = (~agree[(~agree).sum(axis=1) == 1]).any(axis=0)
+        agree, size = agree[agree[:, forced].all(axis=1)][:, ~forced], bound - 1 - forced.sum()
+        if size < 0:
+            continue
+        size = int(min(size, agree.shape[1]))
+        if (work := work + math.comb(agree.shape[1], size) * (1 + size)) > _MOST_WORK:
+            return None
+        columns = [int.from_bytes(np.packbits(column).tobytes()) for column in agree.T]
+        for sample in combinations(columns, size):
+            fitting = -1 if len(agree) else 0
+            for column in sample:
+                fitting &= column
+            if not fitting:
+                return False
+    return True

@@ -1,0 +1,125 @@
+"""Anyone's teacher, read into row and column numbers."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.bits import row_bits
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.dimension import Dimension, Witness, json_keys
+from teachopt.data.labels import Label, as_label
+from teachopt.data.measures import MEASURES, Examples
+from teachopt.errors import InputError
+
+Shown = Counter[tuple[int, bool]]
+"""How often each (column, label) is shown."""
+
+
+class Teacher:
+    """`shown[row]` is the witness of each concept that has one."""
+
+    def __init__(self, concepts: ConceptClass, teacher: Any, examples: Examples) -> None:
+        self.concepts, self.examples = concepts, examples
+        self.columns, rows = numbering(concepts.domain), numbering(concepts.concepts)
+        self.shown: dict[int, Shown] = {}
+        for label, witness in _mapping(teacher).items():
+            if label not in rows:
+                raise InputError(f"the teacher names {label!r}, which is not a concept")
+            self.shown[rows[label]] = read_witness(self.columns, witness, examples)
+
+    def size(self, row: int) -> int:
+        return self.shown[row].total()
+
+    def fits(self, row: int, shown: Shown) -> bool:
+        return all(self.concepts.matrix[row, column] == label for column, label in shown)
+
+    def misfit(self) -> int | None:
+        """A concept that does not fit its own witness."""
+        return next((row for row, shown in self.shown.items() if not self.fits(row, shown)), None)
+
+    def others_fitting(self, row: int) -> int:
+        """The other concepts that fit this one's witness, as bits."""
+        bits = (1 << len(self.concepts)) - 1 ^ 1 << row
+        for column, label in self.shown[row]:
+            bits &= self._holders[column] if label else ~self._holders[column]
+        return bits
+
+    def witness(self, row: int) -> Witness:
+        return self.in_labels(self.shown[row])
+
+    def in_labels(self, shown: Shown) -> Witness:
+        domain, labeled = self.concepts.domain, self.examples is Examples.LABELED
+        return tuple(
+            (domain[i], sign) if labeled else domain[i] for i, sign in sorted(shown.elements())
+        )
+
+    @cached_property
+    def _holders(self) -> list[int]:
+        return row_bits(self.concepts.matrix.T)
+
+
+def numbering(labels: Iterable[Label]) -> dict[Label, int]:
+    """Each label's position, also under the text that stands for it as a JSON key."""
+    places = {label: index for index, label in enumerate(labels)}
+    return _WithTextKeys(places)
+
+
+class _WithTextKeys(dict[Label, int]):
+    @cached_property
+    def _by_text(self) -> dict[str, Label]:
+        return {key: label for label, key in json_keys(self).items()}
+
+    def __contains__(self, label: object) -> bool:
+        return super().__contains__(label) or label in self._by_text
+
+    def __missing__(self, label: Any) -> int:
+        return self[self._by_text[label]]
+
+
+def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples) -> Shown:
+    if isinstance(witness, Mapping):
+        witness = witness.items() if examples is Examples.LABELED else Counter(witness).elements()
+    if not isinstance(witness, Iterable):
+        raise InputError(f"a witness must be a list of examples; got {witness!r}")
+    if isinstance(witness, str) and witness in columns:
+        witness = [witness]
+    shown: Shown = Counter()
+    for example in map(as_label, witness):
+        element, label = example, True
+        if examples is Examples.LABELED:
+            if not (isinstance(example, tuple) and len(example) == 2 and example[1] in (0, 1)):
+                raise InputError(
+                    f"expected a labelled example (element, True or False), got {example!r}; "
+                    "for positive examples, use a measure with +"
+                )
+            element, label = example[0], bool(example[1])
+        if element not in columns:
+            raise InputError(f"{element!r} is not an element of the domain")
+        shown[columns[element], label] += 1
+    return shown
+
+
+def examples_of(concepts: ConceptClass, teacher: Any) -> Examples:
+    """What a teacher's witnesses are made of, from its measure or else from their look."""
+    if isinstance(teacher, Dimension) and teacher.measure in MEASURES:
+        return MEASURES[teacher.measure].examples
+    columns = numbering(concepts.domain)
+    try:
+        shown = [read_witness(columns, w, Examples.MULTISETS) for w in _mapping(teacher).values()]
+    except InputError:
+        return Examples.LABELED
+    return (
+        Examples.MULTISETS
+        if any(np.greater(list(s.values()), 1).any() for s in shown)
+        else Examples.SETS
+    )
+
+
+def _mapping(teacher: Any) -> Mapping[Any, Any]:
+    mapping = teacher.teacher if isinstance(teacher, Dimension) else teacher
+    if not isinstance(mapping, Mapping):
+        raise InputError(f"a teacher must map each concept to its witness; got {teacher!r:.60}")
+    return mapping

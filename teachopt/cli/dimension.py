@@ -1,0 +1,90 @@
+"""`teachopt dimension`."""
+
+from functools import partial
+from typing import Any
+
+import click
+
+import teachopt as to
+from teachopt.cli import options
+from teachopt.cli.batch import Batch
+from teachopt.cli.report import Row, report, require_writable, table_text
+from teachopt.cli.sources import load
+from teachopt.data.measures import MEASURES, PROFILE
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option(
+    "--measure",
+    "measures",
+    multiple=True,
+    type=click.Choice(list(MEASURES), case_sensitive=False),
+    metavar="M",
+    help="See: teachopt list measures. Repeat for several. Default: the whole profile.",
+)
+@options.empty_witness
+@options.many_solvers
+@options.solving
+@options.reporting
+@options.reading_concepts
+def dimension(
+    sources: tuple[str, ...],
+    measures: tuple[str, ...],
+    empty_witness: bool | None,
+    solvers: tuple[str, ...],
+    style: str | None,
+    output: str | None,
+    **flags: Any,
+) -> int:
+    """Compute the teaching dimensions of a concept class.
+
+    One row also prints its teacher. The time limit is for each row.
+    """
+    require_writable(output, sources)
+    keywords = {"empty_witness": empty_witness is not False, **options.take_solving(flags)}
+    batch = Batch()
+    batch.run(
+        sources,
+        partial(load, kind="concepts", **flags),
+        [
+            partial(to.dimension, measure=measure, solver=solver, **keywords)
+            for measure in measures or PROFILE
+            for solver in solvers
+        ],
+    )
+    report_dimensions(batch, style, output)
+    return batch.code
+
+
+def report_dimensions(batch: Batch, style: str | None, output: str | None) -> None:
+    from teachopt.data.dimension import witness_text
+
+    if not batch.results:
+        return
+    results = [result for _, result in batch.results]
+    rows = [_row(source, result) for source, result in batch.results]
+    text = table_text(list(rows[0]), [list(row.values()) for row in rows])
+    if len(results) == 1 and (results[0].teacher or results[0].untaught):
+        lines = [
+            (concept, witness_text(witness)) for concept, witness in results[0].teacher.items()
+        ]
+        lines += [(concept, f"not taught: {why}") for concept, why in results[0].untaught.items()]
+        text += "\n" + table_text(["concept", "witness"], lines)
+    report(results, rows, text, style, output)
+
+
+def _row(source: str, result: "to.Dimension") -> Row:
+    by_solver = result.evidence.rests_on_solver and result.evidence.kind != "solver"
+    return {
+        "source": source,
+        "measure": result.measure,
+        "solver": result.stats["solver"],
+        "status": result.status,
+        "value": result.value,
+        "lower_bound": result.lower_bound,
+        "upper_bound": result.upper_bound,
+        "solver_calls": result.stats["solver_calls"],
+        "seconds": round(result.stats["seconds"]["total"], 3),
+        "evidence": result.evidence.summary + " (by the solver)" * by_solver,
+    }

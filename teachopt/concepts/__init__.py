@@ -1,0 +1,1 @@
+"""The teaching dimensions of a finite concept class."""

@@ -1,0 +1,122 @@
+"""A question about a class, and its answer in row and column numbers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.dimension import Dimension, Evidence, Number, Witness, status_of
+from teachopt.data.labels import Label, listed
+from teachopt.data.matrices import Mask, distinct_rows
+from teachopt.data.measures import Examples
+from teachopt.solvers.run import Run
+
+Sample = tuple[int, ...]
+"""The columns of a witness. The concept's own row gives their labels."""
+
+
+@dataclass(frozen=True)
+class Question:
+    concepts: ConceptClass
+    examples: Examples
+    empty_witness: bool
+    run: Run
+
+    @property
+    def matrix(self) -> Mask:
+        return self.concepts.matrix
+
+    @property
+    def positive(self) -> bool:
+        return self.examples is not Examples.LABELED
+
+    @property
+    def usable(self) -> Mask:
+        """The elements that each concept may show."""
+        return self.matrix if self.positive else np.ones_like(self.matrix)
+
+    @property
+    def least(self) -> int:
+        """The size of the smallest witness allowed."""
+        return 0 if self.empty_witness else 1
+
+    def labels(self, rows: Iterable[Any]) -> tuple[Label, ...]:
+        return tuple(self.concepts.concepts[int(row)] for row in rows)
+
+    def padded(self, concept: int, sample: Sample, size: int) -> Sample:
+        """With further examples that fit the concept, up to `size`."""
+        if len(sample) >= size:
+            return sample
+        row = self.matrix[concept]
+        spare = [i for i in range(len(row)) if i not in sample and (row[i] or not self.positive)]
+        return (*sample, *spare[: size - len(sample)])
+
+    def witness(self, concept: int, sample: Sample) -> Witness:
+        domain = self.concepts.domain
+        if self.positive:
+            return tuple(domain[column] for column in sorted(sample))
+        return tuple((domain[i], bool(self.matrix[concept, i])) for i in sorted(sample))
+
+
+@dataclass
+class Answer:
+    """The best teacher and lower bound so far."""
+
+    samples: dict[int, Sample] = field(default_factory=dict)
+    lower: Number = 0
+    evidence: Evidence = field(default=Evidence("trivial", "no witness can be smaller"))
+    untaught: dict[int, str] = field(default_factory=dict)
+    plan: list[Sequence[int]] | None = None
+    fixed_upper: Number | None = None
+
+    @property
+    def upper(self) -> Number:
+        if self.fixed_upper is not None:
+            return self.fixed_upper
+        return math.inf if self.untaught else max(map(len, self.samples.values()), default=0)
+
+    def raise_bound(self, lower: Number, evidence: Evidence) -> None:
+        if lower > self.lower:
+            self.lower, self.evidence = lower, evidence
+
+    def dimension(
+        self, question: Question, measure: str, learner: Any = None, **asked: Any
+    ) -> Dimension:
+        labels = question.concepts.concepts
+        return Dimension(
+            name=question.concepts.name,
+            measure=measure,
+            lower_bound=self.lower,
+            upper_bound=self.upper,
+            status=status_of(self.lower, self.upper),
+            teacher={labels[c]: question.witness(c, s) for c, s in sorted(self.samples.items())},
+            untaught={labels[c]: why for c, why in sorted(self.untaught.items())},
+            evidence=self.evidence,
+            plan=None if self.plan is None else tuple(map(question.labels, self.plan)),
+            learner=learner,
+            question={"empty_witness": question.empty_witness, **asked},
+            stats=question.run.stats(),
+        )
+
+
+def starting_answer(question: Question) -> Answer:
+    """Set aside the concepts that no witness can single out: repeats, and those with no example."""
+    answer = Answer(lower=question.least)
+    group = distinct_rows(np.packbits(question.matrix, axis=1))[1]
+    repeats: dict[int, list[int]] = {}
+    for row in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
+        repeats.setdefault(group[row], []).append(row)
+    remedy = "merge_repeats(), or --merge-repeats, keeps one of them"
+    for rows in repeats.values():
+        why = f"{listed(question.labels(rows))} have the same elements; {remedy}"
+        answer.untaught.update(dict.fromkeys(rows, why))
+        answer.raise_bound(math.inf, Evidence("pair", why, question.labels(rows[:2])))
+    if not question.empty_witness:
+        for row in np.flatnonzero(~question.usable.any(axis=1)).tolist():
+            labels = question.labels([row])
+            why = answer.untaught[row] = f"only the empty witness fits {labels[0]!r}"
+            answer.raise_bound(math.inf, Evidence("hall-violator", why, labels))
+    return answer

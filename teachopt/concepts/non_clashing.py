@@ -1,0 +1,121 @@
+"""Non-clashing teaching: bounds, then local search, then the model on the pairs that matter."""
+
+import numpy as np
+
+from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
+from teachopt.concepts.clash_bounds import raise_clash_bounds
+from teachopt.concepts.clash_search import ClashSearch
+from teachopt.concepts.integer_programs import solve_integer
+from teachopt.concepts.pair_weights import PairWeights, nearest_pairs
+from teachopt.concepts.recursive import with_partial_teacher
+from teachopt.concepts.splitting import tree_teacher
+from teachopt.data.dimension import Evidence
+from teachopt.data.limits import MAX_PAIRED_CONCEPTS, require_within
+from teachopt.data.matrices import Indices
+from teachopt.errors import SolverError
+
+# Steps of local search for each concept.
+_FIRST_STEPS, _LONG_STEPS = 60, 2_000
+_MOST_LP_VARIABLES = 5_000
+
+
+def non_clashing(question: Question) -> Answer:
+    answer, run, count = starting_answer(question), question.run, len(question.matrix)
+    if answer.untaught:
+        return with_partial_teacher(question, answer)
+    require_within(count, MAX_PAIRED_CONCEPTS, "concepts for non-clashing teaching")
+    answer.samples = tree_teacher(question, np.arange(count))
+    with run.stoppable():
+        if run.presolve:
+            _presolve(question, answer)
+        with run.stage("model"):
+            _by_model(question, answer)
+    return answer
+
+
+def _presolve(question: Question, answer: Answer) -> None:
+    """Cheap bounds and a short search, then dearer ones while the gap stays open."""
+    run, (count, width) = question.run, question.matrix.shape
+    with run.stage("bounds"):
+        raise_clash_bounds(question, answer)
+        if answer.lower == answer.upper:
+            return
+        weights = PairWeights(
+            question, nearest_pairs(question, min(2 * width, max(4, 20_000 // count)))
+        )
+        weights.by_multiplicative_weights(answer)
+    with run.stage("search"):
+        search = _descend(question, answer, None, _FIRST_STEPS * count)
+    if answer.lower < answer.upper and count * width <= _MOST_LP_VARIABLES:
+        with run.stage("bounds"):
+            weights.by_model(answer)
+    with run.stage("search"):
+        # A small class is settled sooner by the model than by a long search.
+        _descend(question, answer, search, count * min(4 * count, _LONG_STEPS))
+
+
+def _descend(
+    question: Question, answer: Answer, search: ClashSearch | None, steps: int
+) -> ClashSearch | None:
+    """Shrink the teacher while `steps` suffice; return the search that ran out of them."""
+    while answer.lower < answer.upper:
+        search = search or ClashSearch(question, answer.samples, int(answer.upper) - 1)
+        if not search.search(steps):
+            return search
+        answer.samples, search = search.lean_teacher(question.least), None
+    return None
+
+
+def _by_model(question: Question, answer: Answer) -> None:
+    """Solve a relaxation on some pairs, and add those that its teacher leaves clashing."""
+    if answer.lower == answer.upper:
+        return
+    question.run.check()
+    from teachopt.models.concepts import non_clashing as build
+
+    matrix, run, usable = question.matrix, question.run, question.usable
+    pairs = nearest_pairs(question)
+    while answer.lower < answer.upper:
+        shown = np.zeros(matrix.shape)
+        for concept, sample in answer.samples.items():
+            shown[concept, list(sample)] = 1
+        point, bound = solve_integer(
+            lambda pairs=pairs: build(  # type: ignore[misc]
+                matrix,
+                pairs,
+                positive=question.positive,
+                least=int(answer.lower),
+                most=int(answer.upper),
+            ),
+            run,
+            start=np.append(shown[usable], answer.upper),
+        )
+        summary = f"the solver found no non-clashing teacher of size {bound - 1}"
+        answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
+        if point is not None and answer.lower < answer.upper:
+            shown[usable] = point[:-1]
+            teacher = {c: tuple(np.flatnonzero(row).tolist()) for c, row in enumerate(shown)}
+            clashing = _clashing_pairs(question, teacher)
+            if len(clashing) == 0:
+                _adopt(question, answer, teacher)
+            elif len(grown := np.unique(np.vstack([pairs, clashing]), axis=0)) > len(pairs):
+                pairs = grown
+                search = ClashSearch(question, teacher, int(answer.lower))
+                if run.presolve and search.search(_FIRST_STEPS * len(matrix)):
+                    _adopt(question, answer, search.teacher())
+            else:
+                raise SolverError(f"solver {run.solver.name!r} returned a teacher that clashes")
+        if answer.lower < answer.upper:
+            run.check()
+
+
+def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> None:
+    size = max(question.least, *map(len, teacher.values()))
+    if size < answer.upper:
+        answer.samples = ClashSearch(question, teacher, size).lean_teacher(question.least)
+
+
+def _clashing_pairs(question: Question, teacher: dict[int, Sample]) -> Indices:
+    matrix = question.matrix
+    fits = np.array([(matrix[:, s] == matrix[c, s]).all(axis=1) for c, s in teacher.items()])
+    return np.argwhere(np.triu(fits & fits.T, 1))

@@ -1,0 +1,140 @@
+"""Teaching by stages: recursive and preference-based teaching, and Balbach's optimal teacher."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
+from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
+from teachopt.concepts.splitting import tree_teacher
+from teachopt.data.bits import indices
+from teachopt.data.dimension import Evidence
+
+
+def recursive(question: Question) -> Answer:
+    """Set aside any concept that `size` examples tell from the rest; when none is left, grow.
+
+    Setting one aside never makes another harder, so the order does not matter.
+    """
+    answer = starting_answer(question)
+    if answer.untaught:
+        return with_partial_teacher(question, answer)
+    stages, size, plan = _Stages(question), question.least, []
+    with question.run.stoppable():
+        while stages.remaining:
+            for steps in (GLANCE, EFFORT, None) if question.run.presolve else (None,):
+                if stage := dict(stages.teachable(size, steps, first_only=steps != GLANCE)):
+                    break
+            else:
+                size = stages.least_size()
+                summary = f"among {stages.remaining.bit_count()} concepts, none is singled out by {size - 1} examples"
+                answer.raise_bound(size, stages.evidence("hard-subclass", summary))
+                continue
+            plan.append(list(stage))
+            answer.samples.update(
+                {c: question.padded(c, s, question.least) for c, s in stage.items()}
+            )
+            stages.remove(stage)
+    if question.run.stopped:
+        rows = np.setdiff1d(np.arange(len(question.matrix)), list(answer.samples))
+        answer.samples.update(rest := tree_teacher(question, rows))
+        plan += [[concept] for concept in rest]
+    answer.plan = [*plan]
+    return answer
+
+
+def balbach(question: Question) -> Answer:
+    """A concept needs `size` examples if they tell it from all that need as many or more.
+
+    Balbach's iteration has one fixed point, and going up by size reaches it in a single pass.
+    """
+    answer = starting_answer(question)
+    if answer.untaught:
+        return with_partial_teacher(question, answer)
+    stages, size = _Stages(question), question.least
+    with question.run.stoppable():
+        while stages.remaining:
+            stage: dict[int, Sample] = {}
+            for steps in (EFFORT, None) if question.run.presolve else (None,):
+                stage.update(stages.teachable(size, steps, skip=stage))
+            if len(stage) < stages.remaining.bit_count():
+                summary = f"{stages.remaining.bit_count() - len(stage)} concepts are not told by {size} examples from those that need {size} or more"
+                answer.raise_bound(size + 1, stages.evidence("stages", summary))
+            # The learner reads the witness's size too.
+            answer.samples.update({c: question.padded(c, s, size) for c, s in stage.items()})
+            stages.remove(stage)
+            size += 1
+    whole = tuple(range(question.matrix.shape[1]))
+    answer.samples = {c: answer.samples.get(c, whole) for c in range(len(question.matrix))}
+    return answer
+
+
+def with_partial_teacher(question: Question, answer: Answer) -> Answer:
+    """Where the measure is infinite, still teach those concepts that can be singled out."""
+    samples = Samples(question)
+    for concept in range(len(question.matrix)):
+        view, rivals = samples.view(concept), samples.everyone ^ 1 << concept
+        if concept not in answer.untaught:
+            # Positive examples cannot rule out a larger concept, which need not be preferred.
+            while rivals and not (nearest := view.nearest(rivals))[1]:
+                rivals ^= 1 << nearest[0]
+            answer.samples[concept] = question.padded(concept, view.greedy(rivals), question.least)
+    return answer
+
+
+class _Stages:
+    """The concepts that remain, and what is known to be too small for each."""
+
+    def __init__(self, question: Question) -> None:
+        self._samples, self._run = Samples(question), question.run
+        self._question, self.remaining = question, self._samples.everyone
+        self._refuted: dict[int, Finding] = {}
+        self._used_solver = False
+
+    def remove(self, stage: dict[int, Sample]) -> None:
+        self.remaining &= ~sum(1 << concept for concept in stage)
+        total = len(self._question.matrix)
+        self._run.report(total - self.remaining.bit_count(), total)
+
+    def teachable(
+        self,
+        size: int,
+        steps: int | None,
+        *,
+        first_only: bool = False,
+        skip: dict[int, Sample] | None = None,
+    ) -> Iterator[tuple[int, Sample]]:
+        """Concepts with a sample within `size`, found by enumeration, or by the model if no steps."""
+        gone, skipped = ~self.remaining, set(skip or ())
+        for concept in indices(self.remaining).tolist():
+            known = self._refuted.get(concept)
+            if concept in skipped or (known and known.lower > size and not known.core & gone):
+                continue
+            self._run.check()
+            found = self._find(concept, size, steps)
+            if found and found.sample is not None and len(found.sample) <= size:
+                yield concept, found.sample
+                if first_only and self._run.presolve:
+                    return
+            elif found:
+                self._run.check()
+                self._refuted[concept] = found
+                self._used_solver |= found.by_solver
+
+    def _find(self, concept: int, size: int, steps: int | None) -> Finding | None:
+        view, rivals = self._samples.view(concept), self.remaining ^ 1 << concept
+        if steps is not None:
+            return view.at_most(rivals, size, steps)
+        if rivals and not (nearest := view.nearest(rivals))[1]:
+            return Finding(None, math.inf, 1 << nearest[0])
+        return self._samples.by_model(concept, rivals)
+
+    def least_size(self) -> int:
+        return int(min(self._refuted[c].lower for c in indices(self.remaining).tolist()))
+
+    def evidence(self, kind: str, summary: str) -> Evidence:
+        rows = indices(self.remaining).tolist()
+        by_solver = any(self._refuted[c].by_solver for c in rows if c in self._refuted)
+        by_solver |= kind == "stages" and self._used_solver
+        return Evidence(kind, summary, self._question.labels(rows), rests_on_solver=by_solver)

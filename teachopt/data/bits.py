@@ -1,0 +1,30 @@
+"""Sets as the bits of Python integers, where one operation handles a whole class."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from teachopt.data.matrices import Indices, Mask
+
+
+def row_bits(matrix: Mask) -> list[int]:
+    """Each row as an integer whose bit j is its column j."""
+    packed = np.packbits(matrix, axis=1, bitorder="little")
+    width, data = packed.shape[1], packed.tobytes()
+    return [
+        int.from_bytes(data[row * width : (row + 1) * width], "little")
+        for row in range(len(packed))
+    ]
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+def indices(bits: int) -> Indices:
+    """Like `members`, and faster for large sets."""
+    data = np.frombuffer(bits.to_bytes((bits.bit_length() + 7) // 8, "little"), np.uint8)
+    return np.flatnonzero(np.unpackbits(data, bitorder="little"))

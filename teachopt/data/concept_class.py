@@ -1,0 +1,192 @@
+"""A finite class of concepts, each a set of elements."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.arrays import mask_array
+from teachopt.data.frozen import read_only
+from teachopt.data.labels import Label, as_label, checked_labels
+from teachopt.data.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
+from teachopt.data.matrices import Mask, dense, distinct_rows
+from teachopt.errors import InputError
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class ConceptClass:
+    """Concepts over a finite domain. Two concepts may have the same elements.
+
+    Parameters
+    ----------
+    mapping
+        Concept label → its elements. A list of sets is labelled 0, 1, 2…
+    domain
+        Every element, in order. The default is those that occur, sorted.
+
+    Attributes
+    ----------
+    matrix
+        `matrix[c, x]` is true when concept c holds element x.
+
+    Examples
+    --------
+    >>> ring = ConceptClass({"a": {1, 2}, "b": {2, 3}, "c": {3, 1}})
+    >>> ring, ring["c"]
+    (ConceptClass(concepts=3, elements=3), (1, 3))
+    """
+
+    matrix: Mask
+    concepts: Sequence[Label]
+    domain: Sequence[Label]
+    name: str
+
+    def __init__(
+        self,
+        mapping: Mapping[Any, Iterable[Any]] | Iterable[Iterable[Any]],
+        *,
+        domain: Iterable[Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        if isinstance(mapping, str | np.ndarray) or hasattr(mapping, "columns"):
+            raise InputError(
+                "ConceptClass takes sets; for a 0/1 table use ConceptClass.from_matrix"
+            )
+        if not isinstance(mapping, Iterable):
+            raise InputError(
+                f"ConceptClass takes a mapping from label to elements; got {mapping!r}"
+            )
+        pairs = mapping.items() if isinstance(mapping, Mapping) else enumerate(mapping)
+        members = {label: _elements(label, elements) for label, elements in pairs}
+        if domain is None:
+            domain = in_order({element for elements in members.values() for element in elements})
+        elif isinstance(domain, set | frozenset):
+            domain = in_order(domain)
+        labels = checked_labels(domain, None, "domain")
+        require_class_within(len(members), len(labels))
+        column = {element: index for index, element in enumerate(labels)}
+        matrix = np.zeros((len(members), len(column)), bool)
+        for row, (label, elements) in enumerate(members.items()):
+            try:
+                matrix[row, [column[element] for element in elements]] = True
+            except KeyError as error:
+                raise InputError(
+                    f"concept {label!r} holds {error}, which is not in the domain"
+                ) from None
+        self._fill(matrix, members, labels, name)
+
+    @classmethod
+    def from_matrix(
+        cls,
+        matrix: Any,
+        *,
+        concepts: Iterable[Any] | None = None,
+        domain: Iterable[Any] | None = None,
+        name: str | None = None,
+    ) -> "ConceptClass":
+        """A row of zeros and ones for each concept. A DataFrame brings its own labels."""
+        if hasattr(matrix, "columns"):
+            concepts = matrix.index if concepts is None else concepts
+            domain = matrix.columns if domain is None else domain
+        elif hasattr(matrix, "toarray"):
+            require_class_within(*matrix.shape)
+            matrix = dense(matrix)
+        mask = mask_array(matrix, "matrix")
+        if mask.ndim != 2:
+            raise InputError(f"matrix must have shape (concepts, elements); got shape {mask.shape}")
+        require_class_within(*mask.shape)
+        made = cls.__new__(cls)
+        made._fill(mask, concepts, domain, name)
+        return made
+
+    def _fill(self, matrix: Mask, concepts: Any, domain: Any, name: str | None) -> None:
+        if len(matrix) == 0:
+            raise InputError("a concept class needs at least one concept")
+        vars(self).update(
+            matrix=read_only(matrix),
+            concepts=checked_labels(concepts, matrix.shape[0], "concepts"),
+            domain=checked_labels(domain, matrix.shape[1], "domain"),
+            name="" if name is None else str(name),
+        )
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    def __iter__(self) -> Any:
+        return iter(self.concepts)
+
+    def __getitem__(self, concept: Label) -> tuple[Label, ...]:
+        """The elements of a concept."""
+        row = self.matrix[position(self.concepts, concept, "concept")]
+        return tuple(self.domain[index] for index in np.flatnonzero(row).tolist())
+
+    def __repr__(self) -> str:
+        name = f"{self.name!r}, " if self.name else ""
+        return f"ConceptClass({name}concepts={len(self)}, elements={len(self.domain)})"
+
+    def merge_repeats(self) -> "ConceptClass":
+        """Keep only the first of the concepts that have the same elements."""
+        rows = distinct_rows(np.packbits(self.matrix, axis=1))[0]
+        labels = [self.concepts[row] for row in rows.tolist()]
+        return self.from_matrix(
+            self.matrix[rows], concepts=labels, domain=self.domain, name=self.name
+        )
+
+    def complement(self) -> "ConceptClass":
+        """Each concept's complement in the domain, under the same label."""
+        return self.from_matrix(~self.matrix, concepts=self.concepts, domain=self.domain)
+
+    def restrict(self, elements: Iterable[Any]) -> "ConceptClass":
+        """The distinct concepts that remain when only these elements are seen."""
+        columns = sorted({position(self.domain, element, "element") for element in elements})
+        domain = [self.domain[column] for column in columns]
+        seen = self.from_matrix(self.matrix[:, columns], concepts=self.concepts, domain=domain)
+        return seen.merge_repeats()
+
+    def product(self, other: "ConceptClass") -> "ConceptClass":
+        """A concept (c, d) for each pair, over elements (0, x) from here and (1, y) from `other`."""
+        require_concepts(other, "product")
+        require_class_within(len(self) * len(other), len(self.domain) + len(other.domain))
+        left, right = np.repeat(self.matrix, len(other), 0), np.tile(other.matrix, (len(self), 1))
+        return self.from_matrix(
+            np.hstack([left, right]),
+            concepts=product(self.concepts, other.concepts),
+            domain=[*product([0], self.domain), *product([1], other.domain)],
+        )
+
+
+def require_concepts(concepts: object, function: str) -> None:
+    if not isinstance(concepts, ConceptClass):
+        raise InputError(
+            f"{function} takes a ConceptClass, got {type(concepts).__name__}; make one with "
+            "teachopt.ConceptClass, teachopt.read or teachopt.families"
+        )
+
+
+def require_class_within(concepts: int, elements: int) -> None:
+    require_within(concepts, MAX_CONCEPTS, "concepts in the class")
+    require_within(concepts * elements, MAX_ARRAY_CELLS, "cells in the class")
+
+
+def position(labels: Sequence[Label], label: Any, what: str) -> int:
+    try:
+        return labels.index(as_label(label))
+    except ValueError:
+        raise InputError(f"there is no {what} {label!r}") from None
+
+
+def in_order(labels: Iterable[Any]) -> list[Any]:
+    """Sorted, so that results do not depend on the order of a set."""
+    items = sorted(labels, key=repr)
+    try:
+        return sorted(items)
+    except TypeError:
+        return items
+
+
+def _elements(label: Label, elements: Any) -> list[Label]:
+    if isinstance(elements, Mapping) or not isinstance(elements, Iterable):
+        raise InputError(f"concept {label!r} must be a set of elements; got {elements!r:.60}")
+    return [x if type(x) in (str, int) else as_label(x) for x in elements]

@@ -1,0 +1,152 @@
+"""What measuring a concept class returns."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from teachopt.data.frozen import frozen_mapping
+from teachopt.data.labels import Label, jsonable, printable
+from teachopt.data.status import Status
+
+DIMENSION_VERSION = 1
+_PRINTED_WITNESSES = 20
+
+Number = int | float | Fraction
+Witness = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why a dimension is no smaller than its lower bound.
+
+    Attributes
+    ----------
+    kind
+        One of the kinds that docs/concepts.md lists.
+    concepts, elements
+        The labels that the argument is about.
+    rests_on_solver
+        True if only a solver's search shows it.
+    pairs
+        For "weighted-pairs": (concept, concept, weight) triples.
+    """
+
+    kind: str
+    summary: str
+    concepts: tuple[Label, ...] = ()
+    elements: tuple[Label, ...] = ()
+    rests_on_solver: bool = False
+    pairs: tuple[tuple[Any, ...], ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Dimension:
+    """A teaching dimension, with the teacher that bounds it above and the evidence below.
+
+    Attributes
+    ----------
+    teacher
+        Concept → its witness: elements for `+` and `++` measures, else (element, bool) pairs.
+    untaught
+        Concept → why it has no witness. These are absent from `teacher`.
+    plan
+        For recursive measures: the concepts, stage by stage, in the order they are set aside.
+    learner
+        For probabilistic measures: the learner that this teacher teaches.
+    question
+        The keywords that decide which teachers are valid.
+    """
+
+    name: str
+    measure: str
+    lower_bound: Number
+    upper_bound: Number
+    status: Status
+    teacher: Mapping[Label, Witness]
+    untaught: Mapping[Label, str]
+    evidence: Evidence
+    question: Mapping[str, Any]
+    stats: Mapping[str, Any]
+    plan: tuple[tuple[Label, ...], ...] | None = None
+    learner: Any = field(default=None)
+
+    def __post_init__(self) -> None:
+        for name in ("teacher", "untaught", "question", "stats"):
+            vars(self)[name] = frozen_mapping(getattr(self, name))
+
+    @property
+    def value(self) -> Number | None:
+        """None until the bounds meet, and `math.inf` where no teacher exists."""
+        return self.lower_bound if self.lower_bound == self.upper_bound else None
+
+    @property
+    def order(self) -> tuple[Label, ...] | None:
+        """The learner's preference that goes with `plan`, most preferred first."""
+        return None if self.plan is None else tuple(c for stage in self.plan[::-1] for c in stage)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON values. Infinity is null, and `status` then says why."""
+        keys = json_keys([*self.teacher, *self.untaught])
+        names = "name", "measure", "status", "value", "lower_bound", "upper_bound"
+        bounds = self.lower_bound, self.upper_bound
+        return {
+            "kind": "dimension",
+            "version": DIMENSION_VERSION,
+            **{name: jsonable(getattr(self, name)) for name in names},
+            "exact_bounds": [str(bound) for bound in bounds],
+            "teacher": {keys[c]: jsonable(witness) for c, witness in self.teacher.items()},
+            "untaught": {keys[c]: why for c, why in self.untaught.items()},
+            "labels": {key: jsonable(label) for label, key in keys.items() if key != label},
+            "evidence": jsonable(asdict(self.evidence)),
+            **{name: jsonable(getattr(self, name)) for name in ("plan", "order", "question")},
+            "learner": None if self.learner is None else self.learner.to_dict(),
+            "stats": jsonable(self.stats),
+        }
+
+    def __repr__(self) -> str:
+        return f"Dimension({self._headline()}, status={self.status!r})"
+
+    def __str__(self) -> str:
+        lines = [f"{self._headline()} ({self.status}): {self.evidence.summary}"]
+        rows = [(concept, witness_text(w)) for concept, w in self.teacher.items()]
+        rows = [*((concept, f"not taught: {why}") for concept, why in self.untaught.items()), *rows]
+        lines += [f"  {concept}: {text}" for concept, text in rows[:_PRINTED_WITNESSES]]
+        if len(rows) > _PRINTED_WITNESSES:
+            lines.append(f"  ... and {len(rows) - _PRINTED_WITNESSES} more")
+        return "\n".join(map(printable, lines))
+
+    def _headline(self) -> str:
+        if self.value is None:
+            return f"{self.lower_bound} <= {self.measure} <= {self.upper_bound}"
+        return f"{self.measure} = {self.value}"
+
+
+def status_of(lower: Number, upper: Number) -> Status:
+    if lower == upper:
+        return Status.INFEASIBLE if lower == math.inf else Status.OPTIMAL
+    return Status.UNKNOWN if upper == math.inf else Status.FEASIBLE
+
+
+def witness_text(witness: Witness) -> str:
+    """Such as {+x, -y} for labelled examples, and {x, y} for positive ones."""
+    is_labeled = all(isinstance(e, tuple) and len(e) == 2 and type(e[1]) is bool for e in witness)
+    texts = (f"{'-+'[e[1]]}{e[0]}" if is_labeled else str(e) for e in witness)
+    return "{" + ", ".join(texts) + "}"
+
+
+def json_keys(labels: Iterable[Label]) -> dict[Label, str]:
+    """Distinct text for each label, since the keys of a JSON object must be text."""
+    labels = list(labels)
+    keys: dict[Label, str] = {label: label for label in labels if isinstance(label, str)}
+    taken = set(keys.values())
+    for label in labels:
+        if label not in keys:
+            key = json.dumps(jsonable(label), ensure_ascii=False)
+            while key in taken:
+                key += "'"
+            keys[label] = key
+            taken.add(key)
+    return keys

@@ -1,0 +1,113 @@
+"""Measuring a concept class."""
+
+import math
+import time
+from collections.abc import Callable, Iterable
+
+from teachopt.checks.dimension import check_upper_bound
+from teachopt.concepts.answer import Answer, Question
+from teachopt.concepts.classical import classical
+from teachopt.concepts.matching import matching
+from teachopt.concepts.non_clashing import non_clashing
+from teachopt.concepts.recursive import balbach, recursive
+from teachopt.concepts.shattering import vc_dimension
+from teachopt.data.arguments import non_negative, one_of
+from teachopt.data.concept_class import ConceptClass, require_concepts
+from teachopt.data.dimension import Dimension
+from teachopt.data.measures import MEASURES, PROFILE
+from teachopt.errors import SolverError
+from teachopt.solvers.choice import Solver
+from teachopt.solvers.run import Run
+
+_ALGORITHMS: dict[str, Callable[[Question], Answer]] = {
+    "balbach": balbach,
+    "preference": recursive,
+    "non-clashing": non_clashing,
+    "matching": matching,
+    "shattering": vc_dimension,
+}
+
+
+def dimension(
+    concepts: ConceptClass,
+    measure: str,
+    *,
+    empty_witness: bool = True,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Dimension:
+    """Compute a teaching dimension, with a teacher and the evidence that none is smaller.
+
+    Parameters
+    ----------
+    measure
+        A name from `teachopt list measures`. A bare name means labelled examples, `+` sets of
+        positive examples, and `++` multisets of them.
+    empty_witness
+        Whether showing nothing counts as a witness.
+    solver, presolve, time_limit, seed, progress
+        As for `teach`. After an early stop the bounds are true, and `value` is None.
+
+    Examples
+    --------
+    >>> ring = ConceptClass({"a": {1, 2}, "b": {2, 3}, "c": {3, 4}, "d": {4, 1}})
+    >>> dimension(ring, "nctd+")
+    Dimension(nctd+ = 1, status='optimal')
+    """
+    run = Run(solver, presolve, time_limit, seed, progress)
+    require_concepts(concepts, "dimension")
+    entry = MEASURES[one_of(measure, MEASURES, "measure")]
+    question = Question(concepts, entry.examples, bool(empty_witness), run)
+    with run.stage(measure):
+        is_classical = entry.rule == "classical"
+        answer = classical(question, measure) if is_classical else _ALGORITHMS[entry.rule](question)
+    result = answer.dimension(question, measure)
+    if (fault := check_upper_bound(concepts, result)) is not None:
+        raise SolverError(f"the answer failed its check: {fault.reason}")
+    return result
+
+
+def profile(
+    concepts: ConceptClass,
+    measures: Iterable[str] = PROFILE,
+    *,
+    empty_witness: bool = True,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> dict[str, Dimension]:
+    """Several dimensions at once, by name. Each gets an even share of the time that is left.
+
+    After Ctrl-C, the measures not yet begun are absent.
+
+    Examples
+    --------
+    >>> from teachopt import families
+    >>> {name: d.value for name, d in profile(families.warmuth(), ["vcd", "rtd"]).items()}
+    {'vcd': 2, 'rtd': 3}
+    """
+    names = [measures] if isinstance(measures, str) else measures
+    names = [one_of(name, MEASURES, "measure") for name in dict.fromkeys(names)]
+    deadline = time.monotonic() + (
+        math.inf if time_limit is None else non_negative(time_limit, "time_limit")
+    )
+    results = {}
+    for done, name in enumerate(names):
+        results[name] = dimension(
+            concepts,
+            name,
+            empty_witness=empty_witness,
+            solver=solver,
+            presolve=presolve,
+            time_limit=max(0, deadline - time.monotonic()) / (len(names) - done),
+            seed=seed,
+            progress=progress,
+        )
+        if results[name].stats["stopped"] == "interrupt":
+            break
+    return results

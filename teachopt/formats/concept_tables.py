@@ -1,0 +1,105 @@
+"""Concept classes as tables: a row for each concept, and a column for each element."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from teachopt.data.concept_class import ConceptClass, in_order, require_class_within
+from teachopt.data.labels import listed
+from teachopt.data.matrices import Mask
+from teachopt.errors import InputError
+from teachopt.formats.cells import TRUTHS, Locate, cell_labels, coded, text_labels
+from teachopt.formats.grid import read_grid
+from teachopt.formats.options import TableOptions, find_column
+from teachopt.formats.table import Table, csv_text
+
+_MARKS = {**TRUTHS, "+": True, "-": False, ".": False}
+_MISSING = {"?", "na", "n/a", "#n/a", "nan", "null"}
+_OPTIONS = ("features", "header", "names", "number_repeats", "many_valued", "missing")
+
+
+def read_concept_table(table: Table, name: str, options: TableOptions) -> ConceptClass:
+    options.refuse_all_but(_OPTIONS, "a concept table")
+    grid = read_grid(
+        table, options, lambda cell: cell.casefold() in _MARKS or cell.casefold() in _MISSING
+    )
+    if not grid.columns:
+        raise InputError("the table has no column for an element; is its delimiter unusual?")
+    wanted = options.many_valued or ()
+    forced = (
+        range(len(grid.headers))
+        if "all" in wanted and "all" not in grid.headers
+        else [find_column(grid.headers, column) for column in wanted]
+    )
+    complete = np.ones(len(grid.lines), bool)
+    elements: list[str] = []
+    columns: list[Mask] = []
+    for place, (header, cells) in enumerate(zip(grid.headers, grid.columns, strict=True)):
+        values, codes = coded(cells)
+        absent = np.array([value.casefold() in _MISSING for value in values])
+        if absent.any() and options.missing is None:
+            cell = values[int(absent.argmax())]
+            raise InputError(
+                f"{grid.locate(place)(cells.index(cell))}: {cell!r} is neither true nor false; "
+                "say what it means with missing=, or --missing: false, value or drop"
+            )
+        if options.missing == "drop":
+            complete &= ~absent[codes]
+        counted = [
+            v
+            for v, gone in zip(values, absent, strict=True)
+            if not gone or options.missing == "value"
+        ]
+        is_many = place in forced or (options.missing == "value" and absent.any())
+        if is_many or _is_many_valued(header, cells, counted, grid.locate(place)):
+            shown = in_order(value for value in counted if value)
+            require_class_within(len(cells), len(elements) + len(shown))
+            elements += [f"{header}={value}" for value in shown]
+            columns += [codes == values.index(value) for value in shown]
+        else:
+            elements.append(header)
+            columns.append(
+                np.array([_MARKS.get(value.casefold(), False) for value in values])[codes]
+            )
+    return ConceptClass.from_matrix(
+        np.array(columns, bool).reshape(len(columns), len(complete)).T[complete],
+        concepts=[grid.concepts[row] for row in np.flatnonzero(complete).tolist()],
+        domain=text_labels(elements),
+        name=name,
+    )
+
+
+def concept_table_text(concepts: ConceptClass) -> str:
+    if not concepts.domain:
+        raise InputError("a table needs at least one element; write .json")
+    rows = zip(
+        cell_labels(concepts.concepts), concepts.matrix.astype(np.uint8).tolist(), strict=True
+    )
+    return csv_text(
+        [["name", *cell_labels(concepts.domain)], *([label, *row] for label, row in rows)]
+    )
+
+
+def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate: Locate) -> bool:
+    """A column of mostly other values is many-valued. A few among true and false are slips."""
+    counts = Counter(cells)
+    others = [value for value in values if value.casefold() not in _MARKS]
+    remedy = f"if the column is many-valued, use many_valued=[{header!r}] or --many-valued"
+    if not others:
+        letters = {value.casefold() for value in values if len(value) == 1 and value.isalpha()}
+        if len({_MARKS[letter] for letter in letters}) < len(letters):
+            raise InputError(
+                f"column {header!r} mixes the marks {listed(sorted(letters))}; {remedy}"
+            )
+        return False
+    if 2 * sum(counts[value] for value in others) <= len(cells):
+        raise InputError(
+            f"{locate(cells.index(others[0]))}: {others[0]!r:.40} is neither true nor false; {remedy}"
+        )
+    if len(cells) > 10 and 2 * len(values) > len(cells):
+        raise InputError(
+            f"column {header!r} has {len(values)} values in {len(cells)} rows, like a name or a "
+            f"measurement; choose the columns with features= or --features, or {remedy}"
+        )
+    return True

@@ -1,0 +1,150 @@
+"""A table with a row for each concept: finding its header and its column of names."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from teachopt.data.labels import Label
+from teachopt.errors import InputError
+from teachopt.formats.cells import Locate, text_labels
+from teachopt.formats.options import TableOptions, find_column
+from teachopt.formats.table import Table, used_width
+
+_NAME_HEADERS = {"", "unnamed: 0", "name", "names", "concept", "concepts", "id", "object", "label"}
+_SAMPLED_ROWS = 500
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The cells that remain, by column."""
+
+    concepts: Sequence[Label]
+    headers: list[str]
+    columns: list[Sequence[str]]
+    lines: list[int]
+
+    def locate(self, column: int) -> Locate:
+        return lambda row: f"line {self.lines[row]}, column {self.headers[column]!r}"
+
+
+def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], bool]) -> Grid:
+    """`is_value` says whether a cell looks like data, and not like a label."""
+    table = _without_titles(table, is_value)
+    has_header = options.header if options.header is not None else _has_header(table, is_value)
+    body = (
+        table.after(0, repeats=_is_plain_header(table.rows[0], is_value)) if has_header else table
+    )
+    if not body.rows:
+        raise InputError("the table has a header and no rows")
+    top, width = table.rows[0], len(table.rows[0])
+    if (
+        has_header
+        and all(len(row) == width + 1 for row in body.rows)
+        and any(row[-1] for row in body.rows)
+    ):
+        top, width = ["", *top], width + 1  # R leaves out the corner cell
+    columns = body.columns(used_width(top) if has_header else width)
+    if not has_header:
+        columns = columns[: max(map(used_width, body.rows))]
+    headers = top[: len(columns)] if has_header else [str(n + 1) for n in range(len(columns))]
+
+    # A DataFrame saved with its index has row numbers before the names.
+    if len(headers) > 2 and not headers[0] and headers[1].casefold() in _NAME_HEADERS - {""}:
+        headers, columns = headers[1:], columns[1:]
+    has_names = options.names
+    if has_names is None:
+        has_names = headers[0].casefold() in _NAME_HEADERS or _look_like_names(columns[0], is_value)
+    concepts: Sequence[Label] = range(len(body.rows))
+    if has_names:
+        concepts = distinct_names(columns[0], body.lines, options.number_repeats)
+        headers, columns = headers[1:], columns[1:]
+
+    kept = [place for place, name in enumerate(headers) if name or any(columns[place])]
+    if options.features is not None:
+        kept = [find_column(headers, name) for name in options.features]
+    headers, columns = [headers[place] for place in kept], [columns[place] for place in kept]
+    for name, count in Counter(headers).items():
+        if count > 1 or not name:
+            problem = f"the column {name!r} appears twice" if name else "a column has no name"
+            raise InputError(
+                f"line {table.lines[0]}: {problem}; if it is not a header, use --no-header"
+            )
+    return Grid(concepts, headers, columns, body.lines)
+
+
+def distinct_names(cells: Sequence[str], lines: Sequence[int], number_repeats: bool) -> list[Label]:
+    first: dict[str, int] = {}
+    taken, uses = set(cells), Counter[str]()
+    for cell, line in zip(cells, lines, strict=True):
+        if not cell:
+            raise InputError(f"line {line}: the name is blank")
+        if cell in first and not number_repeats:
+            raise InputError(
+                f"line {line}: the name {cell!r} is also on line {first[cell]}; "
+                "number_repeats=True, or --number-repeats, keeps both"
+            )
+        name = cell
+        while cell in first and name in taken:
+            uses[cell] += 1
+            name = f"{cell} ({uses[cell] + 1})"
+        taken.add(name)
+        first[name] = line
+    return text_labels(list(first))
+
+
+def _without_titles(table: Table, is_value: Callable[[str], bool]) -> Table:
+    """Drop the comments and lines of prose above a table."""
+    width = Counter(map(len, table.rows[:_SAMPLED_ROWS][::-1])).most_common(1)[0][0]
+    for start, row in enumerate(table.rows[:-1]):
+        is_comment = row[0].startswith("#") and len(row) != width
+        if not is_comment and (used_width(row) > 2 or (used_width(row) == 2 and width <= 3)):
+            break
+        if not is_comment and any(cell and is_value(cell) for cell in row):
+            break
+    else:
+        return table
+    rest = Table(table.rows[start:], table.lines[start:], table.delimiter)
+    # Without a header below it, a full-width row with a lone name is an empty concept.
+    is_data = start and len(table.rows[0]) == width and not _has_header(rest, is_value)
+    return table if is_data else rest
+
+
+def _has_header(table: Table, is_value: Callable[[str], bool]) -> bool:
+    top, body = table.rows[0], table.rows[1:_SAMPLED_ROWS]
+    if not body:
+        return not any(map(is_value, filter(None, top[1:])))
+    if top[0].casefold() in _NAME_HEADERS - {""} or all(len(row) == len(top) + 1 for row in body):
+        return True
+    columns = [
+        set(column) for column in zip(*(row for row in body if len(row) >= len(top)), strict=False)
+    ]
+    if not columns or (not top[0] and "" not in columns[0]):
+        return True
+    if top == [str(number) for number in range(len(top))]:
+        if len(top) == 2:
+            raise InputError(
+                f"line {table.lines[0]} could be a header or a concept; "
+                "say which with header=, or --header or --no-header"
+            )
+        return len(top) > 2
+    pairs = list(zip(top, columns, strict=False))
+    plain = [cell for cell, column in pairs if all(map(is_value, column))]
+    if not plain:
+        return not any(cell in column for cell, column in pairs)
+    if not all(map(is_value, plain)):
+        return 2 * sum(map(is_value, plain)) <= len(plain) or len(set(top)) == len(top) > 3
+    # Headers such as x and y look like marks, but are not the marks that the rows use.
+    marks = {cell for _, column in pairs for cell in column}
+    return (
+        any(cell.isalpha() and cell not in marks for cell in plain)
+        and len(set(top)) == len(top)
+        and any(mark.isdigit() for mark in marks)
+    )
+
+
+def _is_plain_header(row: Sequence[str], is_value: Callable[[str], bool]) -> bool:
+    return not all(map(is_value, row))
+
+
+def _look_like_names(cells: Sequence[str], is_value: Callable[[str], bool]) -> bool:
+    return 2 * sum(not is_value(cell) for cell in set(cells)) > len(cells) - (len(cells) > 2)

@@ -1,0 +1,64 @@
+"""Matching concepts to distinct witnesses (Ferri, Hernández-Orallo and Telle, 2022)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyomo.environ as pyo
+from scipy import sparse
+
+from teachopt.data.matrices import Indices, Matrix
+from teachopt.models.parts import Model, new_model, row_sums
+
+
+def saturating_matching(
+    count: int,
+    concept: Indices,
+    witness: Indices,
+    size: Indices,
+    *,
+    exclusive: Sequence[Indices] = (),
+    may_skip: bool = False,
+) -> Model:
+    """The least size at which every concept has a witness of its own. One entry an edge.
+
+    minimize Σ_k uses[k]  subject to
+        Σ_{edges e of c} match[e] = 1 for every concept c
+        Σ_{edges e of w} match[e] ≤ 1 for every witness w, and for every `exclusive` set of edges
+        Σ_{edges e of c with size ≥ k} match[e] ≤ uses[k] for every c and k ≥ 1
+
+    With `may_skip`, a concept may go unmatched, at a price above any size.
+    """
+    model = new_model("saturating-matching", "The optimum is the size of the largest witness.")
+    edges, sizes = np.arange(len(concept)), range(1, int(size.max(initial=0)) + 1)
+    model.match = pyo.Var(range(len(edges)), domain=pyo.Binary)
+    model.uses = pyo.Var(sizes, domain=pyo.Binary)
+    model.skip = pyo.Var(range(count if may_skip else 0), domain=pyo.Binary)
+    matches = list(model.match.values())
+
+    def totals(group: Indices, chosen: Indices, groups: int) -> list[Matrix]:
+        table = sparse.csr_array(
+            (np.ones(len(chosen)), (group, chosen)), shape=(groups, len(edges))
+        )
+        return list(row_sums(table, matches))
+
+    own = totals(concept, edges, count)
+    model.taught = pyo.Constraint(
+        range(count), rule=lambda m, c: (own[c] + m.skip[c] if may_skip else own[c], 1)
+    )
+    takers = totals(witness, edges, int(witness.max(initial=-1)) + 1)
+    shared = np.flatnonzero(np.bincount(witness) > 1).tolist()
+    model.distinct = pyo.Constraint(shared, rule=lambda _, w: takers[w] <= 1)
+    model.exclusive = pyo.Constraint(
+        range(len(exclusive)), rule=lambda _, k: sum(matches[e] for e in exclusive[k]) <= 1
+    )
+    large = {k: totals(concept[size >= k], edges[size >= k], count) for k in sizes}
+    model.within = pyo.Constraint(
+        sizes,
+        range(count),
+        rule=lambda m, k, c: (
+            large[k][c] <= m.uses[k] if large[k][c].nargs() else pyo.Constraint.Skip
+        ),
+    )
+    penalty = (len(sizes) + 1) * sum(model.skip.values())
+    model.objective = pyo.Objective(expr=sum(model.uses.values()) + penalty)
+    return model
