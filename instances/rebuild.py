@@ -49,3 +49,5 @@ if __name__ == "__main__":
     to.write(taxi(), FOLDER / "taxi.json")
     to.write(to.families.diamonds(2), FOLDER / "diamonds2.csv")
     to.write(to.families.polygon_tower(12), FOLDER / "tower12.npz")
+    to.write(to.families.warmuth(), FOLDER / "warmuth.csv")
+    to.write(to.families.powerset(3), FOLDER / "powerset3.cxt")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from teachopt.data.status import Status
     from teachopt.dispatch.build import build_model
     from teachopt.dispatch.dimension import dimension, profile
+    from teachopt.dispatch.learners import collusion_free
     from teachopt.dispatch.verify import verify
     from teachopt.formats.by_suffix import read, write
     from teachopt.linear.rays import extreme_rays
@@ -50,6 +51,7 @@ __all__ = [
     "TeachoptError",
     "available_solvers",
     "build_model",
+    "collusion_free",
     "consistency_graph",
     "dimension",
     "extreme_rays",
@@ -74,6 +76,7 @@ _HOMES = {
     "Status": "data.status",
     "available_solvers": "solvers.choice",
     "build_model": "dispatch.build",
+    "collusion_free": "dispatch.learners",
     "consistency_graph": "concepts.consistency",
     "dimension": "dispatch.dimension",
     "extreme_rays": "linear.rays",

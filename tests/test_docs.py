@@ -44,4 +44,7 @@ def test_shipped_instances():
     assert {row["file"] for row in rows} == files - {"index.csv", "rebuild.py"}
     for row in rows:
         instance = to.read(ROOT / "instances" / row["file"])
-        assert to.teach(instance).size == int(row["value"])
+        if row["question"] == "teach":
+            assert to.teach(instance).size == int(row["value"])
+        else:
+            assert to.dimension(instance, row["question"]).value == int(row["value"])

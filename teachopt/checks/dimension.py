@@ -35,8 +35,8 @@ def check_upper_bound(concepts: ConceptClass, result: Dimension) -> Verdict | No
     if result.lower_bound > result.upper_bound:
         return Verdict(False, "the lower bound is above the upper bound")
     if measure == "vcd":
-        verdict = _check_shattered(concepts, result.evidence.elements)
-        return None if verdict else verdict
+        shattered = _check_shattered(concepts, result.evidence.elements)
+        return None if shattered else shattered
     teacher = Teacher(concepts, result, MEASURES[measure].examples)
     empty_witness = result.question.get("empty_witness", True)
     verdict = check_rule(teacher, MEASURES[measure].rule, empty_witness=empty_witness)

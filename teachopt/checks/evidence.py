@@ -9,7 +9,7 @@ import numpy as np
 
 from teachopt.checks.teacher import numbering
 from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Dimension
+from teachopt.data.dimension import Dimension, Number
 from teachopt.data.matrices import Mask
 from teachopt.data.measures import Examples
 from teachopt.errors import InputError
@@ -26,10 +26,8 @@ def evidence_holds(concepts: ConceptClass, result: Dimension, examples: Examples
     positive = examples is not Examples.LABELED
     if evidence.kind == "shattered-set":
         patterns = concepts.matrix[:, _positions(concepts.domain, evidence.elements)]
-        return (
-            bound <= patterns.shape[1]
-            and len({bytes(row) for row in patterns}) == 2 ** patterns.shape[1]
-        )
+        size = len(patterns[0])
+        return bound <= size and len({row.tobytes() for row in patterns}) == 1 << size
     if bound <= least:
         return True
     match evidence.kind:
@@ -72,7 +70,7 @@ def _positions(labels: Iterable[object], wanted: Iterable[object]) -> list[int]:
         raise InputError(f"the evidence names {error}, which is not in the class") from None
 
 
-def _outweighs(concepts: ConceptClass, pairs: Sequence[Any], bound: float, positive: bool) -> bool:
+def _outweighs(concepts: ConceptClass, pairs: Sequence[Any], bound: Number, positive: bool) -> bool:
     matrix, places = concepts.matrix, numbering(concepts.concepts)
     loads = np.zeros(matrix.shape, object)
     for one, other, weight in pairs:
@@ -87,7 +85,7 @@ def _outweighs(concepts: ConceptClass, pairs: Sequence[Any], bound: float, posit
     )
 
 
-def _too_few_witnesses(rows: Mask, least: int, bound: float, examples: Examples) -> bool | None:
+def _too_few_witnesses(rows: Mask, least: int, bound: Number, examples: Examples) -> bool | None:
     multisets = examples is Examples.MULTISETS
     if examples is Examples.LABELED:
         rows = np.hstack([rows, ~rows])
@@ -111,7 +109,7 @@ def _too_few_witnesses(rows: Mask, least: int, bound: float, examples: Examples)
     ) < len(rows)
 
 
-def _none_singled_out(rows: Mask, own: Iterable[int], bound: float, positive: bool) -> bool | None:
+def _none_singled_out(rows: Mask, own: Iterable[int], bound: Number, positive: bool) -> bool | None:
     """Whether each of `own` shares every sample of `bound` − 1 examples with another row."""
     work = 0
     for row in own:

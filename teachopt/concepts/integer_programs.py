@@ -15,7 +15,7 @@ from teachopt.solvers.run import Run
 def solve_integer(
     build: Callable[[], Any], run: Run, start: Floats | None = None
 ) -> tuple[Floats | None, float]:
-    """The rounded point, if any, and a whole lower bound. Anything short of a proof stops the run."""
+    """The rounded point, if any, and a whole lower bound. Less than a proof stops the run."""
     run.check()
     from teachopt.solvers.gateway import LoadedModel
 

@@ -68,7 +68,7 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
 
 
 def _match(edges: Edges, count: int) -> tuple[Edges, Indices, int]:
-    """A maximum matching, the concepts that block a larger one, and how many witnesses they share."""
+    """A maximum matching, the concepts that block a larger one, and their count of witnesses."""
     witness = edges.witness_ids()
     shape = count, int(witness.max(initial=0)) + 1
     graph = sparse.csr_array((np.ones(len(witness), bool), (edges.concept, witness)), shape=shape)

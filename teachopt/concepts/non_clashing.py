@@ -6,17 +6,17 @@ from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
 from teachopt.concepts.clash_bounds import raise_clash_bounds
 from teachopt.concepts.clash_search import ClashSearch
 from teachopt.concepts.integer_programs import solve_integer
-from teachopt.concepts.pair_weights import PairWeights, nearest_pairs
+from teachopt.concepts.pair_weights import raise_by_pair_weights
 from teachopt.concepts.recursive import with_partial_teacher
 from teachopt.concepts.splitting import tree_teacher
 from teachopt.data.dimension import Evidence
 from teachopt.data.limits import MAX_PAIRED_CONCEPTS, require_within
-from teachopt.data.matrices import Indices
+from teachopt.data.matrices import Indices, batches
 from teachopt.errors import SolverError
 
 # Steps of local search for each concept.
 _FIRST_STEPS, _LONG_STEPS = 60, 2_000
-_MOST_LP_VARIABLES = 5_000
+_ALL_PAIRS = 5_000
 
 
 def non_clashing(question: Question) -> Answer:
@@ -35,20 +35,14 @@ def non_clashing(question: Question) -> Answer:
 
 def _presolve(question: Question, answer: Answer) -> None:
     """Cheap bounds and a short search, then dearer ones while the gap stays open."""
-    run, (count, width) = question.run, question.matrix.shape
+    run, count = question.run, len(question.matrix)
     with run.stage("bounds"):
         raise_clash_bounds(question, answer)
-        if answer.lower == answer.upper:
-            return
-        weights = PairWeights(
-            question, nearest_pairs(question, min(2 * width, max(4, 20_000 // count)))
-        )
-        weights.by_multiplicative_weights(answer)
     with run.stage("search"):
-        search = _descend(question, answer, None, _FIRST_STEPS * count)
-    if answer.lower < answer.upper and count * width <= _MOST_LP_VARIABLES:
+        search = _descend(question, answer, None, count)
+    if answer.lower < answer.upper:
         with run.stage("bounds"):
-            weights.by_model(answer)
+            raise_by_pair_weights(question, answer)
     with run.stage("search"):
         # A small class is settled sooner by the model than by a long search.
         _descend(question, answer, search, count * min(4 * count, _LONG_STEPS))
@@ -74,7 +68,7 @@ def _by_model(question: Question, answer: Answer) -> None:
     from teachopt.models.concepts import non_clashing as build
 
     matrix, run, usable = question.matrix, question.run, question.usable
-    pairs = nearest_pairs(question)
+    pairs = _nearest_pairs(question)
     while answer.lower < answer.upper:
         shown = np.zeros(matrix.shape)
         for concept, sample in answer.samples.items():
@@ -88,7 +82,7 @@ def _by_model(question: Question, answer: Answer) -> None:
                 most=int(answer.upper),
             ),
             run,
-            start=np.append(shown[usable], answer.upper),
+            start=np.append(shown[usable], int(answer.upper)),
         )
         summary = f"the solver found no non-clashing teacher of size {bound - 1}"
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
@@ -113,6 +107,23 @@ def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> No
     size = max(question.least, *map(len, teacher.values()))
     if size < answer.upper:
         answer.samples = ClashSearch(question, teacher, size).lean_teacher(question.least)
+
+
+def _nearest_pairs(question: Question) -> Indices:
+    """Each concept with its nearest, who clash first. Or every pair of a small class."""
+    count, width = question.matrix.shape
+    if count * (count - 1) // 2 <= _ALL_PAIRS or not question.run.presolve:
+        return np.column_stack(np.triu_indices(count, 1))
+    signs, found = np.where(question.matrix, 1, -1).astype(np.float32), []
+    each = min(count - 1, max(4, min(2 * width, 2 * _ALL_PAIRS // count)))
+    for part in batches(count, count):
+        question.run.check()
+        nearest = np.argpartition(-(signs[part] @ signs.T), each, axis=1)[:, : each + 1]
+        found.append(
+            np.column_stack([np.repeat(np.arange(count)[part], each + 1), nearest.ravel()])
+        )
+    pairs = np.sort(np.vstack(found), axis=1)
+    return np.unique(pairs[pairs[:, 0] < pairs[:, 1]], axis=0)
 
 
 def _clashing_pairs(question: Question, teacher: dict[int, Sample]) -> Indices:

@@ -28,7 +28,8 @@ def recursive(question: Question) -> Answer:
                     break
             else:
                 size = stages.least_size()
-                summary = f"among {stages.remaining.bit_count()} concepts, none is singled out by {size - 1} examples"
+                left = stages.remaining.bit_count()
+                summary = f"among {left} concepts, none is singled out by {size - 1} examples"
                 answer.raise_bound(size, stages.evidence("hard-subclass", summary))
                 continue
             plan.append(list(stage))
@@ -58,8 +59,8 @@ def balbach(question: Question) -> Answer:
             stage: dict[int, Sample] = {}
             for steps in (EFFORT, None) if question.run.presolve else (None,):
                 stage.update(stages.teachable(size, steps, skip=stage))
-            if len(stage) < stages.remaining.bit_count():
-                summary = f"{stages.remaining.bit_count() - len(stage)} concepts are not told by {size} examples from those that need {size} or more"
+            if left := stages.remaining.bit_count() - len(stage):
+                summary = f"{left} concepts still have a rival after every stage up to size {size}"
                 answer.raise_bound(size + 1, stages.evidence("stages", summary))
             # The learner reads the witness's size too.
             answer.samples.update({c: question.padded(c, s, size) for c, s in stage.items()})
@@ -105,7 +106,7 @@ class _Stages:
         first_only: bool = False,
         skip: dict[int, Sample] | None = None,
     ) -> Iterator[tuple[int, Sample]]:
-        """Concepts with a sample within `size`, found by enumeration, or by the model if no steps."""
+        """Concepts with a sample within `size`: by enumeration, or without `steps` by the model."""
         gone, skipped = ~self.remaining, set(skip or ())
         for concept in indices(self.remaining).tolist():
             known = self._refuted.get(concept)

@@ -41,7 +41,7 @@ def _by_enumeration(matrix: Mask, size: int, run: Run) -> Sample | None:
     rarest_first = np.argsort(-abs(2 * matrix.sum(axis=0) - len(matrix)), kind="stable").tolist()
 
     def extensions(cells: list[int], candidates: list[int], missing: int) -> Iterator[Sample]:
-        """`cells` are the concepts with each pattern so far; each must split `missing` more times."""
+        """A cell is the concepts with one pattern so far; each must split `missing` more times."""
         run.check()
         needed = 1 << (missing - 1)
         for cell in cells:

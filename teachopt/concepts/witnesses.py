@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from teachopt.concepts.answer import Question, Sample
 from teachopt.data.dimension import Evidence
@@ -31,11 +32,11 @@ class Edges:
     """
 
     concept: Indices
-    examples: Indices
+    examples: NDArray[np.int32]
 
     @property
     def sizes(self) -> Indices:
-        return np.count_nonzero(self.examples, axis=1)
+        return np.asarray(np.count_nonzero(self.examples, axis=1))
 
     def witness_ids(self) -> Indices:
         return distinct_rows(self.examples)[1]
@@ -94,7 +95,7 @@ class Witnesses:
         return bool(most <= min(size, bool(self._restriction and self._restriction.lowest_terms)))
 
     def listed(self, amounts: Indices, size: int, *, scattered: bool = False) -> Edges:
-        """`amounts[c]` witnesses of each concept: its smallest, or a spread of those within `size`."""
+        """`amounts[c]` witnesses of each concept: its smallest, or a spread up to `size`."""
         require_within(
             int(amounts.sum()) * max(size, 1),
             MAX_WITNESS_CELLS,
@@ -131,7 +132,7 @@ class Witnesses:
             chosen = np.searchsorted(table, ranks, side="right") - 1
             ranks = ranks - table[chosen]
             places[:, slot] = chosen - slot * self._multisets
-        return self._examples[self._starts[concept, None] + places]
+        return np.asarray(self._examples[self._starts[concept, None] + places])
 
 
 def count_up_to(choices: int, least: int, size: int, multisets: bool) -> int:

@@ -60,6 +60,10 @@ class ConceptClass:
             )
         pairs = mapping.items() if isinstance(mapping, Mapping) else enumerate(mapping)
         members = {label: _elements(label, elements) for label, elements in pairs}
+        if not isinstance(mapping, Mapping) and any(
+            len(row) > len(set(row)) and set(row) <= {0, 1} for row in members.values()
+        ):
+            raise InputError("these look like rows of a 0/1 table; use ConceptClass.from_matrix")
         if domain is None:
             domain = in_order({element for elements in members.values() for element in elements})
         elif isinstance(domain, set | frozenset):
@@ -146,7 +150,7 @@ class ConceptClass:
         return seen.merge_repeats()
 
     def product(self, other: "ConceptClass") -> "ConceptClass":
-        """A concept (c, d) for each pair, over elements (0, x) from here and (1, y) from `other`."""
+        """A concept (c, d) for each pair, over elements (0, x) of this and (1, y) of `other`."""
         require_concepts(other, "product")
         require_class_within(len(self) * len(other), len(self.domain) + len(other.domain))
         left, right = np.repeat(self.matrix, len(other), 0), np.tile(other.matrix, (len(self), 1))

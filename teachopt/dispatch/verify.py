@@ -59,7 +59,7 @@ def verify(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     keywords = {"measure": measure, "empty_witness": empty_witness, "tolerance": tolerance}
-    asked = {key: value for key, value in keywords.items() if value is not None}
+    asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(instance, ConceptClass):
         return _verify_teacher(instance, answer, asked)
     if not isinstance(instance, LinearInstance):

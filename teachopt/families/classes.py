@@ -129,7 +129,7 @@ def tournament(players: Any, *, seed: int = 0) -> ConceptClass:
         require_class_within(len(players), len(players))
         if not nx.tournament.is_tournament(players):
             raise InputError("a tournament has exactly one edge between each two nodes")
-        beats = nx.to_numpy_array(players, dtype=np.dtype(bool), weight=None)
+        beats = np.array([[players.has_edge(one, other) for other in players] for one in players])
         return ConceptClass.from_matrix(
             beats.T, concepts=players, domain=players, name="tournament"
         )

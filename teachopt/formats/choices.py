@@ -134,7 +134,8 @@ def choices_text(instance: LinearInstance) -> str:
 
 
 def looks_like_choices(table: Table) -> bool:
-    return max(_roles_found(table)) >= 2
+    found = _roles_found(table)
+    return max(found) == len(ROLES) or (max(found) == 2 and table.rows[0][0].casefold() != "name")
 
 
 def _roles_found(table: Table) -> list[int]:

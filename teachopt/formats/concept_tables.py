@@ -94,9 +94,8 @@ def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate
             )
         return False
     if 2 * sum(counts[value] for value in others) <= len(cells):
-        raise InputError(
-            f"{locate(cells.index(others[0]))}: {others[0]!r:.40} is neither true nor false; {remedy}"
-        )
+        where = locate(cells.index(others[0]))
+        raise InputError(f"{where}: {others[0]!r:.40} is neither true nor false; {remedy}")
     if len(cells) > 10 and 2 * len(values) > len(cells):
         raise InputError(
             f"column {header!r} has {len(values)} values in {len(cells)} rows, like a name or a "

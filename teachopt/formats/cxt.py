@@ -23,20 +23,21 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     lines = [(n, line) for n, raw in enumerate(text.split("\n"), 1) if (line := raw.strip())]
     if len(lines) < 3 or lines[0][1].upper() != "B":
         raise InputError("a .cxt file begins with B, the number of objects and that of attributes")
-    # Line 2 may name the context. Objects are often numbered, so a count alone does not tell.
-    for start in (1, 2):
-        counts = [line for _, line in lines[start : start + 2]]
-        if len(counts) == 2 and all(map(_COUNT.fullmatch, counts)):
-            break
-    else:
+    # Line 2 may name the context, even with a number; the count of lines then tells.
+    readings = [
+        (start, int(lines[start][1]), int(lines[start + 1][1]))
+        for start in (1, 2)
+        if start + 1 < len(lines) and all(_COUNT.fullmatch(line) for _, line in lines[start : start + 2])
+    ]
+    if not readings:
         raise InputError(f"line {lines[1][0]}: expected the numbers of objects and of attributes")
-    count, width = map(int, counts)
+    start, count, width = max(readings, key=lambda r: r[0] + 2 + 2 * r[1] + r[2] == len(lines))
     require_class_within(count, width)
     rest, expected = lines[start + 2 :], count + width + count * bool(width)
     if len(rest) != expected:
         raise InputError(
             f"{count} objects and {width} attributes need {expected} lines after line "
-            f"{lines[start + 1][0]}, and the file has {len(rest)}; is it truncated, or a name blank?"
+            f"{lines[start + 1][0]}, and the file has {len(rest)}; is it cut, or a name blank?"
         )
     rows = rest[count + width :]
     for number, row in rows:

@@ -29,7 +29,7 @@ class Grid:
 
 def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], bool]) -> Grid:
     """`is_value` says whether a cell looks like data, and not like a label."""
-    table = _without_titles(table, is_value)
+    hollow, table = table.hollow, _without_titles(table, is_value)
     has_header = options.header if options.header is not None else _has_header(table, is_value)
     body = (
         table.after(0, repeats=_is_plain_header(table.rows[0], is_value)) if has_header else table
@@ -58,6 +58,13 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
     if has_names:
         concepts = distinct_names(columns[0], body.lines, options.number_repeats)
         headers, columns = headers[1:], columns[1:]
+    elif any("" in column for column in columns):
+        for line in hollow:
+            if table.lines[0] < line < table.lines[-1]:
+                raise InputError(
+                    f"line {line} could be a blank row or an empty concept; "
+                    "remove it, or give the concepts names"
+                )
 
     kept = [place for place, name in enumerate(headers) if name or any(columns[place])]
     if options.features is not None:
@@ -95,14 +102,15 @@ def distinct_names(cells: Sequence[str], lines: Sequence[int], number_repeats: b
 def _without_titles(table: Table, is_value: Callable[[str], bool]) -> Table:
     """Drop the comments and lines of prose above a table."""
     width = Counter(map(len, table.rows[:_SAMPLED_ROWS][::-1])).most_common(1)[0][0]
-    for start, row in enumerate(table.rows[:-1]):
-        is_comment = row[0].startswith("#") and len(row) != width
-        if not is_comment and (used_width(row) > 2 or (used_width(row) == 2 and width <= 3)):
-            break
-        if not is_comment and any(cell and is_value(cell) for cell in row):
-            break
-    else:
-        return table
+
+    def is_prose(row: Sequence[str]) -> bool:
+        if row[0].startswith("#") and len(row) != width:
+            return True
+        return used_width(row) <= (2 if width > 3 else 1) and not any(
+            map(is_value, filter(None, row))
+        )
+
+    start = next((place for place, row in enumerate(table.rows[:-1]) if not is_prose(row)), 0)
     rest = Table(table.rows[start:], table.lines[start:], table.delimiter)
     # Without a header below it, a full-width row with a lone name is an empty concept.
     is_data = start and len(table.rows[0]) == width and not _has_header(rest, is_value)

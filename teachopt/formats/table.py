@@ -27,6 +27,8 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
     delimiter: str
+    hollow: Sequence[int] = ()
+    """The lines that have delimiters and nothing else."""
 
     def after(self, header: int, *, repeats: bool = True) -> "Table":
         """The rows below a header, without the `repeats` of it that joined files have."""
@@ -50,13 +52,16 @@ def parse_table(text: str) -> Table:
     else:
         sample = text[:_SNIFFED_CHARACTERS]
         delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
-    rows, lines = [], []
+    rows, lines, hollow = [], [], []
     for line, row in _records(text, delimiter):
-        rows.append(row)
-        lines.append(line)
+        if any(row):
+            rows.append(row)
+            lines.append(line)
+        else:
+            hollow.append(line)
     if not rows:
         raise InputError("the file is empty")
-    return Table(rows, lines, delimiter)
+    return Table(rows, lines, delimiter, hollow)
 
 
 def used_width(row: Sequence[str]) -> int:
@@ -81,7 +86,7 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for record in reader:
-            if any(row := [cell.strip() for cell in record]):
+            if any(row := [cell.strip() for cell in record]) or len(row) > 1:
                 yield line, row
             line = reader.line_num + 1
     except csv.Error as error:

@@ -25,13 +25,6 @@ def explain(model: Model, **meanings: Callable[[Any], str]) -> Model:
     return model
 
 
-def relaxed(model: Model) -> Model:
-    """The LP relaxation, in place."""
-    for variable in model.component_data_objects(pyo.Var):
-        variable.bounds, variable.domain = variable.bounds, pyo.Reals
-    return model
-
-
 def row_sums(matrix: Matrix, variables: Sequence[Any]) -> Iterator[Any]:
     """`matrix @ variables`, an expression a row."""
     rows = sparse.csr_array(matrix, dtype=float)

@@ -1,0 +1,42 @@
+import json
+
+from teachopt.data.measures import PROFILE
+
+
+def test_the_whole_profile_is_one_table(cli):
+    code, out, err = cli("dimension", "powerset:4")
+    values = {line.split()[1]: line.split()[4] for line in out.splitlines()[2:]}
+    assert (code, err, tuple(values)) == (0, "", PROFILE)
+    assert (values["nctd"], values["td+"], values["lbtd++"]) == ("2", "inf", "3")
+
+
+def test_one_row_shows_its_teacher(cli):
+    assert "{3}       {+3}" in cli("dimension", "singletons:3", "--measure", "td")[1]
+
+
+def test_infinity_is_an_answer_and_null_in_json(cli):
+    code, out, _ = cli("dimension", "coins:2", "--measure", "td", "--format", "json")
+    assert (code, json.loads(out)[0]["value"], json.loads(out)[0]["status"]) == (
+        0,
+        None,
+        "infeasible",
+    )
+    out = cli("dimension", "coins:2", "--measure", "td", "--format", "json", "--merge-repeats")[1]
+    assert json.loads(out)[0]["value"] == 0
+
+
+def test_saved_and_typed_teachers_verify(cli, tmp_path):
+    assert cli("dimension", "warmuth", "-o", tmp_path / "all.json")[0] == 0
+    assert cli("verify", "warmuth", tmp_path / "all.json")[0] == 0
+    (tmp_path / "typed.json").write_text('{"0": [], "1": [1], "2": [1]}')
+    code, out, _ = cli("verify", "thresholds:2", tmp_path / "typed.json", "--measure", "nctd+")
+    assert (code, "1 and 2 clash" in out) == (1, True)
+
+
+def test_the_wrong_command_names_the_right_one(cli):
+    assert "use: teachopt dimension" in cli("teach", "powerset:2")[2]
+    assert "use: teachopt teach" in cli("dimension", "maze:3")[2]
+
+
+def test_the_time_limit_has_its_exit_code(cli):
+    assert cli("dimension", "warmuth", "--measure", "rtd", "--time-limit", "0")[0] == 3

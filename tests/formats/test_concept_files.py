@@ -1,0 +1,143 @@
+import pytest
+
+import teachopt as to
+from teachopt.data.measures import PROFILE
+
+CLEAN = "name,fur,wings,eggs\ncat,1,0,0\nnewt,0,0,0\nbât,1,1,0\nowl,0,1,1\n"
+BODY = CLEAN.split("\n", 1)[1]
+ROWS = [[1, 0, 0], [0, 0, 0], [1, 1, 0], [0, 1, 1]]
+CXT = "B\n\n2\n3\n\ncat\nowl\nfur\nwings\neggs\nX..\n.XX\n"
+
+
+def read_text(tmp_path, text, name="class.csv", **options):
+    (tmp_path / name).write_text(text, encoding="utf-8")
+    return to.read(tmp_path / name, **options)
+
+
+def contents(concepts):
+    return {label: concepts[label] for label in concepts}
+
+
+def without_names(text):
+    return "".join(line.split(",", 1)[1] for line in text.splitlines(keepends=True))
+
+
+SAVED_AS = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";"),
+    "X and blank": CLEAN.replace("1", "X").replace("0", "").replace("name", ""),
+    "y and n": CLEAN.replace("1", " y").replace("0", " N"),
+    "TRUE and FALSE": CLEAN.replace("1", "TRUE").replace("0", "FALSE"),
+    "floats": CLEAN.replace("0", "0.0").replace("1", "1.0"),
+    "title": "Animals,,,\n\n" + CLEAN,
+    "comment": "# made in 2020, by us, at home, twice, really\n" + CLEAN,
+    "no header": BODY,
+    "no header, blank cells": BODY.replace("1", "x").replace("0", ""),
+    "no names": without_names(CLEAN),
+    "neither": without_names(BODY),
+    "spaces": without_names(BODY).replace(",", " "),
+    "numbered header": "0,1,2\n" + without_names(BODY),
+    "marks as header": "x,y,t\n" + without_names(BODY),
+    "no corner": CLEAN.removeprefix("name,"),
+    "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+}
+
+
+@pytest.mark.parametrize("how", SAVED_AS)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
+    assert read_text(tmp_path, SAVED_AS[how]).matrix.tolist() == ROWS
+
+
+def test_an_empty_concept_is_neither_a_title_nor_a_blank_row(tmp_path):
+    assert read_text(tmp_path, "newt,,,\ncat,x,,\nowl,,x,x\n").concepts == ("newt", "cat", "owl")
+    with pytest.raises(to.InputError, match=r"line 3 .* empty concept"):
+        read_text(tmp_path, "fur,wings\nx,\n,\n,x\n")
+
+
+def test_many_valued_columns_and_missing_cells(tmp_path):
+    text = "name,legs,tail\ncat,4,y\nowl,2,?\neel,0,n\n"
+    assert contents(read_text(tmp_path, text, missing="false")) == {
+        "cat": ("legs=4", "tail"),
+        "owl": ("legs=2",),
+        "eel": ("legs=0",),
+    }
+    assert read_text(tmp_path, text, missing="value")["owl"] == ("legs=2", "tail=?")
+    assert read_text(tmp_path, text, missing="drop").concepts == ("cat", "eel")
+    assert read_text(tmp_path, text, features="LEGS").domain == ("legs=0", "legs=2", "legs=4")
+    assert len(read_text(tmp_path, CLEAN, many_valued="all").domain) == 6
+
+
+def test_repeated_names_can_be_numbered(tmp_path):
+    concepts = read_text(tmp_path, CLEAN.replace("owl", "cat"), number_repeats=True)
+    assert concepts.concepts == ("cat", "newt", "bât", "cat (2)")
+
+
+BAD_FILES = [
+    ("a.csv", CLEAN.replace("bât,1,1,0", "bât,1,1"), "line 4 has 3 cells"),
+    ("a.csv", CLEAN.replace("bât,1,1,0", "bât,1,1,0,1"), "line 4 has 5 cells"),
+    ("a.csv", CLEAN.replace("bât,1", "bât,2"), "line 4, column 'fur': '2'.*--many-valued"),
+    ("a.csv", BODY.replace("cat,1", "cat,l"), "line 1, column '2': 'l'"),
+    ("a.csv", CLEAN.replace("bât,1", "bât,?"), "line 4, column 'fur'.*--missing"),
+    ("a.csv", CLEAN.replace("owl", "cat"), "line 5: the name 'cat' is also on line 2"),
+    ("a.csv", CLEAN.replace("eggs", "fur"), "'fur' appears twice"),
+    ("a.csv", "name,odor\na,f\nb,n\n", "mixes the marks"),
+    ("a.csv", "0,1\n1,1\n", "--no-header"),
+    ("a.cxt", CXT[:-4], "need 7 lines"),
+    ("a.cxt", CXT.replace(".XX", ".X"), "line 12 has 2 cells"),
+    ("a.cxt", CXT.replace(".XX", ".?X"), "line 12, cell 2"),
+    ("a.cxt", CXT.replace("owl", "cat"), "line 7: the name 'cat'"),
+    ("a.cxt", CLEAN, "begins with B"),
+    ("a.json", '{"kind": "concept-class", "version": 1, "concepts": [[1], [2]]}', "pairs"),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "message"), BAD_FILES, ids=[bad[2] for bad in BAD_FILES])
+def test_bad_files_name_the_line(tmp_path, name, text, message):
+    with pytest.raises(to.InputError, match=message):
+        read_text(tmp_path, text, name)
+
+
+@pytest.mark.parametrize("title", ["", "Animals", "2024"])
+def test_a_context_may_have_a_name(tmp_path, title):
+    text = CXT.replace("B\n", f"B\n{title}").replace("\n", "\r\n")
+    assert contents(read_text(tmp_path, text, "a.cxt")) == {
+        "cat": ("fur",),
+        "owl": ("wings", "eggs"),
+    }
+
+
+@pytest.mark.parametrize("suffix", ["csv", "cxt", "json"])
+def test_round_trips(tmp_path, suffix):
+    awkward = to.ConceptClass({"=1+1": ["x", "y"], "a, b": [], "名": ["y"]})
+    roles = to.ConceptClass({"a": ["state"], "b": ["action"]})
+    for concepts in (awkward, roles, to.families.thresholds(1), to.ConceptClass.from_matrix(ROWS)):
+        to.write(concepts, tmp_path / f"class.{suffix}")
+        assert contents(to.read(tmp_path / f"class.{suffix}")) == contents(concepts)
+
+
+@pytest.mark.parametrize("measure", PROFILE)
+def test_results_round_trip_and_still_verify(tmp_path, measure):
+    concepts = to.ConceptClass({1: [(0, 1)], "1": [(0, 1), 2], (2, "b"): [2], None: []})
+    result = to.dimension(concepts, measure)
+    to.write(result, tmp_path / "result.json")
+    back = to.read(tmp_path / "result.json")
+    assert (back.value, back.teacher, back.to_dict()) == (
+        result.value,
+        result.teacher,
+        result.to_dict(),
+    )
+    assert to.verify(concepts, back).valid
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "shape"),
+    [
+        ("zoo.data", {"number_repeats": True}, (101, 15 + 6 + 7)),
+        ("house-votes-84_header.csv", {"missing": "false"}, (435, 2 + 16)),
+        ("livingbeings_de.cxt", {}, (8, 9)),
+        ("seasoningplanner_de.cxt", {}, (56, 37)),
+    ],
+)
+def test_real_tables(outside_data, name, options, shape):
+    assert to.read(outside_data / "contexts" / name, **options).matrix.shape == shape
