@@ -3,11 +3,12 @@
 import click
 import concepts
 import linear
+import probabilistic
 from measuring import AbsentError, Row
 
 import teachopt as to
 
-CASES = {**linear.CASES, **concepts.CASES}
+CASES = {**linear.CASES, **concepts.CASES, **probabilistic.CASES}
 
 
 def line(row: Row) -> str:

@@ -31,6 +31,11 @@ if TYPE_CHECKING:
     from teachopt.formats.by_suffix import read, write
     from teachopt.linear.rays import extreme_rays
     from teachopt.linear.teach import teach
+    from teachopt.probabilistic.best_learner import learner_for
+    from teachopt.probabilistic.joint import JointDistribution
+    from teachopt.probabilistic.properties import monotone
+    from teachopt.probabilistic.teach_learner import teach_learner
+    from teachopt.probabilistic.wsc import WSCLearner
     from teachopt.solvers.choice import Solver, available_solvers
     from teachopt.solvers.export import write_model
 
@@ -41,6 +46,7 @@ __all__ = [
     "Dimension",
     "InducedLearner",
     "InputError",
+    "JointDistribution",
     "Lesson",
     "LimitError",
     "LinearInstance",
@@ -49,6 +55,7 @@ __all__ = [
     "SolverError",
     "Status",
     "TeachoptError",
+    "WSCLearner",
     "available_solvers",
     "build_model",
     "collusion_free",
@@ -56,9 +63,12 @@ __all__ = [
     "dimension",
     "extreme_rays",
     "families",
+    "learner_for",
+    "monotone",
     "profile",
     "read",
     "teach",
+    "teach_learner",
     "verify",
     "write",
     "write_model",
@@ -70,19 +80,24 @@ _HOMES = {
     "ConceptClass": "data.concept_class",
     "Dimension": "data.dimension",
     "InducedLearner": "concepts.consistency",
+    "JointDistribution": "probabilistic.joint",
     "Lesson": "data.lesson",
     "LinearInstance": "data.linear_instance",
     "Solver": "solvers.choice",
     "Status": "data.status",
+    "WSCLearner": "probabilistic.wsc",
     "available_solvers": "solvers.choice",
     "build_model": "dispatch.build",
     "collusion_free": "dispatch.learners",
     "consistency_graph": "concepts.consistency",
     "dimension": "dispatch.dimension",
     "extreme_rays": "linear.rays",
+    "learner_for": "probabilistic.best_learner",
+    "monotone": "probabilistic.properties",
     "profile": "dispatch.dimension",
     "read": "formats.by_suffix",
     "teach": "linear.teach",
+    "teach_learner": "probabilistic.teach_learner",
     "verify": "dispatch.verify",
     "write": "formats.by_suffix",
     "write_model": "solvers.export",

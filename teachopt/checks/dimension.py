@@ -5,7 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from teachopt.checks.evidence import evidence_holds
-from teachopt.checks.rules import check_rule, fault
+from teachopt.checks.learner import check_learner
+from teachopt.checks.rules import check_rule
 from teachopt.checks.teacher import Teacher, numbering, read_witness
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension, Number
@@ -13,17 +14,13 @@ from teachopt.data.measures import MEASURES, Examples
 from teachopt.data.verdict import Verdict
 
 
-def check_teacher(
-    concepts: ConceptClass, answer: Any, measure: str, *, empty_witness: bool
-) -> Verdict:
+def check_teacher(concepts: ConceptClass, answer: Any, measure: str, **question: Any) -> Verdict:
     """Whether a mapping teaches every concept. For `vcd`, whether the elements are shattered."""
     if measure == "vcd":
         return _check_shattered(concepts, answer)
     teacher = Teacher(concepts, answer, MEASURES[measure].examples)
-    missing = [row for row in range(len(concepts)) if row not in teacher.shown]
-    if missing and (measure != "td-min" or not teacher.shown):
-        return fault(teacher, missing, "there is no witness for {all}")
-    verdict = check_rule(teacher, MEASURES[measure].rule, empty_witness=empty_witness)
+    complete = measure != "td-min" or not teacher.shown
+    verdict = check_rule(teacher, MEASURES[measure].rule, complete=complete, **question)
     if verdict is not None:
         return verdict
     return Verdict(True, f"the teacher shows that {measure} <= {teacher_value(teacher, measure)}")
@@ -38,8 +35,13 @@ def check_upper_bound(concepts: ConceptClass, result: Dimension) -> Verdict | No
         shattered = _check_shattered(concepts, result.evidence.elements)
         return None if shattered else shattered
     teacher = Teacher(concepts, result, MEASURES[measure].examples)
-    empty_witness = result.question.get("empty_witness", True)
-    verdict = check_rule(teacher, MEASURES[measure].rule, empty_witness=empty_witness)
+    empty_witness, prior = (
+        result.question.get("empty_witness", True),
+        result.question.get("prior", "free"),
+    )
+    verdict = check_rule(teacher, MEASURES[measure].rule, empty_witness=empty_witness, prior=prior)
+    if verdict is None and result.learner is not None:
+        verdict = check_learner(teacher, result.learner, prior)
     if verdict is None and (value := teacher_value(teacher, measure)) > result.upper_bound:
         return Verdict(
             False, f"the teacher shows only {measure} <= {value}, not {result.upper_bound}"

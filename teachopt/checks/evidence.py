@@ -1,7 +1,8 @@
 """Rechecking the evidence for a lower bound, by plain counting."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, combinations_with_replacement
 from typing import Any
 
@@ -16,6 +17,8 @@ from teachopt.errors import InputError
 
 # A recount that needs more operations than this is skipped, and the verdict says so.
 _MOST_WORK = 3_000_000
+
+Allows = Callable[[tuple[int, ...]], bool]
 
 
 def evidence_holds(concepts: ConceptClass, result: Dimension, examples: Examples) -> bool | None:
@@ -52,6 +55,18 @@ def evidence_holds(concepts: ConceptClass, result: Dimension, examples: Examples
             return _outweighs(concepts, evidence.pairs, bound, positive)
         case "hall-violator":
             return _too_few_witnesses(rows, least, bound, examples)
+        case "restricted-hall-violator":
+            allows = _sampling_allows(
+                concepts.matrix, rows, bound, examples, result.question["prior"]
+            )
+            return _too_few_witnesses(rows, least, bound, examples, allows)
+        case "no-variety":
+            repeated = (
+                examples is Examples.MULTISETS and len(rows) > 1 and rows.any(axis=0).sum() == 1
+            )
+            return result.measure.startswith("wsctd") and bool(
+                repeated or not rows.any(axis=1).all()
+            )
         case "hard-concept":
             own = _positions(concepts.concepts, evidence.concepts)
             return _none_singled_out(concepts.matrix, own, bound, positive)
@@ -85,11 +100,29 @@ def _outweighs(concepts: ConceptClass, pairs: Sequence[Any], bound: Number, posi
     )
 
 
-def _too_few_witnesses(rows: Mask, least: int, bound: Number, examples: Examples) -> bool | None:
+def _sampling_allows(
+    matrix: Mask, rows: Mask, bound: Number, examples: Examples, prior: str
+) -> Allows:
+    """The witnesses that `rows` can use when a learner must draw them."""
+    if prior == "free":
+        return lambda witness: (
+            bool(witness) or examples is Examples.MULTISETS or rows.sum(axis=1).max() >= bound
+        )
+    if examples is Examples.MULTISETS:
+        return lambda witness: math.gcd(*Counter(witness).values()) == 1
+    everywhere, here = (
+        Counter(tuple(np.flatnonzero(row).tolist()) for row in m) for m in (matrix, rows)
+    )
+    return lambda witness: bool(witness) and everywhere[witness] <= min(1, here[witness])
+
+
+def _too_few_witnesses(
+    rows: Mask, least: int, bound: Number, examples: Examples, allows: Allows | None = None
+) -> bool | None:
     multisets = examples is Examples.MULTISETS
     if examples is Examples.LABELED:
         rows = np.hstack([rows, ~rows])
-    if bound == math.inf and multisets and rows.any():
+    if bound == math.inf and multisets and rows.sum(axis=1).max(initial=0) > bool(allows):
         return False
     sizes = range(
         least, int(min(bound, len(rows) + 1 if multisets else rows.sum(axis=1).max(initial=0) + 1))
@@ -104,9 +137,8 @@ def _too_few_witnesses(rows: Mask, least: int, bound: Number, examples: Examples
     if sum(count(len(elements)) for elements in distinct) > _MOST_WORK:
         return None
     choose = combinations_with_replacement if multisets else combinations
-    return len(
-        {w for elements in distinct for size in sizes for w in choose(elements, size)}
-    ) < len(rows)
+    found = {w for elements in distinct for size in sizes for w in choose(elements, size)}
+    return sum(allows is None or bool(allows(witness)) for witness in found) < len(rows)
 
 
 def _none_singled_out(rows: Mask, own: Iterable[int], bound: Number, positive: bool) -> bool | None:

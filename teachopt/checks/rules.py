@@ -1,7 +1,10 @@
 """The conditions that each model of teaching puts on a teacher."""
 
+import math
 from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
 
 from teachopt.checks.teacher import Shown, Teacher
 from teachopt.data.bits import indices, members
@@ -11,8 +14,19 @@ from teachopt.data.measures import Examples
 from teachopt.data.verdict import Clash, Verdict
 
 
-def check_rule(teacher: Teacher, rule: str, *, empty_witness: bool) -> Verdict | None:
-    """The first fault among the concepts that have a witness, if any."""
+def check_rule(
+    teacher: Teacher,
+    rule: str,
+    *,
+    empty_witness: bool = True,
+    prior: str = "free",
+    complete: bool = False,
+) -> Verdict | None:
+    """The first fault, if any. Unless `complete`, concepts may lack a witness."""
+    if complete and (
+        missing := [c for c in range(len(teacher.concepts)) if c not in teacher.shown]
+    ):
+        return fault(teacher, missing, "there is no witness for {all}")
     for row, shown in teacher.shown.items():
         if not teacher.fits(row, shown):
             return fault(teacher, [row], "{witness} does not fit {0}")
@@ -20,7 +34,10 @@ def check_rule(teacher: Teacher, rule: str, *, empty_witness: bool) -> Verdict |
             return fault(teacher, [row], "the witness of {0} is empty")
         if teacher.examples is not Examples.MULTISETS and shown.total() > len(shown):
             return fault(teacher, [row], "the witness {witness} of {0} repeats an example")
-    return _RULES[rule](teacher)
+    if rule != "sampling":
+        return _RULES[rule](teacher)
+    verdict = _matching(teacher)
+    return _sampling(teacher, prior == "uniform") if verdict is None else verdict
 
 
 def fault(teacher: Teacher, rows: list[int], template: str, shown: Shown | None = None) -> Verdict:
@@ -73,6 +90,56 @@ def _matching(teacher: Teacher) -> Verdict | None:
     for row, shown in teacher.shown.items():
         if (other := holders.setdefault(frozenset(shown.items()), row)) != row:
             return fault(teacher, [other, row], "{0} and {1} have the same witness {witness}")
+    return None
+
+
+def _sampling(teacher: Teacher, uniform: bool) -> Verdict | None:
+    """What no ground distribution can do, beyond giving two concepts one witness."""
+    matrix = teacher.concepts.matrix
+    if len(teacher.shown) < len(matrix):
+        return None
+    for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
+        return fault(teacher, [row], "{0} has no element to draw")
+    for row, shown in teacher.shown.items():
+        if uniform and not shown and len(matrix) > 1:
+            return fault(teacher, [row], "under a uniform prior, the empty witness of {0} is a tie")
+    return (_drawn_again if teacher.examples is Examples.MULTISETS else _drawn_once)(
+        teacher, uniform
+    )
+
+
+def _drawn_once(teacher: Teacher, uniform: bool) -> Verdict | None:
+    holders = {frozenset(i for i, _ in shown): row for row, shown in teacher.shown.items()}
+    for row, elements in enumerate(teacher.concepts.matrix):
+        holder = holders.get(frozenset(np.flatnonzero(elements).tolist()), row)
+        if holder != row and (uniform or not teacher.shown[row]):
+            template = "the witness {witness} of {0} is all of {1}, whose prior is no smaller"
+            return fault(teacher, [holder, row], template)
+    return None
+
+
+def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
+    matrix = teacher.concepts.matrix
+    singles: dict[int, list[int]] = {}
+    for row in np.flatnonzero(matrix.sum(axis=1) == 1).tolist():
+        singles.setdefault(int(matrix[row].argmax()), []).append(row)
+    holders: dict[frozenset[object], int] = {}
+    for row, shown in teacher.shown.items():
+        if uniform:
+            divisor = math.gcd(*shown.values())
+            lowest = frozenset((example, count // divisor) for example, count in shown.items())
+            if (other := holders.setdefault(lowest, row)) != row:
+                return fault(
+                    teacher, [other, row], "the witnesses of {0} and {1} have the same proportions"
+                )
+        if len(shown) == 1:
+            element = next(iter(shown))[0]
+            for single in singles.get(element, ()):
+                if teacher.size(single) < shown.total():
+                    template = (
+                        "{1} has one element, so it also wins on {witness}, the witness of {0}"
+                    )
+                    return fault(teacher, [row, single], template)
     return None
 
 

@@ -1,7 +1,7 @@
 """Anyone's teacher, read into row and column numbers."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -30,6 +30,15 @@ class Teacher:
                 raise InputError(f"the teacher names {label!r}, which is not a concept")
             self.shown[rows[label]] = read_witness(self.columns, witness, examples)
 
+    @classmethod
+    def of_columns(
+        cls, concepts: ConceptClass, samples: Mapping[int, Iterable[int]], examples: Examples
+    ) -> "Teacher":
+        """From positive examples that are already numbered."""
+        teacher = cls(concepts, {}, examples)
+        teacher.shown = {row: Counter((i, True) for i in sample) for row, sample in samples.items()}
+        return teacher
+
     def size(self, row: int) -> int:
         return self.shown[row].total()
 
@@ -51,14 +60,18 @@ class Teacher:
         return self.in_labels(self.shown[row])
 
     def in_labels(self, shown: Shown) -> Witness:
-        domain, labeled = self.concepts.domain, self.examples is Examples.LABELED
-        return tuple(
-            (domain[i], sign) if labeled else domain[i] for i, sign in sorted(shown.elements())
-        )
+        return in_labels(self.concepts.domain, shown, self.examples)
 
     @cached_property
     def _holders(self) -> list[int]:
         return row_bits(self.concepts.matrix.T)
+
+
+def in_labels(domain: Sequence[Label], shown: Shown, examples: Examples) -> Witness:
+    labeled = examples is Examples.LABELED
+    return tuple(
+        (domain[i], sign) if labeled else domain[i] for i, sign in sorted(shown.elements())
+    )
 
 
 def numbering(labels: Iterable[Label]) -> dict[Label, int]:

@@ -11,11 +11,12 @@ from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
 from teachopt.cli.files import export, generate
 from teachopt.cli.listing import list_names
 from teachopt.cli.teach import teach
+from teachopt.cli.teach_learner import teach_learner
 from teachopt.cli.verify import verify
 
 
 @click.group(
-    commands=[teach, dimension, verify, export, generate, list_names],
+    commands=[teach, dimension, teach_learner, verify, export, generate, list_names],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 answered; 1 not valid, not realizable or no lesson possible; "
     "2 bad or oversized input; 3 time limit; 4 solver missing or failed; 130 interrupted.",

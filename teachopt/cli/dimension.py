@@ -24,6 +24,7 @@ from teachopt.data.measures import MEASURES, PROFILE
     help="See: teachopt list measures. Repeat for several. Default: the whole profile.",
 )
 @options.empty_witness
+@options.prior
 @options.many_solvers
 @options.solving
 @options.reporting
@@ -32,6 +33,7 @@ def dimension(
     sources: tuple[str, ...],
     measures: tuple[str, ...],
     empty_witness: bool | None,
+    prior: str | None,
     solvers: tuple[str, ...],
     style: str | None,
     output: str | None,
@@ -42,7 +44,10 @@ def dimension(
     One row also prints its teacher. The time limit is for each row.
     """
     require_writable(output, sources)
-    keywords = {"empty_witness": empty_witness is not False, **options.take_solving(flags)}
+    keywords = {
+        **options.given(empty_witness=empty_witness, prior=prior),
+        **options.take_solving(flags),
+    }
     batch = Batch()
     batch.run(
         sources,

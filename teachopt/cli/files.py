@@ -17,6 +17,7 @@ _MODEL_FLAGS = (
     "multisets",
     "max_size",
     "empty_witness",
+    "prior",
     "tolerance",
 )
 
@@ -26,11 +27,12 @@ _MODEL_FLAGS = (
 @click.option("--formulation", required=True, help="See: teachopt list formulations.")
 @click.option("-o", "--output", required=True, metavar="FILE", help="An .lp or .mps file.")
 @click.option("--direction", type=int, help="For extreme-ray: the direction to test. Default: 0.")
-@click.option("--concept", help="For teaching-set: one concept. Default: the whole class.")
+@click.option("--concept", help="The one concept to teach, where that applies.")
 @click.option("--positive", is_flag=True, default=None, help="Witnesses are sets of elements.")
 @click.option("--multisets", is_flag=True, default=None, help="Witnesses are multisets.")
 @click.option("--max-size", type=int, help="List no larger witness.")
 @options.empty_witness
+@options.prior
 @options.tolerance
 @options.reading
 def export(source: str, formulation: str, output: str, **flags: Any) -> None:

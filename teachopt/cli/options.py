@@ -39,6 +39,9 @@ solving = _together(
     ),
     click.option("--seed", type=int, default=0, help="Fixes every random choice."),
 )
+prior = click.option(
+    "--prior", type=click.Choice(["free", "uniform"]), help="For jdtd and wsctd. Default: free."
+)
 empty_witness = click.option(
     "--empty-witness/--no-empty-witness",
     default=None,
@@ -72,7 +75,11 @@ _concept_tables = _together(
 )
 reading_policies = _together(_policy_tables, _features, _decimal)
 reading_concepts = _together(_features, _grids, _concept_tables)
-reading = _together(_policy_tables, _features, _decimal, _grids, _concept_tables)
+_replacement = click.option(
+    "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."
+)
+reading_learners = _together(_replacement, _features, _decimal, _grids)
+reading = _together(_policy_tables, _features, _decimal, _grids, _concept_tables, _replacement)
 reporting = _together(
     click.option(
         "--format",

@@ -58,7 +58,12 @@ FAMILIES = {
         lambda m, n, seed: to.families.random_class(m, n, seed=seed),
     ),
 }
-_KINDS = {"policy": ("LinearInstance", "teach"), "concepts": ("ConceptClass", "dimension")}
+# For each class of instance: its kind of table, and the command that takes it.
+_KINDS = {
+    "LinearInstance": ("policy", "teach"),
+    "ConceptClass": ("concepts", "dimension"),
+    "Learner": ("learner", "teach-learner"),
+}
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
 
@@ -70,12 +75,11 @@ def load(source: str, kind: str | None = None, merge_repeats: bool = False, **re
         instance = make_family(source)
     else:
         instance = to.read(source, kind=kind, **reading)
-    found = type(instance).__name__
-    commands = dict(_KINDS.values())
-    if found not in commands:
+    found = next((c.__name__ for c in type(instance).__mro__ if c.__name__ in _KINDS), None)
+    if found is None:
         raise to.InputError(f"{source} holds results; expected an instance")
-    if kind and found != _KINDS[kind][0]:
-        raise to.InputError(f"{source} is a {found}; use: teachopt {commands[found]}")
+    if kind and kind != _KINDS[found][0]:
+        raise to.InputError(f"{source} is a {found}; use: teachopt {_KINDS[found][1]}")
     return instance.merge_repeats() if merge_repeats and found == "ConceptClass" else instance
 
 

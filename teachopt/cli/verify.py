@@ -17,6 +17,7 @@ from teachopt.cli.sources import load
 @click.argument("answer")
 @click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
 @options.empty_witness
+@options.prior
 @options.tolerance
 @options.one_solver
 @options.solving
@@ -27,6 +28,7 @@ def verify(
     answer: str,
     measure: str | None,
     empty_witness: bool | None,
+    prior: str | None,
     tolerance: float | None,
     solver: str,
     style: str | None,
@@ -41,7 +43,9 @@ def verify(
     from teachopt.data.labels import printable
 
     require_writable(output, [source, answer])
-    keywords = options.given(measure=measure, empty_witness=empty_witness, tolerance=tolerance)
+    keywords = options.given(
+        measure=measure, empty_witness=empty_witness, prior=prior, tolerance=tolerance
+    )
     keywords.update(solver=solver, **options.take_solving(flags))
     instance = load(source, **flags)
     verdicts = [to.verify(instance, one, **keywords) for one in _answers(answer, instance.name)]

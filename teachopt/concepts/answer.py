@@ -1,7 +1,7 @@
 """A question about a class, and its answer in row and column numbers."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -83,7 +83,12 @@ class Answer:
             self.lower, self.evidence = lower, evidence
 
     def dimension(
-        self, question: Question, measure: str, learner: Any = None, **asked: Any
+        self,
+        question: Question,
+        measure: str,
+        learner: Any = None,
+        counts: Mapping[str, Any] | None = None,
+        **asked: Any,
     ) -> Dimension:
         labels = question.concepts.concepts
         return Dimension(
@@ -98,7 +103,7 @@ class Answer:
             plan=None if self.plan is None else tuple(map(question.labels, self.plan)),
             learner=learner,
             question={"empty_witness": question.empty_witness, **asked},
-            stats=question.run.stats(),
+            stats=question.run.stats(**counts or {}),
         )
 
 

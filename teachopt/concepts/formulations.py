@@ -6,7 +6,7 @@ import numpy as np
 
 from teachopt.concepts.answer import Question
 from teachopt.concepts.matching import model_edges
-from teachopt.concepts.witnesses import Edges, Witnesses
+from teachopt.concepts.witnesses import Edges
 from teachopt.data.arguments import whole_number
 from teachopt.data.concept_class import ConceptClass, position
 from teachopt.data.dimension import witness_text
@@ -81,10 +81,10 @@ def saturating_matching(
     question = Question(concepts, examples_from(positive, multisets), empty_witness, Run())
     if max_size is not None:
         whole_number(max_size, "max_size", least=question.least)
-    return matching_model(question, model_edges(question, Witnesses(question), max_size))
+    return matching_model(question, *model_edges(question, None, max_size))
 
 
-def matching_model(question: Question, edges: Edges, exclusive: tuple[Indices, ...] = ()) -> Model:
+def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -> Model:
     labels, witness = question.concepts.concepts, edges.witness_ids()
     first_edge = np.unique(witness, return_index=True)[1]
 

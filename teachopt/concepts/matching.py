@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, maximum_bipartite_matching
+from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.integer_programs import solve_integer
@@ -26,7 +26,7 @@ def matching(question: Question, restriction: Restriction | None = None) -> Answ
         question.run,
     )
     with run.stoppable():
-        if run.presolve or not _by_model(question, witnesses, answer):
+        if run.presolve or not _by_model(question, restriction, answer):
             answer.raise_bound(*counting_bound(question))
             _by_augmenting_paths(question, witnesses, answer)
     if not answer.samples and not answer.untaught:
@@ -37,28 +37,39 @@ def matching(question: Question, restriction: Restriction | None = None) -> Answ
 def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answer) -> None:
     """Match a few witnesses a concept, and list more only for those that block the matching."""
     count, width = question.matrix.shape
-    size, amounts = int(answer.lower), np.full(count, _FIRST_AMOUNT)
+    firsts, group = distinct_rows(np.packbits(question.matrix, axis=1))
+    # The first of each set of repeats takes the witnesses for all of them.
+    demand = np.zeros(count, np.intp)
+    demand[firsts] = np.bincount(group)
+    size, amounts = int(answer.lower), _FIRST_AMOUNT * demand
     while True:
         totals = witnesses.counts(size)
         edges = witnesses.listed(np.minimum(amounts, totals), size, scattered=True)
-        matched, blocked, shared = _match(edges, count)
-        if len(blocked) and (amounts[blocked] < totals[blocked]).any():
-            amounts[blocked] = np.minimum(
-                _GROWTH * amounts[blocked], np.maximum(totals, _FIRST_AMOUNT)[blocked]
-            )
+        matched, blocking = _match(edges, demand)
+        if len(short := blocking[amounts[blocking] < totals[blocking]]):
+            amounts[short] *= _GROWTH
             continue
+        blocked = np.flatnonzero(np.isin(firsts[group], blocking))
         stuck = len(blocked) > 0 and witnesses.exhausted(blocked, size)
         if len(blocked):
-            labels = question.labels(blocked)
+            labels, shared = question.labels(blocked), np.isin(matched.concept, blocking).sum()
             limit = "in all" if stuck else f"of size {size} or less"
-            summary = f"{len(blocked)} concepts share {shared} witnesses {limit}: {listed(labels)}"
-            if stuck and len(distinct_rows(question.matrix[blocked])[0]) < len(blocked):
+            summary = (
+                f"{len(blocked)} concepts share {shared} witnesses {limit}: {listed(labels, 4)}"
+            )
+            if stuck and len(blocking) < len(blocked):
                 summary += "; merge_repeats(), or --merge-repeats, keeps one of each repeat"
             answer.raise_bound(
                 math.inf if stuck else size + 1, Evidence("hall-violator", summary, labels)
             )
         if stuck or len(blocked) == 0:
-            samples = matched.samples(width)
+            turn = np.arange(len(matched.concept)) - np.searchsorted(
+                matched.concept, matched.concept
+            )
+            holders = np.argsort(group, kind="stable")[
+                (np.cumsum(demand) - demand)[matched.concept] + turn
+            ]
+            samples = Edges(holders, matched.examples).samples(width)
             answer.untaught = {
                 c: answer.evidence.summary for c in blocked.tolist() if c not in samples
             }
@@ -67,28 +78,36 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
         size += 1
 
 
-def _match(edges: Edges, count: int) -> tuple[Edges, Indices, int]:
-    """A maximum matching, the concepts that block a larger one, and their count of witnesses."""
-    witness = edges.witness_ids()
-    shape = count, int(witness.max(initial=0)) + 1
-    graph = sparse.csr_array((np.ones(len(witness), bool), (edges.concept, witness)), shape=shape)
-    partner = maximum_bipartite_matching(graph, perm_type="column")
-    matched, alone = edges.take(partner[edges.concept] == witness), np.flatnonzero(partner < 0)
-    if len(alone) == 0:
-        return matched, alone, 0
-    # Alternating paths lead from a concept to the holder of each of its witnesses.
-    holder = np.full(shape[1], count)
-    holder[partner[partner >= 0]] = np.flatnonzero(partner >= 0)
-    steps = np.append(edges.concept, np.full(len(alone), count)), np.append(holder[witness], alone)
-    paths = sparse.csr_array((np.ones(len(steps[0]), bool), steps), shape=(count + 1, count + 1))
-    blocked = np.sort(breadth_first_order(paths, count, return_predecessors=False)[1:])
-    return matched, blocked, len(blocked) - len(alone)
+def _match(edges: Edges, demand: Indices) -> tuple[Edges, Indices]:
+    """The edges of a maximum flow from concepts to witnesses, and the concepts in its minimum cut."""
+    count, witness = len(demand), len(demand) + edges.witness_ids()
+    source = int(witness.max(initial=count)) + 1
+    sink, spare = source + 1, np.arange(count, source)
+    tails = np.concatenate([edges.concept, spare, np.full(count, source)])
+    heads = np.concatenate([witness, np.full(len(spare), sink), np.arange(count)])
+    capacities = np.concatenate([np.full(len(witness), 2), np.ones(len(spare)), demand])
+    network = sparse.csr_array((capacities.astype(np.int32), (tails, heads)), shape=(sink + 1,) * 2)
+    flow = maximum_flow(network, source, sink).flow
+    reached = breadth_first_order(network - flow > 0, source, return_predecessors=False)
+    used = flow[edges.concept, witness] > 0 if len(witness) else np.zeros(0, bool)
+    return edges.take(used), np.sort(reached[reached < count])
 
 
-def model_edges(question: Question, witnesses: Witnesses, max_size: int | None = None) -> Edges:
-    """Each concept's |C| smallest allowed witnesses: the others can take only |C| − 1 of them."""
+def model_edges(
+    question: Question, restriction: Restriction | None = None, max_size: int | None = None
+) -> tuple[Edges, list[Indices]]:
+    """The model's edges, and the sets of them that exclude each other."""
     count = len(question.matrix)
-    everyone, wanted, size = np.arange(count), count, question.least
+    if restriction is None or restriction.exclusive is None:
+        return _smallest(question, Witnesses(question, restriction), count, max_size), []
+    edges = _smallest(question, Witnesses(question), count + 1, max_size)
+    return edges, restriction.exclusive(edges)
+
+
+def _smallest(question: Question, witnesses: Witnesses, enough: int, max_size: int | None) -> Edges:
+    """Each concept's smallest allowed witnesses. The others can take only |C| − 1 of them."""
+    count = len(question.matrix)
+    everyone, wanted, size = np.arange(count), enough, question.least
     while True:
         totals = witnesses.counts(size)
         short = everyone[totals < wanted]
@@ -98,7 +117,7 @@ def model_edges(question: Question, witnesses: Witnesses, max_size: int | None =
         amounts = np.minimum(totals, wanted)
         require_within(int(amounts.sum()), MAX_MODEL_SIZE, "edges in the matching model")
         edges = witnesses.listed(amounts, size)
-        lacking = everyone[np.bincount(edges.concept, minlength=count) < count]
+        lacking = everyone[np.bincount(edges.concept, minlength=count) < enough]
         if len(lacking) == 0 or (
             (amounts == totals)[lacking].all()
             and (size == max_size or witnesses.exhausted(lacking, size))
@@ -107,15 +126,17 @@ def model_edges(question: Question, witnesses: Witnesses, max_size: int | None =
         wanted += count
 
 
-def _by_model(question: Question, witnesses: Witnesses, answer: Answer) -> bool:
+def _by_model(question: Question, restriction: Restriction | None, answer: Answer) -> bool:
     """False if some concept stays unmatched; a Hall violator is then still to be named."""
     from teachopt.models.matching import saturating_matching
 
     count, width = question.matrix.shape
-    edges = model_edges(question, witnesses)
+    edges, exclusive = model_edges(question, restriction)
     witness, sizes = edges.witness_ids(), edges.sizes
     point, bound = solve_integer(
-        lambda: saturating_matching(count, edges.concept, witness, sizes, may_skip=True),
+        lambda: saturating_matching(
+            count, edges.concept, witness, sizes, exclusive=exclusive, may_skip=True
+        ),
         question.run,
     )
     if bound > sizes.max(initial=0):

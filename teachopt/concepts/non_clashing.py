@@ -1,5 +1,7 @@
 """Non-clashing teaching: bounds, then local search, then the model on the pairs that matter."""
 
+from functools import partial
+
 import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
@@ -73,16 +75,11 @@ def _by_model(question: Question, answer: Answer) -> None:
         shown = np.zeros(matrix.shape)
         for concept, sample in answer.samples.items():
             shown[concept, list(sample)] = 1
+        sizes = {"least": int(answer.lower), "most": int(answer.upper)}
         point, bound = solve_integer(
-            lambda pairs=pairs: build(  # type: ignore[misc]
-                matrix,
-                pairs,
-                positive=question.positive,
-                least=int(answer.lower),
-                most=int(answer.upper),
-            ),
+            partial(build, matrix, pairs, positive=question.positive, **sizes),
             run,
-            start=np.append(shown[usable], int(answer.upper)),
+            start=np.append(shown[usable], sizes["most"]),
         )
         summary = f"the solver found no non-clashing teacher of size {bound - 1}"
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))

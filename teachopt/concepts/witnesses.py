@@ -60,10 +60,13 @@ class Restriction:
         A mask over edges.
     lowest_terms
         Whether it refuses multiples, so that a single element has just one multiset.
+    exclusive
+        For the model, in place of `allows`: sets of edges of which at most one may be used.
     """
 
     allows: Callable[[Edges], Mask]
     lowest_terms: bool = False
+    exclusive: Callable[[Edges], list[Indices]] | None = None
 
 
 class Witnesses:

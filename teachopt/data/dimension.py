@@ -5,10 +5,12 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
+from teachopt.data.concept_class import ConceptClass
 from teachopt.data.frozen import frozen_mapping
 from teachopt.data.labels import Label, jsonable, printable
+from teachopt.data.measures import Examples
 from teachopt.data.status import Status
 
 DIMENSION_VERSION = 1
@@ -16,6 +18,24 @@ _PRINTED_WITNESSES = 20
 
 Number = int | float | Fraction
 Witness = tuple[Any, ...]
+
+
+class Guesser(Protocol):
+    """What a result's learner offers to the layers below its own."""
+
+    @property
+    def support(self) -> ConceptClass: ...
+
+    @property
+    def examples(self) -> Examples: ...
+
+    def prior(self, concept: Label) -> Fraction | float: ...
+
+    def guess(self, witness: Iterable[Any]) -> Label | None: ...
+
+    def guesses(self, witnesses: Iterable[Iterable[Any]]) -> list[Label | None]: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
 
 
 @dataclass(frozen=True)
@@ -71,7 +91,7 @@ class Dimension:
     question: Mapping[str, Any]
     stats: Mapping[str, Any]
     plan: tuple[tuple[Label, ...], ...] | None = None
-    learner: Any = field(default=None)
+    learner: Guesser | None = None
 
     def __post_init__(self) -> None:
         for name in ("teacher", "untaught", "question", "stats"):

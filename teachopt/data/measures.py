@@ -39,6 +39,16 @@ MEASURES = {
     "vcd": Measure("shattering", Examples.LABELED, "VC dimension"),
 }
 PROFILE = tuple(MEASURES)
+PROBABILISTIC = {
+    "jdtd+": Measure("matching", Examples.SETS, "the best joint distribution; equal to lbtd+"),
+    "jdtd++": Measure("matching", Examples.MULTISETS, "the same with multisets; equal to lbtd++"),
+    "wsctd+": Measure("sampling", Examples.SETS, "the best learner that draws without replacement"),
+    "wsctd++": Measure("sampling", Examples.MULTISETS, "the best one that draws with replacement"),
+}
+MEASURES.update(PROBABILISTIC)
+PRIORS = ("free", "uniform")
+GIVEN_LEARNER = "learner"
+"""The measure of `teach_learner`'s results."""
 
 
 def examples_from(positive: bool, multisets: bool) -> Examples:

@@ -36,6 +36,10 @@ FORMULATIONS = {
     "non-clashing": Formulation("concepts", "ConceptClass", "nctd."),
     "saturating-matching": Formulation("concepts", "ConceptClass", "lbtd."),
     "shattered-set": Formulation("concepts", "ConceptClass", "vcd. It maximizes."),
+    "sampling-matching": Formulation("probabilistic", "ConceptClass", "wsctd."),
+    "likelihood-witness": Formulation(
+        "probabilistic", "WSCLearner", "A relaxation: at most one concept's smallest witness."
+    ),
 }
 
 

@@ -14,8 +14,9 @@ from teachopt.concepts.shattering import vc_dimension
 from teachopt.data.arguments import non_negative, one_of
 from teachopt.data.concept_class import ConceptClass, require_concepts
 from teachopt.data.dimension import Dimension
-from teachopt.data.measures import MEASURES, PROFILE
+from teachopt.data.measures import MEASURES, PRIORS, PROBABILISTIC, PROFILE
 from teachopt.errors import SolverError
+from teachopt.probabilistic.best_learner import best_learner
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
 
@@ -33,6 +34,7 @@ def dimension(
     measure: str,
     *,
     empty_witness: bool = True,
+    prior: str = "free",
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -48,6 +50,8 @@ def dimension(
         positive examples, and `++` multisets of them.
     empty_witness
         Whether showing nothing counts as a witness.
+    prior
+        For `jdtd` and `wsctd`: whether the learner's prior is "free" or must be "uniform".
     solver, presolve, time_limit, seed, progress
         As for `teach`. After an early stop the bounds are true, and `value` is None.
 
@@ -61,10 +65,14 @@ def dimension(
     require_concepts(concepts, "dimension")
     entry = MEASURES[one_of(measure, MEASURES, "measure")]
     question = Question(concepts, entry.examples, bool(empty_witness), run)
+    one_of(prior, PRIORS, "prior")
     with run.stage(measure):
-        is_classical = entry.rule == "classical"
-        answer = classical(question, measure) if is_classical else _ALGORITHMS[entry.rule](question)
-    result = answer.dimension(question, measure)
+        if measure in PROBABILISTIC:
+            result = best_learner(question, measure, prior)
+        elif entry.rule == "classical":
+            result = classical(question, measure).dimension(question, measure)
+        else:
+            result = _ALGORITHMS[entry.rule](question).dimension(question, measure)
     if (fault := check_upper_bound(concepts, result)) is not None:
         raise SolverError(f"the answer failed its check: {fault.reason}")
     return result
@@ -75,6 +83,7 @@ def profile(
     measures: Iterable[str] = PROFILE,
     *,
     empty_witness: bool = True,
+    prior: str = "free",
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -102,6 +111,7 @@ def profile(
             concepts,
             name,
             empty_witness=empty_witness,
+            prior=prior,
             solver=solver,
             presolve=presolve,
             time_limit=max(0, deadline - time.monotonic()) / (len(names) - done),

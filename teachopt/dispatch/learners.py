@@ -6,13 +6,21 @@ from teachopt.checks.rules import check_rule
 from teachopt.checks.teacher import Teacher, examples_of
 from teachopt.data.concept_class import ConceptClass, require_concepts
 from teachopt.data.verdict import Verdict
+from teachopt.probabilistic.learner import Learner
+from teachopt.probabilistic.properties import never_changes_mind
 
 
-def collusion_free(concepts: ConceptClass, teacher: Any) -> Verdict:
+def collusion_free(
+    subject: ConceptClass | Learner, teacher: Any = None, *, max_size: int | None = None
+) -> Verdict:
     """Goldman and Mathias's test: more examples that fit a concept never change the guess.
 
-    Some learner passes it with this teacher exactly when the teacher is non-clashing. If not, the
+    For a class and a teacher: some learner passes exactly when the teacher is non-clashing. The
     counterexample has two `concepts`, and a `witness` that fits both and holds both their own.
+
+    For a probabilistic learner: every guess must last, or with a teacher those on its witnesses.
+    The counterexample has the `concept`, a `witness` of at most `max_size` examples that loses it,
+    and the `smaller` one that had it.
 
     Examples
     --------
@@ -20,9 +28,11 @@ def collusion_free(concepts: ConceptClass, teacher: Any) -> Verdict:
     >>> collusion_free(both, {"a": [1], "b": [2]}).counterexample
     Clash(concepts=('a', 'b'), witness=(1, 2))
     """
-    require_concepts(concepts, "collusion_free")
+    if isinstance(subject, Learner):
+        return never_changes_mind(subject, teacher, max_size)
+    require_concepts(subject, "collusion_free")
     fault = check_rule(
-        Teacher(concepts, teacher, examples_of(concepts, teacher)),
+        Teacher(subject, teacher, examples_of(subject, teacher)),
         "non-clashing",
         empty_witness=True,
     )

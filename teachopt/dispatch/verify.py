@@ -3,15 +3,19 @@
 from typing import Any
 
 from teachopt.checks.dimension import check_dimension, check_teacher
+from teachopt.checks.learner import check_guesses
 from teachopt.checks.lesson import check_lesson
+from teachopt.checks.rules import check_rule
+from teachopt.checks.teacher import Teacher
 from teachopt.data.arguments import one_of, state_indices
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.measures import MEASURES
+from teachopt.data.measures import GIVEN_LEARNER, MEASURES, PRIORS
 from teachopt.data.verdict import Verdict
 from teachopt.errors import InputError
+from teachopt.probabilistic.learner import Learner
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
 
@@ -22,6 +26,7 @@ def verify(
     *,
     measure: str | None = None,
     empty_witness: bool | None = None,
+    prior: str | None = None,
     tolerance: float | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -33,6 +38,8 @@ def verify(
 
     Parameters
     ----------
+    instance
+        A `LinearInstance`, a `ConceptClass`, or a learner, which is run on each witness.
     answer
         A result, which remembers its question; or state indices; or a mapping from each concept
         to its witness, with its `measure`.
@@ -58,10 +65,17 @@ def verify(
     Clash(concepts=(1, 2), witness=(1,))
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    keywords = {"measure": measure, "empty_witness": empty_witness, "tolerance": tolerance}
+    keywords = {
+        "measure": measure,
+        "empty_witness": empty_witness,
+        "prior": prior,
+        "tolerance": tolerance,
+    }
     asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(instance, ConceptClass):
         return _verify_teacher(instance, answer, asked)
+    if isinstance(instance, Learner):
+        return _verify_guesses(instance, answer, asked)
     if not isinstance(instance, LinearInstance):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
     _refuse_others(asked, ["tolerance"], "a lesson")
@@ -74,7 +88,9 @@ def verify(
 
 
 def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) -> Verdict:
-    _refuse_others(asked, ["measure", "empty_witness"], "a teacher")
+    _refuse_others(asked, ["measure", "empty_witness", "prior"], "a teacher")
+    if isinstance(answer, Dimension) and answer.measure == GIVEN_LEARNER:
+        answer = answer.teacher
     if isinstance(answer, Dimension):
         own = {"measure": answer.measure, **answer.question}
         if {**own, **asked} == own:
@@ -83,7 +99,27 @@ def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) 
     if "measure" not in asked:
         raise InputError("say which measure to check the teacher under: measure=, or --measure")
     measure = one_of(asked["measure"], MEASURES, "measure")
-    return check_teacher(concepts, answer, measure, empty_witness=asked.get("empty_witness", True))
+    prior = one_of(asked.get("prior", "free"), PRIORS, "prior")
+    return check_teacher(
+        concepts, answer, measure, empty_witness=asked.get("empty_witness", True), prior=prior
+    )
+
+
+def _verify_guesses(learner: Learner, answer: Any, asked: dict[str, Any]) -> Verdict:
+    _refuse_others(asked, ["empty_witness"], "a given learner")
+    teacher, is_result = (
+        Teacher(learner.support, answer, learner.examples),
+        isinstance(answer, Dimension),
+    )
+    empty_witness = {**(answer.question if is_result else {}), **asked}.get("empty_witness", True)
+    fault = check_rule(teacher, "matching", empty_witness=empty_witness, complete=not is_result)
+    fault = check_guesses(teacher, learner) if fault is None else fault
+    taught = f"{len(teacher.shown)} of the {len(learner.concepts)} concepts"
+    return (
+        Verdict(True, f"the learner guesses {taught} from their witnesses")
+        if fault is None
+        else fault
+    )
 
 
 def _refuse_others(asked: dict[str, Any], allowed: list[str], what: str) -> None:

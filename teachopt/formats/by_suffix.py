@@ -20,6 +20,7 @@ from teachopt.formats.concept_tables import concept_table_text, read_concept_tab
 from teachopt.formats.contents import ZIP_MARK, decode, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, parse_json
+from teachopt.formats.learners import LEARNER_KINDS, ground_table_text, read_ground_table, wsc_from
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
     instance_document,
@@ -29,13 +30,22 @@ from teachopt.formats.linear_json import (
 from teachopt.formats.npz import read_npz, write_npz
 from teachopt.formats.options import TableOptions
 from teachopt.formats.table import Table, parse_table
+from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
+from teachopt.probabilistic.wsc import WSCLearner
+
+
+def _result_text(result: Any) -> str:
+    return json_text(result.to_dict())
+
 
 _KINDS: dict[str, tuple[int, Callable[[Document, str], Any]]] = {
     "linear-instance": (INSTANCE_VERSION, instance_from),
     "lesson": (LESSON_VERSION, lesson_from),
     "concept-class": (CLASS_VERSION, class_from),
     "dimension": (DIMENSION_VERSION, dimension_from),
+    **{kind: (LEARNER_VERSION, reader) for kind, reader in LEARNER_KINDS.items()},
 }
+_VERSIONS = {kind: version for kind, (version, _) in _KINDS.items()}
 _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     LinearInstance: {
         ".json": lambda instance: json_text(instance_document(instance)),
@@ -46,12 +56,15 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
         ".csv": concept_table_text,
         ".cxt": cxt_text,
     },
-    Lesson: {".json": lambda lesson: json_text(lesson.to_dict())},
-    Dimension: {".json": lambda result: json_text(result.to_dict())},
+    WSCLearner: {".json": _result_text, ".csv": ground_table_text},
+    Learner: {".json": _result_text},
+    Lesson: {".json": _result_text},
+    Dimension: {".json": _result_text},
 }
 _TABLE_READERS: dict[str, Callable[[Table, str, TableOptions], Any]] = {
     "policy": read_choices,
     "concepts": read_concept_table,
+    "learner": read_ground_table,
 }
 
 
@@ -66,6 +79,7 @@ def read(
     number_repeats: bool = False,
     many_valued: Sequence[str] | None = None,
     missing: str | None = None,
+    replacement: bool | None = None,
 ) -> Any:
     """Read an instance or a result from an `.npz`, JSON, `.cxt` or table file, gzipped or not.
 
@@ -75,7 +89,7 @@ def read(
     Parameters
     ----------
     kind
-        What a table holds: "policy" or "concepts". The default goes by its header.
+        What a table holds: "policy", "concepts" or "learner". The default goes by its header.
     decimal
         The decimal mark: "." or ",".
     features
@@ -88,6 +102,8 @@ def read(
         Columns that give an element for each of their values, or "all".
     missing
         What a cell such as `?` is: "false", a "value" of its own, or a reason to "drop" its row.
+    replacement
+        The file is a ground distribution, drawn from with or without replacement.
     """
     file = as_path(path)
     if kind is not None:
@@ -100,6 +116,7 @@ def read(
         number_repeats=bool(number_repeats),
         many_valued=many_valued,
         missing=missing,
+        replacement=replacement,
     )
     plain = _without_gzip(file)
     name, suffix = plain.stem, plain.suffix.lower()
@@ -110,11 +127,15 @@ def read(
             return read_npz(data, name)
         text = decode(data)
         if suffix == ".json" or looks_like_json(text):
-            options.refuse_all_but([], "a JSON file")
-            return from_json(parse_json(text), name)
+            value = parse_json(text)
+            if replacement is not None and kind_of(value, _VERSIONS) == "wsc-learner":
+                return wsc_from(value, name, replacement)
+            options.refuse_all_but([], "this JSON file")
+            return from_json(value, name)
         if suffix == ".cxt" or looks_like_cxt(text):
             return read_cxt(text, name, options)
         table = parse_table(text)
+        kind = kind or ("learner" if replacement is not None else None)
         kind = kind or ("policy" if looks_like_choices(table) else "concepts")
         return _TABLE_READERS[kind](table, name, options)
 
@@ -144,9 +165,8 @@ def write(obj: Any, path: PathLike) -> None:
 
 
 def from_json(value: Any, name: str) -> Any:
-    versions = {kind: version for kind, (version, _) in _KINDS.items()}
     documents = value if isinstance(value, list) and value else [value]
-    objects = [_KINDS[kind_of(document, versions)][1](document, name) for document in documents]
+    objects = [_KINDS[kind_of(document, _VERSIONS)][1](document, name) for document in documents]
     return objects if isinstance(value, list) else objects[0]
 
 

@@ -76,7 +76,7 @@ def decimal_mark(columns: Sequence[tuple[Sequence[str], Locate]], delimiter: str
     for cells, locate in columns:
         for cell in dict.fromkeys(cells):
             if "." in cell or "," in cell:
-                plain = cell.translate(_TYPOGRAPHY)
+                plain = cell.translate(_TYPOGRAPHY).rstrip("% ")
                 marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(plain)]
                 if len(marks) == 1:
                     return marks[0]
@@ -103,9 +103,15 @@ def numbers(cells: Sequence[str], decimal: str, locate: Locate) -> NDArray[Any]:
     return np.asarray(numeric_array(np.array(values, dtype=object), "features")[codes])
 
 
-def _number(cell: str, decimal: str) -> float | None:
+def plain_number(cell: str, decimal: str) -> str | None:
+    """The cell as Python writes numbers, or None if it is not one."""
     plain = cell.translate(_TYPOGRAPHY)
     if not _NUMBER[decimal].fullmatch(plain):
+        return None
+    return re.sub(r"[, ']" if decimal == "." else r"[. ']", "", plain).replace(",", ".")
+
+
+def _number(cell: str, decimal: str) -> float | None:
+    if (plain := plain_number(cell, decimal)) is None:
         return int(TRUTHS[cell.casefold()]) if cell and cell.casefold() in TRUTHS else None
-    plain = re.sub(r"[, ']" if decimal == "." else r"[. ']", "", plain).replace(",", ".")
     return int(plain) if len(plain) < 400 and plain.lstrip("+-").isdecimal() else float(plain)

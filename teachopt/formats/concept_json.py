@@ -9,10 +9,11 @@ from teachopt.data.arguments import one_of
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension, Evidence, Number
 from teachopt.data.labels import as_label, checked_labels, jsonable
-from teachopt.data.measures import MEASURES
+from teachopt.data.measures import GIVEN_LEARNER, MEASURES
 from teachopt.data.status import Status
 from teachopt.errors import InputError
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
+from teachopt.formats.learners import learner_from
 
 CLASS_VERSION = 1
 
@@ -68,7 +69,7 @@ def dimension_from(document: Document, name: str) -> Dimension:
         }
         return Dimension(
             name=document.get("name", name),
-            measure=one_of(document["measure"], MEASURES, "measure"),
+            measure=one_of(document["measure"], [*MEASURES, GIVEN_LEARNER], "measure"),
             lower_bound=lower,
             upper_bound=upper,
             status=Status(document["status"]),
@@ -76,6 +77,7 @@ def dimension_from(document: Document, name: str) -> Dimension:
             untaught={labels.get(key, key): why for key, why in document["untaught"].items()},
             evidence=Evidence(**evidence),
             plan=plan,
+            learner=document["learner"] and learner_from(document["learner"]),
             question=dict(document["question"]),
             stats=dict(document["stats"]),
         )

@@ -27,7 +27,8 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     readings = [
         (start, int(lines[start][1]), int(lines[start + 1][1]))
         for start in (1, 2)
-        if start + 1 < len(lines) and all(_COUNT.fullmatch(line) for _, line in lines[start : start + 2])
+        if start + 1 < len(lines)
+        and all(_COUNT.fullmatch(line) for _, line in lines[start : start + 2])
     ]
     if not readings:
         raise InputError(f"line {lines[1][0]}: expected the numbers of objects and of attributes")

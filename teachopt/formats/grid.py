@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from teachopt.data.labels import Label
 from teachopt.errors import InputError
@@ -128,13 +129,14 @@ def _has_header(table: Table, is_value: Callable[[str], bool]) -> bool:
     ]
     if not columns or (not top[0] and "" not in columns[0]):
         return True
-    if top == [str(number) for number in range(len(top))]:
-        if len(top) == 2:
-            raise InputError(
-                f"line {table.lines[0]} could be a header or a concept; "
-                "say which with header=, or --header or --no-header"
-            )
-        return len(top) > 2
+    numbers = top if is_value(top[0]) else top[1:]
+    if _count_upward(numbers) and (numbers != ["0", "1"] or numbers == top):
+        if not all(map(is_value, numbers)):
+            return True
+        raise InputError(
+            f"line {table.lines[0]} could be a header or a concept; "
+            "say which with header=, or --header or --no-header"
+        )
     pairs = list(zip(top, columns, strict=False))
     plain = [cell for cell, column in pairs if all(map(is_value, column))]
     if not plain:
@@ -148,6 +150,13 @@ def _has_header(table: Table, is_value: Callable[[str], bool]) -> bool:
         and len(set(top)) == len(top)
         and any(mark.isdigit() for mark in marks)
     )
+
+
+def _count_upward(cells: Sequence[str]) -> bool:
+    """As the headers of numbered elements do."""
+    if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 19 for cell in cells):
+        return False
+    return all(int(one) < int(other) for one, other in pairwise(cells))
 
 
 def _is_plain_header(row: Sequence[str], is_value: Callable[[str], bool]) -> bool:

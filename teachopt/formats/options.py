@@ -20,6 +20,7 @@ class TableOptions:
     number_repeats: bool = False
     many_valued: Sequence[Any] | None = None
     missing: str | None = None
+    replacement: bool | None = None
 
     def __post_init__(self) -> None:
         if self.decimal is not None:

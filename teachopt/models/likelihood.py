@@ -1,0 +1,55 @@
+"""The fewest draws with replacement after which a concept is at least as likely as each rival."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyomo.environ as pyo
+
+from teachopt.data.matrices import Floats, Indices
+from teachopt.models.parts import Model, new_model, row_sums
+
+
+def likelihood_witness(
+    gains: Floats,
+    heads: Floats,
+    cuts: Sequence[tuple[Indices, Indices]],
+    least: int,
+    most: int,
+    *,
+    may_fail: bool = False,
+) -> Model:
+    """A relaxation: it accepts ties, which only cuts can remove.
+
+    minimize Σ draws[x]  subject to  heads[d] + Σ gains[d, x]·draws[x] ≥ 0 for every rival d
+
+    A cut (counts, signs) demands more than `counts` of an element with sign +1, or fewer of one
+    with sign −1. With `may_fail`, giving up is allowed, and costs `most` + 1.
+    """
+    model = new_model(
+        "likelihood-witness", "A relaxation: ties pass, so the optimum is a lower bound."
+    )
+    model.draws = pyo.Var(range(gains.shape[1]), domain=pyo.Integers, bounds=(0, most))
+    model.fails = pyo.Var(range(may_fail), domain=pyo.Binary)
+    draws, fails = list(model.draws.values()), sum(model.fails.values())
+    total = sum(draws) + (most + 1) * fails
+    model.at_least = pyo.Constraint(expr=total >= least)
+    model.at_most = pyo.Constraint(expr=sum(draws) <= most)
+    odds = list(row_sums(gains, draws))
+    model.beats = pyo.Constraint(
+        range(len(heads)),
+        rule=lambda _, d: (-float(heads[d]), odds[d] + max(0, -float(heads[d])) * fails, None),
+    )
+    model.moves, model.cuts = pyo.VarList(domain=pyo.Binary), pyo.ConstraintList()
+    for counts, signs in cuts:
+        ways = [draws[x] for x in np.flatnonzero((signs > 0) & (counts == 0))]
+        for x in np.flatnonzero((signs != 0) & (counts > 0)):
+            ways.append(moves := model.moves.add())
+            count = int(counts[x])
+            model.cuts.add(
+                draws[x] >= (count + 1) * moves
+                if signs[x] > 0
+                else draws[x] + (most - count + 1) * moves <= most
+            )
+        model.cuts.add(sum(ways) + fails >= 1)
+    model.objective = pyo.Objective(expr=total)
+    return model

@@ -1,0 +1,1 @@
+"""Probabilistic teaching (Ferri, Hernández-Orallo and Telle, 2022)."""

@@ -1,0 +1,116 @@
+"""A ground distribution q(c, x), kept as each concept's prior and its shares of the elements."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from teachopt.data.concept_class import ConceptClass, require_class_within
+from teachopt.data.labels import checked_labels
+from teachopt.data.matrices import Floats
+from teachopt.errors import InputError
+from teachopt.probabilistic.numbers import Probability, logarithm, weight
+
+
+@dataclass(frozen=True)
+class Ground:
+    """q(c, x) is proportional to `masses[c] · weights[c, x] / weights[c].sum()`.
+
+    The weights are integers when the distribution is exact, and otherwise floats.
+    """
+
+    weights: NDArray[Any]
+    masses: Sequence[Probability]
+
+    @property
+    def exact(self) -> bool:
+        return self.weights.dtype.kind != "f"
+
+    @cached_property
+    def totals(self) -> list[Any]:
+        return list(self.weights.sum(axis=1).tolist())
+
+    @cached_property
+    def total_mass(self) -> Probability:
+        return sum(self.masses, Fraction(0)) if self.exact else math.fsum(self.masses)
+
+    def prior(self, row: int) -> Probability:
+        return self.masses[row] / self.total_mass
+
+    def share(self, row: int, column: int) -> Probability:
+        """q(x | c)."""
+        value, total = self.weights[row, column], self.totals[row]
+        return Fraction(int(value), total) if self.exact else float(value / total)
+
+    @cached_property
+    def log_masses(self) -> Floats:
+        largest = max(self.masses)
+        return np.array(
+            [0.0 if mass is largest else logarithm(mass / largest) for mass in self.masses]
+        )
+
+    @cached_property
+    def log_shares(self) -> Floats:
+        """−inf where the concept lacks the element."""
+        shares = (self.weights / np.array(self.totals, self.weights.dtype)[:, None]).astype(float)
+        with np.errstate(divide="ignore"):
+            logs = np.log(shares)
+        for row, column in np.argwhere((shares < 1e-300) & (self.weights > 0)).tolist():
+            logs[row, column] = math.log(self.weights[row, column]) - math.log(self.totals[row])
+        return np.asarray(logs)
+
+
+def read_ground(
+    ground: Any, concepts: Iterable[Any] | None, domain: Iterable[Any] | None, name: str | None
+) -> tuple[Ground, ConceptClass]:
+    """Validate a matrix, a DataFrame or a mapping of mappings."""
+    if hasattr(ground, "columns"):
+        concepts = ground.index if concepts is None else concepts
+        domain = ground.columns if domain is None else domain
+    elif isinstance(ground, Mapping):
+        if concepts is not None:
+            raise InputError("the keys of ground name the concepts; leave out concepts=")
+        concepts, ground = list(ground), list(ground.values())
+        if all(isinstance(row, Mapping) for row in ground):
+            seen = dict.fromkeys(x for row in ground for x in row)
+            domain = checked_labels(seen if domain is None else domain, None, "domain")
+            for element in seen.keys() - set(domain):
+                raise InputError(f"ground has the element {element!r}, which is not in the domain")
+            ground = [[row.get(x, 0) for x in domain] for row in ground]
+    cells = np.asarray(ground, dtype=object)
+    if cells.ndim != 2 or 0 in cells.shape:
+        raise InputError("ground must be a table with a row for each concept, all of one length")
+    require_class_within(*cells.shape)
+    rows = checked_labels(concepts, cells.shape[0], "concepts")
+    columns = checked_labels(domain, cells.shape[1], "domain")
+    table = [
+        [_cell(value, concept, element) for element, value in zip(columns, row, strict=True)]
+        for concept, row in zip(rows, cells.tolist(), strict=True)
+    ]
+    for concept, row in zip(rows, table, strict=True):
+        if not any(row):
+            raise InputError(f"concept {concept!r} has only zeros; it needs an element to show")
+    support = ConceptClass.from_matrix(
+        np.array(table, object) > 0, concepts=rows, domain=columns, name=name
+    )
+    if any(isinstance(value, float) for row in table for value in row):
+        weights = np.array(table, float)
+        weights = np.ldexp(weights, -max(0, math.frexp(weights.max())[1] - 900))
+        return Ground(weights, [math.fsum(row) for row in weights.tolist()]), support
+    scales = [math.lcm(*(value.denominator for value in row)) for row in table]
+    whole = [
+        [int(value * scale) for value in row] for row, scale in zip(table, scales, strict=True)
+    ]
+    masses = [Fraction(sum(row), scale) for row, scale in zip(whole, scales, strict=True)]
+    return Ground(np.array(whole, object), masses), support
+
+
+def _cell(value: Any, concept: Any, element: Any) -> Any:
+    if type(value) in (int, float) and 0 <= value < math.inf:
+        return value
+    return weight(value, f"q({concept!r}, {element!r})")
