@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from measuring import Row, timed
+from measuring import Row, Timing, timed
 
 import teachopt as to
 
@@ -13,10 +13,10 @@ def against_matching(elements: int, prior: str) -> Row:
     ours = timed(lambda: to.dimension(concepts, "wsctd++", prior=prior))
     matching = timed(lambda: to.dimension(concepts, "lbtd++").value)
     seconds = ours.answer.stats["seconds"]
-    building, checking = seconds["learner"], ours.seconds - seconds["wsctd++"]
+    building, checking = seconds["learner"], seconds["check"]
     note = f"building the learner {building:.2g} s, checking it {checking:.2g} s"
     work = f"wsctd++ of {len(concepts)} x {elements}, {prior} prior"
-    return Row(work, type(ours)(ours.seconds, ours.answer.value), "lbtd++ alone", matching, note)
+    return Row(work, Timing(ours.seconds, ours.answer.value), "lbtd++ alone", matching, note)
 
 
 def given_learner(replacement: bool) -> Row:

@@ -51,3 +51,7 @@ if __name__ == "__main__":
     to.write(to.families.polygon_tower(12), FOLDER / "tower12.npz")
     to.write(to.families.warmuth(), FOLDER / "warmuth.csv")
     to.write(to.families.powerset(3), FOLDER / "powerset3.cxt")
+    tosses = {"heads": [8, 2], "fair": [5, 5], "leans tails": [4, 6], "tails": [2, 8]}
+    to.write(
+        to.WSCLearner(tosses, replacement=True, domain="HT", name="coins"), FOLDER / "coins.json"
+    )

@@ -20,9 +20,9 @@ def test_examples(page, tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "instances").symlink_to(ROOT / "instances")
     text = page.read_text(encoding="utf-8")
-    for number, (language, block) in enumerate(re.findall(r"```(json|csv)\n(.*?)```", text, re.S)):
-        (tmp_path / f"{number}.{language}").write_text(block, encoding="utf-8")
-        to.read(tmp_path / f"{number}.{language}")
+    # A block that is given a file's name is there for the examples that follow.
+    for name, block in re.findall(r'```\w+ title="(.+?)"\n(.*?)```', text, re.S):
+        (tmp_path / name).write_text(block, encoding="utf-8")
     outcome = doctest.testfile(
         str(page), module_relative=False, encoding="utf-8", optionflags=doctest.NORMALIZE_WHITESPACE
     )
@@ -46,5 +46,7 @@ def test_shipped_instances():
         instance = to.read(ROOT / "instances" / row["file"])
         if row["question"] == "teach":
             assert to.teach(instance).size == int(row["value"])
+        elif row["question"] == "teach-learner":
+            assert to.teach_learner(instance).value == int(row["value"])
         else:
             assert to.dimension(instance, row["question"]).value == int(row["value"])

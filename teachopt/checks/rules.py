@@ -27,9 +27,9 @@ def check_rule(
         missing := [c for c in range(len(teacher.concepts)) if c not in teacher.shown]
     ):
         return fault(teacher, missing, "there is no witness for {all}")
+    if (misfit := teacher.misfit()) is not None:
+        return fault(teacher, [misfit], "{witness} does not fit {0}")
     for row, shown in teacher.shown.items():
-        if not teacher.fits(row, shown):
-            return fault(teacher, [row], "{witness} does not fit {0}")
         if not shown and not empty_witness:
             return fault(teacher, [row], "the witness of {0} is empty")
         if teacher.examples is not Examples.MULTISETS and shown.total() > len(shown):

@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.data.arguments import whole_number
 from teachopt.data.bits import row_bits
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension, Witness, json_keys
 from teachopt.data.labels import Label, as_label
+from teachopt.data.limits import MAX_MODEL_SIZE, require_within
 from teachopt.data.measures import MEASURES, Examples
 from teachopt.errors import InputError
 
@@ -47,7 +49,10 @@ class Teacher:
 
     def misfit(self) -> int | None:
         """A concept that does not fit its own witness."""
-        return next((row for row, shown in self.shown.items() if not self.fits(row, shown)), None)
+        cells = [(row, *example) for row, shown in self.shown.items() for example in shown]
+        rows, columns, labels = np.array(cells, np.intp).reshape(-1, 3).T
+        wrong = rows[self.concepts.matrix[rows, columns] != labels]
+        return int(wrong[0]) if len(wrong) else None
 
     def others_fitting(self, row: int) -> int:
         """The other concepts that fit this one's witness, as bits."""
@@ -93,14 +98,11 @@ class _WithTextKeys(dict[Label, int]):
 
 
 def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples) -> Shown:
-    if isinstance(witness, Mapping):
-        witness = witness.items() if examples is Examples.LABELED else Counter(witness).elements()
-    if not isinstance(witness, Iterable):
-        raise InputError(f"a witness must be a list of examples; got {witness!r}")
-    if isinstance(witness, str) and witness in columns:
-        witness = [witness]
+    if type(witness) is not tuple:
+        witness = _listed(columns, witness, examples)
     shown: Shown = Counter()
-    for example in map(as_label, witness):
+    for given in witness:
+        example = given if type(given) in (str, int) else as_label(given)
         element, label = example, True
         if examples is Examples.LABELED:
             if not (isinstance(example, tuple) and len(example) == 2 and example[1] in (0, 1)):
@@ -109,10 +111,25 @@ def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples)
                     "for positive examples, use a measure with +"
                 )
             element, label = example[0], bool(example[1])
-        if element not in columns:
-            raise InputError(f"{element!r} is not an element of the domain")
-        shown[columns[element], label] += 1
+        try:
+            key = columns[element], label
+        except KeyError:
+            raise InputError(f"{element!r} is not an element of the domain") from None
+        shown[key] = shown.get(key, 0) + 1
     return shown
+
+
+def _listed(columns: Mapping[Label, int], witness: Any, examples: Examples) -> Iterable[Any]:
+    """A mapping gives each element's label or count. Text is one element, or one a letter."""
+    if isinstance(witness, Mapping) and examples is Examples.LABELED:
+        return witness.items()
+    if isinstance(witness, Mapping):
+        counts = {x: whole_number(n, f"the count of {x!r}") for x, n in witness.items()}
+        require_within(sum(counts.values()), MAX_MODEL_SIZE, "examples in a witness")
+        return Counter(counts).elements()
+    if not isinstance(witness, Iterable):
+        raise InputError(f"a witness must be a list of examples; got {witness!r}")
+    return [witness] if isinstance(witness, str) and witness in columns else witness
 
 
 def examples_of(concepts: ConceptClass, teacher: Any) -> Examples:

@@ -79,7 +79,7 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
 
 
 def _match(edges: Edges, demand: Indices) -> tuple[Edges, Indices]:
-    """The edges of a maximum flow from concepts to witnesses, and the concepts in its minimum cut."""
+    """The edges of a maximum flow from concepts to witnesses, and the concepts that block it."""
     count, witness = len(demand), len(demand) + edges.witness_ids()
     source = int(witness.max(initial=count)) + 1
     sink, spare = source + 1, np.arange(count, source)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from teachopt.checks.dimension import check_upper_bound
 from teachopt.concepts.answer import Answer, Question
@@ -73,9 +74,10 @@ def dimension(
             result = classical(question, measure).dimension(question, measure)
         else:
             result = _ALGORITHMS[entry.rule](question).dimension(question, measure)
-    if (fault := check_upper_bound(concepts, result)) is not None:
-        raise SolverError(f"the answer failed its check: {fault.reason}")
-    return result
+    with run.stage("check"):
+        if (fault := check_upper_bound(concepts, result)) is not None:
+            raise SolverError(f"the answer failed its check: {fault.reason}")
+    return replace(result, stats={**result.stats, **run.stats()})
 
 
 def profile(

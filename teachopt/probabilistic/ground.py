@@ -49,10 +49,9 @@ class Ground:
 
     @cached_property
     def log_masses(self) -> Floats:
-        largest = max(self.masses)
-        return np.array(
-            [0.0 if mass is largest else logarithm(mass / largest) for mass in self.masses]
-        )
+        """Relative to the first, so that priors that are alike have small, precise logs."""
+        first = self.masses[0]
+        return np.array([0.0 if mass is first else logarithm(mass / first) for mass in self.masses])
 
     @cached_property
     def log_shares(self) -> Floats:

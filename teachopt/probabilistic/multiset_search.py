@@ -41,9 +41,9 @@ def small_multisets(
             for column in samples[part].T:
                 scores += logs[column]
             top = scores.max(axis=1)
-            close = (scores[:, wanted] >= (top - 1e-9 * (1 + size - top))[:, None]) & np.isfinite(
-                top
-            )[:, None]
+            close = (
+                scores[:, wanted] >= (top - 1e-9 * (1 + size + abs(top)))[:, None]
+            ) & np.isfinite(top)[:, None]
             for concept, places in zip(np.flatnonzero(wanted).tolist(), close.T, strict=True):
                 for sample in map(tuple, samples[part][places].tolist()):
                     if learner._guesses([positive(sample)])[0] == concept:

@@ -34,11 +34,12 @@ def weight(value: Any, what: str) -> Probability:
 
 def logarithm(value: Probability) -> float:
     """Also of a Fraction that is too small, or too close to 1, for a float."""
-    if value == 0:
-        return -math.inf
-    if isinstance(value, Fraction) and not 1e-300 < value < 1e300:
-        return math.log(value.numerator) - math.log(value.denominator)
-    return math.log1p(value - 1) if 0.5 < value < 2 else math.log(value)
+    if isinstance(value, float):
+        return math.log(value) if value else -math.inf
+    top, bottom = value.as_integer_ratio()
+    if abs(top.bit_length() - bottom.bit_length()) > 1000 or not top:
+        return math.log(top) - math.log(bottom) if top else -math.inf
+    return math.log1p((top - bottom) / bottom) if 2 * top > bottom else math.log(top / bottom)
 
 
 def same(one: Probability, other: Probability) -> bool:

@@ -171,6 +171,7 @@ class WSCLearner(Learner):
     def _doubt(self, scores: Floats, sizes: Any) -> Floats:
         """How far rounding can move two scores apart, in the input and in the sums."""
         magnitude = np.where(np.isfinite(scores), abs(scores), 0) + sizes + 1
+        magnitude += 2 * abs(self._ground.log_masses).max()
         if self._ground.exact:
             return np.asarray(1e-11 * magnitude * (1 if self.replacement else 100))
         return np.asarray(16 * EPSILON * magnitude * (1 if self.replacement else 1 + sizes))
