@@ -2,13 +2,14 @@
 
 import click
 import concepts
+import files
 import linear
 import probabilistic
 from measuring import AbsentError, Row
 
 import teachopt as to
 
-CASES = {**linear.CASES, **concepts.CASES, **probabilistic.CASES}
+CASES = {**linear.CASES, **concepts.CASES, **files.CASES, **probabilistic.CASES}
 
 
 def line(row: Row) -> str:

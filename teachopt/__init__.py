@@ -17,7 +17,7 @@ from teachopt.errors import (
 )
 
 if TYPE_CHECKING:
-    from teachopt import families
+    from teachopt import adapters, families
     from teachopt.concepts.consistency import InducedLearner, consistency_graph
     from teachopt.data.concept_class import ConceptClass
     from teachopt.data.dimension import Dimension
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from teachopt.dispatch.learners import collusion_free
     from teachopt.dispatch.verify import verify
     from teachopt.formats.by_suffix import read, write
+    from teachopt.linear.conflicts import realizable_part
     from teachopt.linear.rays import extreme_rays
     from teachopt.linear.teach import teach
     from teachopt.probabilistic.best_learner import learner_for
@@ -56,6 +57,7 @@ __all__ = [
     "Status",
     "TeachoptError",
     "WSCLearner",
+    "adapters",
     "available_solvers",
     "build_model",
     "collusion_free",
@@ -67,6 +69,7 @@ __all__ = [
     "monotone",
     "profile",
     "read",
+    "realizable_part",
     "teach",
     "teach_learner",
     "verify",
@@ -75,7 +78,7 @@ __all__ = [
 ]
 
 # Loaded on first use: SciPy and Pyomo take seconds to import.
-_SUBPACKAGES = {"families"}
+_SUBPACKAGES = {"adapters", "families"}
 _HOMES = {
     "ConceptClass": "data.concept_class",
     "Dimension": "data.dimension",
@@ -96,6 +99,7 @@ _HOMES = {
     "monotone": "probabilistic.properties",
     "profile": "dispatch.dimension",
     "read": "formats.by_suffix",
+    "realizable_part": "linear.conflicts",
     "teach": "linear.teach",
     "teach_learner": "probabilistic.teach_learner",
     "verify": "dispatch.verify",

@@ -17,9 +17,13 @@ from teachopt.solvers.run import Run
 
 
 def check_lesson(
-    instance: LinearInstance, states: Sequence[int], tolerance: float | None, run: Run
+    instance: LinearInstance,
+    states: Sequence[int],
+    tolerance: float | None,
+    dropped: Sequence[int],
+    run: Run,
 ) -> Verdict:
-    found = differences(instance, tolerance)
+    found = differences(instance, tolerance, dropped)
     is_shown = np.isin(found.state, states)
     shown_first = np.argsort(~is_shown, kind="stable")
     rows = shown_first[distinct_rows(take_rows(found.cone.raw, shown_first))[0]]
@@ -35,7 +39,8 @@ def check_lesson(
 
     escape = ShownCone(cone, shown, interior.weight, run).first_outside()
     if escape is None:
-        return Verdict(True, "every weight that fits the demonstrations plays the policy")
+        where = f", outside the {len(dropped)} states set aside" if dropped else ""
+        return Verdict(True, f"every weight that fits the demonstrations plays the policy{where}")
     target, separator = escape
     row = rows[target]
     state, best, other = int(found.state[row]), found.best[row], int(found.other[row])

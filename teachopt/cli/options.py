@@ -60,7 +60,29 @@ _features = _columns("--features", "The table's columns to use. Default: all.")
 _decimal = click.option(
     "--decimal", type=click.Choice([".", ","]), help="The table's decimal mark."
 )
-_policy_tables = _together()
+_sheet = click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx workbook.")
+
+
+def numbers(_context: Any, _option: Any, text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(part) for part in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("expected numbers such as 1,-0.5,2") from None
+
+
+_policy_tables = _together(
+    click.option("--state", metavar="COLUMN", help="The column that names the state."),
+    click.option("--action", metavar="COLUMN", help="The column that names the action."),
+    click.option("--chosen", metavar="COLUMN", help="The column that marks the choice."),
+    click.option("--available", metavar="COLUMN", help="The column that marks what was on offer."),
+    click.option(
+        "--weights",
+        metavar="W,W,...",
+        callback=numbers,
+        help="Replace the choices by these weights' own.",
+    ),
+    click.option("--wide", is_flag=True, help="A row a state, with columns such as price.bus."),
+)
 _grids = _together(
     click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
     click.option("--names/--no-names", default=None, help="Whether the first column has names."),
@@ -73,13 +95,15 @@ _concept_tables = _together(
     ),
     click.option("--merge-repeats", is_flag=True, help="Keep one of the concepts that are equal."),
 )
-reading_policies = _together(_policy_tables, _features, _decimal)
-reading_concepts = _together(_features, _grids, _concept_tables)
+reading_policies = _together(_policy_tables, _features, _decimal, _sheet)
+reading_concepts = _together(_features, _grids, _concept_tables, _sheet)
 _replacement = click.option(
     "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."
 )
-reading_learners = _together(_replacement, _features, _decimal, _grids)
-reading = _together(_policy_tables, _features, _decimal, _grids, _concept_tables, _replacement)
+reading_learners = _together(_replacement, _features, _decimal, _grids, _sheet)
+reading = _together(
+    _policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _sheet
+)
 reporting = _together(
     click.option(
         "--format",

@@ -20,6 +20,12 @@ from teachopt.cli.sources import load
     default="exact",
     show_default=True,
 )
+@click.option(
+    "--on-conflict",
+    type=click.Choice(["error", "drop"]),
+    default="error",
+    help="If no weight fits the policy, drop as few states as possible, and list them.",
+)
 @options.tolerance
 @options.many_solvers
 @options.solving
@@ -28,6 +34,7 @@ from teachopt.cli.sources import load
 def teach(
     sources: tuple[str, ...],
     method: str,
+    on_conflict: str,
     tolerance: float | None,
     solvers: tuple[str, ...],
     style: str | None,
@@ -35,8 +42,15 @@ def teach(
     **flags: Any,
 ) -> int:
     """Find the fewest demonstrations that teach a policy."""
+    from teachopt.data.labels import printable
+
     require_writable(output, sources)
-    keywords = {"method": method, "tolerance": tolerance, **options.take_solving(flags)}
+    keywords = {
+        "method": method,
+        "on_conflict": on_conflict,
+        "tolerance": tolerance,
+        **options.take_solving(flags),
+    }
     batch = Batch()
     batch.run(
         sources,
@@ -49,6 +63,12 @@ def teach(
         text = table_text(list(rows[0])[:-1], [list(row.values())[:-1] for row in rows])
         if len(lessons) == 1 and lessons[0].size:
             text += "\n" + _demonstrations(lessons[0])
+        for source, lesson in batch.results:
+            if lesson.dropped:
+                note = printable(
+                    f"{source}: {lesson.dropped.text(most=len(lesson.dropped.states))}"
+                )
+                click.echo(note, err=True)
         report(lessons, rows, text, style, output)
     return batch.code
 

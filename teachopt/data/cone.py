@@ -1,5 +1,6 @@
 """The difference vectors of an instance, in units where their errors compare."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -109,18 +110,31 @@ class Differences:
     other: Indices
 
 
-def differences(instance: LinearInstance, tolerance: float | None) -> Differences:
+def differences(
+    instance: LinearInstance, tolerance: float | None, dropped: Sequence[int] = ()
+) -> Differences:
     best = best_actions(instance)
     worse = instance.available & ~best
+    worse[list(dropped)] = False
     count = int(best.sum(axis=1) @ worse.sum(axis=1))
     require_within(count, MAX_DIFFERENCES, "difference vectors")
     states, actions = np.nonzero(best)
     pair, other = np.nonzero(worse[states])
-    state, action = states[pair], actions[pair]
+    return pair_differences(instance, states[pair], actions[pair], other, tolerance)
 
+
+def pair_differences(
+    instance: LinearInstance,
+    state: Indices,
+    action: Indices,
+    other: Indices,
+    tolerance: float | None,
+) -> Differences:
     features = _thinned(feature_rows(instance))
     if not sparse.issparse(features):
-        require_within(count * features.shape[1], MAX_ARRAY_CELLS, "cells in difference vectors")
+        require_within(
+            len(state) * features.shape[1], MAX_ARRAY_CELLS, "cells in difference vectors"
+        )
     error = resolve_tolerance(features, tolerance)
     dtype = np.float64 if error and features.dtype.kind == "f" else np.int64
     first_row = state * len(instance.actions)

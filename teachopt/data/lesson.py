@@ -1,7 +1,7 @@
 """What teaching a policy returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.data.frozen import frozen_mapping, read_only
-from teachopt.data.labels import Label, jsonable, printable
+from teachopt.data.labels import Label, jsonable, listed, printable
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.matrices import Matrix, dense
 from teachopt.data.status import Status
@@ -17,6 +17,24 @@ from teachopt.data.status import Status
 LESSON_VERSION = 1
 _PRINTED_DEMONSTRATIONS = 20
 _LISTED_RAY_CELLS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """The states that were set aside to make a policy realizable, and how few would do."""
+
+    states: tuple[int, ...]
+    labels: tuple[Label, ...]
+    lower_bound: int
+
+    def text(self, most: int) -> str:
+        if not self.states:
+            return "No state was set aside."
+        proved = self.lower_bound == len(self.states)
+        proof = (
+            "proved fewest" if proved else f"not proved fewest; at least {self.lower_bound} must go"
+        )
+        return f"States set aside: {len(self.states)} ({proof}): {listed(self.labels, most)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,6 +54,9 @@ class Lesson:
         No valid lesson costs less.
     status
         "optimal" only when `lower_bound` meets `cost`.
+    dropped
+        With `on_conflict="drop"`: the `states` and `labels` set aside, and a `lower_bound` on their
+        number. The lesson is for the other states.
     question
         The keywords of `teach` that decide which lessons are valid.
     stats
@@ -51,6 +72,7 @@ class Lesson:
     lower_bound: float
     question: Mapping[str, Any]
     stats: Mapping[str, Any]
+    dropped: Dropped | None = None
     _rays: Matrix = field(repr=False)
 
     def __post_init__(self) -> None:
@@ -76,6 +98,7 @@ class Lesson:
             **{name: jsonable(getattr(self, name)) for name in (*names, "demonstrations")},
             "features": self._rays.shape[1],
             "rays": self._listed_rays(),
+            "dropped": self.dropped and jsonable(asdict(self.dropped)),
             "question": jsonable(self.question),
             "stats": jsonable(self.stats),
         }
@@ -98,6 +121,8 @@ class Lesson:
         lines += [f"  {printable(state)} -> {printable(action)}" for state, action in shown]
         if self.size > len(shown):
             lines.append(f"  ... and {self.size - len(shown)} more")
+        if self.dropped:
+            lines.append(printable(self.dropped.text(_PRINTED_DEMONSTRATIONS)))
         return "\n".join(lines)
 
 

@@ -1,7 +1,8 @@
 """A policy to teach, and the features through which a linear learner sees it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from scipy import sparse
 from teachopt.data.arrays import mask_array, numeric_array, numeric_matrix, require_finite
 from teachopt.data.frozen import read_only
 from teachopt.data.labels import Label, checked_labels
-from teachopt.data.matrices import Mask, Matrix, entries
+from teachopt.data.matrices import Indices, Mask, Matrix, entries
+from teachopt.data.mdp import Mdp
 from teachopt.errors import InputError
 
 
@@ -31,6 +33,8 @@ class LinearInstance:
         Distinct labels, used in results. The default is 0, 1, 2…
     name
         Shown in results.
+    mdp
+        The decision process behind the policy, which `adapters.from_mdp` attaches.
 
     Examples
     --------
@@ -44,6 +48,7 @@ class LinearInstance:
     states: Sequence[Label]
     actions: Sequence[Label]
     name: str
+    _mdp: Mdp | Callable[[], Mdp] | None
 
     def __init__(
         self,
@@ -54,6 +59,7 @@ class LinearInstance:
         states: Iterable[Any] | None = None,
         actions: Iterable[Any] | None = None,
         name: str | None = None,
+        mdp: Mdp | Callable[[], Mdp] | None = None,
     ) -> None:
         features, policy = numeric_matrix(features, "features"), numeric_array(policy, "policy")
         shape = _shape(features, policy)
@@ -66,9 +72,21 @@ class LinearInstance:
             actions=checked_labels(actions, shape[1], "actions"),
             available=read_only(mask),
             name="" if name is None else str(name),
+            _mdp=mdp,
         )
+        if not (
+            mdp is None or callable(mdp) or (isinstance(mdp, Mdp) and mdp.rewards.shape == shape)
+        ):
+            raise InputError(
+                f"mdp must be that of an instance with the same {shape} states and actions"
+            )
         vars(self)["policy"] = read_only(self._checked_policy(policy))
         vars(self)["features"] = self._checked_features(features)
+
+    @cached_property
+    def mdp(self) -> Mdp | None:
+        """Built on first use, for the families that are large."""
+        return self._mdp() if callable(self._mdp) else self._mdp
 
     def __repr__(self) -> str:
         name = f"{self.name!r}, " if self.name else ""
@@ -136,12 +154,36 @@ def demonstrations(
     return tuple(pairs)
 
 
+def of_states(instance: LinearInstance, states: Indices) -> LinearInstance:
+    """Only these states, with their labels."""
+    width = len(instance.actions)
+    rows = (
+        (states[:, None] * width + np.arange(width)).ravel()
+        if sparse.issparse(instance.features)
+        else states
+    )
+    return LinearInstance(
+        instance.features[rows],
+        instance.policy[states],
+        available=instance.available[states],
+        states=[instance.states[state] for state in states.tolist()],
+        actions=instance.actions,
+        name=instance.name,
+    )
+
+
 def require_linear(instance: object, function: str) -> None:
     if not isinstance(instance, LinearInstance):
         raise InputError(
             f"{function} takes a LinearInstance, got {type(instance).__name__}; make one with "
             "teachopt.LinearInstance, teachopt.read or teachopt.families"
         )
+
+
+def require_mdp(instance: LinearInstance, purpose: str) -> Mdp:
+    if instance.mdp is None:
+        raise InputError(f"{purpose} needs an instance with an MDP; see teachopt.adapters.from_mdp")
+    return instance.mdp
 
 
 def _as_rows(features: Matrix) -> Matrix:

@@ -31,6 +31,15 @@ FORMULATIONS = {
     "set-cover": Formulation(
         "linear", "LinearInstance", "The fewest states that show every extreme ray."
     ),
+    "least-violation": Formulation(
+        "linear", "LinearInstance", "How far the policy is from realizable."
+    ),
+    "realizable-choice": Formulation(
+        "linear", "LinearInstance", "Can ties be broken realizably? Yes if negative."
+    ),
+    "optimal-values": Formulation(
+        "linear", "LinearInstance", "The optimal return of the instance's MDP."
+    ),
     "teaching-set": Formulation("concepts", "ConceptClass", "td, or one concept's teaching set."),
     "preference-order": Formulation("concepts", "ConceptClass", "rtd and pbtd."),
     "non-clashing": Formulation("concepts", "ConceptClass", "nctd."),

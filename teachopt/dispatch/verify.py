@@ -79,11 +79,14 @@ def verify(
     if not isinstance(instance, LinearInstance):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
     _refuse_others(asked, ["tolerance"], "a lesson")
+    dropped: tuple[int, ...] = ()
     if isinstance(answer, Lesson):
+        if answer.dropped:
+            dropped = state_indices(answer.dropped.states, len(instance.states), "dropped")
         asked, answer = {**answer.question, **asked}, answer.states
     states = state_indices(answer, len(instance.states), "the lesson")
     with run.stoppable(), run.stage("verify"):
-        return check_lesson(instance, states, asked.get("tolerance"), run)
+        return check_lesson(instance, states, asked.get("tolerance"), dropped, run)
     raise run.unfinished("the check was complete")
 
 

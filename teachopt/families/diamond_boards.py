@@ -8,6 +8,8 @@ from teachopt.data.arguments import whole_number
 from teachopt.data.labels import ComputedLabels
 from teachopt.data.limits import MAX_DIFFERENCES, require_within
 from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.mdp import Mdp
+from teachopt.families.dynamics import deterministic_mdp
 
 EDGES = (0, 3, 4, 5, 6)
 
@@ -37,7 +39,20 @@ def diamonds(n: int) -> LinearInstance:
         states=ComputedLabels(count, partial(_board, n)),
         actions=[f"slot {slot + 1}" for slot in range(n)],
         name=f"diamonds:{n}",
+        mdp=partial(_mdp, n),
     )
+
+
+def _mdp(n: int) -> Mdp:
+    """The right pick costs 1 and removes its diamond. Any other costs 2 and changes nothing."""
+    game = diamonds(n)
+    count, picked = len(game.states), game.policy
+    states, rewards = np.arange(count), np.full((count, n), -2.0)
+    after = np.repeat(states[:, None], n, axis=1)
+    digit = np.searchsorted(EDGES, game.features[states, picked, 1])
+    after[states, picked] -= digit * len(EDGES) ** (n - 1 - picked)
+    rewards[states, picked] = -1
+    return deterministic_mdp(after, rewards)
 
 
 def _board(n: int, state: int) -> str:

@@ -10,6 +10,8 @@ from teachopt.data.labels import ComputedLabels
 from teachopt.data.limits import MAX_DIFFERENCES, require_within
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import Indices
+from teachopt.data.mdp import Mdp
+from teachopt.families.dynamics import deterministic_mdp
 
 HEADINGS = ("north", "east", "south", "west")
 STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])
@@ -62,7 +64,19 @@ def maze(n: int, *, features: str = "local") -> LinearInstance:
         states=ComputedLabels(count, partial(_describe, n)),
         actions=["TL", "TR", "MV", *(f"R{steps}" for steps in range(3, n))],
         name=f"maze:{n}" if features == "local" else f"maze-global:{n}",
+        mdp=partial(_mdp, n),
     )
+
+
+def _mdp(n: int) -> Mdp:
+    """A simple block costs 1 and a repeat 2. A move stops at the wall; ending on the goal wins."""
+    cell, goal, heading = (part[:, None] for part in _decode(n, np.arange(4 * (n**4 - n**2))))
+    lengths, turns = np.array([0, 0, 1, *range(3, n)]), np.array([-1, 1, *[0] * (n - 2)])
+    row = np.clip(cell // n + STEPS[heading, 0] * lengths, 0, n - 1)
+    reached = row * n + np.clip(cell % n + STEPS[heading, 1] * lengths, 0, n - 1)
+    after = (reached * (n * n - 1) + goal - (goal > reached)) * 4 + (heading + turns) % 4
+    rewards = np.broadcast_to(np.where(lengths > 1, -2.0, -1.0), after.shape)
+    return deterministic_mdp(np.where(reached == goal, -1, after), rewards)
 
 
 def _decode(n: int, states: Indices) -> tuple[Indices, Indices, Indices]:

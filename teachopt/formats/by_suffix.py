@@ -29,7 +29,10 @@ from teachopt.formats.linear_json import (
 )
 from teachopt.formats.npz import read_npz, write_npz
 from teachopt.formats.options import TableOptions
+from teachopt.formats.quick import read_quickly
+from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
 from teachopt.formats.table import Table, parse_table
+from teachopt.formats.workbook import looks_like_workbook, read_sheet
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
 from teachopt.probabilistic.wsc import WSCLearner
 
@@ -72,7 +75,14 @@ def read(
     path: PathLike,
     *,
     kind: str | None = None,
+    sheet: str | None = None,
     decimal: str | None = None,
+    state: str | None = None,
+    action: str | None = None,
+    chosen: str | None = None,
+    available: str | None = None,
+    weights: Any = None,
+    wide: bool = False,
     features: Sequence[str] | None = None,
     header: bool | None = None,
     names: bool | None = None,
@@ -81,7 +91,7 @@ def read(
     missing: str | None = None,
     replacement: bool | None = None,
 ) -> Any:
-    """Read an instance or a result from an `.npz`, JSON, `.cxt` or table file, gzipped or not.
+    """Read an instance or a result from an `.npz`, JSON, `.cxt`, SVMlight or table file, gzipped or not.
 
     A JSON list, as the command line writes, gives a list. The keywords are for tables, and are
     needed only where the cells leave something open; an error then names the one to use.
@@ -90,8 +100,12 @@ def read(
     ----------
     kind
         What a table holds: "policy", "concepts" or "learner". The default goes by its header.
+    sheet
+        The sheet of an `.xlsx` workbook.
     decimal
         The decimal mark: "." or ",".
+    state, action, chosen, available, weights, wide
+        For a choice table, as in `adapters.from_choices`.
     features
         The columns to use. The default is all.
     header, names
@@ -110,6 +124,12 @@ def read(
         one_of(kind, _TABLE_READERS, "kind")
     options = TableOptions(
         decimal=decimal,
+        state=state,
+        action=action,
+        chosen=chosen,
+        available=available,
+        weights=weights,
+        wide=bool(wide),
         features=features,
         header=header,
         names=names,
@@ -122,6 +142,10 @@ def read(
     name, suffix = plain.stem, plain.suffix.lower()
     with naming(path):
         data = read_bytes(file)
+        if looks_like_workbook(data) or (suffix == ".xlsx" and data.startswith(ZIP_MARK)):
+            return _from_table(read_sheet(data, sheet), name, kind, options)
+        if sheet is not None:
+            raise InputError("the option sheet applies only to a workbook")
         if suffix in (".npz", ".npy") or data.startswith(ZIP_MARK):
             options.refuse_all_but([], "an .npz file")
             return read_npz(data, name)
@@ -134,10 +158,18 @@ def read(
             return from_json(value, name)
         if suffix == ".cxt" or looks_like_cxt(text):
             return read_cxt(text, name, options)
-        table = parse_table(text)
-        kind = kind or ("learner" if replacement is not None else None)
-        kind = kind or ("policy" if looks_like_choices(table) else "concepts")
-        return _TABLE_READERS[kind](table, name, options)
+        if looks_like_svmlight(text):
+            return read_svmlight(text, name, options)
+        return read_quickly(text, name, kind, options) or _from_table(
+            parse_table(text), name, kind, options
+        )
+
+
+def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> Any:
+    if kind is None and options.replacement is not None:
+        kind = "learner"
+    kind = kind or ("policy" if looks_like_choices(table, options) else "concepts")
+    return _TABLE_READERS[kind](table, name, options)
 
 
 def write(obj: Any, path: PathLike) -> None:

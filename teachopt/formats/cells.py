@@ -70,7 +70,9 @@ def truths(cells: Sequence[str], locate: Locate) -> Mask:
     return np.array([TRUTHS[cell.casefold()] for cell in distinct], bool)[codes]
 
 
-def decimal_mark(columns: Sequence[tuple[Sequence[str], Locate]], delimiter: str) -> str:
+def decimal_mark(
+    columns: Sequence[tuple[Sequence[str], Locate]], delimiter: str, default: str = "."
+) -> str:
     """Point or comma, from the first cell that can be read only one way."""
     doubtful = None
     for cells, locate in columns:
@@ -88,7 +90,7 @@ def decimal_mark(columns: Sequence[tuple[Sequence[str], Locate]], delimiter: str
             f"{doubtful} could hold a decimal mark or a thousands mark; "
             "settle it with decimal='.' or decimal=',' (--decimal on the command line)"
         )
-    return "."
+    return default
 
 
 def numbers(cells: Sequence[str], decimal: str, locate: Locate) -> NDArray[Any]:

@@ -1,117 +1,127 @@
-"""The long table: a row for each state and action."""
+"""Choice tables: which columns play which role, and the instance that their rows make."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.labels import Label, listed
+from teachopt.data.arrays import numeric_array
+from teachopt.data.labels import listed
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows
-from teachopt.data.matrices import Indices, Mask, batches, dense
+from teachopt.data.matrices import Mask, batches, dense
+from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.errors import InputError
-from teachopt.formats.cells import (
-    Locate,
-    cell_labels,
-    coded,
-    decimal_mark,
-    numbers,
-    text_labels,
-    truths,
-)
-from teachopt.formats.options import TableOptions
-from teachopt.formats.table import Table, csv_text, used_width
+from teachopt.formats.cells import Locate, cell_labels
+from teachopt.formats.columns import Coded, Columns, TextColumns
+from teachopt.formats.options import TableOptions, find_column, has_column
+from teachopt.formats.table import Table, csv_text
+from teachopt.formats.wide import wide_layout
 
 ROLES = ("state", "action", "chosen")
+OPTIONS = (*ROLES, "available", "features", "weights", "wide", "decimal")
 _HEADER_ROWS = 50
 
 
+@dataclass(frozen=True)
+class Rows:
+    """A row for each state and action. `values` has the features of the offered rows only."""
+
+    states: Coded
+    actions: Coded
+    chosen: Mask
+    offered: Mask
+    features: Sequence[Any]
+    values: NDArray[Any]
+    locate: Locate
+
+
 def read_choices(table: Table, name: str, options: TableOptions) -> LinearInstance:
-    options.refuse_all_but(["decimal"], "a choice table")
-    header = _header_row(table)
-    names = table.rows[header][: used_width(table.rows[header])]
-    keys = [cell.casefold() for cell in names]
-    repeated, count = Counter(keys).most_common(1)[0]
-    if count > 1:
-        raise InputError(f"line {table.lines[header]}: the column {repeated!r} appears twice")
-    body = table.after(header)
-    if not body.rows:
-        raise InputError("the table has a header and no rows")
-    cells = dict(zip(keys, body.columns(len(names)), strict=True))
-
-    def locate(key: str, rows: Sequence[int] = range(len(body.rows))) -> Locate:
-        return lambda row: f"line {body.lines[rows[row]]}, column {names[keys.index(key)]!r}"
-
-    # A first column without a name is the row number that pandas and R add.
-    row_numbers = keys[:1] if keys[0] in ("", "unnamed: 0") else []
-    features = [key for key in keys if key not in (*ROLES, "available", *row_numbers)]
-    features = [key for key in features if key or any(cells[key])]
-    if not features:
-        raise InputError("the table has no feature columns after state, action and chosen")
-    offered = np.ones(len(body.rows), bool)
-    if "available" in cells:
-        offered = truths(cells["available"], locate("available"))
-    rows = np.flatnonzero(offered).tolist()
-    columns = [([cells[key][row] for row in rows], locate(key, rows)) for key in features]
-    decimal = options.decimal or decimal_mark(columns, table.delimiter)
-    values = np.column_stack([numbers(column, decimal, where) for column, where in columns])
-
-    labelled = []
-    for key in ("state", "action"):
-        distinct, codes = coded(cells[key])
-        if "" in distinct:
-            raise InputError(f"{locate(key)(cells[key].index(''))}: the cell is blank")
-        labelled.append((text_labels(distinct), codes))
-    chosen = truths(cells["chosen"], locate("chosen"))
-    return assemble(
-        labelled[0],
-        labelled[1],
-        chosen,
-        offered,
-        values,
-        name,
-        lambda row: f"line {body.lines[row]}",
+    options.refuse_all_but(OPTIONS, "a choice table")
+    return choices_from(
+        TextColumns(table, header_row(table, options), options.decimal), options, name
     )
 
 
-def assemble(
-    states: tuple[Sequence[Label], Indices],
-    actions: tuple[Sequence[Label], Indices],
-    chosen: Mask,
-    offered: Mask,
-    values: NDArray[Any],
-    name: str,
-    locate: Locate,
-) -> LinearInstance:
-    """An instance from a table's rows. `values` has the features of the offered rows."""
-    (state_labels, state), (action_labels, action) = states, actions
+def looks_like_choices(table: Table, options: TableOptions) -> bool:
+    if options.wide or any(getattr(options, key) is not None for key in (*ROLES, "weights")):
+        return True
+    found = max(_names_found(table, ROLES))
+    return found == len(ROLES) or (found == 2 and table.rows[0][0].casefold() != "name")
+
+
+def header_row(table: Table, options: TableOptions) -> int:
+    """The first row that has the most of the wanted names; on a tie, the first that is widest."""
+    found = _names_found(table, [options.column(role) for role in ROLES])
+    return max(range(len(found)), key=lambda row: (found[row], sum(map(bool, table.rows[row]))))
+
+
+def choices_from(columns: Columns, options: TableOptions, name: str) -> LinearInstance:
+    return assemble(
+        (_wide_rows if options.wide else _long_rows)(columns, options), options.weights, name
+    )
+
+
+def long_layout(names: Sequence[Any], options: TableOptions) -> tuple[dict[str, int], list[int]]:
+    """The column of each role, and those of the features."""
+    needed = [role for role in ROLES if role != "chosen" or options.weights is None]
+    if missing := [role for role in needed if not has_column(names, options.column(role))]:
+        raise InputError(
+            f"{listed(map(options.column, missing))} not found among the columns {listed(names, 12)}; "
+            f"name the right ones with {', '.join(f'--{role}' for role in missing)}, or use --wide"
+        )
+    roles = {
+        role: find_column(names, options.column(role))
+        for role in (*ROLES, "available")
+        if getattr(options, role) is not None or has_column(names, role)
+    }
+    wanted = options.features
+    if wanted is None and isinstance(options.weights, Mapping):
+        wanted = list(options.weights)
+    if wanted is None:
+        # A column without a name is empty, or the row number that pandas and R add.
+        unused = {
+            *roles.values(),
+            *(c for c, name in enumerate(names) if str(name).casefold() in ("", "unnamed: 0")),
+        }
+        wanted = [name for column, name in enumerate(names) if column not in unused]
+        for name in wanted:
+            find_column([str(other).casefold() for other in wanted], str(name).casefold())
+    if not wanted:
+        raise InputError("the table has no feature columns after state, action and chosen")
+    return roles, [find_column(names, name) for name in wanted]
+
+
+def assemble(rows: Rows, weights: Any, name: str) -> LinearInstance:
+    (state_labels, state), (action_labels, action) = rows.states, rows.actions
     shape = len(state_labels), len(action_labels)
-    require_within(shape[0] * shape[1] * values.shape[1], MAX_ARRAY_CELLS, "cells in features")
+    require_within(shape[0] * shape[1] * len(rows.features), MAX_ARRAY_CELLS, "cells in features")
     cell = state * shape[1] + action
     if len(repeats := np.flatnonzero(np.bincount(cell)[cell] > 1)):
-        first, second = np.flatnonzero(cell == cell[repeats[0]])[:2]
+        first, second = np.flatnonzero(cell == cell[repeats[0]])[:2].tolist()
         raise InputError(
-            f"{locate(second)} repeats {locate(first)}: state {state_labels[state[first]]!r}, "
-            f"action {action_labels[action[first]]!r}"
+            f"{rows.locate(second)} repeats {rows.locate(first)}: "
+            f"state {state_labels[state[first]]!r}, action {action_labels[action[first]]!r}"
         )
-    best, available = np.zeros((2, *shape), bool)
-    best[state, action], available[state, action] = chosen, offered
-    if len(undecided := np.flatnonzero(~best.any(axis=1))):
-        first = int(np.argmax(state == undecided[0]))
-        raise InputError(
-            f"{locate(first)}: no action is chosen in state {state_labels[undecided[0]]!r}"
-        )
-    features = np.zeros((shape[0] * shape[1], values.shape[1]), values.dtype)
-    features[cell[offered]] = values
-    return LinearInstance(
+    best, available = np.zeros((2, shape[0] * shape[1]), bool)
+    best[cell], available[cell] = rows.chosen, rows.offered
+    features = np.zeros((len(best), len(rows.features)), rows.values.dtype)
+    features[cell[rows.offered]] = rows.values
+    features, best, available = (
         features.reshape(*shape, -1),
-        best if best.sum() > len(best) else best.argmax(axis=1),
-        available=available,
-        states=state_labels,
-        actions=action_labels,
-        name=name,
+        best.reshape(shape),
+        available.reshape(shape),
+    )
+    if weights is not None:
+        best = _highest_scoring(features, available, _in_feature_order(weights, rows.features))
+    if len(undecided := np.flatnonzero(~best.any(axis=1)).tolist()):
+        where = rows.locate(int(np.argmax(state == undecided[0])))
+        raise InputError(f"{where}: no action is chosen in state {state_labels[undecided[0]]!r}")
+    policy = best if best.sum() > len(best) else best.argmax(axis=1)
+    return LinearInstance(
+        features, policy, available=available, states=state_labels, actions=action_labels, name=name
     )
 
 
@@ -133,24 +143,101 @@ def choices_text(instance: LinearInstance) -> str:
     return csv_text(rows())
 
 
-def looks_like_choices(table: Table) -> bool:
-    found = _roles_found(table)
-    return max(found) == len(ROLES) or (max(found) == 2 and table.rows[0][0].casefold() != "name")
-
-
-def _roles_found(table: Table) -> list[int]:
-    return [
-        sum(role in map(str.casefold, row) for role in ROLES) for row in table.rows[:_HEADER_ROWS]
-    ]
-
-
-def _header_row(table: Table) -> int:
-    found = _roles_found(table)
-    if max(found) < len(ROLES):
-        nearest = table.rows[found.index(max(found))]
-        missing = [role for role in ROLES if role not in map(str.casefold, nearest)]
-        raise InputError(
-            f"expected the columns state, action, chosen, then features; {listed(missing)} "
-            f"not found among {listed(cell[:30] for cell in nearest)}"
+def _long_rows(columns: Columns, options: TableOptions) -> Rows:
+    roles, features = long_layout(columns.names, options)
+    offered = (
+        columns.truths(roles["available"]) if "available" in roles else np.ones(columns.count, bool)
+    )
+    rows = np.flatnonzero(offered)
+    try:
+        values = _side_by_side(columns.numbers([(column, rows) for column in features]))
+    except InputError as error:
+        hint = (
+            "" if options.features or "--" in str(error) else "; --features can leave a column out"
         )
-    return found.index(len(ROLES))
+        raise InputError(f"{error}{hint}") from None
+    return Rows(
+        columns.labels(roles["state"]),
+        columns.labels(roles["action"]),
+        offered if options.weights is not None else columns.truths(roles["chosen"]),
+        offered,
+        [columns.names[column] for column in features],
+        values,
+        columns.row_name,
+    )
+
+
+def _wide_rows(columns: Columns, options: TableOptions) -> Rows:
+    replace(options, wide=False).refuse_all_but(set(OPTIONS) - {"action"}, "a wide table")
+    count, taken = (
+        columns.count,
+        columns.labels(find_column(columns.names, options.column("chosen"))),
+    )
+    layout = wide_layout(columns.names, taken[0], options)
+    width, offered = len(layout.actions), np.ones((count, len(layout.actions)), bool)
+    for action, column in layout.available.items():
+        offered[:, action] = columns.truths(column)
+    cells = [
+        (action, place, column)
+        for place, by_action in enumerate(layout.features.values())
+        for action, column in by_action.items()
+    ]
+    parts = columns.numbers(
+        [(column, np.flatnonzero(offered[:, action])) for action, _, column in cells]
+    )
+    values = np.zeros((count, width, len(layout.features)), _common_type(parts))
+    for (action, place, _), part in zip(cells, parts, strict=True):
+        values[offered[:, action], action, place] = part
+    states: Coded = range(count), np.arange(count)
+    if options.state is not None or has_column(columns.names, "state"):
+        states = columns.labels(find_column(columns.names, options.column("state")))
+    return Rows(
+        (states[0], np.repeat(states[1], width)),
+        (layout.actions, np.tile(np.arange(width), count)),
+        (np.array(layout.place_of_taken)[taken[1], None] == np.arange(width)).ravel(),
+        offered.ravel(),
+        list(layout.features),
+        values[offered],
+        lambda row: columns.row_name(row // width),
+    )
+
+
+def _common_type(parts: Sequence[NDArray[Any]]) -> Any:
+    dtype = np.result_type(*parts)
+    if dtype.kind == "f" and any(
+        p.dtype.kind in "iu" and abs(p).max(initial=0) > 2**53 for p in parts
+    ):
+        raise InputError(
+            "integers above 2^53 would be rounded beside the floats; subtract their offset"
+        )
+    return dtype
+
+
+def _side_by_side(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    return np.stack(parts, axis=1, dtype=_common_type(parts))
+
+
+def _in_feature_order(weights: Any, features: Sequence[Any]) -> NDArray[Any]:
+    if hasattr(weights, "items"):
+        pairs = list(weights.items())
+        names = [name for name, _ in pairs]
+        if len(pairs) == len(features):
+            weights = [pairs[find_column(names, feature)][1] for feature in features]
+    if np.ndim(weights) != 1 or len(weights) != len(features):
+        raise InputError(f"weights needs one number for each feature: {listed(features, 12)}")
+    if not np.isfinite(ordered := numeric_array(weights, "weights").astype(float)).all():
+        raise InputError("weights must be finite")
+    return ordered
+
+
+def _highest_scoring(features: NDArray[Any], available: Mask, weights: NDArray[Any]) -> Mask:
+    """Scores that differ by no more than their rounding are tied."""
+    scores = np.where(available, features @ weights, -np.inf)
+    errors = max(resolve_tolerance(features, None), DOUBLE_TOLERANCE) * (
+        abs(features.astype(float)) @ abs(weights)
+    )
+    return np.asarray(available & (scores + errors >= (scores - errors).max(axis=1, keepdims=True)))
+
+
+def _names_found(table: Table, names: Sequence[Any]) -> list[int]:
+    return [sum(has_column(row, name) for name in names) for row in table.rows[:_HEADER_ROWS]]

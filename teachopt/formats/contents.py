@@ -36,6 +36,8 @@ def read_bytes(path: Path) -> bytes:
             raise InputError(f"the gzip file is truncated or damaged ({error})") from error
     if not data or data.isspace():
         raise InputError("the file is empty")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError("this is an old or encrypted Excel file; save it as .xlsx or CSV")
     if data[0] == 0x80 and data[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
         raise InputError("this is a pickle, which could run code; save it as .npz or .json")
     return data

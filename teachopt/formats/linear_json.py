@@ -9,16 +9,16 @@ from scipy import sparse
 from teachopt.data.arguments import one_of, whole_number
 from teachopt.data.arrays import numeric_array
 from teachopt.data.labels import as_label
-from teachopt.data.lesson import Lesson
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.data.lesson import Dropped, Lesson
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import Matrix
 from teachopt.data.status import Status
 from teachopt.errors import InputError
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
+from teachopt.formats.sparse_parts import sparse_from, sparse_parts
+from teachopt.formats.stored_mdp import mdp_from, mdp_parts
 
 INSTANCE_VERSION = 1
-SPARSE_PARTS = ("shape", "indptr", "indices", "data")
 _DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -44,14 +44,21 @@ def instance_document(instance: LinearInstance) -> dict[str, Any]:
         "policy": instance.policy.tolist(),
         "available": None if instance.available.all() else instance.available.tolist(),
         "dtype": features.dtype.name,
-        "features": {part: np.asarray(getattr(features, part)).tolist() for part in SPARSE_PARTS}
+        "features": _listed(sparse_parts(features))
         if sparse.issparse(features)
         else features.tolist(),
+        "mdp": instance.mdp and _listed(mdp_parts(instance.mdp)),
     }
 
 
+def _listed(arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: array.tolist() for name, array in arrays.items()}
+
+
 def instance_from(document: Document, name: str) -> LinearInstance:
-    require_keys(document, ("features", "policy"), ("available", "states", "actions", "dtype"))
+    require_keys(
+        document, ("features", "policy"), ("available", "states", "actions", "dtype", "mdp")
+    )
     stored = document["features"]
     features = (
         sparse_from(stored) if isinstance(stored, Mapping) else numeric_array(stored, "features")
@@ -69,20 +76,8 @@ def instance_from(document: Document, name: str) -> LinearInstance:
         states=document.get("states"),
         actions=document.get("actions"),
         name=document.get("name", name),
+        mdp=mdp_from(document.get("mdp")),
     )
-
-
-def sparse_from(parts: Mapping[str, Any]) -> Matrix:
-    with well_formed("sparse matrix"):
-        shape = tuple(whole_number(size, "a size") for size in parts["shape"])
-        require_within(max(shape), MAX_ARRAY_CELLS, "size of sparse features")
-        indices, starts = (numeric_array(parts[key], key) for key in ("indices", "indptr"))
-        if (indices % 1).any() or (starts % 1).any():
-            raise ValueError("indices must be whole numbers")
-        pattern = indices.astype(np.int64), starts.astype(np.int64)
-        matrix = sparse.csr_array((numeric_array(parts["data"], "data"), *pattern), shape=shape)
-        matrix.check_format(full_check=True)
-    return matrix
 
 
 def lesson_from(document: Document, name: str) -> Lesson:
@@ -99,8 +94,17 @@ def lesson_from(document: Document, name: str) -> Lesson:
             lower_bound=document["lower_bound"],
             question=dict(document["question"]),
             stats=dict(document["stats"]),
+            dropped=_dropped_from(document["dropped"]),
             _rays=_rays_from(document["rays"], document["features"]),
         )
+
+
+def _dropped_from(stored: Document | None) -> Dropped | None:
+    if stored is None:
+        return None
+    return Dropped(
+        tuple(stored["states"]), tuple(map(as_label, stored["labels"])), stored["lower_bound"]
+    )
 
 
 def _rays_from(rays: list[Any], width: int) -> Matrix:

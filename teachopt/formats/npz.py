@@ -18,12 +18,9 @@ from teachopt.data.linear_instance import LinearInstance
 from teachopt.errors import InputError
 from teachopt.formats.contents import ZIP_MARK, decode
 from teachopt.formats.documents import json_text, kind_of, parse_json
-from teachopt.formats.linear_json import (
-    INSTANCE_VERSION,
-    SPARSE_PARTS,
-    instance_header,
-    sparse_from,
-)
+from teachopt.formats.linear_json import INSTANCE_VERSION, instance_header
+from teachopt.formats.sparse_parts import SPARSE_PARTS, sparse_from, sparse_parts
+from teachopt.formats.stored_mdp import MDP_PARTS, mdp_from, mdp_parts
 
 _HEADER = "teachopt"
 _MOST_DENSIFIED_CELLS = 2**24
@@ -34,6 +31,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
     if not data.startswith((ZIP_MARK, b"PK\x05\x06")):
         raise InputError("this is not an .npz archive; save it with numpy.savez")
     wanted = {"features", "policy", "available", _HEADER, *map("features_{}".format, SPARSE_PARTS)}
+    wanted.update(map("teachopt_mdp_{}".format, MDP_PARTS))
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {member.removesuffix(".npy"): member for member in archive.namelist()}
@@ -43,9 +41,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
     except (*_DAMAGE, ValueError) as error:
         raise InputError(f"the archive is truncated or damaged ({error})") from error
     if "features_data" in arrays and "features" not in arrays:
-        arrays["features"] = sparse_from(
-            {k.removeprefix("features_"): v for k, v in arrays.items()}
-        )
+        arrays["features"] = sparse_from(_under("features_", arrays))
     if missing := [key for key in ("features", "policy") if key not in arrays]:
         raise InputError(
             f"the archive lacks {listed(missing)}; it has {listed(members) or 'nothing'}"
@@ -61,6 +57,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
         states=header.get("states"),
         actions=header.get("actions"),
         name=header.get("name", name),
+        mdp=mdp_from(_under("teachopt_mdp_", arrays)),
     )
 
 
@@ -72,10 +69,20 @@ def write_npz(instance: LinearInstance, stream: BinaryIO) -> None:
     elif math.prod(features.shape) <= _MOST_DENSIFIED_CELLS:
         arrays["features"] = features.toarray().reshape(*instance.available.shape, -1)
     else:
-        arrays.update({f"features_{part}": getattr(features, part) for part in SPARSE_PARTS})
+        arrays.update({f"features_{part}": array for part, array in sparse_parts(features).items()})
+    if instance.mdp is not None:
+        arrays.update(
+            {f"teachopt_mdp_{part}": array for part, array in mdp_parts(instance.mdp).items()}
+        )
     header = json_text(instance_header(instance)).encode(errors="backslashreplace")
     arrays[_HEADER] = np.frombuffer(header, np.uint8)
     np.savez_compressed(stream, **arrays)
+
+
+def _under(prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)
+    }
 
 
 def _array(archive: zipfile.ZipFile, member: str) -> NDArray[Any]:

@@ -6,12 +6,13 @@ import numpy as np
 
 from teachopt.data.arguments import whole_number
 from teachopt.data.cone import Differences, differences
-from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.linear_instance import LinearInstance, require_mdp
 from teachopt.data.matrices import Indices, dense, take_rows
 from teachopt.errors import InputError
 from teachopt.linear.directions import merge_directions
 from teachopt.linear.problem import require_distinguishable, teaching_problem
-from teachopt.models import cones, cover
+from teachopt.linear.ties import options_of
+from teachopt.models import cones, cover, policies
 from teachopt.models.parts import Model, explain
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
@@ -60,6 +61,37 @@ def set_cover(
         model,
         show=lambda state: f"show state {instance.states[state]!r}",
         cover=lambda ray: f"the ray of {_describe(instance, problem.differences, rows[ray])}",
+    )
+
+
+def least_violation(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
+    found = differences(instance, tolerance)
+    model = policies.least_violation(found.cone.unit, found.state, np.ones(len(instance.states)))
+    explain(model, slack=lambda state: f"how far state {instance.states[state]!r} falls short")
+    return _explain_weights(model, instance, found, np.arange(len(found.cone)))
+
+
+def realizable_choice(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
+    options = options_of(instance, tolerance)
+    scales, states, actions = options.cone.column_scale.tolist(), instance.states, instance.actions
+    return explain(
+        policies.realizable_choice(
+            options.cone.unit[options.direction], options.option, options.state
+        ),
+        weight=lambda column: f"the weight of feature {column}, times {scales[column]!r}",
+        take=lambda o: f"take {actions[options.action[o]]!r} in state {states[options.state[o]]!r}",
+    )
+
+
+def optimal_values(instance: LinearInstance) -> Model:
+    mdp, rows = require_mdp(instance, "optimal-values"), np.flatnonzero(instance.available)
+    state, action = np.divmod(rows, len(instance.actions))
+    return explain(
+        policies.optimal_values(
+            mdp.transitions[rows], mdp.rewards.ravel()[rows], state, mdp.discount, mdp.start
+        ),
+        value=lambda s: f"the value of state {instance.states[s]!r}",
+        bellman=lambda r: f"{instance.actions[action[r]]!r} in state {instance.states[state[r]]!r}",
     )
 
 

@@ -1,5 +1,6 @@
 """An instance reduced to its directions, and the set cover that they pose."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,12 +15,15 @@ from teachopt.linear.rays import Directions, find_rays
 from teachopt.linear.realizability import conflicting_owners
 from teachopt.solvers.run import Run
 
+_WAY_ON = ". realizable_part, or --on-conflict drop, sets such states aside"
+
 
 @dataclass(frozen=True)
 class TeachingProblem:
     instance: LinearInstance
     differences: Differences
     directions: Directions
+    dropped: Indices
 
     def incidence(self, wanted: Mask) -> Matrix:
         """Which states (columns) show each wanted direction (rows)."""
@@ -31,13 +35,13 @@ class TeachingProblem:
 
 
 def teaching_problem(
-    instance: LinearInstance, tolerance: float | None, run: Run
+    instance: LinearInstance, tolerance: float | None, run: Run, dropped: Sequence[int] = ()
 ) -> TeachingProblem | None:
     """Find the extreme rays. None if the run stopped before realizability was settled."""
     with run.stoppable():
         run.check()
         with run.stage("differences"):
-            found = differences(instance, tolerance)
+            found = differences(instance, tolerance, dropped)
         require_distinguishable(instance, found)
 
         def conflict(rows: Indices) -> NotRealizableError:
@@ -45,11 +49,12 @@ def teaching_problem(
             names = listed(instance.states[state] for state in states)
             where = f"states {names} at once" if len(states) > 1 else f"state {names}"
             return NotRealizableError(
-                f"the policy is not realizable: no weight picks the target in {where}", states
+                f"the policy is not realizable: no weight picks the target in {where}{_WAY_ON}",
+                states,
             )
 
         if directions := find_rays(found.cone, conflict, run):
-            return TeachingProblem(instance, found, directions)
+            return TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
     return None
 
 
@@ -59,6 +64,6 @@ def require_distinguishable(instance: LinearInstance, found: Differences) -> Non
         raise NotRealizableError(
             f"the policy is not realizable: in state {instance.states[state]!r}, the target "
             f"{instance.actions[best]!r} has the same features as {instance.actions[other]!r}; "
-            "mark both as best, or add a feature that tells them apart",
+            "mark both as best, or add a feature that tells them apart" + _WAY_ON,
             [state],
         )

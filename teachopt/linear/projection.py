@@ -22,21 +22,23 @@ def fit(points: Floats, target: Floats, working: Indices) -> tuple[Indices, Floa
     return support, weights, target - weights @ points[support]
 
 
-def widest_weight(unit: Floats, rounds: int = 40) -> Floats:
-    """A weight that is far from every row's boundary: the shortest point of their convex hull."""
+def widest_weight(unit: Floats, rounds: int = 40) -> tuple[Floats, Indices, Floats]:
+    """The shortest point of the rows' convex hull, with the rows and shares that make it.
+
+    It is a weight far from every row's boundary, or else zero, and those rows cancel.
+    """
     count, width = unit.shape
     working = np.arange(0, count, max(1, count // (4 * width + 20)))
     apex = np.append(np.zeros(width), 1.0)
-    weight = np.zeros(width)
     for _ in range(rounds):
         lifted = np.column_stack([unit[working], np.ones(len(working))])
-        support, _, residual = fit(lifted, apex, np.arange(len(working)))
-        weight, margin = -residual[:-1], residual[-1]
-        if margin < REACHED**2:
+        support, shares, residual = fit(lifted, apex, np.arange(len(working)))
+        weight, margin, rows = -residual[:-1], residual[-1], working[support]
+        if residual @ residual < REACHED**2:
             break
         products = unit @ weight
         short = np.flatnonzero(products < margin / 2)
         if len(short) == 0:
             break
-        working = np.union1d(working[support], short[largest(-products[short], 2 * width + 8)])
-    return weight
+        working = np.union1d(rows, short[largest(-products[short], 2 * width + 8)])
+    return weight, rows, shares

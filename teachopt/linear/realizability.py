@@ -19,8 +19,8 @@ _WIDEST_DENSE = 200, 5_000_000
 def interior_or_conflict(cone: Cone, run: Run) -> Floats | Inside:
     """A weight that is positive on every row, or a few rows that cancel. No row may be zero."""
     run.check()
-    if run.presolve and (weight := _guess(cone)) is not None:
-        return weight
+    if run.presolve and (guess := _guess(cone)) is not None:
+        return guess
     answer = find_interior(cone, run)
     return answer if isinstance(answer, Inside) else answer.weight
 
@@ -40,11 +40,19 @@ def conflicting_owners(cone: Cone, owner: Indices, rows: Indices, run: Run) -> I
     return owners
 
 
-def _guess(cone: Cone) -> Floats | None:
+def _guess(cone: Cone) -> Floats | Inside | None:
     width, cells = _WIDEST_DENSE
     if not sparse.issparse(cone.unit) or (cone.width <= width and len(cone) * cone.width <= cells):
-        weight = widest_weight(dense(cone.unit))
-        return weight if is_interior(cone, weight) else None
+        weight, rows, shares = widest_weight(dense(cone.unit))
+        if is_interior(cone, weight):
+            return weight
+        rows, shares = rows[shares > 1e-12], shares[shares > 1e-12]
+        cancel = (
+            not cone.exact
+            and len(rows)
+            and abs(shares @ cone.unit[rows]).max() <= shares @ cone.noise[rows]
+        )
+        return Inside(rows) if cancel else None
     weight = np.zeros(cone.width)
     uses = np.maximum(np.bincount(cone.unit.indices, minlength=cone.width), 1)
     for _ in range(_PERCEPTRON_STEPS):

@@ -8,10 +8,11 @@ from teachopt.covering.greedy import dual_bound, greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound
 from teachopt.data.arguments import one_of
-from teachopt.data.lesson import Lesson
+from teachopt.data.lesson import Dropped, Lesson
 from teachopt.data.linear_instance import LinearInstance, demonstrations, require_linear
 from teachopt.data.matrices import Indices, take_rows
 from teachopt.data.status import Status
+from teachopt.linear.conflicts import states_to_drop
 from teachopt.linear.problem import TeachingProblem, teaching_problem
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
@@ -26,6 +27,7 @@ def teach(
     *,
     method: str = "exact",
     tolerance: float | None = None,
+    on_conflict: str = "error",
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -44,6 +46,9 @@ def teach(
     tolerance
         The relative error of a feature value. The default follows the features' precision,
         and integers are exact.
+    on_conflict
+        If no weight induces the policy: "error", or "drop" the fewest states that can be found,
+        as `realizable_part` does, and list them in the lesson's `dropped`.
     solver
         A name, or a `Solver`.
     presolve
@@ -73,7 +78,15 @@ def teach(
     counts: dict[str, Any] = {}
     cover, status = Cover(np.zeros(0, np.intp), 0, 0), Status.UNKNOWN
     rays = np.zeros((0, instance.features.shape[-1]))
-    if problem := teaching_problem(instance, tolerance, run):
+    dropped = None
+    if one_of(on_conflict, ("error", "drop"), "on_conflict") == "drop":
+        # Half of the time is kept for the lesson itself.
+        with run.sharing(0.5):
+            aside, least = states_to_drop(instance, tolerance, run)
+        dropped = Dropped(
+            tuple(aside.tolist()), tuple(instance.states[s] for s in aside.tolist()), least
+        )
+    if problem := teaching_problem(instance, tolerance, run, dropped.states if dropped else ()):
         directions = problem.directions
         with run.stage("cover"):
             cover = _cover(problem, method, counts, run)
@@ -93,6 +106,7 @@ def teach(
         lower_bound=int(cover.lower_bound),
         question={"tolerance": tolerance},
         stats=run.stats(**counts),
+        dropped=dropped,
         _rays=rays,
     )
 
@@ -106,9 +120,10 @@ def _cover(problem: TeachingProblem, method: str, counts: dict[str, Any], run: R
         return cheapest_cover(needed, run)
 
     if method == "all":
-        states = np.arange(len(costs))
+        states = np.setdiff1d(np.arange(len(costs)), problem.dropped)
     elif method == "random":
         states, counts["draws"] = _draw_until_covered(needed, run)
+        states = np.setdiff1d(states, problem.dropped)
     elif settled or needed.incidence.nnz <= _HURRIED_NONZEROS:
         states = greedy_cover(needed)
     else:

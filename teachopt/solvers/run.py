@@ -78,6 +78,19 @@ class Run:
             self.stopped = "interrupt"
 
     @contextmanager
+    def sharing(self, share: float) -> Iterator[None]:
+        """Give the block only a share of the time that is left. Using it up stops the block alone."""
+        deadline = self._deadline
+        self._deadline = time.monotonic() + share * self.remaining
+        try:
+            with self.stoppable():
+                yield
+        finally:
+            self._deadline = deadline
+            if self.stopped == "time_limit" and self.remaining:
+                self.stopped = None
+
+    @contextmanager
     def timing(self, name: str) -> Iterator[None]:
         started = time.monotonic()
         try:

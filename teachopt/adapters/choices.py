@@ -1,0 +1,69 @@
+"""A table of choices as an instance."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from teachopt.data.linear_instance import LinearInstance
+from teachopt.errors import InputError
+from teachopt.formats.by_suffix import read
+from teachopt.formats.choices import choices_from
+from teachopt.formats.columns import ArrayColumns
+from teachopt.formats.options import TableOptions
+
+
+def from_choices(
+    table: Any,
+    *,
+    state: Any = None,
+    action: Any = None,
+    chosen: Any = None,
+    features: Sequence[Any] | None = None,
+    available: Any = None,
+    weights: Sequence[float] | Mapping[Any, float] | None = None,
+    wide: bool = False,
+    **reading: Any,
+) -> LinearInstance:
+    """An instance from a long table (a row a state and action) or a wide one (a row a state).
+
+    Parameters
+    ----------
+    table
+        A DataFrame, a mapping from column name to values, or a file, which may be SVMlight.
+    state, action, chosen, available
+        Column names. They default to these very words. Choice sets may differ between states.
+    features
+        Column names. The default is all the others.
+    weights
+        One for each feature. The actions that score highest replace the observed choices.
+    wide
+        `chosen` names the action taken, and a feature has a column for each action, such as
+        `price.bus` and `price.car`. `features` and `available` then give those stems.
+    **reading
+        For a file: the other keywords of `read`.
+
+    Examples
+    --------
+    >>> trips = {"id": [1, 1, 2], "mode": ["bus", "car", "bus"], "took": [0, 1, 1], "cost": [2, 9, 3]}
+    >>> from_choices(trips, state="id", action="mode", chosen="took").available.tolist()
+    [[True, True], [True, False]]
+    """
+    options: dict[str, Any] = {
+        "state": state,
+        "action": action,
+        "chosen": chosen,
+        "features": features,
+    }
+    options.update(available=available, weights=weights, wide=bool(wide), **reading)
+    if isinstance(table, str | os.PathLike):
+        instance = read(table, kind="policy", **options)
+        if not isinstance(instance, LinearInstance):
+            raise InputError(f"{table} is not a table of choices")
+        return instance
+    if reading:
+        raise InputError(f"{next(iter(reading))} applies only to a file")
+    if not hasattr(table, "items"):
+        raise InputError(
+            f"table must be a DataFrame, a mapping or a path; got {type(table).__name__}"
+        )
+    return choices_from(ArrayColumns(table.items()), TableOptions(**options), "")

@@ -1,0 +1,44 @@
+"""What setting conflicting states aside returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from teachopt.data.labels import Label, jsonable
+from teachopt.data.lesson import Dropped
+from teachopt.data.linear_instance import LinearInstance
+from teachopt.data.status import Status
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RealizablePart:
+    """A realizable instance, and the states that had to go.
+
+    Attributes
+    ----------
+    instance
+        The states that were kept, with their labels. Its state i is the original's `kept[i]`.
+    dropped, labels
+        The others, as indices and as labels.
+    lower_bound
+        No fewer states can be dropped. `status` is "optimal" if `dropped` meets it.
+    """
+
+    instance: LinearInstance
+    kept: tuple[int, ...]
+    dropped: tuple[int, ...]
+    labels: tuple[Label, ...]
+    lower_bound: int
+    status: Status
+    stats: Mapping[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What was dropped, as strict JSON values."""
+        names = "status", "dropped", "labels", "lower_bound", "stats"
+        return {name: jsonable(getattr(self, name)) for name in names}
+
+    def __repr__(self) -> str:
+        return f"RealizablePart(kept={len(self.kept)}, dropped={len(self.dropped)}, status={self.status!r})"
+
+    def __str__(self) -> str:
+        return Dropped(self.dropped, self.labels, self.lower_bound).text(most=20)

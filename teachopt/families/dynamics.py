@@ -1,0 +1,16 @@
+"""What the games' MDPs share: one successor an action, a discount of 0.9 and a uniform start."""
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.data.matrices import Floats, Indices
+from teachopt.data.mdp import Mdp
+
+
+def deterministic_mdp(after: Indices, rewards: Floats) -> Mdp:
+    """`after[s, a]` is the next state, or −1 where the game ends."""
+    rows = np.flatnonzero(after >= 0)
+    moves = sparse.csr_array(
+        (np.ones(len(rows)), (rows, after.ravel()[rows])), shape=(after.size, len(after))
+    )
+    return Mdp(moves, rewards, 0.9, np.ones(len(after)))

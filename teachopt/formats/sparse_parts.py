@@ -1,0 +1,32 @@
+"""A sparse matrix as its four CSR arrays."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.data.arguments import whole_number
+from teachopt.data.arrays import numeric_array
+from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.data.matrices import Matrix
+from teachopt.formats.documents import well_formed
+
+SPARSE_PARTS = ("shape", "indptr", "indices", "data")
+
+
+def sparse_parts(matrix: Matrix) -> dict[str, Any]:
+    return {part: np.asarray(getattr(matrix, part)) for part in SPARSE_PARTS}
+
+
+def sparse_from(parts: Mapping[str, Any]) -> Matrix:
+    with well_formed("sparse matrix"):
+        shape = tuple(whole_number(size, "a size") for size in parts["shape"])
+        require_within(max(shape), MAX_ARRAY_CELLS, "size of sparse features")
+        indices, starts = (numeric_array(parts[key], key) for key in ("indices", "indptr"))
+        if (indices % 1).any() or (starts % 1).any():
+            raise ValueError("indices must be whole numbers")
+        pattern = indices.astype(np.int64), starts.astype(np.int64)
+        matrix = sparse.csr_array((numeric_array(parts["data"], "data"), *pattern), shape=shape)
+        matrix.check_format(full_check=True)
+    return matrix

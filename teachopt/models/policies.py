@@ -1,0 +1,78 @@
+"""Models that choose or repair a policy."""
+
+import numpy as np
+import pyomo.environ as pyo
+from scipy import sparse
+
+from teachopt.data.matrices import Floats, Indices, Matrix
+from teachopt.models.parts import Model, at_least, new_model, row_sums, weighted_sum
+
+ENOUGH_MARGIN = 1e-3
+
+
+def optimal_values(
+    transitions: Matrix, rewards: Floats, state: Indices, discount: float, start: Floats
+) -> Model:
+    """The optimal return of an MDP. Each row is one available action of `state[row]`.
+
+    minimize Σ start[s]·value[s]  subject to  value[s] − γ Σ P(s′ | s, a)·value[s′] ≥ r(s, a)
+    """
+    model = new_model("optimal-values", "The optimum is the optimal policy's expected return.")
+    model.value = pyo.Var(range(len(start)))
+    values = list(model.value.values())
+    gaps = list(row_sums(_one_hot(state, len(start)) - discount * transitions, values))
+    model.bellman = pyo.Constraint(
+        range(len(gaps)), rule=lambda _, row: gaps[row] >= float(rewards[row])
+    )
+    model.objective = pyo.Objective(expr=weighted_sum(start, values))
+    return model
+
+
+def least_violation(vectors: Matrix, state: Indices, costs: Floats) -> Model:
+    """A weight that nearly fits every state: the LP heuristic for which states to set aside.
+
+    minimize Σ cost[s]·slack[s]  subject to  ψ·w + slack[s] ≥ 1 for every ψ of state s
+    """
+    model = new_model("least-violation", "The optimum is 0 exactly when the policy is realizable.")
+    model.weight = pyo.Var(range(vectors.shape[1]))
+    model.slack = pyo.Var(range(len(costs)), bounds=(0, None))
+    slacks = list(model.slack.values())
+    table = sparse.hstack([sparse.csr_array(vectors), _one_hot(state, len(costs))])
+    model.fits = at_least(table, [*model.weight.values(), *slacks], 1)
+    model.objective = pyo.Objective(expr=weighted_sum(costs, slacks))
+    return model
+
+
+def realizable_choice(vectors: Matrix, option: Indices, state: Indices) -> Model:
+    """One optimal action a state, such that some weight ranks it first.
+
+    minimize −t  subject to  Σ_{options o of s} take[o] = 1 for every state s
+        ψ·w − t ≥ −M·(1 − take[o]) for every ψ of option o,  −1 ≤ w ≤ 1,  0 ≤ t ≤ 0.001
+
+    `option[row]` is each vector's option, and `state[option]` each option's state.
+    """
+    model = new_model(
+        "realizable-choice", "Some optimal policy is realizable if the optimum is negative."
+    )
+    model.weight = pyo.Var(range(vectors.shape[1]), bounds=(-1, 1))
+    model.margin = pyo.Var(bounds=(0, ENOUGH_MARGIN))
+    model.take = pyo.Var(range(len(state)), domain=pyo.Binary)
+    takes = list(model.take.values())
+    products = list(row_sums(vectors, list(model.weight.values())))
+    reach = (abs(vectors).sum(axis=1) + ENOUGH_MARGIN).tolist()
+    model.fits = pyo.Constraint(
+        range(len(products)),
+        rule=lambda m, row: (
+            products[row] - m.margin - reach[row] * takes[option[row]] >= -reach[row]
+        ),
+    )
+    totals = list(row_sums(_one_hot(state, int(state.max(initial=-1)) + 1).T, takes))
+    model.one = pyo.Constraint(np.unique(state).tolist(), rule=lambda _, s: totals[s] == 1)
+    model.objective = pyo.Objective(expr=-model.margin)
+    return model
+
+
+def _one_hot(columns: Indices, width: int) -> Matrix:
+    return sparse.csr_array(
+        (np.ones(len(columns)), (np.arange(len(columns)), columns)), shape=(len(columns), width)
+    )
