@@ -44,7 +44,7 @@ def from_choices(
 
     Examples
     --------
-    >>> trips = {"id": [1, 1, 2], "mode": ["bus", "car", "bus"], "took": [0, 1, 1], "cost": [2, 9, 3]}
+    >>> trips = {"id": [1, 1, 2], "mode": ["bus", "car", "bus"], "took": [0, 1, 1], "x": [2, 9, 3]}
     >>> from_choices(trips, state="id", action="mode", chosen="took").available.tolist()
     [[True, True], [True, False]]
     """

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable
-from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from teachopt.checks.teacher import Shown, Teacher
-from teachopt.data.bits import indices, members
+from teachopt.data.bits import members
 from teachopt.data.dimension import witness_text
 from teachopt.data.labels import listed
 from teachopt.data.measures import Examples
@@ -64,24 +63,42 @@ def _balbach(teacher: Teacher) -> Verdict | None:
 
 
 def _preference(teacher: Teacher) -> Verdict | None:
-    beaten = {row: indices(teacher.others_fitting(row)).tolist() for row in teacher.shown}
-    try:
-        TopologicalSorter(beaten).prepare()
-    except CycleError as error:
-        template = "no preference order works: in {all}, each fits the witness of the one before"
-        return fault(teacher, error.args[1][:0:-1], template)
+    """Depth-first search for a cycle of concepts that each fit the last one's witness."""
+    unseen, on_path = sum(1 << row for row in teacher.shown), 0
+    path: list[tuple[int, int]] = []
+    while unseen or path:
+        onward = unseen & path[-1][1] if path else unseen
+        if not onward:
+            on_path ^= 1 << path.pop()[0]
+            continue
+        row = next(members(onward))
+        path.append((row, teacher.others_fitting(row)))
+        unseen, on_path = unseen ^ 1 << row, on_path | 1 << row
+        for earlier in members(path[-1][1] & on_path):
+            rows = [step for step, _ in path]
+            template = (
+                "no preference order works: in {all}, each fits the witness of the one before"
+            )
+            return fault(teacher, rows[rows.index(earlier) :], template)
     return None
 
 
 def _non_clashing(teacher: Teacher) -> Verdict | None:
-    fitting = {row: teacher.others_fitting(row) for row in teacher.shown}
-    for row, bits in fitting.items():
-        for other in indices(bits).tolist():
-            if fitting.get(other, 0) >> row & 1:
-                template = "{0} and {1} clash: both fit {witness}, which holds both their witnesses"
-                return fault(
-                    teacher, [row, other], template, teacher.shown[row] | teacher.shown[other]
-                )
+    showing: dict[tuple[int, bool], int] = {}
+    for row, shown in teacher.shown.items():
+        for example in shown:
+            showing[example] = showing.get(example, 0) | 1 << row
+    taught = sum(1 << row for row in teacher.shown)
+    for row, shown in teacher.shown.items():
+        clashing, own = teacher.others_fitting(row) & taught, teacher.concepts.matrix[row].tolist()
+        for (column, label), showers in showing.items():
+            if not clashing:
+                break
+            if own[column] != label:
+                clashing ^= clashing & showers
+        for other in members(clashing):
+            template = "{0} and {1} clash: both fit {witness}, which holds both their witnesses"
+            return fault(teacher, [row, other], template, shown | teacher.shown[other])
     return None
 
 

@@ -11,7 +11,7 @@ from teachopt.data.arguments import whole_number
 from teachopt.data.bits import row_bits
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension, Witness, json_keys
-from teachopt.data.labels import Label, as_label
+from teachopt.data.labels import Label, as_label, jsonable
 from teachopt.data.limits import MAX_MODEL_SIZE, require_within
 from teachopt.data.measures import MEASURES, Examples
 from teachopt.errors import InputError
@@ -80,15 +80,16 @@ def in_labels(domain: Sequence[Label], shown: Shown, examples: Examples) -> Witn
 
 
 def numbering(labels: Iterable[Label]) -> dict[Label, int]:
-    """Each label's position, also under the text that stands for it as a JSON key."""
+    """Each label's position, also under what stands for it in JSON, as a key or a value."""
     places = {label: index for index, label in enumerate(labels)}
     return _WithTextKeys(places)
 
 
 class _WithTextKeys(dict[Label, int]):
     @cached_property
-    def _by_text(self) -> dict[str, Label]:
-        return {key: label for label, key in json_keys(self).items()}
+    def _by_text(self) -> dict[Label, Label]:
+        stored = {as_label(jsonable(label)): label for label in self}
+        return {**stored, **{key: label for label, key in json_keys(self).items()}}
 
     def __contains__(self, label: object) -> bool:
         return super().__contains__(label) or label in self._by_text
@@ -99,7 +100,7 @@ class _WithTextKeys(dict[Label, int]):
 
 def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples) -> Shown:
     if type(witness) is not tuple:
-        witness = _listed(columns, witness, examples)
+        witness = listed_examples(columns, witness, examples)
     shown: Shown = Counter()
     for given in witness:
         example = given if type(given) in (str, int) else as_label(given)
@@ -119,7 +120,9 @@ def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples)
     return shown
 
 
-def _listed(columns: Mapping[Label, int], witness: Any, examples: Examples) -> Iterable[Any]:
+def listed_examples(
+    columns: Mapping[Label, int], witness: Any, examples: Examples
+) -> Iterable[Any]:
     """A mapping gives each element's label or count. Text is one element, or one a letter."""
     if isinstance(witness, Mapping) and examples is Examples.LABELED:
         return witness.items()

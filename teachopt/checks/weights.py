@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachopt.data.cone import Cone
-from teachopt.data.matrices import Mask
+from teachopt.data.matrices import Mask, column_max
 from teachopt.solvers.proofs import Outside
 from teachopt.solvers.rational import Integers, as_floats
 
@@ -17,6 +17,15 @@ def erring_weights(
     cone: Cone, shown: Mask, target: int, separator: Outside, interior: Outside
 ) -> NDArray[Any]:
     """Weights that are positive on every shown row and not on the target row."""
+    # A feature that never differs can only cost digits in the user's own scores.
+    return np.asarray(
+        _erring(cone, shown, target, separator, interior) * (column_max(cone.raw) > 0)
+    )
+
+
+def _erring(
+    cone: Cone, shown: Mask, target: int, separator: Outside, interior: Outside
+) -> NDArray[Any]:
     rows = np.append(np.flatnonzero(shown), target)
     if cone.row_scale[target] == 0:
         separator = interior

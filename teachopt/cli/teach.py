@@ -43,6 +43,7 @@ def teach(
 ) -> int:
     """Find the fewest demonstrations that teach a policy."""
     from teachopt.data.labels import printable
+    from teachopt.data.precision import COARSE_NOISE
 
     require_writable(output, sources)
     keywords = {
@@ -64,6 +65,9 @@ def teach(
         if len(lessons) == 1 and lessons[0].size:
             text += "\n" + _demonstrations(lessons[0])
         for source, lesson in batch.results:
+            if tolerance is None and (noise := lesson.stats.get("noise", 0)) > COARSE_NOISE:
+                note = f"the differences are known only to {noise:.1g}, which may hide a ray"
+                click.echo(f"{printable(source)}: {note}; see --tolerance", err=True)
             if lesson.dropped:
                 note = printable(
                     f"{source}: {lesson.dropped.text(most=len(lesson.dropped.states))}"

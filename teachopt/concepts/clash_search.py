@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from teachopt.concepts.answer import Question, Sample
-from teachopt.data.bits import members, row_bits
+from teachopt.data.bits import indices, members, row_bits
 
 
 class ClashSearch:
@@ -28,9 +28,9 @@ class ClashSearch:
         ]
         self._fitting = [self._fit(c, witness) for c, witness in enumerate(self._witness)]
         fits = np.zeros((len(matrix), len(matrix)), bool)
-        for concept, witness in enumerate(self._witness):
-            fits[concept] = (matrix[:, witness] == matrix[concept, witness]).all(axis=1)
-        np.fill_diagonal(fits, False)
+        for concept in range(len(matrix)):
+            self._run.check()
+            fits[concept, indices(self._fitting[concept])] = True
         # threats[c]: the concepts whose witness c fits, which c's own witness must rule out.
         self._threats = row_bits(fits.T)
         self._clashes = list(map(tuple, np.argwhere(np.triu(fits & fits.T)).tolist()))

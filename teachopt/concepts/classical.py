@@ -7,6 +7,7 @@ import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
+from teachopt.concepts.splitting import teaching_sets
 from teachopt.data.dimension import Evidence
 
 
@@ -31,6 +32,7 @@ def classical(question: Question, measure: str) -> Answer:
         elif not answer.untaught:
             for concept in sorted(taught, key=sets.upper, reverse=True):
                 sets.shrink(concept, above=sets.largest_lower)
+    answer.samples.update(teaching_sets(question, set(taught) - set(answer.samples)))
     if taught:
         _summarize(question, measure, answer, sets.lower)
     return answer
@@ -47,13 +49,9 @@ class _TeachingSets:
         self.lower = dict.fromkeys(taught, Finding(None, floor))
         self.largest_lower: float = floor
         self.smallest_upper: float = math.inf
-        everything, usable = tuple(range(question.matrix.shape[1])), question.matrix
-        for row in taught:
-            whole = tuple(np.flatnonzero(usable[row]).tolist()) if question.positive else everything
-            self._best[row] = whole
 
-    def upper(self, concept: int) -> int:
-        return len(self._best[concept])
+    def upper(self, concept: int) -> float:
+        return len(self._best[concept]) if concept in self._best else math.inf
 
     def start(self, concept: int) -> None:
         self._question.run.check()

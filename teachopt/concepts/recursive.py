@@ -7,7 +7,7 @@ import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
-from teachopt.concepts.splitting import tree_teacher
+from teachopt.concepts.splitting import teaching_sets, tree_teacher
 from teachopt.data.bits import indices
 from teachopt.data.dimension import Evidence
 
@@ -66,8 +66,9 @@ def balbach(question: Question) -> Answer:
             answer.samples.update({c: question.padded(c, s, size) for c, s in stage.items()})
             stages.remove(stage)
             size += 1
-    whole = tuple(range(question.matrix.shape[1]))
-    answer.samples = {c: answer.samples.get(c, whole) for c in range(len(question.matrix))}
+    answer.samples.update(
+        teaching_sets(question, set(range(len(question.matrix))) - set(answer.samples))
+    )
     return answer
 
 

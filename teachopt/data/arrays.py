@@ -22,16 +22,32 @@ def numeric_array(values: Any, name: str) -> NDArray[Any]:
     require_within(array.size, MAX_ARRAY_CELLS, f"cells in {name}")
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked entries; fill them in first")
-    if array.dtype == object and all(isinstance(x, Integral | np.bool_) for x in array.flat):
-        require_in_range(array, name)
-        return array.astype(np.int64)
-    if array.dtype == object and all(isinstance(x, Real) for x in array.flat):
-        return array.astype(np.float64)
+    if (
+        array.dtype == np.float64
+        and isinstance(values, list | tuple)
+        and (abs(array) >= 2**53).any()
+    ):
+        array = np.array(values, dtype=object)  # NumPy may have rounded a large integer
+    if array.dtype == object and all(isinstance(x, Real | np.bool_) for x in array.flat):
+        return _from_python_numbers(array, name)
     if array.dtype.kind not in "biuf":
         found = next((x for x in array.ravel().tolist() if not isinstance(x, Real)), array.dtype)
         raise InputError(f"{name} must hold real numbers; found {found!r:.60}")
     dtype = np.float64 if array.dtype.itemsize > 8 else array.dtype.newbyteorder("=")
     return np.array(array, dtype=dtype, order="C")
+
+
+def _from_python_numbers(array: NDArray[Any], name: str) -> NDArray[Any]:
+    whole = [int(x) for x in array.flat if isinstance(x, Integral | np.bool_)]
+    if len(whole) < array.size:
+        require_in_range(np.array(whole, object), name)
+        floats = array.astype(np.float64)
+        if all(x == float(x) for x in whole):
+            return floats
+        if not (floats == np.rint(floats)).all() or not np.isfinite(floats).all():
+            raise InputError(f"{name}: integers above 2^53 would be rounded beside the floats")
+    require_in_range(array, name)
+    return array.astype(np.int64)
 
 
 def numeric_matrix(values: Any, name: str) -> Matrix:

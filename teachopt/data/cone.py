@@ -145,7 +145,12 @@ def pair_differences(
         return Differences(scaled_cone(raw), state, action, other)
 
     magnitude = abs(high).astype(np.float64, copy=False) + abs(low)
-    if tolerance is None and (whole := whole_columns(features)).any():
+    if tolerance is None and error > DOUBLE_TOLERANCE:
+        # In a short float an offset costs real digits, so it is charged only its own rounding.
+        magnitude = magnitude / 4 + abs(raw) * 0.75
+    elif tolerance is None and (whole := whole_columns(features)).any():
+        if not entries(raw * ~whole).any():
+            return Differences(scaled_cone(raw.astype(np.int64)), state, action, other)
         # Integers subtract exactly, however large their shared offset.
         magnitude = magnitude * ~whole + abs(raw) * whole
     significant = abs(raw) > error * magnitude

@@ -50,7 +50,9 @@ def checked_labels(labels: Iterable[Any] | None, count: int | None, name: str) -
     if isinstance(labels, range | ComputedLabels):
         checked: Sequence[Label] = labels
     elif isinstance(labels, Iterable):
-        checked = tuple(x if type(x) in (str, int) else as_label(x) for x in labels)
+        checked = tuple(labels)
+        if not {str, int}.issuperset(map(type, checked)):
+            checked = tuple(map(as_label, checked))
         if len(set(checked)) < len(checked):
             repeated = Counter(checked).most_common(1)[0][0]
             raise InputError(f"{name}: the label {repeated!r} is used twice; labels must differ")

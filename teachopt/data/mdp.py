@@ -23,7 +23,7 @@ class Mdp:
     Attributes
     ----------
     transitions
-        Sparse (S·A, S), with row s·A + a. What a row lacks to 1 is the chance that the episode ends.
+        Sparse (S·A, S), with row s·A + a. What a row lacks to 1 is the chance of ending.
     rewards
         (S, A).
     start
@@ -43,7 +43,7 @@ class Mdp:
         transitions = sparse.csr_array(numeric_matrix(self.transitions, "transitions"), dtype=float)
         if rewards.ndim != 2 or transitions.shape != (rewards.size, len(rewards)):
             raise InputError(
-                f"transitions of shape {transitions.shape} do not match rewards of shape {rewards.shape}"
+                f"transitions {transitions.shape} do not match rewards {rewards.shape}"
             )
         if not np.isfinite(rewards).all():
             state, action = np.argwhere(~np.isfinite(rewards))[0]
@@ -56,7 +56,7 @@ class Mdp:
             raise InputError(f"discount must be below 1, such as 0.99; got {self.discount!r}")
         if start.shape != (len(rewards),) or not (start >= 0).all() or not 0 < start.sum() < np.inf:
             raise InputError(
-                f"start must be {len(rewards)} probabilities, with some on a state that is not terminal"
+                f"start must be {len(rewards)} probabilities, some on a state that is not terminal"
             )
         read_only(transitions.data)
         start = start if abs(start.sum() - 1) < 1e-12 else start / start.sum()
@@ -79,7 +79,7 @@ class Mdp:
         return float(self.start @ self.discounted(policy, self.rewards))
 
     def discounted(self, policy: Any, payoffs: NDArray[Any]) -> Floats:
-        """From each state, the expected discounted sum of `payoffs`, which is (S, A) or (S, A, d)."""
+        """From each state, the expected discounted sum of (S, A) or (S, A, d) `payoffs`."""
         from scipy.sparse.linalg import splu
 
         mixing = self._mixing(policy)

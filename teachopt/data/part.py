@@ -38,7 +38,8 @@ class RealizablePart:
         return {name: jsonable(getattr(self, name)) for name in names}
 
     def __repr__(self) -> str:
-        return f"RealizablePart(kept={len(self.kept)}, dropped={len(self.dropped)}, status={self.status!r})"
+        sizes = f"kept={len(self.kept)}, dropped={len(self.dropped)}"
+        return f"RealizablePart({sizes}, status={self.status!r})"
 
     def __str__(self) -> str:
         return Dropped(self.dropped, self.labels, self.lower_bound).text(most=20)

@@ -34,7 +34,7 @@ def collusion_free(
     fault = check_rule(
         Teacher(subject, teacher, examples_of(subject, teacher)),
         "non-clashing",
-        empty_witness=True,
+        complete=True,
     )
     return (
         Verdict(True, "no further example that fits changes the guess") if fault is None else fault

@@ -91,7 +91,7 @@ def read(
     missing: str | None = None,
     replacement: bool | None = None,
 ) -> Any:
-    """Read an instance or a result from an `.npz`, JSON, `.cxt`, SVMlight or table file, gzipped or not.
+    """Read an instance or a result: `.npz`, JSON, `.cxt`, SVMlight or a table, gzipped or not.
 
     A JSON list, as the command line writes, gives a list. The keywords are for tables, and are
     needed only where the cells leave something open; an error then names the one to use.

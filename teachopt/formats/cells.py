@@ -47,7 +47,7 @@ def text_labels(cells: Sequence[str]) -> list[Label]:
     """Integers if every cell is plainly one, and otherwise the text itself."""
     if all(map(_WHOLE.fullmatch, cells)):
         return [int(cell) for cell in cells]
-    return [spreadsheet_plain(cell) for cell in cells]
+    return list(map(spreadsheet_plain, cells) if "'" in "".join(cells) else cells)
 
 
 def cell_labels(labels: Sequence[Label]) -> list[str]:

@@ -69,7 +69,7 @@ def long_layout(names: Sequence[Any], options: TableOptions) -> tuple[dict[str, 
     needed = [role for role in ROLES if role != "chosen" or options.weights is None]
     if missing := [role for role in needed if not has_column(names, options.column(role))]:
         raise InputError(
-            f"{listed(map(options.column, missing))} not found among the columns {listed(names, 12)}; "
+            f"{listed(map(options.column, missing))} not found among {listed(names, 12)}; "
             f"name the right ones with {', '.join(f'--{role}' for role in missing)}, or use --wide"
         )
     roles = {
@@ -108,7 +108,7 @@ def assemble(rows: Rows, weights: Any, name: str) -> LinearInstance:
     best, available = np.zeros((2, shape[0] * shape[1]), bool)
     best[cell], available[cell] = rows.chosen, rows.offered
     features = np.zeros((len(best), len(rows.features)), rows.values.dtype)
-    features[cell[rows.offered]] = rows.values
+    features[cell if rows.offered.all() else cell[rows.offered]] = rows.values
     features, best, available = (
         features.reshape(*shape, -1),
         best.reshape(shape),
@@ -204,17 +204,17 @@ def _wide_rows(columns: Columns, options: TableOptions) -> Rows:
 
 def _common_type(parts: Sequence[NDArray[Any]]) -> Any:
     dtype = np.result_type(*parts)
-    if dtype.kind == "f" and any(
+    if dtype.kind != "f" or not any(
         p.dtype.kind in "iu" and abs(p).max(initial=0) > 2**53 for p in parts
     ):
-        raise InputError(
-            "integers above 2^53 would be rounded beside the floats; subtract their offset"
-        )
-    return dtype
+        return dtype
+    if all(((p == np.rint(p)) & (abs(p) < 2**62)).all() for p in parts):
+        return np.int64
+    raise InputError("integers above 2^53 would be rounded beside the floats; subtract an offset")
 
 
 def _side_by_side(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    return np.stack(parts, axis=1, dtype=_common_type(parts))
+    return np.stack(parts, axis=1, dtype=_common_type(parts), casting="unsafe")
 
 
 def _in_feature_order(weights: Any, features: Sequence[Any]) -> NDArray[Any]:

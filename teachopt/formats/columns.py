@@ -109,7 +109,7 @@ class ArrayColumns(Columns):
             )
             if not (finite := np.isfinite(part)).all():
                 raise InputError(
-                    f"{self.locate(column, rows)(int(finite.argmin()))}: the number is missing or infinite"
+                    f"{self.locate(column, rows)(int(finite.argmin()))}: missing or infinite"
                 )
             parts.append(part)
         return parts

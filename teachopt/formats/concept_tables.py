@@ -14,7 +14,7 @@ from teachopt.formats.grid import read_grid
 from teachopt.formats.options import TableOptions, find_column
 from teachopt.formats.table import Table, csv_text
 
-_MARKS = {**TRUTHS, "+": True, "-": False, ".": False}
+_MARKS = {**TRUTHS, "+": True, "+1": True, **dict.fromkeys(["-", ".", "-1", "-1.0", "o"], False)}
 _MISSING = {"?", "na", "n/a", "#n/a", "nan", "null"}
 _OPTIONS = ("features", "header", "names", "number_repeats", "many_valued", "missing")
 
@@ -88,6 +88,7 @@ def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate
     remedy = f"if the column is many-valued, use many_valued=[{header!r}] or --many-valued"
     if not others:
         letters = {value.casefold() for value in values if len(value) == 1 and value.isalpha()}
+        letters |= {"0", "-1"} & set(values)
         if len({_MARKS[letter] for letter in letters}) < len(letters):
             raise InputError(
                 f"column {header!r} mixes the marks {listed(sorted(letters))}; {remedy}"

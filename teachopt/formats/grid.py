@@ -55,6 +55,16 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
     has_names = options.names
     if has_names is None:
         has_names = headers[0].casefold() in _NAME_HEADERS or _look_like_names(columns[0], is_value)
+        if (
+            not has_names
+            and has_header
+            and len(columns) > 2
+            and _could_be_names(columns[0], is_value)
+        ):
+            raise InputError(
+                f"column {headers[0]!r} could hold names or values; "
+                "say which with names=, or --names or --no-names"
+            )
     concepts: Sequence[Label] = range(len(body.rows))
     if has_names:
         concepts = distinct_names(columns[0], body.lines, options.number_repeats)
@@ -129,27 +139,34 @@ def _has_header(table: Table, is_value: Callable[[str], bool]) -> bool:
     ]
     if not columns or (not top[0] and "" not in columns[0]):
         return True
-    numbers = top if is_value(top[0]) else top[1:]
-    if _count_upward(numbers) and (numbers != ["0", "1"] or numbers == top):
-        if not all(map(is_value, numbers)):
-            return True
-        raise InputError(
-            f"line {table.lines[0]} could be a header or a concept; "
-            "say which with header=, or --header or --no-header"
-        )
     pairs = list(zip(top, columns, strict=False))
     plain = [cell for cell, column in pairs if all(map(is_value, column))]
     if not plain:
         return not any(cell in column for cell, column in pairs)
-    if not all(map(is_value, plain)):
-        return 2 * sum(map(is_value, plain)) <= len(plain) or len(set(top)) == len(top) > 3
-    # Headers such as x and y look like marks, but are not the marks that the rows use.
+    values, distinct = sum(map(is_value, plain)), len(set(plain)) == len(plain)
     marks = {cell for _, column in pairs for cell in column}
-    return (
-        any(cell.isalpha() and cell not in marks for cell in plain)
-        and len(set(top)) == len(top)
-        and any(mark.isdigit() for mark in marks)
-    )
+    if values < len(plain) and _count_upward(plain):
+        return True
+    if is_value("2"):  # any number is data, and could as well name an element
+        unclear = values == len(plain) > 1 and (_count_upward(plain) or (distinct and plain != top))
+    else:
+        unclear = top == ["0", "1"]
+    # Headers such as x and y look like marks, but are not the marks that the rows use.
+    if (
+        values == len(plain)
+        and distinct
+        and all(map(str.isalpha, plain))
+        and not marks >= set(plain)
+    ):
+        if any(mark.isdigit() for mark in marks):
+            return True
+        unclear = len(plain) > 1
+    if unclear or (2 * values == len(plain) and any(cell[:1].isdigit() for cell in plain)):
+        raise InputError(
+            f"line {table.lines[0]} could be a header or a concept; "
+            "say which with header=, or --header or --no-header"
+        )
+    return 2 * values <= len(plain) or (values < len(plain) and all(map(str.isalpha, plain)))
 
 
 def _count_upward(cells: Sequence[str]) -> bool:
@@ -161,6 +178,16 @@ def _count_upward(cells: Sequence[str]) -> bool:
 
 def _is_plain_header(row: Sequence[str], is_value: Callable[[str], bool]) -> bool:
     return not all(map(is_value, row))
+
+
+def _could_be_names(cells: Sequence[str], is_value: Callable[[str], bool]) -> bool:
+    """Numbers in order, where numbers are data too."""
+    try:
+        numbers = [float(cell.replace(",", ".")) for cell in cells]
+    except ValueError:
+        return False
+    in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
+    return is_value("2") and in_order and (len(numbers) > 2 or numbers[0] < 2)
 
 
 def _look_like_names(cells: Sequence[str], is_value: Callable[[str], bool]) -> bool:

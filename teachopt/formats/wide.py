@@ -64,7 +64,7 @@ def _split(
     """Stem → action → column. An action that nobody chose is found through its stem."""
     step = -1 if action_first else 1
     turned, actions = [name.casefold()[::step] for name in names], [key[::step] for key in keys]
-    stems = {}
+    stems: dict[str, None] = {}
     for name in turned:
         endings = [
             action for action in actions if name.endswith(mark + action) and name != mark + action

@@ -36,7 +36,7 @@ def promising_weights(cone: Cone, owner: Indices, sizes: Floats, run: Run) -> It
 
 
 def _by_least_violation(cone: Cone, owner: Indices, sizes: Floats, run: Run) -> Iterator[Floats]:
-    """Each round cares less about the states that were far off, which tends toward counting them."""
+    """Each round cares less about the states that were far off, and so comes nearer a count."""
     from teachopt.models.policies import least_violation
     from teachopt.solvers.gateway import LoadedModel
 
@@ -65,7 +65,7 @@ def _best_on_line(
     gains = sizes[owner[starts]][opens < closes]
     events = np.concatenate([opens[opens < closes], closes[opens < closes]])
     if len(events) == 0:
-        return weight
+        return np.asarray(weight)
     order = np.argsort(events)
     fitted = np.cumsum(np.concatenate([gains, -gains])[order])[:-1]
     best = int(np.argmax(fitted * (np.diff(events[order]) > 1e-9)))

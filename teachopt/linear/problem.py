@@ -10,6 +10,7 @@ from teachopt.data.cone import Differences, differences
 from teachopt.data.labels import listed
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import Indices, Mask, Matrix
+from teachopt.data.precision import COARSE_NOISE
 from teachopt.errors import NotRealizableError
 from teachopt.linear.rays import Directions, find_rays
 from teachopt.linear.realizability import conflicting_owners
@@ -48,6 +49,8 @@ def teaching_problem(
             states = conflicting_owners(found.cone, found.state, rows, run)
             names = listed(instance.states[state] for state in states)
             where = f"states {names} at once" if len(states) > 1 else f"state {names}"
+            if (noise := found.cone.noise[rows].max()) > COARSE_NOISE:
+                where += f", by more than the features' rounding ({noise:.1g}; see tolerance)"
             return NotRealizableError(
                 f"the policy is not realizable: no weight picks the target in {where}{_WAY_ON}",
                 states,

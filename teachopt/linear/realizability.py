@@ -19,7 +19,7 @@ _WIDEST_DENSE = 200, 5_000_000
 def interior_or_conflict(cone: Cone, run: Run) -> Floats | Inside:
     """A weight that is positive on every row, or a few rows that cancel. No row may be zero."""
     run.check()
-    if run.presolve and (guess := _guess(cone)) is not None:
+    if run.presolve and (guess := _guess(cone, run)) is not None:
         return guess
     answer = find_interior(cone, run)
     return answer if isinstance(answer, Inside) else answer.weight
@@ -40,10 +40,10 @@ def conflicting_owners(cone: Cone, owner: Indices, rows: Indices, run: Run) -> I
     return owners
 
 
-def _guess(cone: Cone) -> Floats | Inside | None:
+def _guess(cone: Cone, run: Run) -> Floats | Inside | None:
     width, cells = _WIDEST_DENSE
     if not sparse.issparse(cone.unit) or (cone.width <= width and len(cone) * cone.width <= cells):
-        weight, rows, shares = widest_weight(dense(cone.unit))
+        weight, rows, shares = widest_weight(dense(cone.unit), run)
         if is_interior(cone, weight):
             return weight
         rows, shares = rows[shares > 1e-12], shares[shares > 1e-12]

@@ -92,6 +92,7 @@ def teach(
             cover = _cover(problem, method, counts, run)
         status = Status.OPTIMAL if cover.lower_bound == cover.cost else Status.FEASIBLE
         rays = take_rows(problem.differences.cone.raw, directions.first_rows(directions.extreme))
+        counts["noise"] = float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0
         counts.update(
             differences=len(directions.of_row), directions=len(directions.cone), rays=rays.shape[0]
         )

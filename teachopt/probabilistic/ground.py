@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from teachopt.data.concept_class import ConceptClass, require_class_within
 from teachopt.data.labels import checked_labels
 from teachopt.data.matrices import Floats
-from teachopt.errors import InputError
+from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
+from teachopt.errors import InputError, LimitError
 from teachopt.probabilistic.numbers import Probability, logarithm, weight
 
 
@@ -26,6 +27,8 @@ class Ground:
 
     weights: NDArray[Any]
     masses: Sequence[Probability]
+    rounding: float = 0.0
+    """The relative error of a weight, if it came from a shorter float than float64."""
 
     @property
     def exact(self) -> bool:
@@ -98,9 +101,28 @@ def read_ground(
         np.array(table, object) > 0, concepts=rows, domain=columns, name=name
     )
     if any(isinstance(value, float) for row in table for value in row):
+        if not all(
+            1e-300 < value < 1e300
+            for row in table
+            for value in row
+            if value and not isinstance(value, float)
+        ):
+            raise LimitError(
+                "an exact cell is beyond the range of the floats beside it; make them exact too"
+            )
         weights = np.array(table, float)
+        given = (
+            np.asarray(ground)
+            if hasattr(ground, "dtype") or hasattr(ground, "columns")
+            else weights
+        )
+        error = resolve_tolerance(given if given.dtype.kind == "f" else weights, None)
         weights = np.ldexp(weights, -max(0, math.frexp(weights.max())[1] - 900))
-        return Ground(weights, [math.fsum(row) for row in weights.tolist()]), support
+        return Ground(
+            weights,
+            [math.fsum(row) for row in weights.tolist()],
+            error * (error > DOUBLE_TOLERANCE),
+        ), support
     scales = [math.lcm(*(value.denominator for value in row)) for row in table]
     whole = [
         [int(value * scale) for value in row] for row, scale in zip(table, scales, strict=True)

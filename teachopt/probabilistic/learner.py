@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.checks.teacher import Shown, in_labels, numbering, read_witness
+from teachopt.checks.teacher import Shown, in_labels, listed_examples, numbering, read_witness
 from teachopt.concepts.witnesses import count_up_to
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Witness, witness_text
@@ -95,7 +95,8 @@ class Learner(ABC):
 
     def trace(self, examples: Iterable[Any]) -> list[Step]:
         """The beliefs after no example, the first, the first two, and so on."""
-        sequence, steps, held = tuple(examples), [], None
+        sequence = tuple(listed_examples(self._columns, examples, self.examples))
+        steps, held = [], None
         for witness in (sequence[:length] for length in range(len(sequence) + 1)):
             guess = self.guess(witness)
             changed = None not in (guess, held) and guess != held

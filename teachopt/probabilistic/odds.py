@@ -36,7 +36,9 @@ class Odds:
                 )
                 gains[rival, place] = logarithm(own / other)
         else:
-            gains[abs(gains) <= 8 * EPSILON * (1 + abs(logs[concept, elements]))] = 0
+            gains[
+                abs(gains) <= ground.rounding + 8 * EPSILON * (1 + abs(logs[concept, elements]))
+            ] = 0
         return rivals, elements, heads, gains
 
     def twin(self, concept: int) -> int | None:
@@ -48,12 +50,14 @@ class Odds:
         ground, matrix = self.ground, self.learner.support.matrix
         own = ground.log_shares[concept, matrix[concept]]
         gaps = abs(ground.log_shares[:, matrix[concept]] - own) / (1 + abs(own))
-        alike = (gaps.max(axis=1) <= 8 * EPSILON) & (matrix == matrix[concept]).all(axis=1)
+        alike = (gaps.max(axis=1) <= 8 * EPSILON + ground.rounding) & (
+            matrix == matrix[concept]
+        ).all(axis=1)
         for rival in np.flatnonzero(alike).tolist():
             if rival == concept:
                 continue
             if not ground.exact and ground.masses[rival] >= ground.masses[concept] * (
-                1 - 8 * EPSILON
+                1 - 8 * EPSILON - ground.rounding
             ):
                 return int(rival)
             if (

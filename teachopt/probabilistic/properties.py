@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from teachopt.checks.learner import check_guesses
 from teachopt.checks.teacher import Shown, Teacher
 from teachopt.data.arguments import whole_number
 from teachopt.data.dimension import Witness, witness_text
@@ -53,6 +54,8 @@ def never_changes_mind(learner: Learner, teacher: Any, max_size: int | None) -> 
     kept: dict[Key, int | None] = {}
     if teacher is not None:
         given = Teacher(learner.support, teacher, learner.examples)
+        if (fault := check_guesses(given, learner)) is not None:
+            return fault
         for row, shown in given.shown.items():
             kept[key_of(shown)] = row
     for shown in _witnesses(learner, max_size):

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.checks.teacher import Shown
+from teachopt.checks.teacher import Shown, listed_examples
 from teachopt.data.arguments import whole_number
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.frozen import read_only
-from teachopt.data.labels import Label, jsonable
+from teachopt.data.labels import Label, as_label, jsonable
 from teachopt.data.limits import MAX_DRAWN, require_within
 from teachopt.data.matrices import EPSILON, Floats, batches
 from teachopt.data.measures import Examples
@@ -132,7 +132,10 @@ class WSCLearner(Learner):
             "replacement": self.replacement,
             "concepts": jsonable(self.concepts),
             "domain": jsonable(self.domain),
-            "ground": [list(map(stored, row)) for row in self.ground.tolist()],
+            "ground": [
+                list(map(stored, row))
+                for row in (self.ground if self._ground.exact else self._ground.weights).tolist()
+            ],
             "size_prior": sizes and {str(size): stored(p) for size, p in sizes.items()},
         }
 
@@ -174,7 +177,10 @@ class WSCLearner(Learner):
         magnitude += 2 * abs(self._ground.log_masses).max()
         if self._ground.exact:
             return np.asarray(1e-11 * magnitude * (1 if self.replacement else 100))
-        return np.asarray(16 * EPSILON * magnitude * (1 if self.replacement else 1 + sizes))
+        return np.asarray(
+            (16 * EPSILON * magnitude + self._ground.rounding * (sizes + 1))
+            * (1 if self.replacement else 1 + sizes)
+        )
 
     def _scores(self, witnesses: Sequence[Shown]) -> Floats:
         """log p(c, w) up to a term of w alone, with a row for each witness."""
@@ -224,14 +230,9 @@ class WSCLearner(Learner):
         return Fraction(numerator, denominator)
 
     def _sequence(self, witness: Iterable[Any]) -> tuple[list[int], Shown]:
-        is_list = isinstance(witness, Iterable) and not isinstance(witness, str | Mapping)
-        given = list(witness) if is_list else witness
+        given = tuple(listed_examples(self._columns, witness, self.examples))
         shown = self._shown(given)
-        if is_list:
-            return [next(iter(self._shown([example])))[0] for example in given], shown
-        if isinstance(given, str) and len(given) == shown.total():
-            return [self._columns[letter] for letter in given], shown
-        return [column for column, _ in shown.elements()], shown
+        return [self._columns[as_label(example)] for example in given], shown
 
     def _of_size(self, size: int) -> Probability:
         if self._size_prior is None:

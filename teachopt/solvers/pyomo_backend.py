@@ -44,6 +44,7 @@ _ENDINGS = {
     "unbounded": Ending.UNBOUNDED,
     "maxTimeLimit": Ending.TIME_LIMIT,
     "userInterrupt": Ending.INTERRUPT,
+    "resourceInterrupt": Ending.INTERRUPT,
 }
 _CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "licensingProblems"}
 
@@ -119,6 +120,9 @@ class PyomoBackend:
             options[dialect.seed] = self._run.seed % (2**30) + 1
         if dialect.threads and solver.threads:
             options[dialect.threads] = solver.threads
+        if self._name == "scip_direct":
+            # SCIP forgets a Ctrl-C that it catches during an LP; Python then sees it instead.
+            options["misc/catchctrlc"] = any(variable.is_integer() for variable in self._variables)
         keywords: dict[str, Any] = {}
         if (remaining := self._run.remaining) < 1e6:
             keywords["timelimit"] = math.ceil(remaining) if self._name == "glpk" else remaining

@@ -79,7 +79,7 @@ class Run:
 
     @contextmanager
     def sharing(self, share: float) -> Iterator[None]:
-        """Give the block only a share of the time that is left. Using it up stops the block alone."""
+        """Give the block a share of the time that is left. Using that up stops the block alone."""
         deadline = self._deadline
         self._deadline = time.monotonic() + share * self.remaining
         try:

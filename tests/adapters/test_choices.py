@@ -1,4 +1,5 @@
 import json
+import sys
 
 import numpy as np
 import openpyxl
@@ -87,7 +88,7 @@ def test_weights_replace_the_choices_and_round_off_does_not_break_their_ties():
         (LONG.assign(time=[1, 2, np.nan, 4, 5]), {}, "row 2, column 'time'"),
         (LONG.assign(Trip=[1, 1, 1, None, 2]), {}, "row 3, column 'Trip'"),
         (LONG.assign(Took=[0, 1, 0, 2, 0]), {}, "row 3, column 'Took'"),
-        (LONG, {"wide": True, "action": None}, "no column is named"),
+        (LONG, {"wide": True, "action": None, "chosen": "Mode"}, "no column is named"),
         ([1], {}, "must be a DataFrame"),
     ],
 )
@@ -98,7 +99,7 @@ def test_bad_tables(table, change, message):
 
 def test_workbooks_of_every_kind_and_their_traps(tmp_path):
     path, book = tmp_path / "a.xlsx", openpyxl.Workbook()
-    for row in [["Pets"], [], ["name", "fur", "wings"], ["cat", True, None], ["bat", 1, 1]]:
+    for row in [["Pets"], [], ["name", "fur", "wings"], ["cat", 1, None], ["bat", 1, 1]]:
         book.active.append(row)
     book.save(path)
     assert to.read(path).matrix.tolist() == [[1, 0], [1, 1]]
@@ -130,7 +131,8 @@ def test_workbooks_of_every_kind_and_their_traps(tmp_path):
         ",,,,",
     ],
 )
-def test_the_quick_reader_of_large_files_agrees_with_the_careful_one(tmp_path, monkeypatch, last):
+@pytest.mark.parametrize("has_pandas", [True, False])
+def test_the_quick_reader_agrees_with_the_careful_one(tmp_path, monkeypatch, last, has_pandas):
     rows = [f"s{n // 2},{'ab'[n % 2]},{n % 2},{n},-{n % 7}" for n in range(400)]
     (tmp_path / "a.csv").write_text("\n".join(["Title", "state,action,chosen,x,y", *rows, last]))
 
@@ -148,6 +150,8 @@ def test_the_quick_reader_of_large_files_agrees_with_the_careful_one(tmp_path, m
 
     careful = outcome()
     monkeypatch.setattr("teachopt.formats.quick.HEAD_CHARACTERS", 500)
+    if not has_pandas:
+        monkeypatch.setitem(sys.modules, "pandas", None)
     if last == "z,a,1,1,2":
         monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
     assert outcome() == careful

@@ -28,6 +28,8 @@ SAVED_AS = {
     "X and blank": CLEAN.replace("1", "X").replace("0", "").replace("name", ""),
     "y and n": CLEAN.replace("1", " y").replace("0", " N"),
     "TRUE and FALSE": CLEAN.replace("1", "TRUE").replace("0", "FALSE"),
+    "plus and minus one": CLEAN.replace("0", "-1"),
+    "x and o": CLEAN.replace("1", "x").replace("0", "o"),
     "floats": CLEAN.replace("0", "0.0").replace("1", "1.0"),
     "title": "Animals,,,\n\n" + CLEAN,
     "comment": "# made in 2020, by us, at home, twice, really\n" + CLEAN,
@@ -82,6 +84,9 @@ BAD_FILES = [
     ("a.csv", CLEAN.replace("owl", "cat"), "line 5: the name 'cat' is also on line 2"),
     ("a.csv", CLEAN.replace("eggs", "fur"), "'fur' appears twice"),
     ("a.csv", "name,odor\na,f\nb,n\n", "mixes the marks"),
+    ("a.csv", "c1,1,0,q\nc2,1,1,0\nc3,1,0,0\n", "line 1, column '4': 'q'"),
+    ("a.csv", "cls,x,y\nc1,y,n\nc2,n,y\n", "--header"),
+    ("a.csv", "name,a\nc1,1\nc2,0\nc3,-1\n", "mixes the marks"),
     ("a.csv", "0,1\n1,1\n", "--no-header"),
     ("a.cxt", CXT[:-4], "need 7 lines"),
     ("a.cxt", CXT.replace(".XX", ".X"), "line 12 has 2 cells"),
@@ -141,3 +146,9 @@ def test_results_round_trip_and_still_verify(tmp_path, measure):
 )
 def test_real_tables(outside_data, name, options, shape):
     assert to.read(outside_data / "contexts" / name, **options).matrix.shape == shape
+
+
+def test_a_saved_result_with_sets_as_labels_verifies(tmp_path):
+    concepts = to.ConceptClass({frozenset({1}): [frozenset("ab")], frozenset(): []})
+    to.write(to.dimension(concepts, "td"), tmp_path / "a.json")
+    assert to.verify(concepts, to.read(tmp_path / "a.json")).valid

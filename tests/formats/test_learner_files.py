@@ -33,6 +33,10 @@ def test_a_ground_reads_exactly_as_counts_or_probabilities(tmp_path, text):
         (COUNTS.replace("8", "-8"), "line 3, column 'H': '-8'"),
         (COUNTS.replace("8", "inf"), "line 3, column 'H': 'inf'"),
         (COUNTS.replace("20", "0"), "'stuck' has only zeros"),
+        ("coin,0,1\nfair,5,5\nbent,8,2\n", "--header"),
+        ("size,1.5,0.5\nfair,5,5\nbent,8,2\n", "--header"),
+        ("a,5,5x\nb,8,2\nc,1,1\n", "line 1"),
+        ("coin,H,T\n1,5,5\n2,8,2\n3,2,8\n", "--names"),
         ("coin,3,11\nfair,5,5\nbent,8,2\n", "--header"),
     ],
 )

@@ -127,3 +127,53 @@ def test_vectors_of_very_different_lengths():
     square = np.array([[1, 0, 1], [0, 1, 1], [-1, 0, 1], [0, -1, 1], [0.1, 0.1, 1]])
     lengths = np.array([[1e9], [1e-9], [1e9], [1e-9], [1]])
     assert to.extreme_rays(square * lengths).indices == (0, 1, 2, 3)
+
+
+def against_zero(vectors, offset=0, dtype=None):
+    features = np.stack([vectors, np.zeros_like(vectors)], axis=1) + offset
+    return to.LinearInstance(features.astype(dtype or features.dtype), [0] * len(vectors))
+
+
+def with_constant(instance, value):
+    return to.LinearInstance(
+        np.dstack([instance.features, np.full((len(instance.states), 2), value)]), instance.policy
+    )
+
+
+def test_float32_with_an_offset_is_charged_only_its_rounding():
+    vectors = [[2, 1, -1], [7, -4, 9], [4, -4, 5], [7, 3, -3]]
+    assert (
+        to.teach(against_zero(vectors, 18000.5, "f4")).size == len(oracle.ray_indices(vectors)) == 4
+    )
+
+
+def test_a_constant_column_changes_neither_exactness_nor_precision(tmp_path):
+    assert (
+        to.teach(
+            with_constant(against_zero([[10**7, 10**7 + 1], [10**7 + 1, 10**7 + 2]]), 0.5)
+        ).size
+        == 2
+    )
+    for units in ([0.1234, 0.777], [1.5234e8, 9.592e8]):
+        one_ray = against_zero(
+            np.outer([1, 3, 7, 11], [1, 3]) * np.array(units) * 1.2345, dtype="f4"
+        )
+        to.write(one_ray, tmp_path / "a.csv")
+        for instance in (with_constant(one_ray, 0.1), to.read(tmp_path / "a.csv")):
+            assert to.teach(instance).size == 1
+
+
+def test_a_float_beside_a_large_integer_does_not_round_it(tmp_path):
+    features = [[[10**17 + 1, 1.0], [0, 0]], [[10**17 + 2, 1], [0, 0]]]
+    rows = [f"{s},{a},{1 - a},{x},{y}" for s in (0, 1) for a, (x, y) in enumerate(features[s])]
+    (tmp_path / "a.csv").write_text("\n".join(["state,action,chosen,x,y", *rows]))
+    for instance in (to.LinearInstance(features, [0, 0]), to.read(tmp_path / "a.csv")):
+        assert to.teach(instance).size == 2
+    with pytest.raises(to.InputError, match="rounded"):
+        to.LinearInstance([[[10**17 + 1, 0.5], [0, 0]]], [0])
+
+
+def test_a_counterexample_gives_no_weight_to_a_shared_timestamp():
+    instance = with_constant(against_zero([[1, 0], [0, 1]]), 1.7e18)
+    scores = instance.features @ to.verify(instance, [0]).counterexample.weights
+    assert (scores[:, 0] > scores[:, 1]).tolist() == [True, False]

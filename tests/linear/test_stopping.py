@@ -3,6 +3,8 @@
 import itertools
 import os
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -45,6 +47,25 @@ def test_ctrl_c_inside_highs_keeps_the_lesson():
         assert_honest(to.teach(HARD), "interrupt")
     finally:
         signal.signal(signal.SIGINT, handler)
+
+
+def test_ctrl_c_inside_any_solver_exits_130_with_the_lesson(solver, tmp_path):
+    to.write(HARD, tmp_path / "hard.npz")
+    script = (
+        "import signal, sys; from teachopt.cli import main; from teachopt.solvers import gateway\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "solve = gateway.LoadedModel.solve\n"
+        "gateway.LoadedModel.solve = lambda *a: print(file=sys.stderr, flush=True) or solve(*a)\n"
+        "sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, "teach", tmp_path / "hard.npz", "--solver", solver]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--time-limit", "30"], **pipes) as child:
+        child.stderr.readline()
+        threading.Event().wait(1.5)
+        child.send_signal(signal.SIGINT)
+        out, _ = child.communicate()
+    assert (child.returncode, "feasible" in out) == (130, True)
 
 
 @pytest.mark.parametrize("presolve", [True, False])

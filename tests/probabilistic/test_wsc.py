@@ -142,3 +142,24 @@ def test_bad_witnesses():
         with pytest.raises(to.InputError, match=message):
             learner.posterior(witness)
     assert learner.guess("T") is None
+
+
+def test_float32_rounding_does_not_break_a_tie_of_priors():
+    ground = np.array([[0.1, 0.2, 0.7], [0.1, 0.3, 0.6]], np.float32)
+    assert to.teach_learner(to.WSCLearner(ground, replacement=True)).teacher == {0: (2,), 1: (1,)}
+
+
+def test_a_trace_follows_counts():
+    coins = to.WSCLearner(TABLE_4, replacement=True, domain="HT")
+    assert coins.trace({"H": 1, "T": 2})[-1].witness == ("H", "T", "T")
+
+
+def test_exact_cells_beyond_floats_are_not_rounded_away():
+    with pytest.raises(to.LimitError):
+        to.WSCLearner([[Fraction(1, 10**400), 1.0]], replacement=True)
+
+
+def test_a_teacher_that_does_not_teach_is_not_collusion_free():
+    learner = to.WSCLearner({"a": {"x": 1}, "b": {"y": 1}}, replacement=False)
+    assert not to.collusion_free(learner, {"a": ["y"], "b": ["x"]})
+    assert not to.collusion_free(learner.support, {})
