@@ -42,7 +42,7 @@ class _ParsedColumns(ArrayColumns):
 
     def truths(self, column: int) -> Mask:
         distinct, codes = self._cells(column)
-        return truths(distinct, str)[codes]
+        return np.asarray(truths(distinct, str)[codes])
 
     def _cells(self, column: int) -> tuple[list[str], Any]:
         distinct, codes = self._factorize(self._arrays[column])
