@@ -1,5 +1,6 @@
 """Run the benchmarks whose names start with the given words, or all of them."""
 
+import budget
 import click
 import concepts
 import files
@@ -9,7 +10,7 @@ from measuring import AbsentError, Row
 
 import teachopt as to
 
-CASES = {**linear.CASES, **concepts.CASES, **files.CASES, **probabilistic.CASES}
+CASES = {**linear.CASES, **budget.CASES, **concepts.CASES, **files.CASES, **probabilistic.CASES}
 
 
 def line(row: Row) -> str:

@@ -30,7 +30,11 @@ if TYPE_CHECKING:
     from teachopt.dispatch.verify import verify
     from teachopt.formats.by_suffix import read, write
     from teachopt.linear.conflicts import realizable_part
+    from teachopt.linear.explain import explain
+    from teachopt.linear.from_rays import teach_from_rays
     from teachopt.linear.rays import extreme_rays
+    from teachopt.linear.risk import train, worst_case
+    from teachopt.linear.rollouts import rollouts
     from teachopt.linear.teach import teach
     from teachopt.probabilistic.best_learner import learner_for
     from teachopt.probabilistic.joint import JointDistribution
@@ -63,6 +67,7 @@ __all__ = [
     "collusion_free",
     "consistency_graph",
     "dimension",
+    "explain",
     "extreme_rays",
     "families",
     "learner_for",
@@ -70,9 +75,13 @@ __all__ = [
     "profile",
     "read",
     "realizable_part",
+    "rollouts",
     "teach",
+    "teach_from_rays",
     "teach_learner",
+    "train",
     "verify",
+    "worst_case",
     "write",
     "write_model",
 ]
@@ -94,15 +103,20 @@ _HOMES = {
     "collusion_free": "dispatch.learners",
     "consistency_graph": "concepts.consistency",
     "dimension": "dispatch.dimension",
+    "explain": "linear.explain",
     "extreme_rays": "linear.rays",
     "learner_for": "probabilistic.best_learner",
     "monotone": "probabilistic.properties",
     "profile": "dispatch.dimension",
     "read": "formats.by_suffix",
     "realizable_part": "linear.conflicts",
+    "rollouts": "linear.rollouts",
     "teach": "linear.teach",
+    "teach_from_rays": "linear.from_rays",
     "teach_learner": "probabilistic.teach_learner",
+    "train": "linear.risk",
     "verify": "dispatch.verify",
+    "worst_case": "linear.risk",
     "write": "formats.by_suffix",
     "write_model": "solvers.export",
 }

@@ -7,6 +7,7 @@ import numpy as np
 from teachopt.checks.containment import ShownCone
 from teachopt.checks.weights import erring_weights
 from teachopt.data.cone import differences
+from teachopt.data.constraints import Constraints
 from teachopt.data.labels import listed
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import distinct_rows, take_rows
@@ -16,14 +17,42 @@ from teachopt.solvers.proofs import Inside, Outside
 from teachopt.solvers.run import Run
 
 
+def check_allowed(
+    instance: LinearInstance, states: Sequence[int], constraints: Constraints
+) -> Verdict | None:
+    """A fault in what is shown, whatever it teaches."""
+    added = set(states) - set(constraints.shown)
+    if banned := sorted(added & set(constraints.forbidden)):
+        return Verdict(
+            False, f"it shows the forbidden {listed(instance.states[s] for s in banned)}"
+        )
+    if constraints.budget is not None and len(added) > constraints.budget:
+        return Verdict(
+            False, f"it shows {len(added)} states, and the budget is {constraints.budget}"
+        )
+    if constraints.episodes is not None:
+        seen = (added | set(constraints.shown)) - set(constraints.forbidden)
+        whole = {
+            state
+            for episode in constraints.episodes
+            if seen.issuperset(episode)
+            for state in episode
+        }
+        if loose := sorted(added - whole):
+            names = listed(instance.states[state] for state in loose)
+            return Verdict(False, f"it shows {names} outside any whole episode")
+    return None
+
+
 def check_lesson(
     instance: LinearInstance,
     states: Sequence[int],
     tolerance: float | None,
-    dropped: Sequence[int],
+    ignored: Sequence[int],
     run: Run,
 ) -> Verdict:
-    found = differences(instance, tolerance, dropped)
+    """`ignored` are the states where the learner need not be right."""
+    found = differences(instance, tolerance, ignored)
     is_shown = np.isin(found.state, states)
     shown_first = np.argsort(~is_shown, kind="stable")
     rows = shown_first[distinct_rows(take_rows(found.cone.raw, shown_first))[0]]
@@ -39,7 +68,9 @@ def check_lesson(
 
     escape = ShownCone(cone, shown, interior.weight, run).first_outside()
     if escape is None:
-        where = f", outside the {len(dropped)} states set aside" if dropped else ""
+        where = (
+            f", in the {len(instance.states) - len(ignored)} states that count" if ignored else ""
+        )
         return Verdict(True, f"every weight that fits the demonstrations plays the policy{where}")
     target, separator = escape
     row = rows[target]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of
@@ -22,10 +23,10 @@ class Batch:
     ) -> None:
         try:
             for source in sources:
-                if (instance := self._attempt(load, source, source)) is None:
+                if (instance := self.attempt(partial(load, source), source)) is None:
                     continue
                 for job in jobs:
-                    if (result := self._attempt(job, instance, source)) is not None:
+                    if (result := self.attempt(partial(job, instance), source)) is not None:
                         self.results.append((source, result))
                         self.code = max(self.code, exit_of(result, source))
                     if self.code is Exit.INTERRUPTED:
@@ -33,9 +34,10 @@ class Batch:
         except KeyboardInterrupt:
             self.code = Exit.INTERRUPTED
 
-    def _attempt(self, action: Callable[[Any], Any], argument: Any, source: str) -> Any:
+    def attempt(self, action: Callable[[], Any], source: str) -> Any:
+        """The action's result, or None after its error has been reported."""
         try:
-            return action(argument)
+            return action()
         except EXPECTED_ERRORS as error:
             self.code = max(self.code, complain(error, source))
             return None

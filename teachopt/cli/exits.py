@@ -47,6 +47,12 @@ def exit_of(result: Any, subject: str) -> Exit:
     from teachopt.data.labels import printable
 
     stopped = result.stats["stopped"]
+    if (
+        result.status == "infeasible"
+        and hasattr(result, "demonstrations")
+        and stopped != "interrupt"
+    ):
+        return Exit.NO
     if stopped is None or (stopped != "interrupt" and result.status in ("optimal", "infeasible")):
         return Exit.ANSWERED
     code, note = _STOPS[stopped]

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import options
+from teachopt.cli import constraints, options
 from teachopt.cli.report import require_writable
 from teachopt.cli.sources import load, make_family
 
@@ -33,12 +33,14 @@ _MODEL_FLAGS = (
 @click.option("--max-size", type=int, help="List no larger witness.")
 @options.empty_witness
 @options.prior
+@constraints.flags
 @options.tolerance
 @options.reading
 def export(source: str, formulation: str, output: str, **flags: Any) -> None:
     """Write a problem as an LP or MPS file, for any solver."""
     require_writable(output, [source])
     keywords = options.given(**{key: flags.pop(key) for key in _MODEL_FLAGS})
+    keywords.update(constraints.take_constraints(flags))
     instance = load(source, **flags)
     if "concept" in keywords:
         by_text = {str(label): label for label in getattr(instance, "concepts", ())}

@@ -10,7 +10,7 @@ import click
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for option in reversed(options):
             command = option(command)
@@ -32,7 +32,7 @@ many_solvers = click.option(
 tolerance = click.option(
     "--tolerance", type=float, help="Relative error of a feature value. Default: its precision."
 )
-solving = _together(
+solving = together(
     click.option("--time-limit", type=float, metavar="SECONDS", help="Stop early, with bounds."),
     click.option(
         "--presolve/--no-presolve", default=True, help="Without it, the solver does all the work."
@@ -70,7 +70,7 @@ def numbers(_context: Any, _option: Any, text: str | None) -> list[float] | None
         raise click.BadParameter("expected numbers such as 1,-0.5,2") from None
 
 
-_policy_tables = _together(
+_policy_tables = together(
     click.option("--state", metavar="COLUMN", help="The column that names the state."),
     click.option("--action", metavar="COLUMN", help="The column that names the action."),
     click.option("--chosen", metavar="COLUMN", help="The column that marks the choice."),
@@ -83,28 +83,28 @@ _policy_tables = _together(
     ),
     click.option("--wide", is_flag=True, help="A row a state, with columns such as price.bus."),
 )
-_grids = _together(
+_grids = together(
     click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
     click.option("--names/--no-names", default=None, help="Whether the first column has names."),
     click.option("--number-repeats", is_flag=True, help="Keep a repeated name, as 'frog (2)'."),
 )
-_concept_tables = _together(
+_concept_tables = together(
     _columns("--many-valued", "Columns that give an element for each value, or 'all'."),
     click.option(
         "--missing", type=click.Choice(["false", "value", "drop"]), help="What a ? cell means."
     ),
     click.option("--merge-repeats", is_flag=True, help="Keep one of the concepts that are equal."),
 )
-reading_policies = _together(_policy_tables, _features, _decimal, _sheet)
-reading_concepts = _together(_features, _grids, _concept_tables, _sheet)
+reading_policies = together(_policy_tables, _features, _decimal, _sheet)
+reading_concepts = together(_features, _grids, _concept_tables, _sheet)
 _replacement = click.option(
     "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."
 )
-reading_learners = _together(_replacement, _features, _decimal, _grids, _sheet)
-reading = _together(
+reading_learners = together(_replacement, _features, _decimal, _grids, _sheet)
+reading = together(
     _policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _sheet
 )
-reporting = _together(
+reporting = together(
     click.option(
         "--format",
         "style",

@@ -60,7 +60,9 @@ def report(
     style = style or Path(output or "").suffix.lower().lstrip(".")
     chosen = text
     if style == "json":
-        chosen = json_text([result.to_dict() for result in results])
+        chosen = json_text(
+            [result if isinstance(result, dict) else result.to_dict() for result in results]
+        )
     elif style == "csv":
         chosen = csv_text([rows[0], *(row.values() for row in rows)])
     if output is None:

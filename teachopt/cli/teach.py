@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import options
+from teachopt.cli import constraints, options
 from teachopt.cli.batch import Batch
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
@@ -20,6 +20,8 @@ from teachopt.cli.sources import load
     default="exact",
     show_default=True,
 )
+@constraints.flags
+@click.option("--explain", is_flag=True, help="Say why each demonstration is there.")
 @click.option(
     "--on-conflict",
     type=click.Choice(["error", "drop"]),
@@ -33,57 +35,88 @@ from teachopt.cli.sources import load
 @options.reading_policies
 def teach(
     sources: tuple[str, ...],
-    method: str,
-    on_conflict: str,
-    tolerance: float | None,
+    explain: bool,
     solvers: tuple[str, ...],
     style: str | None,
     output: str | None,
     **flags: Any,
 ) -> int:
     """Find the fewest demonstrations that teach a policy."""
-    from teachopt.data.labels import printable
-    from teachopt.data.precision import COARSE_NOISE
-
     require_writable(output, sources)
-    keywords = {
-        "method": method,
-        "on_conflict": on_conflict,
-        "tolerance": tolerance,
-        **options.take_solving(flags),
-    }
+    solving = options.take_solving(flags)
+    reasons: dict[Any, Any] = {}
+    asked = {name: flags.pop(name) for name in ("method", "on_conflict", "tolerance")}
+    asked.update(constraints.take_constraints(flags))
+
+    def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
+        lesson = to.teach(instance, solver=solver, **asked, **solving)
+        if explain and lesson.status in ("optimal", "feasible") and not lesson.stats["stopped"]:
+            batch.attempt(
+                lambda: reasons.update(
+                    {lesson: to.explain(instance, lesson, solver=solver, **solving)}
+                ),
+                instance.name,
+            )
+        return lesson
+
     batch = Batch()
     batch.run(
-        sources,
-        partial(load, kind="policy", **flags),
-        [partial(to.teach, solver=solver, **keywords) for solver in solvers],
+        sources, partial(load, kind="policy", **flags), [partial(job, solver=s) for s in solvers]
     )
     if batch.results:
-        lessons = [lesson for _, lesson in batch.results]
-        rows = [_row(source, lesson) for source, lesson in batch.results]
-        text = table_text(list(rows[0])[:-1], [list(row.values())[:-1] for row in rows])
-        if len(lessons) == 1 and lessons[0].size:
-            text += "\n" + _demonstrations(lessons[0])
-        for source, lesson in batch.results:
-            if tolerance is None and (noise := lesson.stats.get("noise", 0)) > COARSE_NOISE:
-                note = f"the differences are known only to {noise:.1g}, which may hide a ray"
-                click.echo(f"{printable(source)}: {note}; see --tolerance", err=True)
-            if lesson.dropped:
-                note = printable(
-                    f"{source}: {lesson.dropped.text(most=len(lesson.dropped.states))}"
-                )
-                click.echo(note, err=True)
-        report(lessons, rows, text, style, output)
+        _report(batch, reasons, style, output)
     return batch.code
 
 
+def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: str | None) -> None:
+    from teachopt.data.lesson import lesson_notes
+
+    rows = [_row(source, lesson) for source, lesson in batch.results]
+    names = [name for name in rows[0] if name not in ("cost", "states")]
+    text, documents = table_text(names, [[row[name] for name in names] for row in rows]), []
+    for source, lesson in batch.results:
+        _warn(source, lesson)
+        if len(rows) == 1 and lesson.size:
+            text += "\n" + _demonstrations(lesson)
+        text += "".join(f"\n{note}" for note in lesson_notes(lesson)) + "\n" * bool(
+            lesson_notes(lesson)
+        )
+        documents.append(lesson)
+        if lesson in reasons:
+            text += "\n" + _reasons(reasons[lesson])
+            documents[-1] = {
+                **lesson.to_dict(),
+                "reasons": [one.to_dict() for one in reasons[lesson]],
+            }
+    report(documents, rows, text, style, output)
+
+
+def _warn(source: str, lesson: "to.Lesson") -> None:
+    """What must not go unseen, whatever the format."""
+    from teachopt.data.labels import printable
+    from teachopt.data.precision import COARSE_NOISE
+
+    notes = [lesson.dropped.text(most=len(lesson.dropped.states))] if lesson.dropped else []
+    if (
+        lesson.question["tolerance"] is None
+        and (noise := lesson.stats.get("noise", 0)) > COARSE_NOISE
+    ):
+        notes.append(
+            f"the differences are known only to {noise:.1g}, which may hide a ray; see --tolerance"
+        )
+    for note in notes:
+        click.echo(printable(f"{source}: {note}"), err=True)
+
+
 def _row(source: str, lesson: "to.Lesson") -> Row:
+    found = lesson.status in ("optimal", "feasible")
     return {
         "source": source,
         "method": lesson.method,
         "solver": lesson.stats["solver"],
         "status": lesson.status,
-        "size": None if lesson.status == "unknown" else lesson.size,
+        "size": lesson.size if found else None,
+        "cost": lesson.cost if found else None,
         "lower_bound": lesson.lower_bound,
         "rays": lesson.stats.get("rays"),
         "solver_calls": lesson.stats["solver_calls"],
@@ -97,3 +130,30 @@ def _demonstrations(lesson: "to.Lesson") -> str:
         (index, *pair) for index, pair in zip(lesson.states, lesson.demonstrations, strict=True)
     ]
     return table_text(["index", "state", "action"], rows)
+
+
+def _reasons(reasons: list[Any]) -> str:
+    from teachopt.data.labels import listed
+
+    rows = [
+        (
+            reason.index,
+            "yes" if reason.necessary else "no",
+            listed(reason.replacements, 4) or None,
+            listed(reason.errs_in, 4) or None,
+            None
+            if reason.weights is None
+            else " ".join(f"{weight:.6g}" for weight in reason.weights),
+        )
+        for reason in reasons
+    ]
+    return table_text(
+        [
+            "index",
+            "in every best lesson",
+            "could be replaced by",
+            "else errs in",
+            "with the weights",
+        ],
+        rows,
+    )

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import options
+from teachopt.cli import constraints, options
 from teachopt.cli.exits import Exit
 from teachopt.cli.report import report, require_writable
 from teachopt.cli.sources import load
@@ -18,6 +18,7 @@ from teachopt.cli.sources import load
 @click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
 @options.empty_witness
 @options.prior
+@constraints.flags
 @options.tolerance
 @options.one_solver
 @options.solving
@@ -47,6 +48,7 @@ def verify(
         measure=measure, empty_witness=empty_witness, prior=prior, tolerance=tolerance
     )
     keywords.update(solver=solver, **options.take_solving(flags))
+    keywords.update(constraints.take_constraints(flags))
     instance = load(source, **flags)
     verdicts = [to.verify(instance, one, **keywords) for one in _answers(answer, instance.name)]
     lines = []

@@ -11,11 +11,12 @@ from scipy import sparse
 from teachopt.data.frozen import frozen_mapping, read_only
 from teachopt.data.labels import Label, jsonable, listed, printable
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.matrices import Matrix, dense
+from teachopt.data.matrices import Mask, Matrix, dense
 from teachopt.data.status import Status
 
 LESSON_VERSION = 1
 _PRINTED_DEMONSTRATIONS = 20
+_CONSTRAINED = ("episodes", "order", "determined", "curve", "most_determined")
 _LISTED_RAY_CELLS = 2_000_000
 
 
@@ -49,11 +50,20 @@ class Lesson:
         A (state, action) pair of labels for each. If the policy has ties, each action is the
         tuple of that state's best actions.
     cost
-        What the lesson costs: one for each state.
+        What the lesson costs: by default one for each state, or for each episode.
     lower_bound
         No valid lesson costs less.
     status
-        "optimal" only when `lower_bound` meets `cost`.
+        "optimal" only when `lower_bound` meets `cost`; with a budget, only when no other choice
+        determines more.
+    episodes
+        With `episodes`: the indices of those to show. `states` has their states.
+    undetermined
+        If "infeasible": index → label of each state that no allowed lesson determines.
+    order, determined, curve, most_determined
+        With a `budget`: the states in the order to show them; a mask of the states where every
+        consistent learner is right; the share of targets determined after 1, 2… demonstrations;
+        and a number of targets that no choice exceeds.
     dropped
         With `on_conflict="drop"`: the `states` and `labels` set aside, and a `lower_bound` on their
         number. The lesson is for the other states.
@@ -73,10 +83,19 @@ class Lesson:
     question: Mapping[str, Any]
     stats: Mapping[str, Any]
     dropped: Dropped | None = None
+    episodes: tuple[int, ...] | None = None
+    undetermined: Mapping[int, Label] = field(default_factory=dict)
+    order: tuple[int, ...] | None = None
+    determined: Mask | None = None
+    curve: tuple[float, ...] | None = None
+    most_determined: int | None = None
     _rays: Matrix = field(repr=False)
 
     def __post_init__(self) -> None:
-        vars(self).update(question=frozen_mapping(self.question), stats=frozen_mapping(self.stats))
+        for name in ("question", "stats", "undetermined"):
+            vars(self)[name] = frozen_mapping(getattr(self, name))
+        if self.determined is not None:
+            read_only(self.determined)
 
     @property
     def size(self) -> int:
@@ -96,6 +115,8 @@ class Lesson:
             "kind": "lesson",
             "version": LESSON_VERSION,
             **{name: jsonable(getattr(self, name)) for name in (*names, "demonstrations")},
+            **{name: jsonable(getattr(self, name)) for name in _CONSTRAINED},
+            "undetermined": jsonable(list(self.undetermined.items())),
             "features": self._rays.shape[1],
             "rays": self._listed_rays(),
             "dropped": self.dropped and jsonable(asdict(self.dropped)),
@@ -123,7 +144,38 @@ class Lesson:
             lines.append(f"  ... and {self.size - len(shown)} more")
         if self.dropped:
             lines.append(printable(self.dropped.text(_PRINTED_DEMONSTRATIONS)))
-        return "\n".join(lines)
+        return "\n".join([*lines, *lesson_notes(self)])
+
+
+def lesson_notes(lesson: Lesson) -> list[str]:
+    """What the constraints add to a lesson, a line each."""
+    notes = []
+    if "costs" in lesson.question and lesson.status in (Status.OPTIMAL, Status.FEASIBLE):
+        notes.append(f"Cost: {lesson.cost}")
+    if lesson.episodes:
+        notes.append(f"Episodes: {listed(lesson.episodes, 100)}")
+    if lesson.undetermined:
+        names = listed(lesson.undetermined.values(), _PRINTED_DEMONSTRATIONS)
+        notes.append(printable(f"No allowed lesson determines: {names}"))
+    if lesson.determined is not None:
+        count = int(
+            lesson.determined[
+                list(lesson.question.get("targets", range(len(lesson.determined))))
+            ].sum()
+        )
+        notes.append(
+            f"States determined: {count}; no choice determines more than {lesson.most_determined}"
+        )
+        notes.append(f"Order: {listed(lesson.order or (), 100)}")
+        notes.append(
+            "Share determined: " + " ".join(f"{share:.2f}" for share in (lesson.curve or ())[:100])
+        )
+    return notes
+
+
+def plain_cost(cost: float) -> float:
+    """An int where the cost is whole."""
+    return int(cost) if float(cost).is_integer() and cost < 2**53 else float(cost)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -75,8 +75,8 @@ def divide_columns(matrix: Matrix, divisors: Floats) -> Matrix:
     return matrix / divisors
 
 
-def append_column(matrix: Matrix, value: int) -> Matrix:
-    column = np.full((matrix.shape[0], 1), value, matrix.dtype)
+def append_column(matrix: Matrix, value: int | Mask) -> Matrix:
+    column = np.full(matrix.shape[0], value, matrix.dtype)[:, None]
     if sparse.issparse(matrix):
         return sparse.hstack([matrix, sparse.csr_array(column)], format="csr")
     return np.hstack([matrix, column])

@@ -31,6 +31,12 @@ FORMULATIONS = {
     "set-cover": Formulation(
         "linear", "LinearInstance", "The fewest states that show every extreme ray."
     ),
+    "hitting-set": Formulation(
+        "linear", "LinearInstance", "A relaxation: the cheapest lesson for some targets."
+    ),
+    "budget-cover": Formulation(
+        "linear", "LinearInstance", "A relaxation: the fewest states that a budget leaves open."
+    ),
     "least-violation": Formulation(
         "linear", "LinearInstance", "How far the policy is from realizable."
     ),
@@ -75,6 +81,8 @@ def build_model(instance: Any, formulation: str, **options: Any) -> Any:
     builders = importlib.import_module(f"teachopt.{entry.package}.formulations")
     builder = getattr(builders, formulation.replace("-", "_"))
     accepted = list(inspect.signature(builder).parameters)[1:]
+    if accepted[-1:] == ["solving"]:
+        accepted[-1:] = "solver", "presolve", "time_limit", "seed", "progress"
     for option in options:
         one_of(option, accepted, f"option of {formulation}")
     return builder(instance, **options)

@@ -1,20 +1,23 @@
 """Checking anyone's answer."""
 
+from dataclasses import fields
 from typing import Any
 
 from teachopt.checks.dimension import check_dimension, check_teacher
 from teachopt.checks.learner import check_guesses
-from teachopt.checks.lesson import check_lesson
+from teachopt.checks.lesson import check_allowed, check_lesson
 from teachopt.checks.rules import check_rule
 from teachopt.checks.teacher import Teacher
 from teachopt.data.arguments import one_of, state_indices
 from teachopt.data.concept_class import ConceptClass
+from teachopt.data.constraints import Constraints
 from teachopt.data.dimension import Dimension
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.measures import GIVEN_LEARNER, MEASURES, PRIORS
 from teachopt.data.verdict import Verdict
 from teachopt.errors import InputError
+from teachopt.linear.teach import constraints_for
 from teachopt.probabilistic.learner import Learner
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
@@ -28,6 +31,12 @@ def verify(
     empty_witness: bool | None = None,
     prior: str | None = None,
     tolerance: float | None = None,
+    costs: Any = None,
+    shown: Any = None,
+    forbidden: Any = None,
+    targets: Any = None,
+    budget: int | None = None,
+    episodes: Any = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -42,7 +51,7 @@ def verify(
         A `LinearInstance`, a `ConceptClass`, or a learner, which is run on each witness.
     answer
         A result, which remembers its question; or state indices; or a mapping from each concept
-        to its witness, with its `measure`.
+        to its witness, with its `measure`. The other keywords are those of `teach` and `dimension`.
 
     Returns
     -------
@@ -65,12 +74,20 @@ def verify(
     Clash(concepts=(1, 2), witness=(1,))
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    keywords = {
+    keywords: dict[str, Any] = {
         "measure": measure,
         "empty_witness": empty_witness,
         "prior": prior,
         "tolerance": tolerance,
     }
+    keywords.update(
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        targets=targets,
+        budget=budget,
+        episodes=episodes,
+    )
     asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(instance, ConceptClass):
         return _verify_teacher(instance, answer, asked)
@@ -78,16 +95,36 @@ def verify(
         return _verify_guesses(instance, answer, asked)
     if not isinstance(instance, LinearInstance):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
-    _refuse_others(asked, ["tolerance"], "a lesson")
-    dropped: tuple[int, ...] = ()
-    if isinstance(answer, Lesson):
-        if answer.dropped:
-            dropped = state_indices(answer.dropped.states, len(instance.states), "dropped")
-        asked, answer = {**answer.question, **asked}, answer.states
-    states = state_indices(answer, len(instance.states), "the lesson")
     with run.stoppable(), run.stage("verify"):
-        return check_lesson(instance, states, asked.get("tolerance"), dropped, run)
+        return _verify_lesson(instance, answer, asked, run)
     raise run.unfinished("the check was complete")
+
+
+def _verify_lesson(
+    instance: LinearInstance, answer: Any, asked: dict[str, Any], run: Run
+) -> Verdict:
+    _refuse_others(asked, ["tolerance", *(field.name for field in fields(Constraints))], "a lesson")
+    count, lesson = len(instance.states), answer if isinstance(answer, Lesson) else None
+    asked = {**(lesson.question if lesson else {}), **asked}
+    tolerance = asked.pop("tolerance", None)
+    constraints = constraints_for(instance, run.seed, **asked)
+    states = state_indices(lesson.states if lesson else answer, count, "the lesson")
+    if (fault := check_allowed(instance, states, constraints)) is not None:
+        return fault
+    ignored = set() if constraints.targets is None else set(range(count)) - set(constraints.targets)
+    if constraints.budget is not None:
+        # Within a budget, a lesson answers for the states that it claims to determine.
+        claimed = lesson.determined if lesson else None
+        ignored = {
+            s for s in range(count) if claimed is None or s >= len(claimed) or not claimed[s]
+        }
+    seen = {*states, *constraints.shown}
+    dropped = (
+        state_indices(lesson.dropped.states, count, "dropped") if lesson and lesson.dropped else ()
+    )
+    return check_lesson(
+        instance, sorted(seen), tolerance, sorted(ignored - seen | set(dropped)), run
+    )
 
 
 def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) -> Verdict:

@@ -1,5 +1,6 @@
 """Linear instances and lessons as JSON."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -82,6 +83,8 @@ def instance_from(document: Document, name: str) -> LinearInstance:
 
 def lesson_from(document: Document, name: str) -> Lesson:
     with well_formed("lesson"):
+        names = "episodes", "undetermined", "order", "determined", "curve"
+        stored: dict[str, Any] = {name: as_label(document[name]) for name in names}
         return Lesson(
             name=document.get("name", name),
             method=document["method"],
@@ -91,8 +94,14 @@ def lesson_from(document: Document, name: str) -> Lesson:
                 (as_label(state), as_label(action)) for state, action in document["demonstrations"]
             ),
             cost=document["cost"],
-            lower_bound=document["lower_bound"],
-            question=dict(document["question"]),
+            lower_bound=math.inf if document["lower_bound"] is None else document["lower_bound"],
+            episodes=stored["episodes"],
+            undetermined=dict(stored["undetermined"]),
+            order=stored["order"],
+            determined=stored["determined"] and np.array(stored["determined"], bool),
+            curve=stored["curve"],
+            most_determined=document["most_determined"],
+            question={key: as_label(value) for key, value in document["question"].items()},
             stats=dict(document["stats"]),
             dropped=_dropped_from(document["dropped"]),
             _rays=_rays_from(document["rays"], document["features"]),

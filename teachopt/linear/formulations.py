@@ -10,11 +10,14 @@ from teachopt.data.linear_instance import LinearInstance, require_mdp
 from teachopt.data.matrices import Indices, dense, take_rows
 from teachopt.errors import InputError
 from teachopt.linear.directions import merge_directions
+from teachopt.linear.menu import Menu
 from teachopt.linear.problem import require_distinguishable, teaching_problem
+from teachopt.linear.selection import budget_search
+from teachopt.linear.targets import TargetSearch
+from teachopt.linear.teach import constraints_for
 from teachopt.linear.ties import options_of
 from teachopt.models import cones, cover, policies
 from teachopt.models.parts import Model, explain
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
 
 
@@ -42,25 +45,109 @@ def extreme_ray_unbounded(
 def set_cover(
     instance: LinearInstance,
     *,
+    costs: Any = None,
+    shown: Any = None,
+    forbidden: Any = None,
+    episodes: Any = None,
     tolerance: float | None = None,
-    solver: str | Solver = "highs",
-    presolve: bool = True,
-    time_limit: float | None = None,
-    seed: int = 0,
-    progress: bool = False,
+    **solving: Any,
 ) -> Model:
-    run = Run(solver, presolve, time_limit, seed, progress)
+    menu = _menu(
+        instance,
+        tolerance,
+        solving,
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        episodes=episodes,
+    )
+    problem, directions = menu.problem, menu.problem.directions
+    rows = directions.first_rows(directions.extreme & ~menu.given)
+    rows = rows[np.argsort(directions.of_row[rows])]
+    model = cover.set_cover(
+        menu.cover_of(directions.extreme).incidence, menu.costs, ids=menu.ids.tolist()
+    )
+    explain(
+        model, cover=lambda ray: f"the ray of {_describe(instance, problem.differences, rows[ray])}"
+    )
+    return _explain_items(model, menu)
+
+
+def hitting_set(
+    instance: LinearInstance,
+    *,
+    targets: Any = None,
+    costs: Any = None,
+    shown: Any = None,
+    forbidden: Any = None,
+    episodes: Any = None,
+    tolerance: float | None = None,
+    **solving: Any,
+) -> Model:
+    menu = _menu(
+        instance,
+        tolerance,
+        solving,
+        targets=targets,
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        episodes=episodes,
+    )
+    search = TargetSearch(menu)
+    with menu.run.stoppable():
+        if search.counterexample(np.arange(len(menu.ids))) is None:
+            search.cheapest(exact=True)
+        else:
+            search.rows.append(np.zeros(0, np.intp))
+    model = cover.set_cover(search.problem().incidence, menu.costs, ids=menu.ids.tolist())
+    model.name, model.doc = (
+        "hitting-set",
+        "A relaxation: it has only the rows that the search needed.",
+    )
+    return _explain_items(explain(model, cover=lambda row: f"rule out wrong weight {row}"), menu)
+
+
+def budget_cover(
+    instance: LinearInstance,
+    *,
+    budget: int = 1,
+    targets: Any = None,
+    shown: Any = None,
+    forbidden: Any = None,
+    tolerance: float | None = None,
+    **solving: Any,
+) -> Model:
+    menu = _menu(
+        instance,
+        tolerance,
+        solving,
+        budget=budget,
+        targets=targets,
+        shown=shown,
+        forbidden=forbidden,
+    )
+    search = budget_search(menu, "exact", budget)
+    with menu.run.regardless():
+        search.cut_around_best()
+    return _explain_items(search.model(), menu)
+
+
+def _menu(
+    instance: LinearInstance, tolerance: float | None, solving: dict[str, Any], **keywords: Any
+) -> Menu:
+    run = Run(**solving)
+    constraints = constraints_for(instance, run.seed, **keywords)
     problem = teaching_problem(instance, tolerance, run)
     if problem is None or run.stopped:
         raise run.unfinished("the extreme rays were known")
-    directions = problem.directions
-    rows = directions.first_rows(directions.extreme)
-    rows = rows[np.argsort(directions.of_row[rows])]
-    model = cover.set_cover(problem.incidence(directions.extreme), np.ones(len(instance.states)))
+    return Menu(problem, constraints, run)
+
+
+def _explain_items(model: Model, menu: Menu) -> Model:
+    states, whole = menu.problem.instance.states, menu.constraints.episodes is not None
     return explain(
-        model,
-        show=lambda state: f"show state {instance.states[state]!r}",
-        cover=lambda ray: f"the ray of {_describe(instance, problem.differences, rows[ray])}",
+        model, show=lambda i: f"show episode {i}" if whole else f"show state {states[i]!r}"
     )
 
 

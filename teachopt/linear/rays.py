@@ -44,12 +44,15 @@ class Directions:
         Not shown to be redundant. Covering these always teaches.
     extreme
         Proved extreme. Every lesson covers these.
+    interior
+        A weight that is positive on every direction.
     """
 
     cone: Cone
     of_row: Indices
     alive: Mask
     extreme: Mask
+    interior: Floats
 
     def first_rows(self, wanted: Mask) -> Indices:
         """The first vector in each wanted direction, sorted."""
@@ -118,7 +121,9 @@ def find_rays(
             if isinstance(interior, Inside):
                 raise conflict(leaders[interior.support])
         count = len(distinct)
-        directions = Directions(distinct, of_row, np.ones(count, bool), np.zeros(count, bool))
+        directions = Directions(
+            distinct, of_row, np.ones(count, bool), np.zeros(count, bool), interior
+        )
         with run.stage("rays"):
             if count <= 1:
                 directions.extreme[:] = True

@@ -1,25 +1,25 @@
 """The fewest demonstrations that teach a policy to every consistent linear learner."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from teachopt.covering.greedy import dual_bound, greedy_cover
-from teachopt.covering.problem import Cover, CoverProblem
-from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound
 from teachopt.data.arguments import one_of
-from teachopt.data.lesson import Dropped, Lesson
+from teachopt.data.constraints import Constraints, checked_constraints
+from teachopt.data.lesson import Dropped, Lesson, plain_cost
 from teachopt.data.linear_instance import LinearInstance, demonstrations, require_linear
-from teachopt.data.matrices import Indices, take_rows
-from teachopt.data.status import Status
+from teachopt.data.matrices import take_rows
+from teachopt.errors import InputError
 from teachopt.linear.conflicts import states_to_drop
-from teachopt.linear.problem import TeachingProblem, teaching_problem
+from teachopt.linear.menu import Menu
+from teachopt.linear.problem import teaching_problem
+from teachopt.linear.rollouts import rollouts
+from teachopt.linear.selection import Selection, select
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
 
 METHODS = ("exact", "greedy", "random", "all")
-# Past the deadline there is no time for a Python loop over more nonzeros than this.
-_HURRIED_NONZEROS = 200_000
 
 
 def teach(
@@ -27,6 +27,12 @@ def teach(
     *,
     method: str = "exact",
     tolerance: float | None = None,
+    costs: Any = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    targets: Iterable[int] | None = None,
+    budget: int | None = None,
+    episodes: Iterable[Iterable[int]] | str | None = None,
     on_conflict: str = "error",
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -46,6 +52,15 @@ def teach(
     tolerance
         The relative error of a feature value. The default follows the features' precision,
         and integers are exact.
+    costs
+        One number for each state. The lesson is then the cheapest.
+    shown, forbidden, targets
+        Indices of the states already seen; of those that may not be shown; and of the only ones
+        where the learner must be right.
+    budget
+        Show at most this many states, to determine as many as can be found.
+    episodes
+        Lists of states that can only be shown whole, or "policy" for the instance's `rollouts`.
     on_conflict
         If no weight induces the policy: "error", or "drop" the fewest states that can be found,
         as `realizable_part` does, and list them in the lesson's `dropped`.
@@ -75,9 +90,20 @@ def teach(
     run = Run(solver, presolve, time_limit, seed, progress)
     require_linear(instance, "teach")
     one_of(method, METHODS, "method")
-    counts: dict[str, Any] = {}
-    cover, status = Cover(np.zeros(0, np.intp), 0, 0), Status.UNKNOWN
-    rays = np.zeros((0, instance.features.shape[-1]))
+    constraints = constraints_for(
+        instance,
+        run.seed,
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        targets=targets,
+        budget=budget,
+        episodes=episodes,
+    )
+    if budget is not None and method in ("random", "all"):
+        raise InputError(f"budget does not combine with the method {method!r}")
+    selection, rays = Selection(), np.zeros((0, instance.features.shape[-1]))
+    chosen: dict[str, Any] = {"states": (), "demonstrations": ()}
     dropped = None
     if one_of(on_conflict, ("error", "drop"), "on_conflict") == "drop":
         # Half of the time is kept for the lesson itself.
@@ -87,61 +113,48 @@ def teach(
             tuple(aside.tolist()), tuple(instance.states[s] for s in aside.tolist()), least
         )
     if problem := teaching_problem(instance, tolerance, run, dropped.states if dropped else ()):
-        directions = problem.directions
+        directions, menu = problem.directions, Menu(problem, constraints, run)
         with run.stage("cover"):
-            cover = _cover(problem, method, counts, run)
-        status = Status.OPTIMAL if cover.lower_bound == cover.cost else Status.FEASIBLE
+            selection = select(menu, method)
+        chosen = _described(menu, selection)
         rays = take_rows(problem.differences.cone.raw, directions.first_rows(directions.extreme))
-        counts["noise"] = float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0
-        counts.update(
-            differences=len(directions.of_row), directions=len(directions.cone), rays=rays.shape[0]
+        selection.counts.update(
+            differences=len(directions.of_row),
+            directions=len(directions.cone),
+            rays=rays.shape[0],
+            noise=float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0,
         )
-    states = tuple(cover.columns.tolist())
     return Lesson(
         name=instance.name,
         method=method,
-        status=status,
-        states=states,
-        demonstrations=demonstrations(instance, states),
-        cost=int(cover.cost),
-        lower_bound=int(cover.lower_bound),
-        question={"tolerance": tolerance},
-        stats=run.stats(**counts),
+        status=selection.status,
+        cost=plain_cost(selection.cover.cost),
+        lower_bound=plain_cost(selection.cover.lower_bound),
+        question={"tolerance": tolerance, **constraints.question()},
+        stats=run.stats(**selection.counts),
         dropped=dropped,
         _rays=rays,
+        **chosen,
     )
 
 
-def _cover(problem: TeachingProblem, method: str, counts: dict[str, Any], run: Run) -> Cover:
-    """Cover every direction that may be extreme; bound by those that surely are."""
-    directions, costs = problem.directions, np.ones(len(problem.instance.states))
-    needed = CoverProblem(problem.incidence(directions.alive), costs)
-    settled = np.array_equal(directions.alive, directions.extreme)
-    if method == "exact" and settled:
-        return cheapest_cover(needed, run)
-
-    if method == "all":
-        states = np.setdiff1d(np.arange(len(costs)), problem.dropped)
-    elif method == "random":
-        states, counts["draws"] = _draw_until_covered(needed, run)
-        states = np.setdiff1d(states, problem.dropped)
-    elif settled or needed.incidence.nnz <= _HURRIED_NONZEROS:
-        states = greedy_cover(needed)
-    else:
-        states = np.unique(needed.incidence.indices[needed.incidence.indptr[:-1]])
-    if settled:
-        return checked_cover(needed, states, quick_bound(needed, run))
-    proved = dual_bound(CoverProblem(problem.incidence(directions.extreme), costs))
-    return checked_cover(needed, states, max(proved, 1.0))
+def constraints_for(instance: LinearInstance, seed: int, **keywords: Any) -> Constraints:
+    if isinstance(keywords.get("episodes"), str) and keywords["episodes"] == "policy":
+        keywords["episodes"] = rollouts(instance, seed=seed)
+    return checked_constraints(len(instance.states), **keywords)
 
 
-def _draw_until_covered(problem: CoverProblem, run: Run) -> tuple[Indices, int]:
-    """Teach-Random: the distinct states drawn, and the number of draws, with replacement."""
-    count, incidence = len(problem.costs), problem.incidence
-    if incidence.shape[0] == 0:
-        return np.zeros(0, np.intp), 0
-    # The order of first appearances is a random permutation, with geometric waits between them.
-    turn = run.random.permutation(count)
-    distinct = np.minimum.reduceat(turn[incidence.indices], incidence.indptr[:-1]).max() + 1
-    waits = run.random.geometric(1 - np.arange(distinct) / count)
-    return np.flatnonzero(turn < distinct), int(waits.sum())
+def _described(menu: Menu, selection: Selection) -> dict[str, Any]:
+    """The fields of a lesson that depend on what was chosen."""
+    instance, items = menu.problem.instance, selection.cover.columns
+    states, undetermined = tuple(menu.states(items).tolist()), selection.undetermined.tolist()
+    return {
+        "states": states,
+        "demonstrations": demonstrations(instance, states),
+        "episodes": None if menu.constraints.episodes is None else tuple(menu.ids[items].tolist()),
+        "undetermined": {state: instance.states[state] for state in undetermined},
+        "order": None if selection.order is None else tuple(menu.ids[selection.order].tolist()),
+        "determined": selection.determined,
+        "curve": None if selection.curve is None else tuple(selection.curve),
+        "most_determined": selection.most_determined,
+    }

@@ -83,22 +83,24 @@ def find_interior(cone: Cone, run: Run) -> Inside | Outside:
         lp.add(missing[largest(-products[missing], batch)])
 
     allowed = np.arange(len(cone) + 1) < len(cone)
-    answer = settle(_lifted(cone), len(cone), allowed, lp.binding(outcome), run)
+    answer = settle(lifted(cone), len(cone), allowed, lp.binding(outcome), run)
     if isinstance(answer, Inside) or answer.integers is None:
         return answer
     return Outside(as_floats(answer.integers[:-1]) * cone.integer_scale, answer.integers[:-1])
 
 
-def _lifted(cone: Cone) -> Cone:
-    """The rows (ψ, 1), then (0, 1): it is in their cone exactly when some rows cancel."""
+def lifted(cone: Cone, strict: Mask | bool = True) -> Cone:
+    """The rows (ψ, 1), or (ψ, 0) where not `strict`, and then (0, 1).
+
+    That row is in the cone of the others exactly when some rows cancel, a strict one among them.
+    """
     apex = np.append(np.zeros(cone.width, np.int64), 1)
+    raw = append_row(append_column(cone.raw if cone.exact else cone.unit, strict), apex)
     if not cone.exact:
-        unit = append_row(append_column(cone.unit, 1), apex)
         # Rows cancel when their own noise explains the rest, so the apex adds only rounding.
         return Cone(
-            unit, unit, np.append(cone.noise, EPSILON), np.ones(len(apex)), np.ones(len(cone) + 1)
+            raw, raw, np.append(cone.noise, EPSILON), np.ones(len(apex)), np.ones(len(cone) + 1)
         )
-    raw = append_row(append_column(cone.raw, 1), apex)
     row_scale = np.append(cone.row_scale, cone.row_scale.min())
     column_scale = np.append(cone.column_scale, 1 / row_scale[-1])
     unit = divide_rows(divide_columns(raw, column_scale), row_scale)

@@ -91,6 +91,15 @@ class Run:
                 self.stopped = None
 
     @contextmanager
+    def regardless(self) -> Iterator[None]:
+        """Do the block even after a stop. A further Ctrl-C still ends it."""
+        saved, self._deadline, self.stopped = (self._deadline, self.stopped), math.inf, None
+        try:
+            yield
+        finally:
+            self._deadline, self.stopped = saved[0], self.stopped or saved[1]
+
+    @contextmanager
     def timing(self, name: str) -> Iterator[None]:
         started = time.monotonic()
         try:

@@ -1,0 +1,77 @@
+"""What a teacher may show, at what cost, and where the learner must be right."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from teachopt.data.arguments import state_indices, whole_number
+from teachopt.data.arrays import numeric_array
+from teachopt.data.limits import MAX_FLOAT
+from teachopt.errors import InputError
+
+States = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """The keywords of `teach` that bear on which lessons are valid, checked and in plain form."""
+
+    costs: tuple[float, ...] | None = None
+    shown: States = ()
+    forbidden: States = ()
+    targets: States | None = None
+    budget: int | None = None
+    episodes: tuple[States, ...] | None = None
+
+    def question(self) -> dict[str, Any]:
+        """Those that were given."""
+        given = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in given if value != field.default}
+
+
+def checked_constraints(
+    count: int,
+    costs: Any = None,
+    shown: Any = None,
+    forbidden: Any = None,
+    targets: Any = None,
+    budget: Any = None,
+    episodes: Any = None,
+) -> Constraints:
+    if budget is not None and (costs is not None or episodes is not None):
+        raise InputError(
+            "budget counts single demonstrations; it does not combine with costs or episodes"
+        )
+    return Constraints(
+        None if costs is None else checked_costs(costs, count),
+        () if shown is None else state_indices(shown, count, "shown"),
+        () if forbidden is None else state_indices(forbidden, count, "forbidden"),
+        None if targets is None else state_indices(targets, count, "targets"),
+        None if budget is None else whole_number(budget, "budget"),
+        None if episodes is None else _checked_episodes(episodes, count),
+    )
+
+
+def checked_costs(costs: Any, count: int) -> tuple[float, ...]:
+    values = numeric_array(costs, "costs").astype(float)
+    if values.shape != (count,):
+        raise InputError(
+            f"costs needs one number for each of the {count} states; got shape {values.shape}"
+        )
+    if len(wrong := np.flatnonzero(~((values >= 0) & (values < MAX_FLOAT)))):
+        raise InputError(
+            f"costs must be finite and at least 0; state {wrong[0]} costs {values[wrong[0]]}. "
+            "To rule a state out, use forbidden"
+        )
+    return tuple(values.tolist())
+
+
+def _checked_episodes(episodes: Any, count: int) -> tuple[States, ...]:
+    if isinstance(episodes, str) or not isinstance(episodes, Iterable):
+        raise InputError(f"episodes must be lists of state indices, or 'policy'; got {episodes!r}")
+    checked = tuple(state_indices(one, count, f"episode {n}") for n, one in enumerate(episodes))
+    if () in checked:
+        raise InputError(f"episode {checked.index(())} is empty")
+    return checked
