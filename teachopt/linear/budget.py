@@ -65,8 +65,9 @@ class BudgetSearch:
     def in_useful_order(self) -> list[int]:
         """The best items without the spare ones, the least missed last."""
         items = self._as_candidates(self.best)
+        score = self._score(items)
         for item in list(items):
-            if self._score([other for other in items if other != item]) >= self.score:
+            if self._score([other for other in items if other != item]) >= score:
                 items.remove(item)
         return self._thinned(items, 0)[1][::-1]
 

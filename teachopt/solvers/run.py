@@ -43,6 +43,7 @@ class Run:
         self.seed = whole_number(seed, "seed")
         self.random = np.random.default_rng(self.seed)
         self.stopped: str | None = None
+        self._ran_short = False
         self.solver_calls = 0
         self._seconds: dict[str, float] = defaultdict(float, build=0.0, solve=0.0)
         self._shows_progress = progress
@@ -88,7 +89,7 @@ class Run:
         finally:
             self._deadline = deadline
             if self.stopped == "time_limit" and self.remaining:
-                self.stopped = None
+                self.stopped, self._ran_short = None, True
 
     @contextmanager
     def regardless(self) -> Iterator[None]:
@@ -130,7 +131,7 @@ class Run:
         return {
             "solver": self.solver.name,
             "solver_calls": self.solver_calls,
-            "stopped": self.stopped,
+            "stopped": self.stopped or ("time_limit" if self._ran_short else None),
             **counts,
             "seconds": {name: round(value, 6) for name, value in seconds.items()},
         }
