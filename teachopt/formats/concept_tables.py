@@ -9,20 +9,21 @@ from teachopt.data.concept_class import ConceptClass, in_order, require_class_wi
 from teachopt.data.labels import listed
 from teachopt.data.matrices import Mask
 from teachopt.errors import InputError
-from teachopt.formats.cells import TRUTHS, Locate, cell_labels, coded, text_labels
+from teachopt.formats.cells import TRUTHS, Locate, cell_labels, coded, plain_number, text_labels
 from teachopt.formats.grid import read_grid
 from teachopt.formats.options import TableOptions, find_column
 from teachopt.formats.table import Table, csv_text
 
 _MARKS = {**TRUTHS, "+": True, "+1": True, **dict.fromkeys(["-", ".", "-1", "-1.0", "o"], False)}
 _MISSING = {"?", "na", "n/a", "#n/a", "nan", "null"}
+_PROSE_HEADERS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
 _OPTIONS = ("features", "header", "names", "number_repeats", "many_valued", "missing")
 
 
 def read_concept_table(table: Table, name: str, options: TableOptions) -> ConceptClass:
     options.refuse_all_but(_OPTIONS, "a concept table")
     grid = read_grid(
-        table, options, lambda cell: cell.casefold() in _MARKS or cell.casefold() in _MISSING
+        table, options, lambda cell: _mark(cell) is not None or cell.casefold() in _MISSING
     )
     if not grid.columns:
         raise InputError("the table has no column for an element; is its delimiter unusual?")
@@ -59,9 +60,7 @@ def read_concept_table(table: Table, name: str, options: TableOptions) -> Concep
             columns += [codes == values.index(value) for value in shown]
         else:
             elements.append(header)
-            columns.append(
-                np.array([_MARKS.get(value.casefold(), False) for value in values])[codes]
-            )
+            columns.append(np.array([bool(_mark(value)) for value in values])[codes])
     return ConceptClass.from_matrix(
         np.array(columns, bool).reshape(len(columns), len(complete)).T[complete],
         concepts=[grid.concepts[row] for row in np.flatnonzero(complete).tolist()],
@@ -81,10 +80,18 @@ def concept_table_text(concepts: ConceptClass) -> str:
     )
 
 
+def _mark(cell: str) -> bool | None:
+    """True or false, also as a number in any notation."""
+    if cell.casefold() in _MARKS:
+        return _MARKS[cell.casefold()]
+    number = plain_number(cell, ".") or plain_number(cell, ",")
+    return {1.0: True, 0.0: False}.get(float(number)) if number else None
+
+
 def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate: Locate) -> bool:
     """A column of mostly other values is many-valued. A few among true and false are slips."""
     counts = Counter(cells)
-    others = [value for value in values if value.casefold() not in _MARKS]
+    others = [value for value in values if _mark(value) is None]
     remedy = f"if the column is many-valued, use many_valued=[{header!r}] or --many-valued"
     if not others:
         letters = {value.casefold() for value in values if len(value) == 1 and value.isalpha()}
@@ -97,9 +104,9 @@ def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate
     if 2 * sum(counts[value] for value in others) <= len(cells):
         where = locate(cells.index(others[0]))
         raise InputError(f"{where}: {others[0]!r:.40} is neither true nor false; {remedy}")
-    if len(cells) > 10 and 2 * len(values) > len(cells):
+    if header.casefold() in _PROSE_HEADERS or (len(cells) > 10 and 2 * len(values) > len(cells)):
         raise InputError(
-            f"column {header!r} has {len(values)} values in {len(cells)} rows, like a name or a "
-            f"measurement; choose the columns with features= or --features, or {remedy}"
+            f"column {header!r} looks like names, notes or "
+            f"measurements; choose the columns with features= or --features, or {remedy}"
         )
     return True

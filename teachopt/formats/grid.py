@@ -52,6 +52,14 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
     # A DataFrame saved with its index has row numbers before the names.
     if len(headers) > 2 and not headers[0] and headers[1].casefold() in _NAME_HEADERS - {""}:
         headers, columns = headers[1:], columns[1:]
+    keys = [header.casefold() for header in headers]
+    if options.names is not False and keys[0] not in _NAME_HEADERS and "name" in keys:
+        place = keys.index("name")
+        if options.names or _look_like_names(columns[place], is_value):
+            headers, columns = (
+                [headers[place], *headers[:place], *headers[place + 1 :]],
+                [columns[place], *columns[:place], *columns[place + 1 :]],
+            )
     has_names = options.names
     if has_names is None:
         has_names = headers[0].casefold() in _NAME_HEADERS or _look_like_names(columns[0], is_value)
@@ -67,6 +75,11 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
             )
     concepts: Sequence[Label] = range(len(body.rows))
     if has_names:
+        if options.names is None and columns[0][-1].casefold() in ("total", "totals", "sum"):
+            raise InputError(
+                f"line {body.lines[-1]} looks like a row of totals; remove it, or keep it as a "
+                "concept with names=True, or --names"
+            )
         concepts = distinct_names(columns[0], body.lines, options.number_repeats)
         headers, columns = headers[1:], columns[1:]
     elif any("" in column for column in columns):

@@ -37,6 +37,7 @@ def test_a_ground_reads_exactly_as_counts_or_probabilities(tmp_path, text):
         ("size,1.5,0.5\nfair,5,5\nbent,8,2\n", "--header"),
         ("a,5,5x\nb,8,2\nc,1,1\n", "line 1"),
         ("coin,H,T\n1,5,5\n2,8,2\n3,2,8\n", "--names"),
+        (COUNTS + "Total,13,27\n", "line 5 looks like a row of totals"),
         ("coin,3,11\nfair,5,5\nbent,8,2\n", "--header"),
     ],
 )
