@@ -6,11 +6,19 @@ import concepts
 import files
 import linear
 import probabilistic
+import rays
 from measuring import AbsentError, Row
 
 import teachopt as to
 
-CASES = {**linear.CASES, **budget.CASES, **concepts.CASES, **files.CASES, **probabilistic.CASES}
+CASES = {
+    **linear.CASES,
+    **budget.CASES,
+    **concepts.CASES,
+    **files.CASES,
+    **probabilistic.CASES,
+    **rays.CASES,
+}
 
 
 def line(row: Row) -> str:

@@ -1,9 +1,14 @@
 """Running every source with every solver, so that one failure loses no other row."""
 
+import math
+import statistics
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import permutations
 from typing import Any
+
+import click
 
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of
 
@@ -12,6 +17,7 @@ from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of
 class Batch:
     """The results so far, each with its source, and the exit code that they add up to."""
 
+    repeat: int = 1
     results: list[tuple[str, Any]] = field(default_factory=list)
     code: Exit = Exit.ANSWERED
 
@@ -23,14 +29,10 @@ class Batch:
     ) -> None:
         try:
             for source in sources:
-                if (instance := self.attempt(partial(load, source), source)) is None:
-                    continue
-                for job in jobs:
-                    if (result := self.attempt(partial(job, instance), source)) is not None:
-                        self.results.append((source, result))
-                        self.code = max(self.code, exit_of(result, source))
-                    if self.code is Exit.INTERRUPTED:
-                        return
+                if (instance := self.attempt(partial(load, source), source)) is not None:
+                    self._run_all(source, [partial(job, instance) for job in jobs])
+                if self.code is Exit.INTERRUPTED:
+                    return
         except KeyboardInterrupt:
             self.code = Exit.INTERRUPTED
 
@@ -41,3 +43,62 @@ class Batch:
         except EXPECTED_ERRORS as error:
             self.code = max(self.code, complain(error, source))
             return None
+
+    def _run_all(self, source: str, jobs: Sequence[Callable[[], Any]]) -> None:
+        from teachopt.data.labels import printable
+
+        first = len(self.results)
+        for job in jobs:
+            if (result := self.attempt(partial(self._repeated, job), source)) is not None:
+                self.results.append((source, result))
+                self.code = max(self.code, exit_of(result, source))
+            if self.code is Exit.INTERRUPTED:
+                break
+        for (_, one), (_, other) in permutations(self.results[first:], 2):
+            (question, _, most), (same, least, _) = _claim(one), _claim(other)
+            if question == same and most * (1 + 1e-6) < least:
+                claims = f"{one.stats['solver']} says at most {most}, {other.stats['solver']} at least {least}"
+                click.secho(
+                    printable(f"SOLVERS DISAGREE on {source}: {claims}"),
+                    err=True,
+                    fg="red",
+                    bold=True,
+                )
+                self.code = max(self.code, Exit.SOLVER)
+
+    def _repeated(self, job: Callable[[], Any]) -> Any:
+        """The first result, with the median of each time."""
+        results = [job()]
+        while len(results) < self.repeat and results[-1].stats["stopped"] != "interrupt":
+            results.append(job())
+        if len(results) == 1:
+            return results[0]
+        seconds = {
+            stage: statistics.median(result.stats["seconds"].get(stage, 0) for result in results)
+            for stage in results[0].stats["seconds"]
+        }
+        stopped = results[-1].stats["stopped"] or results[0].stats["stopped"]
+        return replace(
+            results[0], stats={**results[0].stats, "stopped": stopped, "seconds": seconds}
+        )
+
+
+def effort_columns(result: Any) -> dict[str, Any]:
+    seconds = result.stats["seconds"]
+    return {
+        "solver_calls": result.stats["solver_calls"],
+        "build": round(seconds["build"], 3),
+        "solve": round(seconds["solve"], 3),
+        "seconds": round(seconds["total"], 3),
+    }
+
+
+def _claim(result: Any) -> tuple[Any, float, float]:
+    """What was asked, and the interval in which the result puts the best value."""
+    if hasattr(result, "measure"):
+        return result.measure, result.lower_bound, result.upper_bound
+    if result.determined is not None:
+        targets = list(result.question.get("targets", range(len(result.determined))))
+        return result.dropped, int(result.determined[targets].sum()), result.most_determined
+    found = result.status in ("optimal", "feasible")
+    return result.dropped, result.lower_bound, result.cost if found else math.inf

@@ -7,7 +7,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import options
-from teachopt.cli.batch import Batch
+from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
 from teachopt.data.measures import MEASURES, PROFILE
@@ -48,7 +48,7 @@ def dimension(
         **options.given(empty_witness=empty_witness, prior=prior),
         **options.take_solving(flags),
     }
-    batch = Batch()
+    batch = Batch(flags.pop("repeat"))
     batch.run(
         sources,
         partial(load, kind="concepts", **flags),
@@ -89,7 +89,6 @@ def _row(source: str, result: "to.Dimension") -> Row:
         "value": result.value,
         "lower_bound": result.lower_bound,
         "upper_bound": result.upper_bound,
-        "solver_calls": result.stats["solver_calls"],
-        "seconds": round(result.stats["seconds"]["total"], 3),
+        **effort_columns(result),
         "evidence": result.evidence.summary + " (by the solver)" * by_solver,
     }

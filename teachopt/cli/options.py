@@ -21,13 +21,21 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 _SOLVER_HELP = "highs, glpk, cbc, scip, or another name that Pyomo knows."
 one_solver = click.option("--solver", default="highs", metavar="NAME", help=_SOLVER_HELP)
-many_solvers = click.option(
-    "--solver",
-    "solvers",
-    multiple=True,
-    default=["highs"],
-    metavar="NAME",
-    help=f"{_SOLVER_HELP} Repeat to compare.",
+many_solvers = together(
+    click.option(
+        "--solver",
+        "solvers",
+        multiple=True,
+        default=["highs"],
+        metavar="NAME",
+        help=f"{_SOLVER_HELP} Give several to compare.",
+    ),
+    click.option(
+        "--repeat",
+        type=click.IntRange(min=1),
+        default=1,
+        help="Run each row this often, for median times.",
+    ),
 )
 tolerance = click.option(
     "--tolerance", type=float, help="Relative error of a feature value. Default: its precision."

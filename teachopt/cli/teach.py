@@ -7,7 +7,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import constraints, options
-from teachopt.cli.batch import Batch
+from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
 
@@ -51,15 +51,11 @@ def teach(
     def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
         lesson = to.teach(instance, solver=solver, **asked, **solving)
         if explain and lesson.status in ("optimal", "feasible") and not lesson.stats["stopped"]:
-            batch.attempt(
-                lambda: reasons.update(
-                    {lesson: to.explain(instance, lesson, solver=solver, **solving)}
-                ),
-                instance.name,
-            )
+            why = partial(to.explain, instance, lesson, solver=solver, **solving)
+            reasons[lesson.name, lesson.states, lesson.episodes] = batch.attempt(why, instance.name)
         return lesson
 
-    batch = Batch()
+    batch = Batch(flags.pop("repeat"))
     batch.run(
         sources, partial(load, kind="policy", **flags), [partial(job, solver=s) for s in solvers]
     )
@@ -82,11 +78,11 @@ def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: st
             lesson_notes(lesson)
         )
         documents.append(lesson)
-        if lesson in reasons:
-            text += "\n" + _reasons(reasons[lesson])
+        if why := reasons.get((lesson.name, lesson.states, lesson.episodes)):
+            text += "\n" + _reasons(why)
             documents[-1] = {
                 **lesson.to_dict(),
-                "reasons": [one.to_dict() for one in reasons[lesson]],
+                "reasons": [one.to_dict() for one in why],
             }
     report(documents, rows, text, style, output)
 
@@ -119,8 +115,7 @@ def _row(source: str, lesson: "to.Lesson") -> Row:
         "cost": lesson.cost if found else None,
         "lower_bound": lesson.lower_bound,
         "rays": lesson.stats.get("rays"),
-        "solver_calls": lesson.stats["solver_calls"],
-        "seconds": round(lesson.stats["seconds"]["total"], 3),
+        **effort_columns(lesson),
         "states": " ".join(map(str, lesson.states)),
     }
 

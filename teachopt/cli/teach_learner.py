@@ -37,7 +37,7 @@ def teach_learner(
     require_writable(output, sources)
     keywords = options.given(max_size=max_size, empty_witness=empty_witness)
     keywords.update(options.take_solving(flags))
-    batch = Batch()
+    batch = Batch(flags.pop("repeat"))
     batch.run(
         sources,
         partial(load, kind="learner", **flags),

@@ -1,4 +1,5 @@
 import csv
+import dataclasses
 import json
 import subprocess
 import sys
@@ -106,3 +107,33 @@ def test_help_loads_no_heavy_package():
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     assert "teach" in done.stdout
     assert not any(name in done.stderr for name in ("scipy", "pyomo", "numpy"))
+
+
+def test_one_failing_solver_loses_no_other_row(cli):
+    code, out, err = cli(
+        "teach", "tower:4", "--solver", "nope", "--solver", "highs", "--format", "csv"
+    )
+    assert (code, "nope" in err) == (4, True)
+    assert [(row["solver"], row["size"]) for row in csv.DictReader(out.splitlines())] == [
+        ("highs", "2")
+    ]
+
+
+def test_repeats_give_medians_and_disagreement_is_loud(cli, monkeypatch):
+    honest, times = to.teach, iter([9, 1, 2, 4, 5, 6])
+
+    def rigged(instance, solver, **keywords):
+        lesson = honest(instance, **keywords)
+        stats = {
+            **lesson.stats,
+            "solver": solver,
+            "seconds": {"build": 0, "solve": 0, "total": next(times)},
+        }
+        return dataclasses.replace(lesson, stats=stats, cost=len(solver), lower_bound=len(solver))
+
+    monkeypatch.setattr(to, "teach", rigged)
+    code, out, err = cli(
+        "teach", "tower:4", "--solver", "a", "--solver", "bb", "--repeat", 3, "--format", "csv"
+    )
+    assert [row["seconds"] for row in csv.DictReader(out.splitlines())] == ["2", "5"]
+    assert (code, err) == (4, "SOLVERS DISAGREE on tower:4: a says at most 1, bb at least 2\n")
