@@ -1,10 +1,11 @@
 """Teaching policies, against the paper's algorithm as one would script it."""
 
+import tracemalloc
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from measuring import Row, in_own_process, outside_data, versus
+from measuring import Row, Timing, in_own_process, outside_data, timed, versus
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
 import teachopt as to
@@ -48,7 +49,38 @@ def memory(family: str, size: int) -> Row:
     )
 
 
+def growth() -> Row:
+    """Ten times the states, with about the same rays."""
+
+    def measured(states: int) -> tuple[Timing, int]:
+        random = np.random.default_rng(0)
+        features = random.integers(-20, 21, (states, 4, 3))
+        scores = features @ [3.1, -1.7, 0.9]
+        instance = to.LinearInstance(features, scores >= scores.max(axis=1)[:, None] - 1e-9)
+        timing = timed(lambda: len(to.teach(instance).rays))
+        tracemalloc.start()
+        to.teach(instance)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return timing, peak
+
+    (small, small_peak), (large, large_peak) = measured(100_000), measured(1_000_000)
+    note = f"time grows {large.seconds / small.seconds:.1f} times, memory {large_peak / small_peak:.1f}"
+    return Row("rays and lesson of a million states", large, "a tenth of them", small, note)
+
+
+def tower_exponent() -> Row:
+    """Over the paper's own heights."""
+    heights = [3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 44]
+    towers = map(to.families.polygon_tower, heights)
+    timings = [timed(lambda tower=tower: to.teach(tower).size) for tower in towers]
+    slope = np.polyfit(np.log(heights), np.log([timing.seconds for timing in timings]), 1)[0]
+    return Row("teach tower:3 to tower:44", timings[-1], note=f"time grows as n^{slope:.2f}")
+
+
 CASES = {
+    "growth-states": growth,
+    "growth-tower": tower_exponent,
     "tie-tower": partial(against_plain_tie, "tower:44", lambda: to.families.polygon_tower(44)),
     "tie-swissmetro": partial(
         against_plain_tie,

@@ -72,7 +72,7 @@ def tower(n: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def warm_lps(vectors: np.ndarray, tested: np.ndarray) -> int:
-    """How many tested rows are outside the cone of the others, by one LP whose right side changes."""
+    """How many tested rows are outside the others' cone, by one LP whose right side changes."""
     count, width = vectors.shape
     highs, columns = highspy.Highs(), sparse.csr_array(vectors)
     highs.setOptionValue("output_flag", False)

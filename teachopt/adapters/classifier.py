@@ -40,6 +40,7 @@ def from_classifier(
     """
     index = X.index if hasattr(X, "columns") and X.index.is_unique else None
     if hasattr(model, "predict"):
+        model = getattr(model, "best_estimator_", model)
         while hasattr(model, "steps"):
             X, model = model[:-1].transform(X) if len(model.steps) > 1 else X, model[-1]
         if not (hasattr(model, "coef_") and hasattr(model, "classes_")):

@@ -64,11 +64,11 @@ def from_gymnasium(env: Any, features: Any, *, discount: float, **options: Any) 
         (chance[goes_on], (row[goes_on], after[goes_on])), shape=(count * width, count)
     )
     rewards = np.bincount(row, chance * reward, count * width).reshape(count, width)
-    defaults = {
+    defaults: dict[str, Any] = {
         "start": start,
-        "terminal": terminal,
         "name": getattr(getattr(env, "spec", None), "id", None),
     }
+    defaults["terminal"] = [*terminal, *options.pop("terminal", ())]
     return from_mdp(moves, rewards, features, discount=discount, **{**defaults, **options})
 
 

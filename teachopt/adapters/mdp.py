@@ -59,7 +59,7 @@ def from_mdp(
         "all" teaches the set of best actions, "first" the lowest index, and "realizable" one
         optimal deterministic policy that the features can express.
     start
-        Weights of the first state. The default is uniform.
+        Weights of the first state, given that it is not terminal. The default is uniform.
     successor_features
         Take `features` as those of the reward, and use their discounted sums under the optimal
         policy. A lesson then teaches every learner that infers a linear reward.
@@ -73,7 +73,10 @@ def from_mdp(
     (LinearInstance(states=1, actions=2, features=1), 1.0)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    one_of(ties, TIES, "way to treat ties")
+    if one_of(ties, TIES, "way to treat ties") == "realizable" and successor_features:
+        raise InputError(
+            "successor features depend on how ties are broken; use ties='all' or 'first'"
+        )
     moves, payoffs = numeric_matrix(transitions, "transitions"), numeric_array(rewards, "rewards")
     count, width = _shape(moves, payoffs)
     labels, names = (
@@ -111,6 +114,7 @@ def from_mdp(
         result = instance(_features(features, kept, offered), best)
         if successor_features:
             own = dense(feature_rows(result)).astype(float).reshape(*best.shape, -1)
+            own += _earned_after_the_end(whole, features, kept, offered, own.shape[2])
             followed = best if ties == "all" else best.argmax(axis=1)
             result = instance(own + mdp.ahead(mdp.discounted(followed, own)), best)
         if ties == "all" and best.sum() > len(best):
@@ -171,6 +175,22 @@ def _without_terminals(whole: Mdp, offered: Mask) -> tuple[Mdp, Indices]:
     payoffs = whole.rewards + whole.ahead(terminal * reward / (1 - whole.discount * absorbing))
     moves = whole.transitions[np.repeat(~terminal, width)][:, kept]
     return Mdp(moves, payoffs[kept], whole.discount, whole.start[kept]), kept
+
+
+def _earned_after_the_end(
+    whole: Mdp, features: Any, kept: Indices, offered: Mask, width: int
+) -> Any:
+    """The features that a terminal state would go on showing, paid on entering it."""
+    ends, totals = (
+        np.setdiff1d(np.flatnonzero(offered.any(axis=1)), kept),
+        np.zeros((len(offered), width)),
+    )
+    if len(ends):
+        own = dense(_features(features, ends, offered)).reshape(len(ends), -1, width)
+        first = offered[ends].argmax(axis=1)
+        stays = whole.transitions[ends * offered.shape[1] + first, ends]
+        totals[ends] = own[np.arange(len(ends)), first] / (1 - whole.discount * stays)[:, None]
+    return whole.ahead(totals)[kept]
 
 
 def _features(features: Any, kept: Indices, offered: Mask) -> Any:

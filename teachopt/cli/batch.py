@@ -57,7 +57,8 @@ class Batch:
         for (_, one), (_, other) in permutations(self.results[first:], 2):
             (question, _, most), (same, least, _) = _claim(one), _claim(other)
             if question == same and most * (1 + 1e-6) < least:
-                claims = f"{one.stats['solver']} says at most {most}, {other.stats['solver']} at least {least}"
+                low, high = one.stats["solver"], other.stats["solver"]
+                claims = f"{low} says at most {most}, {high} at least {least}"
                 click.secho(
                     printable(f"SOLVERS DISAGREE on {source}: {claims}"),
                     err=True,

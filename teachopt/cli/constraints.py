@@ -31,10 +31,21 @@ def take_constraints(options: dict[str, Any]) -> dict[str, Any]:
     for name, value in taken.items():
         if name != "budget" and (name, value) != ("episodes", "policy"):
             lists = _number_lists(name, value)
+            if name != "episodes":
+                _require_plain_list(name, lists)
             taken[name] = (
                 lists if name == "episodes" else [number for one in lists for number in one]
             )
     return taken
+
+
+def _require_plain_list(name: str, lists: list[list[float]]) -> None:
+    """A second column, or a mask, would otherwise be read as more numbers."""
+    if len(lists) > 1 and any(len(one) > 1 for one in lists):
+        raise to.InputError(f"--{name} takes one row or one column of numbers, with decimal points")
+    numbers = [number for one in lists for number in one]
+    if name != "costs" and len(set(numbers)) < len(numbers):
+        raise to.InputError(f"--{name} repeats a number; it takes state indices, not a mask")
 
 
 def _number_lists(name: str, value: str) -> list[list[float]]:

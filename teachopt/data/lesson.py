@@ -156,7 +156,11 @@ def lesson_notes(lesson: Lesson) -> list[str]:
         notes.append(f"Episodes: {listed(lesson.episodes, 100)}")
     if lesson.undetermined:
         names = listed(lesson.undetermined.values(), _PRINTED_DEMONSTRATIONS)
-        notes.append(printable(f"No allowed lesson determines: {names}"))
+        notes.append(
+            printable(
+                f"No allowed lesson determines: {names} (indices {listed(lesson.undetermined, 20)})"
+            )
+        )
     if lesson.determined is not None:
         count = int(
             lesson.determined[

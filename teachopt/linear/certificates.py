@@ -56,6 +56,22 @@ def separated(
     return np.asarray(proved)
 
 
+def convex_polygon(cone: Cone, ring: Indices, points: Floats, interior: Floats) -> bool:
+    """Whether these rows of a rank 3 cone are all extreme among themselves, in linear time.
+
+    They are if their `points` turn the same way at every corner, and go round just once.
+    """
+    own, doubt = cone.unit[ring], cone.noise[ring] + cone.rounding
+    before, after, heights = np.roll(own, 1, axis=0), np.roll(own, -1, axis=0), own @ interior
+    normals = np.cross(before, after - before)
+    bulges = np.einsum("ij,ij->i", normals, own - before)
+    beside = np.maximum(np.roll(doubt / heights, 1), np.roll(doubt / heights, -1))
+    margins = 2 * (doubt + heights * beside) * reduce_rows(np.add, abs(normals))
+    edges = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
+    turns = abs(np.angle(np.roll(edges, -1) * edges.conj()).sum()) / (2 * np.pi)
+    return bool(((bulges > margins).all() or (bulges < -margins).all()) and abs(turns - 1) < 0.25)
+
+
 def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> tuple[Mask, Mask]:
     """Is each row in the cone of `bases[choice]`, a square basis? (Surely, up to noise.)"""
     corners = cone.unit[bases]

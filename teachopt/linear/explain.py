@@ -77,7 +77,7 @@ def explain(
     run = Run(solver, presolve, time_limit, seed, progress)
     require_linear(instance, "explain")
     if not isinstance(lesson, Lesson) or lesson.status not in (Status.OPTIMAL, Status.FEASIBLE):
-        raise InputError("explain takes a Lesson that teach found")
+        raise InputError("explain takes a Lesson that is optimal or feasible")
     question = dict(lesson.question)
     tolerance = question.pop("tolerance", None)
     if question.pop("budget", None) is not None and lesson.determined is not None:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from teachopt.data.matrices import Indices, batches
-from teachopt.linear.certificates import in_simplices
+from teachopt.linear.certificates import convex_polygon, in_simplices
 from teachopt.linear.section import Section
 from teachopt.solvers.run import Run
 
@@ -33,11 +33,18 @@ def decide_by_hull(section: Section, run: Run) -> None:
             farthest = np.unique(sample[(directions @ section.points[sample].T).argmax(axis=1)])
             if (hull := _hull(section, farthest)) is not None:
                 _swallow(section, farthest, hull, run)
+            if section.alive.sum() > 0.9 * len(rows):
+                break
     rows = np.flatnonzero(section.alive)
     run.check()
     if len(rows) > _MOST_POINTS[section.dimension] or (hull := _hull(section, rows)) is None:
         return
     _swallow(section, rows, hull, run)
+    ring = rows[hull.vertices]
+    is_polygon = section.dimension == 2 and len(ring) == section.alive.sum()
+    if is_polygon and convex_polygon(section.cone, ring, section.points[ring], section.interior):
+        section.extreme[ring] = True
+        return
     normals = np.zeros((len(rows), section.dimension))
     np.add.at(normals, hull.simplices, hull.equations[:, None, :-1])
     vertices = hull.vertices[~section.extreme[rows[hull.vertices]]]

@@ -4,6 +4,7 @@ import numpy as np
 
 from teachopt.data.matrices import Floats, Mask
 from teachopt.data.mdp import Mdp
+from teachopt.data.precision import DOUBLE_TOLERANCE
 from teachopt.errors import SolverError
 from teachopt.solvers.run import Run
 
@@ -23,7 +24,8 @@ def optimal_actions(mdp: Mdp, available: Mask, precision: float, run: Run) -> Ma
         values = mdp.discounted(policy, mdp.rewards)
         worth = _action_values(mdp, available, values)
         # Each term's error is carried along the policy, so a tiny value has a tiny allowance.
-        errors = precision * (abs(mdp.rewards) + mdp.ahead(abs(values)))
+        errors = DOUBLE_TOLERANCE * mdp.ahead(abs(values))
+        errors += precision * (abs(mdp.rewards) + _spread(mdp, values))
         errors += mdp.ahead(
             mdp.discounted(policy, errors + abs(worth[states, policy] - values)[:, None])
         )
@@ -37,6 +39,15 @@ def optimal_actions(mdp: Mdp, available: Mask, precision: float, run: Run) -> Ma
         worth = _action_values(mdp, available, values)
         better = (worth - errors).max(axis=1) > (worth + errors)[states, policy]
         policy = np.where(better | ~best[states, policy], worth.argmax(axis=1), policy)
+
+
+def _spread(mdp: Mdp, values: Floats) -> Floats:
+    """An error in the probabilities matters only as far as the next states differ in value."""
+    moves, expected = mdp.transitions.tocoo(), mdp.transitions @ values
+    gaps = np.bincount(
+        moves.row, moves.data * abs(values[moves.col] - expected[moves.row]), len(expected)
+    )
+    return gaps.reshape(mdp.rewards.shape)
 
 
 def _action_values(mdp: Mdp, available: Mask, values: Floats) -> Floats:

@@ -155,3 +155,23 @@ def test_two_diamonds_cost_two_picks(tmp_path, solver):
     for name in ("game.json", "game.npz"):
         to.write(game, tmp_path / name)
         assert to.read(tmp_path / name).mdp.value(game.policy) == pytest.approx(expected)
+
+
+def test_successor_features_keep_what_absorbing_states_show():
+    goal_or_pit, features = np.eye(3)[[[1, 2], [1, 1], [2, 2]]], np.repeat(np.eye(3)[:, None], 2, 1)
+    arguments = goal_or_pit, features @ [0, 1, -1], features
+    instance = from_mdp(*arguments, discount=0.9, successor_features=True)
+    assert instance.features == pytest.approx(np.array([[[1, 9, 0], [1, 0, 9]]]))
+    with pytest.raises(to.InputError, match="depend on how ties"):
+        from_mdp(*arguments, discount=0.9, successor_features=True, ties="realizable")
+
+
+def test_float32_probabilities_neither_hide_a_gap_nor_break_a_tie():
+    even = np.full((2, 2, 2), 0.5, np.float32)
+    assert from_mdp(even, [[1, 1.01]] * 2, lambda _, a: a, discount=0.999).policy.tolist() == [1, 1]
+    for seed in range(30):
+        thirds, rewards, features = random_mdp(seed)
+        policy = from_mdp(
+            (thirds / 3).astype("f4"), rewards, features, discount=0.9, ties="first"
+        ).policy
+        assert (policy == exact_best(thirds, rewards)[0].argmax(axis=1)).all()

@@ -43,6 +43,12 @@ def test_environments_wrapped_or_not(name, options, states, value):
         assert to.teach(instance).size == 1
 
 
+def test_naming_a_terminal_state_keeps_the_environments_own():
+    cliff = gymnasium.make("CliffWalking-v1")
+    instance = to.adapters.from_gymnasium(cliff, lambda _, a: a, discount=0.9, terminal=[47])
+    assert instance.mdp.value(instance.policy) == pytest.approx(-(1 - 0.9**13) / 0.1)
+
+
 def test_an_environment_without_a_table():
     with pytest.raises(to.InputError, match="CartPoleEnv has no transition table"):
         to.adapters.from_gymnasium(gymnasium.make("CartPole-v1"), lambda s, a: [a], discount=0.9)

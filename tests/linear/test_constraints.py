@@ -265,3 +265,6 @@ def test_constraints_from_files(cli, tmp_path):
     )[1]
     assert "Cost: 7" in out
     assert "'x'" in cli("teach", "tower:4", "--shown", "1,x")[2]
+    for text, message in [(",0\n0,1\n1,2\n", "one column"), ("0\n1\n1\n", "not a mask")]:
+        (tmp_path / "targets.csv").write_text(text)
+        assert message in cli("teach", "tower:4", "--targets", tmp_path / "targets.csv")[2]
