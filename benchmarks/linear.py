@@ -65,7 +65,8 @@ def growth() -> Row:
         return timing, peak
 
     (small, small_peak), (large, large_peak) = measured(100_000), measured(1_000_000)
-    note = f"time grows {large.seconds / small.seconds:.1f} times, memory {large_peak / small_peak:.1f}"
+    factors = large.seconds / small.seconds, large_peak / small_peak
+    note = "time grows {:.1f} times, memory {:.1f}".format(*factors)
     return Row("rays and lesson of a million states", large, "a tenth of them", small, note)
 
 

@@ -47,7 +47,7 @@ def _spread(mdp: Mdp, values: Floats) -> Floats:
     gaps = np.bincount(
         moves.row, moves.data * abs(values[moves.col] - expected[moves.row]), len(expected)
     )
-    return gaps.reshape(mdp.rewards.shape)
+    return np.asarray(gaps, float).reshape(mdp.rewards.shape)
 
 
 def _action_values(mdp: Mdp, available: Mask, values: Floats) -> Floats:
