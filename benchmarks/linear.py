@@ -79,7 +79,20 @@ def tower_exponent() -> Row:
     return Row("teach tower:3 to tower:44", timings[-1], note=f"time grows as n^{slope:.2f}")
 
 
+def in_chunks(workers: int | None) -> Row:
+    flags = ["--workers", str(workers)] if workers else []
+    code = (
+        "import contextlib, io, json; from teachopt.cli import main\n"
+        "with contextlib.redirect_stdout(io.StringIO()) as out:\n"
+        f"    main(['teach', 'diamonds:10', '--format', 'json', *{flags}])\n"
+        "print(json.loads(out.getvalue())[0]['size'])"
+    )
+    return in_own_process(" ".join(["teach diamonds:10", *flags]), code)
+
+
 CASES = {
+    "chunks-alone": partial(in_chunks, None),
+    "chunks-workers": partial(in_chunks, 2),
     "growth-states": growth,
     "growth-tower": tower_exponent,
     "tie-tower": partial(against_plain_tie, "tower:44", lambda: to.families.polygon_tower(44)),

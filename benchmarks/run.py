@@ -3,6 +3,7 @@
 import budget
 import click
 import concepts
+import covers
 import files
 import linear
 import probabilistic
@@ -15,6 +16,7 @@ CASES = {
     **linear.CASES,
     **budget.CASES,
     **concepts.CASES,
+    **covers.CASES,
     **files.CASES,
     **probabilistic.CASES,
     **rays.CASES,

@@ -19,6 +19,7 @@ from teachopt.errors import (
 if TYPE_CHECKING:
     from teachopt import adapters, families
     from teachopt.concepts.consistency import InducedLearner, consistency_graph
+    from teachopt.data.chunked_instance import ChunkedInstance
     from teachopt.data.concept_class import ConceptClass
     from teachopt.data.dimension import Dimension
     from teachopt.data.lesson import Lesson
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
+    "ChunkedInstance",
     "ConceptClass",
     "Dimension",
     "InducedLearner",
@@ -89,6 +91,7 @@ __all__ = [
 # Loaded on first use: SciPy and Pyomo take seconds to import.
 _SUBPACKAGES = {"adapters", "families"}
 _HOMES = {
+    "ChunkedInstance": "data.chunked_instance",
     "ConceptClass": "data.concept_class",
     "Dimension": "data.dimension",
     "InducedLearner": "concepts.consistency",

@@ -64,6 +64,7 @@ _KINDS = {
     "ConceptClass": ("concepts", "dimension"),
     "Learner": ("learner", "teach-learner"),
 }
+_MOST_SLOTS_IN_MEMORY = 8
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
 
@@ -81,6 +82,14 @@ def load(source: str, kind: str | None = None, merge_repeats: bool = False, **re
     if kind and kind != _KINDS[found][0]:
         raise to.InputError(f"{source} is a {found}; use: teachopt {_KINDS[found][1]}")
     return instance.merge_repeats() if merge_repeats and found == "ConceptClass" else instance
+
+
+def chunked_family(source: str) -> Any:
+    """The source in chunks, if it is a family that would fill the memory; otherwise None."""
+    found = re.fullmatch(r"diamonds:(\d{1,30})", source)
+    if found and int(found[1]) > _MOST_SLOTS_IN_MEMORY and not os.path.exists(source):
+        return to.families.diamonds_in_chunks(int(found[1]))
+    return None
 
 
 def make_family(source: str) -> Any:

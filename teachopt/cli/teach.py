@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, options
+from teachopt.cli import constraints, options, workers
 from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
-from teachopt.cli.sources import load
+from teachopt.cli.sources import chunked_family, load
 
 
 @click.command()
@@ -28,6 +28,7 @@ from teachopt.cli.sources import load
     default="error",
     help="If no weight fits the policy, drop as few states as possible, and list them.",
 )
+@workers.flags
 @options.tolerance
 @options.many_solvers
 @options.solving
@@ -49,16 +50,21 @@ def teach(
     asked.update(constraints.take_constraints(flags))
 
     def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
-        lesson = to.teach(instance, solver=solver, **asked, **solving)
+        lesson = to.teach(instance, solver=solver, executor=executor, **asked, **solving)
         if explain and lesson.status in ("optimal", "feasible") and not lesson.stats["stopped"]:
             why = partial(to.explain, instance, lesson, solver=solver, **solving)
             reasons[lesson.name, lesson.states, lesson.episodes] = batch.attempt(why, instance.name)
         return lesson
 
     batch = Batch(flags.pop("repeat"))
-    batch.run(
-        sources, partial(load, kind="policy", **flags), [partial(job, solver=s) for s in solvers]
-    )
+    whole = explain or asked["on_conflict"] == "drop" or asked["method"] in ("random", "all")
+    whole |= any(name in asked for name in ("targets", "budget", "episodes"))
+
+    def instance_of(source: str) -> Any:
+        return (not whole and chunked_family(source)) or load(source, kind="policy", **flags)
+
+    with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
+        batch.run(sources, instance_of, [partial(job, solver=solver) for solver in solvers])
     if batch.results:
         _report(batch, reasons, style, output)
     return batch.code

@@ -154,8 +154,10 @@ def demonstrations(
     return tuple(pairs)
 
 
-def of_states(instance: LinearInstance, states: Indices) -> LinearInstance:
-    """Only these states, with their labels."""
+def of_states(
+    instance: LinearInstance, states: Indices, first_label: int | None = None
+) -> LinearInstance:
+    """Only these states: with their labels, or with numbers counted from `first_label`."""
     width = len(instance.actions)
     rows = (
         (states[:, None] * width + np.arange(width)).ravel()
@@ -166,7 +168,9 @@ def of_states(instance: LinearInstance, states: Indices) -> LinearInstance:
         instance.features[rows],
         instance.policy[states],
         available=instance.available[states],
-        states=[instance.states[state] for state in states.tolist()],
+        states=[
+            instance.states[s] if first_label is None else first_label + s for s in states.tolist()
+        ],
         actions=instance.actions,
         name=instance.name,
     )

@@ -17,7 +17,7 @@ from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.measures import GIVEN_LEARNER, MEASURES, PRIORS
 from teachopt.data.verdict import Verdict
 from teachopt.errors import InputError
-from teachopt.linear.teach import constraints_for
+from teachopt.linear.lessons import constraints_for
 from teachopt.probabilistic.learner import Learner
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run

@@ -14,13 +14,14 @@ from teachopt.families.classes import (
     tournament,
     warmuth,
 )
-from teachopt.families.diamond_boards import diamonds
+from teachopt.families.diamond_boards import diamonds, diamonds_in_chunks
 from teachopt.families.grid_maze import maze
 
 __all__ = [
     "balls",
     "coins",
     "diamonds",
+    "diamonds_in_chunks",
     "from_set_cover",
     "intervals",
     "maze",

@@ -1,12 +1,14 @@
 """Pick the Right Diamond."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from teachopt.data.arguments import whole_number
+from teachopt.data.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.data.labels import ComputedLabels
-from teachopt.data.limits import MAX_DIFFERENCES, require_within
+from teachopt.data.limits import MAX_CHUNKED_STATES, MAX_DIFFERENCES, require_within
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.mdp import Mdp
 from teachopt.families.dynamics import deterministic_mdp
@@ -28,18 +30,31 @@ def diamonds(n: int) -> LinearInstance:
     n = whole_number(n, "the number of slots", least=1)
     count = len(EDGES) ** min(n, 64) - 1
     require_within(count * (n - 1), MAX_DIFFERENCES, f"difference vectors of diamonds:{n}")
-    features = np.empty((count, n, 2), np.int64)
-    boards = np.arange(1, count + 1)
+    return _boards(n, 0, count, mdp=partial(_mdp, n))
+
+
+def diamonds_in_chunks(n: int) -> ChunkedInstance:
+    """The same boards as `diamonds`, built a chunk at a time, for sizes past memory."""
+    n = whole_number(n, "the number of slots", least=1)
+    count, step = len(EDGES) ** min(n, 64) - 1, CHUNK_CELLS // (2 * min(n, 64))
+    require_within(count, MAX_CHUNKED_STATES, f"states of diamonds:{n}")
+    spans = ((start, min(start + step, count)) for start in range(0, count, step))
+    return ChunkedInstance([(b - a, partial(_boards, n, a, b)) for a, b in spans], f"diamonds:{n}")
+
+
+def _boards(n: int, start: int, stop: int, mdp: Callable[[], Mdp] | None = None) -> LinearInstance:
+    features = np.empty((stop - start, n, 2), np.int64)
+    boards = np.arange(start + 1, stop + 1)
     for slot in reversed(range(n)):
         boards, digit = np.divmod(boards, len(EDGES))
         features[:, slot, 0], features[:, slot, 1] = slot + 1, np.take(EDGES, digit)
     return LinearInstance(
         features,
         n - 1 - features[:, ::-1, 1].argmax(axis=1),
-        states=ComputedLabels(count, partial(_board, n)),
+        states=ComputedLabels(stop - start, partial(_board, n, start)),
         actions=[f"slot {slot + 1}" for slot in range(n)],
         name=f"diamonds:{n}",
-        mdp=partial(_mdp, n),
+        mdp=mdp,
     )
 
 
@@ -55,6 +70,6 @@ def _mdp(n: int) -> Mdp:
     return deterministic_mdp(after, rewards)
 
 
-def _board(n: int, state: int) -> str:
-    digits = np.base_repr(state + 1, len(EDGES)).zfill(n)
+def _board(n: int, start: int, state: int) -> str:
+    digits = np.base_repr(start + state + 1, len(EDGES)).zfill(n)
     return "-".join(str(EDGES[int(digit)]) for digit in digits)

@@ -10,11 +10,11 @@ from teachopt.data.linear_instance import LinearInstance, require_mdp
 from teachopt.data.matrices import Indices, dense, take_rows
 from teachopt.errors import InputError
 from teachopt.linear.directions import merge_directions
+from teachopt.linear.lessons import constraints_for
 from teachopt.linear.menu import Menu
 from teachopt.linear.problem import require_distinguishable, teaching_problem
 from teachopt.linear.selection import budget_search
 from teachopt.linear.targets import TargetSearch
-from teachopt.linear.teach import constraints_for
 from teachopt.linear.ties import options_of
 from teachopt.models import cones, cover, policies
 from teachopt.models.parts import Model, explain

@@ -1,21 +1,18 @@
 """The fewest demonstrations that teach a policy to every consistent linear learner."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
 
 from teachopt.data.arguments import one_of
-from teachopt.data.constraints import Constraints, checked_constraints
-from teachopt.data.lesson import Dropped, Lesson, plain_cost
-from teachopt.data.linear_instance import LinearInstance, demonstrations, require_linear
-from teachopt.data.matrices import take_rows
+from teachopt.data.chunked_instance import CHUNK_CELLS, ChunkedInstance
+from teachopt.data.lesson import Lesson
+from teachopt.data.linear_instance import LinearInstance, of_states, require_linear
 from teachopt.errors import InputError
-from teachopt.linear.conflicts import states_to_drop
-from teachopt.linear.menu import Menu
-from teachopt.linear.problem import teaching_problem
-from teachopt.linear.rollouts import rollouts
-from teachopt.linear.selection import Selection, select
+from teachopt.linear.chunks import teach_in_chunks
+from teachopt.linear.lessons import constraints_for, find_lesson
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
 
@@ -23,7 +20,7 @@ METHODS = ("exact", "greedy", "random", "all")
 
 
 def teach(
-    instance: LinearInstance,
+    instance: LinearInstance | ChunkedInstance,
     *,
     method: str = "exact",
     tolerance: float | None = None,
@@ -34,6 +31,7 @@ def teach(
     budget: int | None = None,
     episodes: Iterable[Iterable[int]] | str | None = None,
     on_conflict: str = "error",
+    executor: Executor | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -64,6 +62,8 @@ def teach(
     on_conflict
         If no weight induces the policy: "error", or "drop" the fewest states that can be found,
         as `realizable_part` does, and list them in the lesson's `dropped`.
+    executor
+        Reduces the chunks of a large instance side by side.
     solver
         A name, or a `Solver`.
     presolve
@@ -88,73 +88,36 @@ def teach(
     Lesson(size=2, lower_bound=2, status='optimal')
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    require_linear(instance, "teach")
     one_of(method, METHODS, "method")
-    constraints = constraints_for(
-        instance,
-        run.seed,
-        costs=costs,
-        shown=shown,
-        forbidden=forbidden,
-        targets=targets,
-        budget=budget,
-        episodes=episodes,
-    )
+    one_of(on_conflict, ("error", "drop"), "on_conflict")
+    asked: dict[str, Any] = {"costs": costs, "shown": shown, "forbidden": forbidden}
+    whole = {"targets": targets, "budget": budget, "episodes": episodes}
+    if executor is not None and not hasattr(executor, "submit"):
+        raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
+    if isinstance(instance, ChunkedInstance) or executor is not None:
+        refused = [name for name, value in whole.items() if value is not None]
+        refused += [f"the method {method!r}"] * (method in ("random", "all"))
+        refused += ["dropping conflicts"] * (on_conflict == "drop")
+        if refused:
+            raise InputError(f"{refused[0]} needs every state at once; it does not work in chunks")
+        if (chunked := _in_chunks(instance)) is not None:
+            return teach_in_chunks(chunked, asked, method, tolerance, executor, run)
+    require_linear(instance, "teach")
+    assert isinstance(instance, LinearInstance)
+    constraints = constraints_for(instance, run.seed, **asked, **whole)
     if budget is not None and method in ("random", "all"):
         raise InputError(f"budget does not combine with the method {method!r}")
-    selection, rays = Selection(), np.zeros((0, instance.features.shape[-1]))
-    chosen: dict[str, Any] = {"states": (), "demonstrations": ()}
-    dropped = None
-    if one_of(on_conflict, ("error", "drop"), "on_conflict") == "drop":
-        # Half of the time is kept for the lesson itself.
-        with run.sharing(0.5):
-            aside, least = states_to_drop(instance, tolerance, run)
-        dropped = Dropped(
-            tuple(aside.tolist()), tuple(instance.states[s] for s in aside.tolist()), least
-        )
-    if problem := teaching_problem(instance, tolerance, run, dropped.states if dropped else ()):
-        directions, menu = problem.directions, Menu(problem, constraints, run)
-        with run.stage("cover"):
-            selection = select(menu, method)
-        chosen = _described(menu, selection)
-        rays = take_rows(problem.differences.cone.raw, directions.first_rows(directions.extreme))
-        selection.counts.update(
-            differences=len(directions.of_row),
-            directions=len(directions.cone),
-            rays=rays.shape[0],
-            noise=float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0,
-        )
-    return Lesson(
-        name=instance.name,
-        method=method,
-        status=selection.status,
-        cost=plain_cost(selection.cover.cost),
-        lower_bound=plain_cost(selection.cover.lower_bound),
-        question={"tolerance": tolerance, **constraints.question()},
-        stats=run.stats(**selection.counts),
-        dropped=dropped,
-        _rays=rays,
-        **chosen,
+    return find_lesson(instance, constraints, method, tolerance, on_conflict, run)
+
+
+def _in_chunks(instance: LinearInstance | ChunkedInstance) -> ChunkedInstance | None:
+    """None for an instance in memory that would make only one chunk."""
+    if not isinstance(instance, LinearInstance):
+        return instance if isinstance(instance, ChunkedInstance) else None
+    count = min(len(instance.states), -(-instance.features.size // CHUNK_CELLS))
+    parts = np.array_split(np.arange(len(instance.states)), max(count, 1))
+    return (
+        ChunkedInstance((of_states(instance, p) for p in parts), instance.name)
+        if count > 1
+        else None
     )
-
-
-def constraints_for(instance: LinearInstance, seed: int, **keywords: Any) -> Constraints:
-    if isinstance(keywords.get("episodes"), str) and keywords["episodes"] == "policy":
-        keywords["episodes"] = rollouts(instance, seed=seed)
-    return checked_constraints(len(instance.states), **keywords)
-
-
-def _described(menu: Menu, selection: Selection) -> dict[str, Any]:
-    """The fields of a lesson that depend on what was chosen."""
-    instance, items = menu.problem.instance, selection.cover.columns
-    states, undetermined = tuple(menu.states(items).tolist()), selection.undetermined.tolist()
-    return {
-        "states": states,
-        "demonstrations": demonstrations(instance, states),
-        "episodes": None if menu.constraints.episodes is None else tuple(menu.ids[items].tolist()),
-        "undetermined": {state: instance.states[state] for state in undetermined},
-        "order": None if selection.order is None else tuple(menu.ids[selection.order].tolist()),
-        "determined": selection.determined,
-        "curve": None if selection.curve is None else tuple(selection.curve),
-        "most_determined": selection.most_determined,
-    }

@@ -122,7 +122,7 @@ class Run:
                 finally:
                     self._bar = None
 
-    def report(self, done: int, total: int) -> None:
+    def report(self, done: int, total: int | None) -> None:
         if self._bar is not None:
             self._bar.update(self._bar.task_ids[0], completed=done, total=total)
 

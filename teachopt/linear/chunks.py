@@ -1,0 +1,208 @@
+"""Teaching a chunk at a time.
+
+A ray of the whole is a ray of its own chunk. So a chunk can be replaced by a few of its states:
+the cheapest allowed one for each way of covering its rays, and any that keep a ray in sight.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sized
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.covering.greedy import distinct_columns
+from teachopt.covering.problem import CoverProblem
+from teachopt.data.chunked_instance import Chunk, ChunkedInstance, sized_chunks
+from teachopt.data.constraints import Constraints, States, checked_constraints
+from teachopt.data.lesson import Lesson
+from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, of_states
+from teachopt.data.matrices import Indices
+from teachopt.data.status import Status
+from teachopt.errors import InputError, NotRealizableError, SolverError
+from teachopt.linear.lessons import find_lesson
+from teachopt.linear.problem import teaching_problem
+from teachopt.solvers.choice import Solver
+from teachopt.solvers.run import Run
+
+# Chunks handed out and not yet collected. More would only fill the memory.
+_IN_FLIGHT = 32
+_UNKNOWN_COUNT = 2**62
+
+
+@dataclass(frozen=True)
+class _Task:
+    """All that a worker needs. `constraints` count the chunk's states from 0."""
+
+    chunk: Chunk
+    start: int
+    size: int
+    constraints: Constraints
+    tolerance: float | None
+    solver: Solver
+    presolve: bool
+    seed: int
+    time_limit: float
+
+
+@dataclass(frozen=True)
+class _Remnant:
+    states: Indices
+    instance: LinearInstance
+    solver_calls: int
+    end: int
+
+
+def teach_in_chunks(
+    chunked: ChunkedInstance,
+    asked: dict[str, Any],
+    method: str,
+    tolerance: float | None,
+    executor: Executor | None,
+    run: Run,
+) -> Lesson:
+    count = _UNKNOWN_COUNT if asked["costs"] is None else np.size(asked["costs"])
+    constraints = checked_constraints(count, **asked)
+    total, remnants = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None, []
+    with run.stoppable(), run.stage("chunks"):
+        tasks = _tasks(chunked, constraints, tolerance, run)
+        for remnant in (
+            map(_reduced, tasks) if executor is None else _in_workers(tasks, executor, run)
+        ):
+            remnants.append(remnant)
+            run.solver_calls += remnant.solver_calls
+            run.report(len(remnants), total)
+        run.check()
+    question = {"tolerance": tolerance, **constraints.question()}
+    if run.stopped:
+        nothing: dict[str, Any] = {"states": (), "demonstrations": (), "cost": 0, "lower_bound": 0}
+        return Lesson(
+            name=chunked.name,
+            method=method,
+            status=Status.UNKNOWN,
+            question=question,
+            stats=run.stats(),
+            _rays=np.zeros((0, 0)),
+            **nothing,
+        )
+    if not remnants:
+        raise InputError("there are no chunks; a generator can be taught only once")
+    checked_constraints(remnants[-1].end, **asked)
+    ids = np.concatenate([remnant.states for remnant in remnants])
+    merged = _merged([remnant.instance for remnant in remnants], chunked.name)
+    try:
+        lesson = find_lesson(merged, _among(constraints, ids), method, tolerance, "error", run)
+    except NotRealizableError as error:
+        raise NotRealizableError(str(error), ids[list(error.states)]) from None
+    return replace(
+        lesson,
+        states=tuple(ids[list(lesson.states)].tolist()),
+        undetermined={int(ids[state]): label for state, label in lesson.undetermined.items()},
+        question=question,
+        stats={**lesson.stats, "chunks": len(remnants)},
+    )
+
+
+def _tasks(
+    chunked: ChunkedInstance, constraints: Constraints, tolerance: float | None, run: Run
+) -> Iterator[_Task]:
+    start = 0
+    for size, chunk in sized_chunks(chunked):
+        run.check()
+        if constraints.costs is not None and len(constraints.costs) < start + size:
+            raise InputError(
+                f"costs needs a number a state; there are more than {len(constraints.costs)}"
+            )
+        own = _among(constraints, np.arange(start, start + size))
+        yield _Task(
+            chunk, start, size, own, tolerance, run.solver, run.presolve, run.seed, run.remaining
+        )
+        start += size
+
+
+def _in_workers(tasks: Iterator[_Task], executor: Executor, run: Run) -> Iterator[_Remnant]:
+    pending: deque[Future[_Remnant]] = deque()
+    try:
+        for task in tasks:
+            pending.append(executor.submit(_reduced, task))
+            while pending and (len(pending) >= _IN_FLIGHT or pending[0].done()):
+                yield _first_result(pending, run)
+        while pending:
+            yield _first_result(pending, run)
+    except BrokenExecutor as error:
+        run.check()
+        raise SolverError(
+            f"a worker died, and this executor does not replace it: {error}"
+        ) from error
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _first_result(pending: deque[Future[_Remnant]], run: Run) -> _Remnant:
+    while not wait([pending[0]], timeout=0.1).done:
+        run.check()
+    return pending.popleft().result()
+
+
+def _reduced(task: _Task) -> _Remnant:
+    run = Run(task.solver, task.presolve, task.time_limit, task.seed)
+    chunk = task.chunk() if callable(task.chunk) else task.chunk
+    if not isinstance(chunk, LinearInstance) or len(chunk.states) != task.size:
+        raise InputError(
+            f"the chunk at state {task.start} should be a LinearInstance of {task.size} states"
+        )
+    try:
+        kept = _worth_keeping(chunk, task, run)
+    except NotRealizableError as error:
+        kept = np.array(error.states)  # they conflict again once merged, under their own labels
+    if run.stopped == "interrupt":
+        raise KeyboardInterrupt
+    part = of_states(
+        chunk, kept, first_label=task.start if chunk.states == range(task.size) else None
+    )
+    return _Remnant(task.start + kept, part, run.solver_calls, task.start + task.size)
+
+
+def _worth_keeping(chunk: LinearInstance, task: _Task, run: Run) -> Indices:
+    problem = teaching_problem(chunk, task.tolerance, run)
+    if problem is None:
+        return np.arange(task.size)
+    incidence, constraints = problem.incidence(problem.directions.alive), task.constraints
+    costs = np.ones(task.size) if constraints.costs is None else np.array(constraints.costs)
+    costs[list(constraints.forbidden)] = np.inf
+    costs[list(constraints.shown)] = -1
+    return np.union1d(distinct_columns(CoverProblem(incidence, costs)), [0])
+
+
+def _among(constraints: Constraints, ids: Indices) -> Constraints:
+    """The constraints on these states, counted from 0."""
+
+    def places(states: States) -> States:
+        return tuple(np.flatnonzero(np.isin(ids, states)).tolist()) if states else ()
+
+    costs = constraints.costs and tuple(map(constraints.costs.__getitem__, ids.tolist()))
+    return Constraints(costs, places(constraints.shown), places(constraints.forbidden))
+
+
+def _merged(parts: list[LinearInstance], name: str) -> LinearInstance:
+    width, actions = parts[0].features.shape[-1], parts[0].actions
+    for number, part in enumerate(parts):
+        if part.features.shape[-1] != width or list(part.actions) != list(actions):
+            raise InputError(f"chunk {number} has other actions or features than chunk 0")
+    rows = list(map(feature_rows, parts))
+    join: Callable[[Any], Any] = np.concatenate
+    if any(map(sparse.issparse, rows)):
+        join, rows = partial(sparse.vstack, format="csr"), list(map(sparse.csr_array, rows))
+    features = join(rows)
+    return LinearInstance(
+        features if sparse.issparse(features) else features.reshape(-1, len(actions), width),
+        np.concatenate(list(map(best_actions, parts))),
+        available=np.concatenate([part.available for part in parts]),
+        states=[label for part in parts for label in part.states],
+        actions=actions,
+        name=name,
+    )
