@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of
+from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, warnings_as_notes
 
 
 @dataclass
@@ -39,7 +39,8 @@ class Batch:
     def attempt(self, action: Callable[[], Any], source: str) -> Any:
         """The action's result, or None after its error has been reported."""
         try:
-            return action()
+            with warnings_as_notes(source):
+                return action()
         except EXPECTED_ERRORS as error:
             self.code = max(self.code, complain(error, source))
             return None

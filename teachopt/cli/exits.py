@@ -1,5 +1,8 @@
 """Exit codes, and the one line that an error gets."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
@@ -44,8 +47,6 @@ def complain(error: BaseException, subject: str = "") -> Exit:
 
 def exit_of(result: Any, subject: str) -> Exit:
     """The exit code that a result earns. An early stop is also noted on standard error."""
-    from teachopt.data.labels import printable
-
     stopped = result.stats["stopped"]
     if (
         result.status == "infeasible"
@@ -55,6 +56,23 @@ def exit_of(result: Any, subject: str) -> Exit:
         return Exit.NO
     if stopped is None or (stopped != "interrupt" and result.status in ("optimal", "infeasible")):
         return Exit.ANSWERED
-    code, note = _STOPS[stopped]
-    click.echo(f"{printable(subject)}: {note}", err=True)
+    code, why = _STOPS[stopped]
+    note(subject, why)
     return code
+
+
+def note(subject: str, text: str) -> None:
+    """What must not go unseen, whatever the format of the results."""
+    from teachopt.data.labels import printable
+
+    click.echo(printable(f"{subject}: {text}"), err=True)
+
+
+@contextmanager
+def warnings_as_notes(subject: str) -> Iterator[None]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("default", UserWarning)
+        yield
+    for warning in caught:
+        if warning.category is UserWarning:
+            note(subject, str(warning.message))

@@ -1,12 +1,12 @@
 """`teachopt export` and `teachopt generate`."""
 
-import warnings
 from typing import Any
 
 import click
 
 import teachopt as to
 from teachopt.cli import constraints, options
+from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import require_writable
 from teachopt.cli.sources import load, make_family
 
@@ -45,10 +45,8 @@ def export(source: str, formulation: str, output: str, **flags: Any) -> None:
     if "concept" in keywords:
         by_text = {str(label): label for label in getattr(instance, "concepts", ())}
         keywords["concept"] = by_text.get(keywords["concept"], keywords["concept"])
-    with warnings.catch_warnings(record=True) as notes:
+    with warnings_as_notes("note"):
         to.write_model(to.build_model(instance, formulation, **keywords), output)
-    for note in notes:
-        click.echo(f"note: {note.message}", err=True)
 
 
 @click.command()

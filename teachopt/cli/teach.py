@@ -8,6 +8,7 @@ import click
 import teachopt as to
 from teachopt.cli import constraints, options, workers
 from teachopt.cli.batch import Batch, effort_columns
+from teachopt.cli.exits import note
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import chunked_family, load
 
@@ -77,10 +78,11 @@ def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: st
     names = [name for name in rows[0] if name not in ("cost", "states")]
     text, documents = table_text(names, [[row[name] for name in names] for row in rows]), []
     for source, lesson in batch.results:
-        _warn(source, lesson)
+        if lesson.dropped:
+            note(source, lesson.dropped.text(most=len(lesson.dropped.states)))
         if len(rows) == 1 and lesson.size:
             text += "\n" + _demonstrations(lesson)
-        text += "".join(f"\n{note}" for note in lesson_notes(lesson)) + "\n" * bool(
+        text += "".join(f"\n{line}" for line in lesson_notes(lesson)) + "\n" * bool(
             lesson_notes(lesson)
         )
         documents.append(lesson)
@@ -91,23 +93,6 @@ def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: st
                 "reasons": [one.to_dict() for one in why],
             }
     report(documents, rows, text, style, output)
-
-
-def _warn(source: str, lesson: "to.Lesson") -> None:
-    """What must not go unseen, whatever the format."""
-    from teachopt.data.labels import printable
-    from teachopt.data.precision import COARSE_NOISE
-
-    notes = [lesson.dropped.text(most=len(lesson.dropped.states))] if lesson.dropped else []
-    if (
-        lesson.question["tolerance"] is None
-        and (noise := lesson.stats.get("noise", 0)) > COARSE_NOISE
-    ):
-        notes.append(
-            f"the differences are known only to {noise:.1g}, which may hide a ray; see --tolerance"
-        )
-    for note in notes:
-        click.echo(printable(f"{source}: {note}"), err=True)
 
 
 def _row(source: str, lesson: "to.Lesson") -> Row:

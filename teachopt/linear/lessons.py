@@ -1,5 +1,6 @@
 """From an instance and its constraints to a `Lesson`."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from teachopt.data.constraints import Constraints, checked_constraints
 from teachopt.data.lesson import Dropped, Lesson, plain_cost
 from teachopt.data.linear_instance import LinearInstance, demonstrations
 from teachopt.data.matrices import take_rows
+from teachopt.data.precision import COARSE_NOISE
 from teachopt.linear.conflicts import states_to_drop
 from teachopt.linear.menu import Menu
 from teachopt.linear.problem import teaching_problem
@@ -46,6 +48,9 @@ def find_lesson(
             rays=rays.shape[0],
             noise=float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0,
         )
+        if tolerance is None and (noise := selection.counts["noise"]) > COARSE_NOISE:
+            note = f"the differences are known only to {noise:.1g}, which may hide a ray"
+            warnings.warn(f"{note}; see tolerance", stacklevel=3)
     return Lesson(
         name=instance.name,
         method=method,

@@ -140,11 +140,14 @@ def with_constant(instance, value):
     )
 
 
-def test_float32_with_an_offset_is_charged_only_its_rounding():
+def test_float32_with_an_offset_is_charged_only_its_rounding(cli, tmp_path):
     vectors = [[2, 1, -1], [7, -4, 9], [4, -4, 5], [7, 3, -3]]
-    assert (
-        to.teach(against_zero(vectors, 18000.5, "f4")).size == len(oracle.ray_indices(vectors)) == 4
-    )
+    instance = against_zero(vectors, 18000.5, "f4")
+    with pytest.warns(UserWarning, match="may hide a ray"):
+        assert to.teach(instance).size == len(oracle.ray_indices(vectors)) == 4
+    to.write(instance, tmp_path / "a.npz")
+    (line,) = cli("teach", tmp_path / "a.npz")[2].splitlines()
+    assert "may hide a ray" in line
 
 
 def test_a_constant_column_changes_neither_exactness_nor_precision(tmp_path):
