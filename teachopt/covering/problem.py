@@ -1,6 +1,7 @@
 """A set cover, and what is known about it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,6 +29,10 @@ class CoverProblem:
     def has_whole_costs(self) -> bool:
         """Whether every cost is whole, and small enough for a solver to tell two sums apart."""
         return bool((self.costs == np.rint(self.costs)).all() and self.costs.max(initial=0) < 1e9)
+
+    @property
+    def is_coverable(self) -> bool:
+        return bool(np.diff(self.incidence.indptr).all())
 
     def cost(self, columns: Indices) -> float:
         return math.fsum(self.costs[columns].tolist())
@@ -62,6 +67,12 @@ def incidence_matrix(rows: Indices, columns: Indices, shape: tuple[int, int]) ->
     """A one at each (row, column), however often it is listed."""
     ones = np.ones(len(rows), bool)
     return sparse.csr_array((ones, (rows, columns)), shape=shape).astype(np.int32)
+
+
+def incidence_of_lists(lists: Sequence[Sequence[int] | Indices], width: int) -> Matrix:
+    """A row for each list, with a one in each of its columns."""
+    rows = np.repeat(np.arange(len(lists)), np.fromiter(map(len, lists), np.intp))
+    return incidence_matrix(rows, np.concatenate([rows[:0], *lists]), (len(lists), width))
 
 
 def row_lists(matrix: Matrix) -> list[list[Any]]:

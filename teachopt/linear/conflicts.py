@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from teachopt.covering.problem import CoverProblem, incidence_matrix
+from teachopt.covering.problem import CoverProblem, incidence_matrix, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover
 from teachopt.data.cone import differences
 from teachopt.data.frozen import frozen_mapping
@@ -134,11 +134,7 @@ class _Search:
             self.dropped = going
 
     def _cheapest_to_hit(self) -> Mask:
-        rows = np.repeat(np.arange(len(self._conflicts)), list(map(len, self._conflicts)))
-        shape = len(self._conflicts), len(self._sizes)
-        problem = CoverProblem(
-            incidence_matrix(rows, np.concatenate(self._conflicts), shape), self._sizes
-        )
+        problem = CoverProblem(incidence_of_lists(self._conflicts, len(self._sizes)), self._sizes)
         cover = cheapest_cover(problem, self._run)
         self.bound = max(self.bound, cover.lower_bound)
         return np.isin(np.arange(len(self._sizes)), cover.columns)

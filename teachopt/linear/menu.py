@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
-from teachopt.covering.problem import CoverProblem, incidence_matrix
+from teachopt.covering.problem import CoverProblem, incidence_of_lists
 from teachopt.data.bits import indices
 from teachopt.data.constraints import Constraints
 from teachopt.data.matrices import Floats, Indices, Mask, Matrix
@@ -124,10 +123,9 @@ class Menu:
 
     @cached_property
     def _episodes(self) -> Matrix:
-        episodes = self.constraints.episodes or ()
-        rows = np.repeat(np.arange(len(episodes)), np.fromiter(map(len, episodes), np.intp))
-        shape = len(episodes), len(self.problem.instance.states)
-        return incidence_matrix(rows, np.fromiter(chain(*episodes), np.intp), shape)
+        return incidence_of_lists(
+            self.constraints.episodes or (), len(self.problem.instance.states)
+        )
 
     def _mask(self, states: Indices | tuple[int, ...]) -> Mask:
         mask = np.zeros(len(self.problem.instance.states), bool)

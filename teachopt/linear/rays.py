@@ -54,6 +54,11 @@ class Directions:
     extreme: Mask
     interior: Floats
 
+    @property
+    def settled(self) -> bool:
+        """Whether every direction has been decided."""
+        return bool(np.array_equal(self.alive, self.extreme))
+
     def first_rows(self, wanted: Mask) -> Indices:
         """The first vector in each wanted direction, sorted."""
         rows = np.flatnonzero(wanted[self.of_row])
@@ -100,8 +105,7 @@ def extreme_rays(
     status = Status.UNKNOWN
     if directions is not None:
         rows = rows[directions.first_rows(directions.alive)]
-        settled = np.array_equal(directions.alive, directions.extreme)
-        status = Status.OPTIMAL if settled else Status.FEASIBLE
+        status = Status.OPTIMAL if directions.settled else Status.FEASIBLE
     stats = frozen_mapping(run.stats())
     return ExtremeRays(indices=tuple(rows.tolist()), status=status, stats=stats)
 

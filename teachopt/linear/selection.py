@@ -58,11 +58,8 @@ def select(menu: Menu, method: str, *, name_undetermined: bool = True) -> Select
 def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
     """Cover every direction that may be extreme; bound by those that surely are."""
     directions, run = menu.problem.directions, menu.run
-    needed, settled = (
-        menu.cover_of(directions.alive),
-        np.array_equal(directions.alive, directions.extreme),
-    )
-    if not np.diff(needed.incidence.indptr).all():
+    needed, settled = menu.cover_of(directions.alive), directions.settled
+    if not needed.is_coverable:
         if settled:
             selection.give_up()
         return

@@ -3,7 +3,7 @@
 import numpy as np
 
 from teachopt.covering.greedy import greedy_cover, without_spares
-from teachopt.covering.problem import Cover, CoverProblem, incidence_matrix
+from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover, quick_bound
 from teachopt.data.matrices import Indices
 from teachopt.linear.implication import Counterexample, bits_of
@@ -24,17 +24,13 @@ class TargetSearch:
         self.rows: list[Indices] = []
 
     def targets_can_be_shown(self) -> bool:
-        return bool(np.diff(self._own.incidence.indptr).all())
+        return self._own.is_coverable
 
     def counterexample(self, items: Indices) -> Counterexample | None:
         return self._menu.implication.counterexample(self._menu.shown_by(items), self.wanted)
 
     def problem(self) -> CoverProblem:
-        rows = np.repeat(np.arange(len(self.rows)), np.fromiter(map(len, self.rows), np.intp))
-        columns = np.concatenate([np.zeros(0, np.intp), *self.rows])
-        return CoverProblem(
-            incidence_matrix(rows, columns, (len(self.rows), len(self._menu.ids))), self._menu.costs
-        )
+        return CoverProblem(incidence_of_lists(self.rows, len(self._menu.ids)), self._menu.costs)
 
     def cheapest(self, *, exact: bool) -> Cover:
         """For a lesson that is known to be possible. It is valid however early the run stops."""
