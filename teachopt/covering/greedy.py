@@ -53,8 +53,7 @@ def dual_bound(problem: CoverProblem) -> float:
     incidence = problem.incidence
     if incidence.shape[0] == 0:
         return 0.0
-    shares = problem.costs / np.maximum(np.diff(problem.by_column.indptr), 1)
-    even = np.minimum.reduceat(shares[incidence.indices], incidence.indptr[:-1])
+    even = problem.even_prices()
     rows = sorted(row_lists(incidence), key=len)
     best = 0.0
     for prices in (np.zeros(len(even)), even):

@@ -40,6 +40,11 @@ class CoverProblem:
     def times_covered(self, columns: Indices) -> Indices:
         return np.bincount(self.by_column[columns].indices, minlength=self.incidence.shape[0])
 
+    def even_prices(self) -> Floats:
+        """For each row, the least cost per row among its columns. No column is overpaid."""
+        shares = self.costs / np.maximum(np.diff(self.by_column.indptr), 1)
+        return np.minimum.reduceat(shares[self.incidence.indices], self.incidence.indptr[:-1])
+
     def part(self, rows: Indices, columns: Indices) -> "CoverProblem":
         return CoverProblem(self.incidence[rows][:, columns], self.costs[columns])
 

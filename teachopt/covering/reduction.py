@@ -21,6 +21,11 @@ class Reduction:
     rest: CoverProblem
     columns: Indices
 
+    def only(self, kept: Indices) -> "Reduction":
+        """With just these columns of `rest`."""
+        rest = CoverProblem(self.rest.incidence[:, kept], self.rest.costs[kept])
+        return Reduction(self.forced, rest, self.columns[kept])
+
 
 def reduced(problem: CoverProblem, run: Run) -> Reduction:
     """Take forced columns, and drop repeated and dominated rows and columns, until none is left."""

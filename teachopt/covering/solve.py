@@ -1,8 +1,11 @@
 """The cheapest cover, or the best one found in time."""
 
+import math
+
 import numpy as np
 
 from teachopt.covering.greedy import dual_bound, greedy_cover, without_spares
+from teachopt.covering.prices import priced
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.reduction import reduced
 from teachopt.data.matrices import Indices
@@ -10,28 +13,59 @@ from teachopt.errors import SolverError
 from teachopt.solvers.outcome import SOLVER_ERROR, Ending
 from teachopt.solvers.run import Run
 
+# Prices are set again once they have cut the columns to this share.
+_WORTH_REPRICING = 0.6
+
 
 def cheapest_cover(problem: CoverProblem, run: Run) -> Cover:
     """Never worse than greedy, however early the run stops. Every row must have a column."""
-    best = without_spares(problem, greedy_cover(problem))
-    bound = None
+    search = _Search(problem, run)
     with run.stoppable():
-        if not run.presolve:
-            best, bound = _by_model(problem, best, run)
+        if run.presolve:
+            search.presolve_and_solve()
         else:
-            reduction = reduced(problem, run)
-            rest, paid = reduction.rest, problem.cost(reduction.forced)
-            columns, rest_bound = without_spares(rest, greedy_cover(rest)), dual_bound(rest)
-            bound = paid + rest_bound
-            if not rest.closes(columns, rest_bound) and not problem.closes(best, bound):
-                with run.stoppable():
-                    columns, proved = _by_model(rest, columns, run)
-                    bound = max(bound, paid + proved)
-            columns = np.union1d(reduction.forced, reduction.columns[columns])
-            best = min(best, columns, key=problem.cost)
-    if bound is None or (run.stopped and not run.presolve):
-        bound = max(bound or 0.0, dual_bound(problem))
-    return checked_cover(problem, best, bound)
+            search.offer(*_by_model(problem, _greedy(problem), run))
+    if search.best is None or not problem.closes(search.best, search.bound):
+        search.offer(_greedy(problem), dual_bound(problem))
+    assert search.best is not None
+    return checked_cover(problem, search.best, search.bound)
+
+
+class _Search:
+    """The best cover and bound so far."""
+
+    def __init__(self, problem: CoverProblem, run: Run) -> None:
+        self._problem, self._run = problem, run
+        self.best: Indices | None = None
+        self.bound = 0.0
+
+    def offer(self, cover: Indices, bound: float) -> bool:
+        """Keep what is better, and say whether the gap has closed."""
+        self.best = min(cover if self.best is None else self.best, cover, key=self._problem.cost)
+        self.bound = max(self.bound, bound)
+        return self._problem.closes(self.best, self.bound)
+
+    def presolve_and_solve(self) -> None:
+        """Each step keeps a part of the problem that still holds a cheapest cover."""
+        part = reduced(self._problem, self._run)
+        paid = self._problem.cost(part.forced)
+
+        def closed_by(cover: Indices, bound: float) -> bool:
+            return self.offer(np.union1d(part.forced, part.columns[cover]), paid + bound)
+
+        cover, width = _greedy(part.rest), math.inf
+        if closed_by(cover, dual_bound(part.rest)):
+            return
+        while len(part.columns) < _WORTH_REPRICING * width:
+            width, pricing = len(part.columns), priced(part.rest, cover, self._run)
+            if closed_by(pricing.cover, pricing.bound):
+                return
+            part, cover = part.only(pricing.useful), np.searchsorted(pricing.useful, pricing.cover)
+        closed_by(*_by_model(part.rest, cover, self._run))
+
+
+def _greedy(problem: CoverProblem) -> Indices:
+    return without_spares(problem, greedy_cover(problem))
 
 
 def quick_bound(problem: CoverProblem, run: Run) -> float:

@@ -3,7 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
 
+from teachopt.covering.prices import priced
 from teachopt.covering.problem import CoverProblem
 from teachopt.covering.solve import cheapest_cover, quick_bound
 from teachopt.solvers.run import Run
@@ -30,3 +32,36 @@ def test_covers_match_enumeration(seed, costs, presolve):
     cover = cheapest_cover(problem, Run(presolve=presolve))
     assert cover.cost == cover.lower_bound == pytest.approx(best, rel=1e-9, abs=0)
     assert quick_bound(problem, Run()) <= best * (1 + 1e-9)
+
+
+@settings(max_examples=200)
+@given(seeds, st.sampled_from(list(COSTS)))
+def test_prices_keep_a_cheapest_cover(seed, costs):
+    random = np.random.default_rng(seed)
+    matrix = random.random((14, 9)) < 0.35
+    matrix[range(14), random.integers(9, size=14)] = True
+    problem = CoverProblem(sparse.csr_array(matrix.astype(np.int32)), COSTS[costs](random))
+    pricing = priced(problem, np.arange(9), Run())
+
+    def cheapest(columns):
+        covers = (list(s) for s in subsets(columns) if matrix[:, list(s)].any(axis=1).all())
+        return min(map(problem.cost, covers))
+
+    assert pricing.bound <= cheapest(range(9)) == cheapest(pricing.useful.tolist())
+    assert matrix[:, pricing.cover].any(axis=1).all()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_larger_covers_match_a_plain_milp(seed):
+    random = np.random.default_rng(seed)
+    matrix = random.random((60, 300)) < 0.04
+    costs = random.uniform(1, 30, 300).round(seed % 2 * 8)
+    plain = milp(
+        costs,
+        constraints=LinearConstraint(matrix, lb=1),
+        integrality=np.ones(300),
+        bounds=Bounds(0, 1),
+        options={"mip_rel_gap": 0},
+    )
+    cover = cheapest_cover(CoverProblem(sparse.csr_array(matrix.astype(np.int32)), costs), Run())
+    assert cover.cost == cover.lower_bound == pytest.approx(plain.fun)
