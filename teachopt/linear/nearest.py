@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from teachopt.data.matrices import Floats, Indices, largest
+from teachopt.data.cone import Cone
+from teachopt.data.matrices import Floats, Indices, Mask, batches, largest
 from teachopt.linear.certificates import combined, in_simplices
 from teachopt.linear.projection import REACHED, fit
 from teachopt.linear.section import Section
@@ -39,7 +40,8 @@ def _sweep(section: Section, queue: Indices, run: Run) -> None:
         batch, queue = queue[:size], queue[size:]
         visited = _frank_wolfe(section, batch, rivals, run)
         left = ~section.extreme[batch]
-        bases = _project(section, lifted, batch[left], list(visited[left]), rivals, run)
+        batch, working = batch[left], list(map(np.unique, visited[left]))
+        bases = _project(section, lifted, batch, working, rivals, run)
         _swallow(section, bases, queue, run)
 
 
@@ -82,17 +84,17 @@ def _project(
     """Finish each walk by least squares over a growing set; return the bases that held a point."""
     table, entering = lifted[rivals].T.copy(), max(8, section.dimension)
     places = np.searchsorted(rivals, batch)
-    inside: list[tuple[int, Indices, Floats]] = []
+    inside: dict[int, Indices] = {}
     directions = np.zeros((len(batch), section.dimension))
     open_walks = list(range(len(batch)))
     for _ in range(_PROJECTION_ROUNDS):
         residuals = {}
         for walk in open_walks:
             run.check()
-            row, rows = batch[walk], np.unique(working[walk])
+            row, rows = batch[walk], working[walk]
             support, weights, residual = fit(lifted, lifted[row], rows[rows != row])
             if residual @ residual <= REACHED**2 * (lifted[row] @ lifted[row]):
-                inside.append((row, support, weights))
+                inside[row] = support[weights > REACHED]
             else:
                 working[walk], residuals[walk] = support, residual
         open_walks = []
@@ -103,31 +105,40 @@ def _project(
             if scores.max() < 0.9 * own:
                 directions[walk] = residuals[walk][:-1]
             else:
-                working[walk] = np.append(working[walk], rivals[largest(scores, entering)])
+                working[walk] = np.union1d(working[walk], rivals[largest(scores, entering)])
                 open_walks.append(walk)
     outside = directions.any(axis=1)
     section.try_directions(batch[outside], directions[outside])
     return _drop_combinations(section, inside)
 
 
-def _drop_combinations(
-    section: Section, inside: list[tuple[int, Indices, Floats]]
-) -> list[Indices]:
-    cone, bases = section.cone, []
-    for row, support, weights in inside:
-        used = weights > REACHED
-        rows, support = np.array([row]), support[used]
-        surely = nearly = np.zeros(1, bool)
-        if len(support) == cone.width:
-            surely, nearly = in_simplices(cone, rows, support[None], np.zeros(1, np.intp))
-            bases.append(support)
-        elif len(support):
-            shares = np.linalg.lstsq(cone.unit[support].T, cone.unit[row])[0]
-            held = combined(cone, rows, support[None], np.maximum(shares, 0)[None])
-            surely, nearly = held & cone.exact, held
-        if surely[0] or (nearly[0] and section.alive[support].all()):
-            section.alive[row] = False
-    return bases
+def _drop_combinations(section: Section, supports: dict[int, Indices]) -> list[Indices]:
+    """Check each row against its support, those of one size together. Return the square ones."""
+    cone, rows = section.cone, np.fromiter(supports, np.intp)
+    sizes = np.fromiter(map(len, supports.values()), np.intp)
+    surely, nearly = np.zeros((2, len(rows)), bool)
+    for size in np.unique(sizes[sizes > 0]).tolist():
+        alike = np.flatnonzero(sizes == size)
+        for part in batches(len(alike), size * cone.width):
+            places = alike[part]
+            stacked = np.array([supports[row] for row in rows[places].tolist()])
+            surely[places], nearly[places] = _held(cone, rows[places], stacked)
+    section.alive[rows[surely]] = False
+    for row in rows[nearly].tolist():
+        section.alive[row] &= not section.alive[supports[row]].all()
+    return [support for support in supports.values() if len(support) == cone.width]
+
+
+def _held(cone: Cone, rows: Indices, supports: Indices) -> tuple[Mask, Mask]:
+    """Is each row in the cone of its support? (Surely, up to noise.)"""
+    if supports.shape[1] == cone.width:
+        return in_simplices(cone, rows, supports, np.arange(len(rows)))
+    corners, targets = cone.unit[supports], cone.unit[rows][:, None]
+    inverses = np.linalg.pinv(corners)
+    shares = targets @ inverses
+    shares += (targets - shares @ corners) @ inverses
+    held = combined(cone, rows, supports, np.maximum(shares[:, 0], 0))
+    return held & cone.exact, held
 
 
 def _swallow(section: Section, bases: list[Indices], queue: Indices, run: Run) -> None:
