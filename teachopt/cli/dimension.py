@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import options
+from teachopt.cli import options, workers
 from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
@@ -25,6 +25,7 @@ from teachopt.data.measures import MEASURES, PROFILE
 )
 @options.empty_witness
 @options.prior
+@workers.flags
 @options.many_solvers
 @options.solving
 @options.reporting
@@ -49,15 +50,13 @@ def dimension(
         **options.take_solving(flags),
     }
     batch = Batch(flags.pop("repeat"))
-    batch.run(
-        sources,
-        partial(load, kind="concepts", **flags),
-        [
-            partial(to.dimension, measure=measure, solver=solver, **keywords)
-            for measure in measures or PROFILE
-            for solver in solvers
-        ],
-    )
+    with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
+        job = partial(to.dimension, executor=executor, **keywords)
+        batch.run(
+            sources,
+            partial(load, kind="concepts", **flags),
+            [partial(job, measure=m, solver=s) for m in measures or PROFILE for s in solvers],
+        )
     report_dimensions(batch, style, output)
     return batch.code
 

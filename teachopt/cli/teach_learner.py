@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import options
+from teachopt.cli import options, workers
 from teachopt.cli.batch import Batch
 from teachopt.cli.dimension import report_dimensions
 from teachopt.cli.report import require_writable
@@ -17,6 +17,7 @@ from teachopt.cli.sources import load
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--max-size", type=int, help="The largest witness to look for.")
 @options.empty_witness
+@workers.flags
 @options.many_solvers
 @options.solving
 @options.reporting
@@ -38,10 +39,12 @@ def teach_learner(
     keywords = options.given(max_size=max_size, empty_witness=empty_witness)
     keywords.update(options.take_solving(flags))
     batch = Batch(flags.pop("repeat"))
-    batch.run(
-        sources,
-        partial(load, kind="learner", **flags),
-        [partial(to.teach_learner, solver=solver, **keywords) for solver in solvers],
-    )
+    with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
+        job = partial(to.teach_learner, executor=executor, **keywords)
+        batch.run(
+            sources,
+            partial(load, kind="learner", **flags),
+            [partial(job, solver=solver) for solver in solvers],
+        )
     report_dimensions(batch, style, output)
     return batch.code

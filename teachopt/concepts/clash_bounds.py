@@ -62,10 +62,10 @@ def _denser_than(edges: Indices, count: int, density: int) -> Indices:
 
 def _by_subconcepts(question: Question, answer: Answer) -> None:
     """A concept fits every witness of its subconcepts, so its own must rule them all out."""
-    samples = Samples(question)
+    samples = Samples(question.matrix, question.positive)
     for concept in np.argsort(-question.matrix.sum(axis=1), kind="stable").tolist():
         question.run.check()
-        smaller = samples.everyone ^ 1 << concept
+        smaller = samples.others(concept)
         for element in np.flatnonzero(~question.matrix[concept]).tolist():
             smaller &= samples.lackers[element]
         while smaller.bit_count() > answer.lower < answer.upper:

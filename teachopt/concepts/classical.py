@@ -1,7 +1,10 @@
 """Classical teaching: each witness fits its own concept and no other."""
 
 import math
+from collections.abc import Generator, Iterator
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,29 +12,32 @@ from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
 from teachopt.concepts.splitting import teaching_sets
 from teachopt.data.dimension import Evidence
+from teachopt.solvers.run import Run
+from teachopt.solvers.workers import for_each
 
 
 def classical(question: Question, measure: str) -> Answer:
     """`td` and `td+` take the largest witness, `td-min` the smallest, `td-avg` the mean."""
-    answer, samples, run = starting_answer(question), Samples(question), question.run
+    answer, samples, run = (
+        starting_answer(question),
+        Samples(question.matrix, question.positive),
+        question.run,
+    )
     if question.positive:
         _set_aside_contained(question, samples, answer)
     taught = [row for row in range(len(question.matrix)) if row not in answer.untaught]
     sets = _TeachingSets(question, samples, answer, taught)
     with run.stoppable():
-        for done, concept in enumerate(taught):
-            run.report(done, len(taught))
-            sets.start(concept)
+        sets.start(taught)
         if measure == "td-min":
-            for concept in sorted(taught, key=sets.upper):
-                sets.shrink(concept, below=sets.smallest_upper)
+            sets.shrink(sorted(taught, key=sets.upper), only_smallest=True)
         elif measure == "td-avg" and not answer.untaught:
-            for done, concept in enumerate(taught):
-                run.report(done, len(taught))
-                sets.shrink(concept)
+            sets.shrink(taught)
         elif not answer.untaught:
-            for concept in sorted(taught, key=sets.upper, reverse=True):
-                sets.shrink(concept, above=sets.largest_lower)
+            hardest_first = sorted(taught, key=sets.upper, reverse=True)
+            # The first bound spares most of the others, so workers wait for it.
+            for concepts in (hardest_first[:1], hardest_first[1:]):
+                sets.shrink(concepts, only_largest=True)
     answer.samples.update(teaching_sets(question, set(taught) - set(answer.samples)))
     if taught:
         _summarize(question, measure, answer, sets.lower)
@@ -53,32 +59,29 @@ class _TeachingSets:
     def upper(self, concept: int) -> float:
         return len(self._best[concept]) if concept in self._best else math.inf
 
-    def start(self, concept: int) -> None:
-        self._question.run.check()
-        rivals = self._rivals(concept)
-        if not self._question.run.presolve:
-            self._record(concept, self._samples.by_model(concept, rivals))
-            return
-        view = self._samples.view(concept)
-        self._record(concept, view.packing(rivals))
-        self._record(concept, Finding(view.greedy(rivals), 0))
-        self._enumerate(concept, GLANCE, 0, math.inf)
-
-    def shrink(self, concept: int, above: float = 0, below: float = math.inf) -> None:
-        """Narrow the bounds until they meet, or the size is known to be outside (above, below)."""
-        if not self._enumerate(concept, EFFORT, above, below):
-            self._record(concept, self._samples.by_model(concept, self._rivals(concept)))
-
-    def _enumerate(self, concept: int, steps: int, above: float, below: float) -> bool:
-        while max(self.lower[concept].lower, above) < (size := min(self.upper(concept), below)):
-            self._question.run.check()
-            found = self._samples.view(concept).enumerate(
-                self._rivals(concept), int(size) - 1, steps
-            )
-            if found is None:
-                return False
+    def start(self, concepts: list[int]) -> None:
+        run, job = self._question.run, partial(_first_findings, self._samples, self.largest_lower)
+        for concept, found in for_each(job, concepts, len(concepts), run):
             self._record(concept, found)
-        return True
+            run.report(len(self._best), len(concepts))
+
+    def shrink(
+        self, concepts: list[int], *, only_largest: bool = False, only_smallest: bool = False
+    ) -> None:
+        """Narrow each concept's bounds until they meet, or it cannot be the one that is wanted."""
+        run = self._question.run
+
+        def gaps() -> Iterator[_Gap]:
+            for done, concept in enumerate(concepts):
+                run.report(done, len(concepts))
+                lower = self.largest_lower if only_largest else self.lower[concept].lower
+                upper = self.smallest_upper if only_smallest else self.upper(concept)
+                if lower < upper:
+                    yield _Gap(concept, lower, upper)
+
+        job = partial(_closing_findings, self._samples)
+        for gap, found in for_each(job, gaps(), len(concepts), run):
+            self._record(gap.concept, found)
 
     def _record(self, concept: int, found: Finding) -> None:
         if found.sample is not None and len(found.sample) < self.upper(concept):
@@ -88,13 +91,50 @@ class _TeachingSets:
         self.largest_lower = max(self.largest_lower, found.lower)
         self.smallest_upper = min(self.smallest_upper, self.upper(concept))
 
-    def _rivals(self, concept: int) -> int:
-        return self._samples.everyone ^ 1 << concept
+
+class _Gap(NamedTuple):
+    """Wanted: the concept's smallest sample, if its size is between these."""
+
+    concept: int
+    lower: float
+    upper: float
+
+
+def _first_findings(samples: Samples, floor: float, concept: int, run: Run) -> Iterator[Finding]:
+    rivals = samples.others(concept)
+    if not run.presolve:
+        yield samples.by_model(concept, rivals, run)
+        return
+    view = samples.view(concept)
+    packing, sample = view.packing(rivals), view.greedy(rivals)
+    yield from (packing, Finding(sample, 0))
+    gap = _Gap(concept, max(floor, packing.lower), len(sample))
+    yield from _by_enumeration(samples, gap, GLANCE, run)
+
+
+def _closing_findings(samples: Samples, gap: _Gap, run: Run) -> Iterator[Finding]:
+    if not (yield from _by_enumeration(samples, gap, EFFORT, run)):
+        yield samples.by_model(gap.concept, samples.others(gap.concept), run)
+
+
+def _by_enumeration(
+    samples: Samples, gap: _Gap, steps: int, run: Run
+) -> Generator[Finding, None, bool]:
+    """Ever smaller samples, then the proof that none is smaller. Returns whether it got there."""
+    concept, lower, upper = gap
+    while lower < upper:
+        run.check()
+        found = samples.view(concept).enumerate(samples.others(concept), int(upper) - 1, steps)
+        if found is None:
+            return False
+        yield found
+        lower, upper = (found.lower, upper) if found.sample is None else (lower, len(found.sample))
+    return True
 
 
 def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -> None:
     for row, elements in enumerate(question.matrix):
-        larger = samples.everyone ^ 1 << row
+        larger = samples.others(row)
         for element in np.flatnonzero(elements).tolist():
             larger &= samples.holders[element]
         if larger and row not in answer.untaught:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
 from teachopt.concepts.splitting import teaching_sets, tree_teacher
 from teachopt.data.bits import indices
 from teachopt.data.dimension import Evidence
+from teachopt.solvers.run import Run
+from teachopt.solvers.workers import for_each, in_turn
 
 
 def recursive(question: Question) -> Answer:
@@ -74,9 +77,9 @@ def balbach(question: Question) -> Answer:
 
 def with_partial_teacher(question: Question, answer: Answer) -> Answer:
     """Where the measure is infinite, still teach those concepts that can be singled out."""
-    samples = Samples(question)
+    samples = Samples(question.matrix, question.positive)
     for concept in range(len(question.matrix)):
-        view, rivals = samples.view(concept), samples.everyone ^ 1 << concept
+        view, rivals = samples.view(concept), samples.others(concept)
         if concept not in answer.untaught:
             # Positive examples cannot rule out a larger concept, which need not be preferred.
             while rivals and not (nearest := view.nearest(rivals))[1]:
@@ -89,7 +92,7 @@ class _Stages:
     """The concepts that remain, and what is known to be too small for each."""
 
     def __init__(self, question: Question) -> None:
-        self._samples, self._run = Samples(question), question.run
+        self._samples, self._run = Samples(question.matrix, question.positive), question.run
         self._question, self.remaining = question, self._samples.everyone
         self._refuted: dict[int, Finding] = {}
         self._used_solver = False
@@ -109,28 +112,31 @@ class _Stages:
     ) -> Iterator[tuple[int, Sample]]:
         """Concepts with a sample within `size`: by enumeration, or without `steps` by the model."""
         gone, skipped = ~self.remaining, set(skip or ())
-        for concept in indices(self.remaining).tolist():
-            known = self._refuted.get(concept)
-            if concept in skipped or (known and known.lower > size and not known.core & gone):
-                continue
-            self._run.check()
-            found = self._find(concept, size, steps)
-            if found and found.sample is not None and len(found.sample) <= size:
+        waiting = (
+            concept
+            for concept in indices(self.remaining).tolist()
+            if concept not in skipped
+            and not (
+                (known := self._refuted.get(concept))
+                and known.lower > size
+                and not known.core & gone
+            )
+        )
+        job, run = partial(_findings, self._samples, self.remaining, size, steps), self._run
+        if steps == GLANCE:
+            # A glance costs less than the trip to a worker.
+            findings = in_turn(job, waiting, run)
+        else:
+            findings = for_each(job, waiting, self.remaining.bit_count(), run)
+        for concept, found in findings:
+            if found.sample is not None and len(found.sample) <= size:
                 yield concept, found.sample
-                if first_only and self._run.presolve:
+                if first_only and run.presolve:
                     return
-            elif found:
-                self._run.check()
+            else:
+                run.check()
                 self._refuted[concept] = found
                 self._used_solver |= found.by_solver
-
-    def _find(self, concept: int, size: int, steps: int | None) -> Finding | None:
-        view, rivals = self._samples.view(concept), self.remaining ^ 1 << concept
-        if steps is not None:
-            return view.at_most(rivals, size, steps)
-        if rivals and not (nearest := view.nearest(rivals))[1]:
-            return Finding(None, math.inf, 1 << nearest[0])
-        return self._samples.by_model(concept, rivals)
 
     def least_size(self) -> int:
         return int(min(self._refuted[c].lower for c in indices(self.remaining).tolist()))
@@ -140,3 +146,16 @@ class _Stages:
         by_solver = any(self._refuted[c].by_solver for c in rows if c in self._refuted)
         by_solver |= kind == "stages" and self._used_solver
         return Evidence(kind, summary, self._question.labels(rows), rests_on_solver=by_solver)
+
+
+def _findings(
+    samples: Samples, remaining: int, size: int, steps: int | None, concept: int, run: Run
+) -> Iterator[Finding]:
+    view, rivals = samples.view(concept), remaining ^ 1 << concept
+    if steps is not None:
+        if found := view.at_most(rivals, size, steps):
+            yield found
+    elif rivals and not (nearest := view.nearest(rivals))[1]:
+        yield Finding(None, math.inf, 1 << nearest[0])
+    else:
+        yield samples.by_model(concept, rivals, run)

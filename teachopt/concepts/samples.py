@@ -1,15 +1,19 @@
 """Small samples that tell one concept from a set of rivals. Sets are the bits of integers."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from teachopt.concepts.answer import Question, Sample
+from teachopt.concepts.answer import Sample
 from teachopt.covering.problem import CoverProblem
 from teachopt.covering.solve import cheapest_cover
 from teachopt.data.bits import indices, members, row_bits
+from teachopt.data.matrices import Mask
+from teachopt.solvers.run import Run
 
 GLANCE = 100
 """Steps of enumeration for a concept that does not decide the answer."""
@@ -36,30 +40,35 @@ class Finding:
 class Samples:
     """Finds samples for the concepts of one class."""
 
-    def __init__(self, question: Question) -> None:
-        self._question, matrix = question, question.matrix
+    def __init__(self, matrix: Mask, positive: bool) -> None:
+        self._matrix, self._positive = matrix, positive
         self.everyone = (1 << len(matrix)) - 1
         self.rows, self.holders = row_bits(matrix), row_bits(matrix.T)
         self.lackers = [self.everyone ^ holders for holders in self.holders]
         self._packed = np.packbits(matrix, axis=1)
         self.view = lru_cache(maxsize=max(1, 2**23 // len(matrix)))(self._view)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Samples, (self._matrix, self._positive)
+
+    def others(self, concept: int) -> int:
+        return self.everyone ^ 1 << concept
+
     def _view(self, concept: int) -> "View":
-        own, positive = self._packed[concept], self._question.positive
+        own, positive = self._packed[concept], self._positive
         differing = own & ~self._packed if positive else own ^ self._packed
         distances = np.bitwise_count(differing).sum(axis=1, dtype=np.intp)
         rings = row_bits(distances == np.flatnonzero(np.bincount(distances))[:, None])
         return View(self, concept, positive, rings)
 
-    def by_model(self, concept: int, rivals: int) -> Finding:
+    def by_model(self, concept: int, rivals: int, run: Run) -> Finding:
         """The smallest sample, from the teaching-set model. No rival may be inseparable."""
-        question = self._question
-        own, others = question.matrix[concept], question.matrix[indices(rivals)]
+        own, others = self._matrix[concept], self._matrix[indices(rivals)]
         incidence = sparse.csr_array(
-            own > others if question.positive else own != others, dtype=np.int32
+            own > others if self._positive else own != others, dtype=np.int32
         )
-        question.run.check()
-        cover = cheapest_cover(CoverProblem(incidence, np.ones(len(own))), question.run)
+        run.check()
+        cover = cheapest_cover(CoverProblem(incidence, np.ones(len(own))), run)
         return Finding(tuple(cover.columns.tolist()), int(cover.lower_bound), rivals, True)
 
 
@@ -119,13 +128,14 @@ class View:
 
     def enumerate(self, rivals: int, size: int, steps: int) -> Finding | None:
         """Try every sample of at most `size` that could work. None if `steps` do not suffice."""
-        self._steps, self._core = steps, 0
         if size > 200:
             return None
-        sample = self._extend(rivals, size, 0)
-        if sample is not None:
+        # Threads may share a view, so each enumeration counts on a copy.
+        walk = copy(self)
+        walk._steps = steps
+        if (sample := walk._extend(rivals, size, 0)) is not None:
             return Finding(sample, 0)
-        return Finding(None, size + 1, self._core) if self._steps > 0 else None
+        return Finding(None, size + 1, walk._core) if walk._steps > 0 else None
 
     def _extend(self, rivals: int, size: int, tried: int) -> Sample | None:
         """Any sample must rule out the nearest rival, so only those examples start one."""

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
 from dataclasses import replace
 
 from teachopt.checks.dimension import check_upper_bound
@@ -36,6 +37,7 @@ def dimension(
     *,
     empty_witness: bool = True,
     prior: str = "free",
+    executor: Executor | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -53,6 +55,8 @@ def dimension(
         Whether showing nothing counts as a witness.
     prior
         For `jdtd` and `wsctd`: whether the learner's prior is "free" or must be "uniform".
+    executor
+        Works on several concepts at once, for the `td`, `btd`, `rtd` and `pbtd` measures.
     solver, presolve, time_limit, seed, progress
         As for `teach`. After an early stop the bounds are true, and `value` is None.
 
@@ -62,7 +66,7 @@ def dimension(
     >>> dimension(ring, "nctd+")
     Dimension(nctd+ = 1, status='optimal')
     """
-    run = Run(solver, presolve, time_limit, seed, progress)
+    run = Run(solver, presolve, time_limit, seed, progress, executor)
     require_concepts(concepts, "dimension")
     entry = MEASURES[one_of(measure, MEASURES, "measure")]
     question = Question(concepts, entry.examples, bool(empty_witness), run)
@@ -86,6 +90,7 @@ def profile(
     *,
     empty_witness: bool = True,
     prior: str = "free",
+    executor: Executor | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -114,6 +119,7 @@ def profile(
             name,
             empty_witness=empty_witness,
             prior=prior,
+            executor=executor,
             solver=solver,
             presolve=presolve,
             time_limit=max(0, deadline - time.monotonic()) / (len(names) - done),

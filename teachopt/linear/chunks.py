@@ -4,9 +4,7 @@ A ray of the whole is a ray of its own chunk. So a chunk can be replaced by a fe
 the cheapest allowed one for each way of covering its rays, and any that keep a ray in sight.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sized
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -22,14 +20,12 @@ from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, of_states
 from teachopt.data.matrices import Indices
 from teachopt.data.status import Status
-from teachopt.errors import InputError, NotRealizableError, SolverError
+from teachopt.errors import InputError, NotRealizableError
 from teachopt.linear.lessons import find_lesson
 from teachopt.linear.problem import teaching_problem
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.workers import spread
 
-# Chunks handed out and not yet collected. More would only fill the memory.
-_IN_FLIGHT = 32
 _UNKNOWN_COUNT = 2**62
 
 
@@ -42,17 +38,12 @@ class _Task:
     size: int
     constraints: Constraints
     tolerance: float | None
-    solver: Solver
-    presolve: bool
-    seed: int
-    time_limit: float
 
 
 @dataclass(frozen=True)
 class _Remnant:
     states: Indices
     instance: LinearInstance
-    solver_calls: int
     end: int
 
 
@@ -61,7 +52,6 @@ def teach_in_chunks(
     asked: dict[str, Any],
     method: str,
     tolerance: float | None,
-    executor: Executor | None,
     run: Run,
 ) -> Lesson:
     count = _UNKNOWN_COUNT if asked["costs"] is None else np.size(asked["costs"])
@@ -69,11 +59,8 @@ def teach_in_chunks(
     total, remnants = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None, []
     with run.stoppable(), run.stage("chunks"):
         tasks = _tasks(chunked, constraints, tolerance, run)
-        for remnant in (
-            map(_reduced, tasks) if executor is None else _in_workers(tasks, executor, run)
-        ):
+        for remnant in spread((partial(_reduced, task) for task in tasks), run):
             remnants.append(remnant)
-            run.solver_calls += remnant.solver_calls
             run.report(len(remnants), total)
         run.check()
     question = {"tolerance": tolerance, **constraints.question()}
@@ -117,39 +104,11 @@ def _tasks(
                 f"costs needs a number a state; there are more than {len(constraints.costs)}"
             )
         own = _among(constraints, np.arange(start, start + size))
-        yield _Task(
-            chunk, start, size, own, tolerance, run.solver, run.presolve, run.seed, run.remaining
-        )
+        yield _Task(chunk, start, size, own, tolerance)
         start += size
 
 
-def _in_workers(tasks: Iterator[_Task], executor: Executor, run: Run) -> Iterator[_Remnant]:
-    pending: deque[Future[_Remnant]] = deque()
-    try:
-        for task in tasks:
-            pending.append(executor.submit(_reduced, task))
-            while pending and (len(pending) >= _IN_FLIGHT or pending[0].done()):
-                yield _first_result(pending, run)
-        while pending:
-            yield _first_result(pending, run)
-    except BrokenExecutor as error:
-        run.check()
-        raise SolverError(
-            f"a worker died, and this executor does not replace it: {error}"
-        ) from error
-    finally:
-        for future in pending:
-            future.cancel()
-
-
-def _first_result(pending: deque[Future[_Remnant]], run: Run) -> _Remnant:
-    while not wait([pending[0]], timeout=0.1).done:
-        run.check()
-    return pending.popleft().result()
-
-
-def _reduced(task: _Task) -> _Remnant:
-    run = Run(task.solver, task.presolve, task.time_limit, task.seed)
+def _reduced(task: _Task, run: Run) -> _Remnant:
     chunk = task.chunk() if callable(task.chunk) else task.chunk
     if not isinstance(chunk, LinearInstance) or len(chunk.states) != task.size:
         raise InputError(
@@ -159,12 +118,10 @@ def _reduced(task: _Task) -> _Remnant:
         kept = _worth_keeping(chunk, task, run)
     except NotRealizableError as error:
         kept = np.array(error.states)  # they conflict again once merged, under their own labels
-    if run.stopped == "interrupt":
-        raise KeyboardInterrupt
     part = of_states(
         chunk, kept, first_label=task.start if chunk.states == range(task.size) else None
     )
-    return _Remnant(task.start + kept, part, run.solver_calls, task.start + task.size)
+    return _Remnant(task.start + kept, part, task.start + task.size)
 
 
 def _worth_keeping(chunk: LinearInstance, task: _Task, run: Run) -> Indices:

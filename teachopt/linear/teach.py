@@ -87,13 +87,11 @@ def teach(
     >>> teach(families.diamonds(3))
     Lesson(size=2, lower_bound=2, status='optimal')
     """
-    run = Run(solver, presolve, time_limit, seed, progress)
+    run = Run(solver, presolve, time_limit, seed, progress, executor)
     one_of(method, METHODS, "method")
     one_of(on_conflict, ("error", "drop"), "on_conflict")
     asked: dict[str, Any] = {"costs": costs, "shown": shown, "forbidden": forbidden}
     whole = {"targets": targets, "budget": budget, "episodes": episodes}
-    if executor is not None and not hasattr(executor, "submit"):
-        raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
     if isinstance(instance, ChunkedInstance) or executor is not None:
         refused = [name for name, value in whole.items() if value is not None]
         refused += [f"the method {method!r}"] * (method in ("random", "all"))
@@ -101,7 +99,7 @@ def teach(
         if refused:
             raise InputError(f"{refused[0]} needs every state at once; it does not work in chunks")
         if (chunked := _in_chunks(instance)) is not None:
-            return teach_in_chunks(chunked, asked, method, tolerance, executor, run)
+            return teach_in_chunks(chunked, asked, method, tolerance, run)
     require_linear(instance, "teach")
     assert isinstance(instance, LinearInstance)
     constraints = constraints_for(instance, run.seed, **asked, **whole)

@@ -1,7 +1,9 @@
 """The smallest witness for each concept, for one given learner."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from functools import partial
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from teachopt.probabilistic.set_search import SetSearch
 from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.workers import for_each
 
 _DEFAULT_MOST_DRAWS = 1_000
 
@@ -28,6 +31,7 @@ def teach_learner(
     *,
     max_size: int | None = None,
     empty_witness: bool = True,
+    executor: Executor | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -45,6 +49,8 @@ def teach_learner(
         A `WSCLearner` or a `JointDistribution`.
     max_size
         The largest witness to look for. The default is 1,000 with replacement, and 20 without.
+    executor
+        Searches for several concepts at once.
 
     Examples
     --------
@@ -52,7 +58,7 @@ def teach_learner(
     >>> ["".join(witness) for witness in teach_learner(coins).teacher.values()]
     ['H', 'HT', 'HTT', 'T']
     """
-    run = Run(solver, presolve, time_limit, seed, progress)
+    run = Run(solver, presolve, time_limit, seed, progress, executor)
     if not isinstance(learner, Learner):
         raise InputError(f"teach_learner takes a learner, got {type(learner).__name__}")
     if max_size is not None:
@@ -116,30 +122,22 @@ class _Search:
                     for c, n in enumerate(self.least)
                 ]
                 self.found.update(found)
-        waiting = self.waiting()
-        for done, concept in enumerate(waiting):
-            run.report(done, len(waiting))
-            if learner.replacement:
-                self.by_solver.add(concept)
-                self._follow(
-                    concept, MultisetSearch(odds, concept, run).steps(self.least[concept], most)
-                )
-                continue
-            elements = int(learner.support.matrix[concept].sum())
-            self._follow(
-                concept,
-                SetSearch(odds, concept, run).steps(
-                    self.least[concept], min(most, elements, MAX_DRAWN)
-                ),
-            )
-            if concept not in self.found and self.least[concept] > elements:
-                self.never[concept] = "it is the guess on no set of its elements"
-
-    def _follow(self, concept: int, steps: Iterable[tuple[int, Sample | None]]) -> None:
-        for least, sample in steps:
+        starts = [(concept, self.least[concept]) for concept in self.waiting()]
+        begun: set[int] = set()
+        for (concept, _), (least, sample) in for_each(
+            partial(_steps, odds, most), starts, len(starts), run
+        ):
+            begun.add(concept)
+            run.report(len(begun), len(starts))
             self.least[concept] = max(self.least[concept], least)
             if sample is not None:
                 self.found[concept] = sample
+            if learner.replacement:
+                self.by_solver.add(concept)
+        if not learner.replacement:
+            for concept in self.waiting():
+                if self.least[concept] > learner.support.matrix[concept].sum():
+                    self.never[concept] = "it is the guess on no set of its elements"
 
     def answer(self) -> Answer:
         question, answer = self._question, Answer(self.found, self._question.least)
@@ -160,6 +158,17 @@ class _Search:
             least, Evidence("search", summary, labels, (), hardest in self.by_solver)
         )
         return answer
+
+
+def _steps(
+    odds: Odds, most: int, start: tuple[int, int], run: Run
+) -> Iterator[tuple[int, Sample | None]]:
+    """From a concept and its least size: better bounds, and any witness that is found."""
+    concept, least = start
+    if odds.learner.replacement:
+        return MultisetSearch(odds, concept, run).steps(least, most)
+    elements = int(odds.learner.support.matrix[concept].sum())
+    return SetSearch(odds, concept, run).steps(least, min(most, elements, MAX_DRAWN))
 
 
 def _columns(shown: Shown) -> Sample:

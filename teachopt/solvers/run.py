@@ -4,13 +4,14 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from teachopt.data.arguments import non_negative, whole_number
-from teachopt.errors import SolverError, TimeLimitError
+from teachopt.errors import InputError, SolverError, TimeLimitError
 from teachopt.solvers.choice import Solver, usable_solver
 
 
@@ -34,6 +35,7 @@ class Run:
         time_limit: float | None = None,
         seed: int = 0,
         progress: bool = False,
+        executor: Executor | None = None,
     ) -> None:
         self._started = time.monotonic()
         seconds = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
@@ -42,6 +44,9 @@ class Run:
         self.presolve = bool(presolve)
         self.seed = whole_number(seed, "seed")
         self.random = np.random.default_rng(self.seed)
+        if executor is not None and not hasattr(executor, "submit"):
+            raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
+        self.executor = executor
         self.stopped: str | None = None
         self._ran_short = False
         self.solver_calls = 0
@@ -125,6 +130,12 @@ class Run:
     def report(self, done: int, total: int | None) -> None:
         if self._bar is not None:
             self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def add_effort(self, stats: dict[str, Any]) -> None:
+        """Count the solver's work in a run that did part of this one."""
+        self.solver_calls += stats["solver_calls"]
+        for name in ("build", "solve"):
+            self._seconds[name] += stats["seconds"][name]
 
     def stats(self, **counts: Any) -> dict[str, Any]:
         seconds = {**self._seconds, "total": time.monotonic() - self._started}
