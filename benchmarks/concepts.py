@@ -4,66 +4,81 @@ import math
 from functools import partial
 from itertools import combinations
 
+import highspy
 import numpy as np
-from measuring import AbsentError, Row, in_own_process, outside_data, timed, versus
+from covers import covering_model
+from measuring import AbsentError, Row, compared, in_own_process, outside_data, timed, versus
 from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 import teachopt as to
 
 
-def clash_rows(matrix: np.ndarray) -> list[np.ndarray]:
+def clash_rows(matrix: np.ndarray, positive: bool = False) -> list[np.ndarray]:
     """For each pair, the variables c·n + i that would separate it."""
-    width = matrix.shape[1]
-    return [
+    width, usable = matrix.shape[1], (matrix | (not positive)).ravel()
+    rows = (
         (np.array([[c], [d]]) * width + np.flatnonzero(matrix[c] != matrix[d])).ravel()
         for c, d in combinations(range(len(matrix)), 2)
-    ]
+    )
+    return [row[usable[row]] for row in rows]
+
+
+def clash_model(matrix: np.ndarray, positive: bool = False, integer: bool = True) -> highspy.Highs:
+    rows, (count, width) = clash_rows(matrix, positive), matrix.shape
+    starts = np.cumsum([0, *map(len, rows)])
+    pairs = sparse.csr_array(
+        (np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), matrix.size)
+    )
+    sizes = sparse.kron(sparse.eye(count), -np.ones((1, width)))
+    return covering_model(
+        sparse.block_array([[pairs, None], [sizes, np.ones((count, 1))]], format="csc"),
+        least=np.append(np.ones(len(rows)), np.zeros(count)),
+        costs=np.append(np.zeros(matrix.size), 1),
+        most=np.append(np.ones(matrix.size), width),
+        integer=integer,
+    )
 
 
 def lp_bound(matrix: np.ndarray) -> int:
-    rows, (count, width) = clash_rows(matrix), matrix.shape
-    starts = np.cumsum([0, *map(len, rows)])
-    pairs = sparse.csr_array(
-        (-np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), matrix.size)
-    )
-    sizes = sparse.kron(sparse.eye(count), np.ones((1, width)))
-    table = sparse.block_array([[pairs, None], [sizes, -np.ones((count, 1))]])
-    limits = np.append(-np.ones(len(rows)), np.zeros(count))
-    return math.ceil(linprog(np.append(np.zeros(matrix.size), 1), table, limits).fun - 1e-6)
+    highs = clash_model(matrix, integer=False)
+    highs.run()
+    return math.ceil(highs.getObjectiveValue() - 1e-6)
 
 
-def cadical_nctd(matrix: np.ndarray, size: int) -> int:
+def cadical_for(clauses: list[list[int]], shape: tuple[int, int], size: int):
+    """A solver that is asked for a teacher with at most `size` examples a concept."""
     try:
         from pysat.card import CardEnc
         from pysat.solvers import Cadical195
     except ImportError:
         raise AbsentError("pip install python-sat") from None
+    solver, top = Cadical195(bootstrap_with=clauses), math.prod(shape)
+    for literals in (np.arange(top) + 1).reshape(shape).tolist():
+        limit = CardEnc.atmost(literals, size, top_id=top)
+        solver.append_formula(limit.clauses)
+        top = max(top, limit.nv)
+    return solver
+
+
+def cadical_nctd(matrix: np.ndarray, size: int) -> int:
     clauses = [(row + 1).tolist() for row in clash_rows(matrix)]
-    while True:
-        with Cadical195(bootstrap_with=clauses) as solver:
-            top = matrix.size
-            for literals in (np.arange(matrix.size) + 1).reshape(matrix.shape).tolist():
-                limit = CardEnc.atmost(literals, size, top_id=top)
-                solver.append_formula(limit.clauses)
-                top = max(top, limit.nv)
-            if solver.solve():
-                return size
+    while not cadical_for(clauses, matrix.shape, size).solve():
         size += 1
+    return size
 
 
 def against_cadical(name: str) -> Row:
     concepts = to.read(outside_data(f"classes/{name}.csv"))
     bound = timed(lambda: lp_bound(concepts.matrix))
-    row = versus(
+    return compared(
         f"nctd of {name}",
-        lambda: to.dimension(concepts, "nctd").value,
+        timed(lambda: to.dimension(concepts, "nctd").value),
         "CaDiCaL",
-        lambda: cadical_nctd(concepts.matrix, bound.answer),
+        timed(lambda: cadical_nctd(concepts.matrix, bound.answer)),
+        f"the peer's LP bound took a further {bound.seconds:.2g} s",
     )
-    note = f"{row.note} the peer's LP bound took a further {bound.seconds:.2g} s".strip()
-    return Row(row.work, row.ours, row.peer, row.theirs, note)
 
 
 def listing_lbtd(matrix: np.ndarray) -> int:

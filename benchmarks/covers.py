@@ -1,11 +1,12 @@
 """Set cover through the reduction, against highspy called directly with arrays."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import highspy
 import numpy as np
-from measuring import Row, outside_data, timed
+from measuring import Row, compared, outside_data, timed
 from scipy import sparse
 
 import teachopt as to
@@ -33,45 +34,59 @@ def arcs() -> Cover:
     return ((starts + np.arange(50)) % 4000).tolist(), random.integers(1, 100, 20_000).tolist()
 
 
-def by_highspy(matrix: sparse.csr_array, costs: list[int], time_limit: float) -> int:
-    highs, (count, rows) = highspy.Highs(), matrix.shape
-    for option, value in {
-        "output_flag": False,
-        "mip_rel_gap": 0.0,
-        "time_limit": time_limit,
-    }.items():
-        highs.setOptionValue(option, value)
-    highs.addRows(rows, np.ones(rows), np.full(rows, np.inf), 0, [], [], [])
-    bounds = np.zeros(count), np.ones(count)
-    highs.addCols(
-        count,
-        np.array(costs, float),
-        *bounds,
-        matrix.nnz,
-        matrix.indptr,
-        matrix.indices,
-        matrix.data,
-    )
-    highs.changeColsIntegrality(count, np.arange(count), np.ones(count, np.uint8))
-    highs.run()
-    return round(highs.getObjectiveValue())
+def like_scp41(seed: int) -> Cover:
+    random = np.random.default_rng(seed)
+    matrix = random.random((1000, 200)) < 0.02
+    matrix[range(1000), random.integers(200, size=1000)] |= ~matrix.any(axis=1)
+    return [np.flatnonzero(row).tolist() for row in matrix], random.integers(1, 101, 1000).tolist()
+
+
+def covering_model(
+    table: sparse.csc_array, least: np.ndarray, costs: np.ndarray, most: np.ndarray, integer: bool
+) -> highspy.Highs:
+    """minimize costs·x subject to table·x ≥ least and 0 ≤ x ≤ most, in highspy directly."""
+    highs, (rows, count) = highspy.Highs(), table.shape
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("mip_rel_gap", 0.0)
+    highs.addRows(rows, least, np.full(rows, np.inf), 0, [], [], [])
+    entries = table.nnz, table.indptr, table.indices, table.data
+    highs.addCols(count, costs, np.zeros(count), most, *entries)
+    highs.changeColsIntegrality(count, np.arange(count), np.full(count, integer, np.uint8))
+    return highs
 
 
 def against_highspy(work: str, load: Callable[[], Cover], time_limit: float = 60.0) -> Row:
     subsets, costs = load()
     starts = np.cumsum([0, *map(len, subsets)])
-    matrix = sparse.csr_array((np.ones(starts[-1]), np.concatenate(subsets), starts))
+    table = sparse.csr_array((np.ones(starts[-1]), np.concatenate(subsets), starts)).T
     instance = to.families.from_set_cover(subsets)
+
+    def by_highspy() -> int:
+        rows, count = table.shape
+        highs = covering_model(table, np.ones(rows), np.array(costs, float), np.ones(count), True)
+        highs.setOptionValue("time_limit", time_limit)
+        highs.run()
+        return round(highs.getObjectiveValue())
+
     ours = timed(lambda: to.teach(instance, costs=costs, time_limit=time_limit).cost)
-    theirs = timed(lambda: by_highspy(matrix, costs, time_limit))
+    ours, theirs = (
+        replace(timing, finished=timing.seconds < 0.98 * time_limit)
+        for timing in (ours, timed(by_highspy))
+    )
     greedy = to.teach(instance, costs=costs, method="greedy").cost
-    return Row(f"cover {work}", ours, "highspy", theirs, f"greedy gives {greedy}")
+    return compared(f"cover {work}", ours, "highspy", theirs, f"greedy gives {greedy}")
 
 
 CASES = {
     **{
         f"cover-{name}": partial(against_highspy, name, partial(published, name))
         for name in ("scp41", "scpe1", "stn27")
+    },
+    **{
+        f"cover-random-{seed}": partial(
+            against_highspy, f"like scp41, seed {seed}", partial(like_scp41, seed)
+        )
+        for seed in range(5)
     },
     "cover-million": partial(against_highspy, "a million nonzeros", arcs),
     **{

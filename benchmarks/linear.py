@@ -79,8 +79,7 @@ def tower_exponent() -> Row:
     return Row("teach tower:3 to tower:44", timings[-1], note=f"time grows as n^{slope:.2f}")
 
 
-def in_chunks(workers: int | None) -> Row:
-    flags = ["--workers", str(workers)] if workers else []
+def in_chunks(*flags: str) -> Row:
     code = (
         "import contextlib, io, json; from teachopt.cli import main\n"
         "with contextlib.redirect_stdout(io.StringIO()) as out:\n"
@@ -90,9 +89,18 @@ def in_chunks(workers: int | None) -> Row:
     return in_own_process(" ".join(["teach diamonds:10", *flags]), code)
 
 
+def two_workers() -> Row:
+    """The middle one of three pairs of runs."""
+    pairs = [(in_chunks("--workers", "2"), in_chunks()) for _ in range(3)]
+    rows = [
+        Row(two.work, two.ours, "no workers", one.ours, f"{two.note} in the caller; {one.note}")
+        for two, one in pairs
+    ]
+    return sorted(rows, key=lambda row: row.ratio)[1]
+
+
 CASES = {
-    "chunks-alone": partial(in_chunks, None),
-    "chunks-workers": partial(in_chunks, 2),
+    "chunks": two_workers,
     "growth-states": growth,
     "growth-tower": tower_exponent,
     "tie-tower": partial(against_plain_tie, "tower:44", lambda: to.families.polygon_tower(44)),

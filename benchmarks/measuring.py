@@ -20,17 +20,22 @@ class AbsentError(Exception):
 class Timing:
     seconds: float
     answer: Any
+    finished: bool = True
 
 
 @dataclass(frozen=True)
 class Row:
-    """One line of the report. `ratio` is the peer's time over ours."""
+    """One line of the report. `ratio` is the peer's time over ours.
+
+    `contest` names the performance profile that the row belongs to, if any.
+    """
 
     work: str
     ours: Timing
     peer: str = ""
     theirs: Timing | None = None
     note: str = ""
+    contest: str = ""
 
     @property
     def ratio(self) -> float:
@@ -48,8 +53,13 @@ def timed(job: Callable[[], Any], budget: float = 3.0) -> Timing:
 
 
 def versus(work: str, ours: Callable[[], Any], peer: str, theirs: Callable[[], Any]) -> Row:
-    mine, other = timed(ours), timed(theirs)
-    return Row(work, mine, peer, other, "" if mine.answer == other.answer else "ANSWERS DIFFER")
+    return compared(work, timed(ours), peer, timed(theirs))
+
+
+def compared(work: str, ours: Timing, peer: str, theirs: Timing, note: str = "") -> Row:
+    if ours.finished and theirs.finished and ours.answer != theirs.answer:
+        note = f"ANSWERS DIFFER {note}".strip()
+    return Row(work, ours, peer, theirs, note, contest="peers")
 
 
 def in_own_process(work: str, code: str) -> Row:

@@ -5,17 +5,20 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import highspy
 import numpy as np
 from linear import distinct_directions
-from measuring import AbsentError, Row, Timing, outside_data, timed, versus
+from measuring import AbsentError, Row, Timing, compared, outside_data, timed, versus
 from scipy import sparse
 from scipy.spatial import ConvexHull
 
 import teachopt as to
+
+_LONGEST_WAIT = 120
 
 
 def directions_of(name: str) -> np.ndarray:
@@ -42,11 +45,18 @@ def against_redcheck(name: str) -> Row:
             path, np.pad(vectors, ((0, 0), (1, 0))), header=header, footer="end", comments=""
         )
 
-        def redcheck() -> int:
-            output = subprocess.run(["redcheck", path], capture_output=True, text=True).stdout
-            return int(re.findall(r"begin\s+(\d+)", output)[-1])
+        def redcheck() -> int | None:
+            try:
+                done = subprocess.run(
+                    ["redcheck", path], capture_output=True, text=True, timeout=_LONGEST_WAIT
+                )
+            except subprocess.TimeoutExpired:
+                return None
+            return int(re.findall(r"begin\s+(\d+)", done.stdout)[-1])
 
-        return versus(f"rays of {name}", lambda: count_rays(vectors), "redcheck", redcheck)
+        ours, theirs = timed(lambda: count_rays(vectors)), timed(redcheck)
+    theirs = replace(theirs, finished=theirs.answer is not None)
+    return compared(f"rays of {name}", ours, "redcheck", theirs)
 
 
 def against_qhull(work: str, make: Callable[[], tuple[np.ndarray, np.ndarray]]) -> Row:
@@ -109,6 +119,7 @@ def against_warm_lps(name: str, sample: int | None = None) -> Row:
         "warm LPs",
         estimate,
         f"the peer is estimated from {sample} vectors",
+        contest="peers",
     )
 
 

@@ -1,4 +1,7 @@
-"""Run the benchmarks whose names start with the given words, or all of them."""
+"""Run the quick suite, the full one, or the benchmarks whose names start with the given words."""
+
+import sys
+from importlib.util import find_spec
 
 import budget
 import click
@@ -7,8 +10,11 @@ import covers
 import files
 import linear
 import probabilistic
+import profiles
+import races
 import rays
-from measuring import AbsentError, Row
+import solvers
+from measuring import AbsentError, Row, Timing
 
 import teachopt as to
 
@@ -20,29 +26,56 @@ CASES = {
     **files.CASES,
     **probabilistic.CASES,
     **rays.CASES,
+    **solvers.CASES,
+    **races.CASES,
 }
+# Each of these takes half a minute or more.
+SLOW = (
+    *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth-states", "cover-limit"),
+    *("td-bob", "rtd-bob", "budget", "race-100", "race-200", "race-500"),
+)
 
 
 def line(row: Row) -> str:
-    cells = [row.work, f"{row.ours.seconds:.3g}", str(row.ours.answer), row.peer, "", "", ""]
-    if row.theirs:
-        cells[4:] = f"{row.theirs.seconds:.3g}", str(row.theirs.answer), f"{row.ratio:.3g}"
-    return "| " + " | ".join([*cells, row.note]) + " |"
+    def cells(timing: Timing) -> list[str]:
+        return [
+            f"{timing.seconds:.3g}" + ", unfinished" * (not timing.finished),
+            str(timing.answer),
+        ]
+
+    theirs = [*cells(row.theirs), f"{row.ratio:.3g}"] if row.theirs else [""] * 3
+    return "| " + " | ".join([row.work, *cells(row.ours), row.peer, *theirs, row.note]) + " |"
 
 
 @click.command(help=__doc__, epilog=f"Names: {', '.join(CASES)}")
 @click.argument("prefixes", nargs=-1)
-def main(prefixes: tuple[str, ...]) -> None:
+@click.option("--full", is_flag=True, help="Also run the slow benchmarks.")
+@click.option("--plot", default="profile.png", show_default=True, help="The performance profile.")
+def main(prefixes: tuple[str, ...], full: bool, plot: str) -> None:
+    names = [name for name in CASES if name.startswith(prefixes or "")]
+    if not names:
+        raise click.UsageError("no benchmark has such a name; --help lists them")
     # Imports are paid once, and before any clock starts.
     to.teach(to.families.polygon_tower(3), presolve=False)
     click.echo("| Work | Seconds | Answer | Peer | Its seconds | Its answer | Ratio | Note |")
     click.echo("|---" * 8 + "|")
-    for name, case in CASES.items():
-        if name.startswith(prefixes or ""):
-            try:
-                click.echo(line(case()))
-            except AbsentError as reason:
-                click.echo(f"skipped {name}: {reason}", err=True)
+    rows: list[Row] = []
+    for name in names:
+        if not (full or prefixes) and name.startswith(SLOW):
+            continue
+        try:
+            found = CASES[name]()
+        except AbsentError as reason:
+            click.echo(f"skipped {name}: {reason}", err=True)
+            continue
+        for row in found if isinstance(found, list) else [found]:
+            rows.append(row)
+            click.echo(line(row))
+    if find_spec("matplotlib") is None:
+        click.echo('skipped the profile: pip install ".[plot]"', err=True)
+    elif profiles.draw(rows, plot):
+        click.echo(f"drew {plot}", err=True)
+    sys.exit(any("ANSWERS DIFFER" in row.note for row in rows))
 
 
 if __name__ == "__main__":
