@@ -71,12 +71,12 @@ def growth() -> Row:
 
 
 def tower_exponent() -> Row:
-    """Over the paper's own heights."""
-    heights = [3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 44]
+    """Over the heights that the paper fits its own slope to."""
+    heights = [6, 7, 8, 12, 16, 20, 24, 32, 44]
     towers = map(to.families.polygon_tower, heights)
     timings = [timed(lambda tower=tower: to.teach(tower).size) for tower in towers]
     slope = np.polyfit(np.log(heights), np.log([timing.seconds for timing in timings]), 1)[0]
-    return Row("teach tower:3 to tower:44", timings[-1], note=f"time grows as n^{slope:.2f}")
+    return Row("teach tower:6 to tower:44", timings[-1], note=f"time grows as n^{slope:.2f}")
 
 
 def in_chunks(*flags: str) -> Row:

@@ -33,6 +33,9 @@ def merge_directions(cone: Cone) -> tuple[Indices, Indices]:
     for _ in range(_MOST_ROUNDS):
         probe = generator.standard_normal(cone.width)
         keys = part.unit @ (probe / abs(probe).sum())
+        # Sorting values is several times faster than ranking them.
+        if np.diff(np.sort(keys)).min(initial=np.inf) > 4 * (part.noise.max() + cone.rounding):
+            break
         order = np.argsort(keys)
         crowded = _crowded(keys[order], part.noise[order] + cone.rounding)
         suspects, part = suspects[order[crowded]], part.rows(order[crowded])
