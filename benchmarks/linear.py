@@ -70,15 +70,6 @@ def growth() -> Row:
     return Row("rays and lesson of a million states", large, "a tenth of them", small, note)
 
 
-def tower_exponent() -> Row:
-    """Over the heights that the paper fits its own slope to."""
-    heights = [6, 7, 8, 12, 16, 20, 24, 32, 44]
-    towers = map(to.families.polygon_tower, heights)
-    timings = [timed(lambda tower=tower: to.teach(tower).size) for tower in towers]
-    slope = np.polyfit(np.log(heights), np.log([timing.seconds for timing in timings]), 1)[0]
-    return Row("teach tower:6 to tower:44", timings[-1], note=f"time grows as n^{slope:.2f}")
-
-
 def in_chunks(*flags: str) -> Row:
     code = (
         "import contextlib, io, json; from teachopt.cli import main\n"
@@ -101,8 +92,7 @@ def two_workers() -> Row:
 
 CASES = {
     "chunks": two_workers,
-    "growth-states": growth,
-    "growth-tower": tower_exponent,
+    "growth": growth,
     "tie-tower": partial(against_plain_tie, "tower:44", lambda: to.families.polygon_tower(44)),
     "tie-swissmetro": partial(
         against_plain_tie,

@@ -31,7 +31,7 @@ CASES = {
 }
 # Each of these takes half a minute or more.
 SLOW = (
-    *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth-states", "cover-limit"),
+    *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
     *("td-bob", "rtd-bob", "budget", "race-100", "race-200", "race-500"),
 )
 

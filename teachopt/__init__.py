@@ -17,7 +17,7 @@ from teachopt.errors import (
 )
 
 if TYPE_CHECKING:
-    from teachopt import adapters, families
+    from teachopt import adapters, families, plots
     from teachopt.concepts.consistency import InducedLearner, consistency_graph
     from teachopt.data.chunked_instance import ChunkedInstance
     from teachopt.data.concept_class import ConceptClass
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from teachopt.probabilistic.properties import monotone
     from teachopt.probabilistic.teach_learner import teach_learner
     from teachopt.probabilistic.wsc import WSCLearner
+    from teachopt.solvers.any_model import solve_model
     from teachopt.solvers.choice import Solver, available_solvers
     from teachopt.solvers.export import write_model
 
@@ -74,10 +75,12 @@ __all__ = [
     "families",
     "learner_for",
     "monotone",
+    "plots",
     "profile",
     "read",
     "realizable_part",
     "rollouts",
+    "solve_model",
     "teach",
     "teach_from_rays",
     "teach_learner",
@@ -89,7 +92,7 @@ __all__ = [
 ]
 
 # Loaded on first use: SciPy and Pyomo take seconds to import.
-_SUBPACKAGES = {"adapters", "families"}
+_SUBPACKAGES = {"adapters", "families", "plots"}
 _HOMES = {
     "ChunkedInstance": "data.chunked_instance",
     "ConceptClass": "data.concept_class",
@@ -114,6 +117,7 @@ _HOMES = {
     "read": "formats.by_suffix",
     "realizable_part": "linear.conflicts",
     "rollouts": "linear.rollouts",
+    "solve_model": "solvers.any_model",
     "teach": "linear.teach",
     "teach_from_rays": "linear.from_rays",
     "teach_learner": "probabilistic.teach_learner",

@@ -35,3 +35,7 @@ class NotRealizableError(TeachoptError):
     def __init__(self, message: str, states: Iterable[int] = ()) -> None:
         super().__init__(message)
         self.states = tuple(int(state) for state in states)
+
+
+def missing_extra(purpose: str, package: str, extra: str) -> SolverError:
+    return SolverError(f"{purpose} needs: pip install {package} (the teachopt[{extra}] extra)")

@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from teachopt.cli import pictures
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, warnings_as_notes
 
 
@@ -18,8 +19,10 @@ class Batch:
     """The results so far, each with its source, and the exit code that they add up to."""
 
     repeat: int = 1
+    plot: str | None = None
     results: list[tuple[str, Any]] = field(default_factory=list)
     code: Exit = Exit.ANSWERED
+    _instances: dict[str, Any] = field(default_factory=dict)
 
     def run(
         self,
@@ -30,11 +33,18 @@ class Batch:
         try:
             for source in sources:
                 if (instance := self.attempt(partial(load, source), source)) is not None:
+                    if self.plot:
+                        self._instances[source] = instance
                     self._run_all(source, [partial(job, instance) for job in jobs])
                 if self.code is Exit.INTERRUPTED:
                     return
         except KeyboardInterrupt:
             self.code = Exit.INTERRUPTED
+
+    def draw(self) -> None:
+        if self.plot and self.results and self.code is not Exit.INTERRUPTED:
+            answers = [(self._instances[source], result) for source, result in self.results]
+            self.attempt(partial(pictures.draw, answers, self.plot), self.plot)
 
     def attempt(self, action: Callable[[], Any], source: str) -> Any:
         """The action's result, or None after its error has been reported."""

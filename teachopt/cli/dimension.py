@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import options, workers
+from teachopt.cli import options, pictures, workers
 from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
@@ -29,6 +29,7 @@ from teachopt.data.measures import MEASURES, PROFILE
 @options.many_solvers
 @options.solving
 @options.reporting
+@pictures.flag
 @options.reading_concepts
 def dimension(
     sources: tuple[str, ...],
@@ -38,6 +39,7 @@ def dimension(
     solvers: tuple[str, ...],
     style: str | None,
     output: str | None,
+    plot: str | None,
     **flags: Any,
 ) -> int:
     """Compute the teaching dimensions of a concept class.
@@ -45,11 +47,12 @@ def dimension(
     One row also prints its teacher. The time limit is for each row.
     """
     require_writable(output, sources)
+    pictures.require_drawable(plot, sources, output)
     keywords = {
         **options.given(empty_witness=empty_witness, prior=prior),
         **options.take_solving(flags),
     }
-    batch = Batch(flags.pop("repeat"))
+    batch = Batch(flags.pop("repeat"), plot)
     with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
         job = partial(to.dimension, executor=executor, **keywords)
         batch.run(
@@ -58,6 +61,7 @@ def dimension(
             [partial(job, measure=m, solver=s) for m in measures or PROFILE for s in solvers],
         )
     report_dimensions(batch, style, output)
+    batch.draw()
     return batch.code
 
 

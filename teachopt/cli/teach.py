@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, options, workers
+from teachopt.cli import constraints, options, pictures, workers
 from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.exits import note
 from teachopt.cli.report import Row, report, require_writable, table_text
@@ -34,6 +34,7 @@ from teachopt.cli.sources import chunked_family, load
 @options.many_solvers
 @options.solving
 @options.reporting
+@pictures.flag
 @options.reading_policies
 def teach(
     sources: tuple[str, ...],
@@ -41,10 +42,12 @@ def teach(
     solvers: tuple[str, ...],
     style: str | None,
     output: str | None,
+    plot: str | None,
     **flags: Any,
 ) -> int:
     """Find the fewest demonstrations that teach a policy."""
     require_writable(output, sources)
+    pictures.require_drawable(plot, sources, output)
     solving = options.take_solving(flags)
     reasons: dict[Any, Any] = {}
     asked = {name: flags.pop(name) for name in ("method", "on_conflict", "tolerance")}
@@ -52,12 +55,13 @@ def teach(
 
     def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
         lesson = to.teach(instance, solver=solver, executor=executor, **asked, **solving)
-        if explain and lesson.status in ("optimal", "feasible") and not lesson.stats["stopped"]:
+        key, found = _key(lesson), lesson.status in ("optimal", "feasible")
+        if explain and found and not lesson.stats["stopped"] and key not in reasons:
             why = partial(to.explain, instance, lesson, solver=solver, **solving)
-            reasons[lesson.name, lesson.states, lesson.episodes] = batch.attempt(why, instance.name)
+            reasons[key] = batch.attempt(why, instance.name)
         return lesson
 
-    batch = Batch(flags.pop("repeat"))
+    batch = Batch(flags.pop("repeat"), plot)
     whole = explain or asked["on_conflict"] == "drop" or asked["method"] in ("random", "all")
     whole |= any(name in asked for name in ("targets", "budget", "episodes"))
 
@@ -68,7 +72,12 @@ def teach(
         batch.run(sources, instance_of, [partial(job, solver=solver) for solver in solvers])
     if batch.results:
         _report(batch, reasons, style, output)
+    batch.draw()
     return batch.code
+
+
+def _key(lesson: "to.Lesson") -> tuple[Any, ...]:
+    return lesson.name, lesson.states, lesson.episodes
 
 
 def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: str | None) -> None:
@@ -86,7 +95,7 @@ def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: st
             lesson_notes(lesson)
         )
         documents.append(lesson)
-        if why := reasons.get((lesson.name, lesson.states, lesson.episodes)):
+        if why := reasons.get(_key(lesson)):
             text += "\n" + _reasons(why)
             documents[-1] = {
                 **lesson.to_dict(),

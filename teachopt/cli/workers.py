@@ -9,6 +9,7 @@ import click
 
 import teachopt as to
 from teachopt.cli.options import together
+from teachopt.errors import missing_extra
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -65,9 +66,7 @@ def _dask_client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise to.SolverError(
-            '--scheduler needs: pip install "dask[distributed]" (the teachopt[dask] extra)'
-        ) from None
+        raise missing_extra("--scheduler", '"dask[distributed]"', "dask") from None
     try:
         return Client(address, timeout=10)
     except (OSError, ValueError) as error:

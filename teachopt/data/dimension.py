@@ -8,13 +8,13 @@ from fractions import Fraction
 from typing import Any, Protocol
 
 from teachopt.data.concept_class import ConceptClass
+from teachopt.data.display import Display, Displayed
 from teachopt.data.frozen import frozen_mapping
-from teachopt.data.labels import Label, jsonable, printable
+from teachopt.data.labels import Label, jsonable
 from teachopt.data.measures import Examples
 from teachopt.data.status import Status
 
 DIMENSION_VERSION = 1
-_PRINTED_WITNESSES = 20
 
 Number = int | float | Fraction
 Witness = tuple[Any, ...]
@@ -63,7 +63,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Dimension:
+class Dimension(Displayed):
     """A teaching dimension, with the teacher that bounds it above and the evidence below.
 
     Attributes
@@ -127,21 +127,19 @@ class Dimension:
         }
 
     def __repr__(self) -> str:
-        return f"Dimension({self._headline()}, status={self.status!r})"
+        return f"Dimension({headline(self)}, status={self.status!r})"
 
-    def __str__(self) -> str:
-        lines = [f"{self._headline()} ({self.status}): {self.evidence.summary}"]
-        rows = [(concept, witness_text(w)) for concept, w in self.teacher.items()]
-        rows = [*((concept, f"not taught: {why}") for concept, why in self.untaught.items()), *rows]
-        lines += [f"  {concept}: {text}" for concept, text in rows[:_PRINTED_WITNESSES]]
-        if len(rows) > _PRINTED_WITNESSES:
-            lines.append(f"  ... and {len(rows) - _PRINTED_WITNESSES} more")
-        return "\n".join(map(printable, lines))
+    def _display(self) -> Display:
+        rows = [(concept, f"not taught: {why}") for concept, why in self.untaught.items()]
+        rows += [(concept, witness_text(witness)) for concept, witness in self.teacher.items()]
+        first = f"{headline(self)} ({self.status}): {self.evidence.summary}"
+        return Display(first, ("concept", "witness"), rows)
 
-    def _headline(self) -> str:
-        if self.value is None:
-            return f"{self.lower_bound} <= {self.measure} <= {self.upper_bound}"
-        return f"{self.measure} = {self.value}"
+
+def headline(result: Dimension) -> str:
+    if result.value is None:
+        return f"{result.lower_bound} <= {result.measure} <= {result.upper_bound}"
+    return f"{result.measure} = {result.value}"
 
 
 def status_of(lower: Number, upper: Number) -> Status:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from teachopt.data.display import Display, Displayed
 from teachopt.data.frozen import frozen_mapping, read_only
 from teachopt.data.labels import Label, jsonable, listed, printable
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
@@ -15,7 +16,7 @@ from teachopt.data.matrices import Mask, Matrix, dense
 from teachopt.data.status import Status
 
 LESSON_VERSION = 1
-_PRINTED_DEMONSTRATIONS = 20
+_LISTED_STATES = 20
 _CONSTRAINED = ("episodes", "order", "determined", "curve", "most_determined")
 _LISTED_RAY_CELLS = 2_000_000
 
@@ -39,7 +40,7 @@ class Dropped:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Lesson:
+class Lesson(Displayed):
     """Demonstrations that teach a policy to every consistent linear learner.
 
     Attributes
@@ -136,15 +137,15 @@ class Lesson:
     def __repr__(self) -> str:
         return f"Lesson(size={self.size}, lower_bound={self.lower_bound}, status={self.status!r})"
 
-    def __str__(self) -> str:
-        shown = self.demonstrations[:_PRINTED_DEMONSTRATIONS]
-        lines = [f"Lesson of size {self.size}: {self.status}, lower bound {self.lower_bound}"]
-        lines += [f"  {printable(state)} -> {printable(action)}" for state, action in shown]
-        if self.size > len(shown):
-            lines.append(f"  ... and {self.size - len(shown)} more")
-        if self.dropped:
-            lines.append(printable(self.dropped.text(_PRINTED_DEMONSTRATIONS)))
-        return "\n".join([*lines, *lesson_notes(self)])
+    def _display(self) -> Display:
+        dropped = [self.dropped.text(_LISTED_STATES)] if self.dropped else []
+        return Display(
+            f"Lesson of size {self.size}: {self.status}, lower bound {self.lower_bound}",
+            ("state", "action"),
+            self.demonstrations,
+            " -> ",
+            [*dropped, *lesson_notes(self)],
+        )
 
 
 def lesson_notes(lesson: Lesson) -> list[str]:
@@ -155,7 +156,7 @@ def lesson_notes(lesson: Lesson) -> list[str]:
     if lesson.episodes:
         notes.append(f"Episodes: {listed(lesson.episodes, 100)}")
     if lesson.undetermined:
-        names = listed(lesson.undetermined.values(), _PRINTED_DEMONSTRATIONS)
+        names = listed(lesson.undetermined.values(), _LISTED_STATES)
         notes.append(
             printable(
                 f"No allowed lesson determines: {names} (indices {listed(lesson.undetermined, 20)})"

@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from teachopt.data.display import Display, Displayed
 from teachopt.data.labels import Label, jsonable
 
 
@@ -36,7 +37,7 @@ class Clash:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Displayed):
     """Whether an answer teaches, and if not, why. It is true exactly when `valid` is."""
 
     valid: bool
@@ -46,8 +47,8 @@ class Verdict:
     def __bool__(self) -> bool:
         return self.valid
 
-    def __str__(self) -> str:
-        return f"{'valid' if self.valid else 'not valid'}: {self.reason}"
+    def _display(self) -> Display:
+        return Display(f"{'valid' if self.valid else 'not valid'}: {self.reason}")
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as strict JSON values."""

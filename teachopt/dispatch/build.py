@@ -66,7 +66,7 @@ def build_model(instance: Any, formulation: str, **options: Any) -> Any:
     formulation
         A name from `teachopt list formulations`.
     **options
-        The formulation's own keywords, which models/README.md lists.
+        The formulation's own keywords, which its page under models/ lists.
 
     Examples
     --------

@@ -100,6 +100,8 @@ def hitting_set(
             search.cheapest(exact=True)
         else:
             search.rows.append(np.zeros(0, np.intp))
+    if menu.run.stopped:
+        raise menu.run.unfinished("the model had every row that it needs")
     model = cover.set_cover(search.problem().incidence, menu.costs, ids=menu.ids.tolist())
     model.name, model.doc = (
         "hitting-set",

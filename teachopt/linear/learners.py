@@ -8,7 +8,7 @@ import numpy as np
 
 from teachopt.data.cone import Cone
 from teachopt.data.matrices import Floats, dense
-from teachopt.errors import SolverError
+from teachopt.errors import SolverError, missing_extra
 from teachopt.linear.certificates import is_interior
 from teachopt.solvers.run import Run
 
@@ -61,9 +61,7 @@ def _estimator(learner: str, effort: int, seed: int) -> Any:
     try:
         from sklearn import linear_model, svm
     except ImportError:
-        raise SolverError(
-            f"the {learner} learner needs: pip install scikit-learn (the teachopt[learn] extra)"
-        ) from None
+        raise missing_extra(f"the {learner} learner", "scikit-learn", "learn") from None
     strength = 10.0 ** (4 + 3 * effort)
     if learner == "perceptron":
         return linear_model.Perceptron(

@@ -8,6 +8,7 @@ from pyomo.core.expr import LinearExpression, MonomialTermExpression
 from scipy import sparse
 
 from teachopt.data.matrices import Matrix
+from teachopt.errors import InputError
 
 Model: TypeAlias = Any
 """A `pyomo.environ.ConcreteModel`."""
@@ -23,6 +24,15 @@ def explain(model: Model, **meanings: Callable[[Any], str]) -> Model:
     """Say what each index of a component stands for, so that labels stay out of its names."""
     model.legend.update(meanings)
     return model
+
+
+def sole_objective(model: Model, function: str) -> Any:
+    if not isinstance(model, pyo.ConcreteModel):
+        raise InputError(f"{function} takes a Pyomo model, got {type(model).__name__}")
+    objectives = list(model.component_data_objects(pyo.Objective, active=True))
+    if len(objectives) != 1:
+        raise InputError(f"a model needs one active objective; this one has {len(objectives)}")
+    return objectives[0]
 
 
 def row_sums(matrix: Matrix, variables: Sequence[Any]) -> Iterator[Any]:

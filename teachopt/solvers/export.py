@@ -13,7 +13,7 @@ import pyomo.environ as pyo
 from teachopt.data.labels import printable
 from teachopt.errors import InputError
 from teachopt.files import PathLike, as_path, write_text
-from teachopt.models.parts import Model
+from teachopt.models.parts import Model, sole_objective
 from teachopt.solvers.outcome import PYOMO_LOCK
 
 _COMMENT_BYTES = 76
@@ -28,14 +28,10 @@ def write_model(model: Model, path: PathLike) -> None:
     suffix = as_path(path).suffix.lower()
     if suffix not in (".lp", ".mps"):
         raise InputError(f"cannot tell the format of {path}; end its name with .lp or .mps")
-    if not isinstance(model, pyo.ConcreteModel):
-        raise InputError(f"write_model takes a Pyomo model, got {type(model).__name__}")
-    objectives = list(model.component_data_objects(pyo.Objective, active=True))
-    if len(objectives) != 1:
-        raise InputError(f"a model needs one active objective; this one has {len(objectives)}")
+    objective = sole_objective(model, "write_model")
     notes = [f"{model.name}. {model.doc or ''}"]
     with PYOMO_LOCK:
-        if suffix == ".mps" and objectives[0].sense == pyo.maximize:
+        if suffix == ".mps" and objective.sense == pyo.maximize:
             notes.append("The objective is negated: this file minimizes.")
             warnings.warn(f"{path}: {notes[-1]}", stacklevel=2)
             model = _minimizing(model)

@@ -38,11 +38,11 @@ def test_a_non_clashing_teachers_learner_never_changes_its_mind(concepts, measur
 
 def test_figure_2_an_added_edge_makes_the_teacher_collude():
     left = {1: {1, 2}, 2: {2, 3}, 3: {1, 3}, 4: {3, 4}}
-    teacher = {1: [2], 2: [3], 3: [1], 4: [4]}
+    teacher = {1: [1], 2: [2], 3: [3], 4: [4]}
     assert to.collusion_free(to.ConceptClass(left), teacher).valid
     right = to.ConceptClass({**left, 2: {1, 2, 3}})
     clash = to.collusion_free(right, teacher).counterexample
-    assert (clash.concepts, clash.witness) == ((2, 3), (1, 3))
+    assert (clash.concepts, clash.witness) == ((1, 2), (1, 2))
     assert to.InducedLearner(right, teacher).guess(clash.witness) is None
     assert (
         to.dimension(to.ConceptClass(left), "nctd+").value,

@@ -1,0 +1,39 @@
+\ extreme-ray-unbounded. The direction is extreme if this is unbounded.
+\ goal_objective_n1: tests 4 over 1 in state 2
+\ v_weight_0: the weight of feature 0, times 3.0
+\ v_weight_2: the weight of feature 2, times 3.0
+\ c_l_fits_0_: prefer 4 over 2 in state 2
+\ c_l_fits_1_: prefer 4 over 1 in state 3
+\ v_weight_1: the weight of feature 1, times 2.598076211353316
+\ c_l_fits_2_: prefer 4 over 2 in state 3
+\* Source Pyomo model name=teachopt *\
+
+min 
+goal_objective_n1:
+-1.0 v_weight_0
++1 v_weight_2
+
+s.t.
+
+c_l_fits_0_:
++1 v_weight_0
++1 v_weight_2
+>= 1
+
+c_l_fits_1_:
+-0.4999999999999998 v_weight_0
++1 v_weight_1
++1 v_weight_2
+>= 1
+
+c_l_fits_2_:
+-0.5000000000000004 v_weight_0
+-0.9999999999999997 v_weight_1
++1 v_weight_2
+>= 1
+
+bounds
+   -inf <= v_weight_0 <= +inf
+   -inf <= v_weight_1 <= +inf
+   -inf <= v_weight_2 <= +inf
+end

@@ -1,0 +1,131 @@
+\ sampling-matching. The optimum is the size of the largest witness.
+\ goal_objective_n1: objective
+\ v_uses_1: some witness has 1 examples or more
+\ v_uses_2: some witness has 2 examples or more
+\ c_e_taught_0_: 1 has one witness
+\ v_match_0: teach 1 by {H}
+\ v_match_1: teach 1 by {T}
+\ v_match_2: teach 1 by {H, T}
+\ c_e_taught_1_: 2 has one witness
+\ v_match_3: teach 2 by {H}
+\ v_match_4: teach 2 by {T}
+\ v_match_5: teach 2 by {H, T}
+\ c_e_taught_2_: 3 has one witness
+\ v_match_6: teach 3 by {H}
+\ v_match_7: teach 3 by {T}
+\ v_match_8: teach 3 by {H, T}
+\ c_u_distinct_0_: at most one concept takes {H}
+\ c_u_distinct_1_: at most one concept takes {T}
+\ c_u_distinct_2_: at most one concept takes {H, T}
+\ c_u_within_n1_: within[1,0]
+\ c_u_within_n2_: within[1,1]
+\ c_u_within_n3_: within[1,2]
+\ c_u_within_n4_: within[2,0]
+\ c_u_within_n5_: within[2,1]
+\ c_u_within_n6_: within[2,2]
+\* Source Pyomo model name=teachopt *\
+
+min 
+goal_objective_n1:
++1 v_uses_1
++1 v_uses_2
+
+s.t.
+
+c_e_taught_0_:
++1 v_match_0
++1 v_match_1
++1 v_match_2
+= 1
+
+c_e_taught_1_:
++1 v_match_3
++1 v_match_4
++1 v_match_5
+= 1
+
+c_e_taught_2_:
++1 v_match_6
++1 v_match_7
++1 v_match_8
+= 1
+
+c_u_distinct_0_:
++1 v_match_0
++1 v_match_3
++1 v_match_6
+<= 1
+
+c_u_distinct_1_:
++1 v_match_1
++1 v_match_4
++1 v_match_7
+<= 1
+
+c_u_distinct_2_:
++1 v_match_2
++1 v_match_5
++1 v_match_8
+<= 1
+
+c_u_within_n1_:
+-1 v_uses_1
++1 v_match_0
++1 v_match_1
++1 v_match_2
+<= 0
+
+c_u_within_n2_:
+-1 v_uses_1
++1 v_match_3
++1 v_match_4
++1 v_match_5
+<= 0
+
+c_u_within_n3_:
+-1 v_uses_1
++1 v_match_6
++1 v_match_7
++1 v_match_8
+<= 0
+
+c_u_within_n4_:
+-1 v_uses_2
++1 v_match_2
+<= 0
+
+c_u_within_n5_:
+-1 v_uses_2
++1 v_match_5
+<= 0
+
+c_u_within_n6_:
+-1 v_uses_2
++1 v_match_8
+<= 0
+
+bounds
+   0 <= v_uses_1 <= 1
+   0 <= v_uses_2 <= 1
+   0 <= v_match_0 <= 1
+   0 <= v_match_1 <= 1
+   0 <= v_match_2 <= 1
+   0 <= v_match_3 <= 1
+   0 <= v_match_4 <= 1
+   0 <= v_match_5 <= 1
+   0 <= v_match_6 <= 1
+   0 <= v_match_7 <= 1
+   0 <= v_match_8 <= 1
+binary
+  v_uses_1
+  v_uses_2
+  v_match_0
+  v_match_1
+  v_match_2
+  v_match_3
+  v_match_4
+  v_match_5
+  v_match_6
+  v_match_7
+  v_match_8
+end

@@ -1,0 +1,57 @@
+"""One layout for a result in a terminal and in a notebook."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from teachopt.data.labels import printable
+
+_MOST_ROWS = 20
+# Without these classes, Jupyter typesets whatever stands between two dollar signs.
+_NO_MATH = "tex2jax_ignore mathjax_ignore"
+
+
+@dataclass(frozen=True)
+class Display:
+    """A headline, a table of pairs, and notes. In a terminal, `joint` stands between a pair."""
+
+    headline: str
+    header: tuple[str, str] = ("", "")
+    rows: Sequence[tuple[Any, Any]] = ()
+    joint: str = ": "
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        lines = [f"  {left}{self.joint}{right}" for left, right in self.rows[:_MOST_ROWS]]
+        lines += [f"  {line}" for line in self._rest()]
+        return "\n".join(map(printable, [self.headline, *lines, *self.notes]))
+
+    def html(self) -> str:
+        def cells(tag: str, values: Sequence[Any]) -> str:
+            return "".join(
+                f'<{tag} style="text-align:left">{escape(printable(value))}</{tag}>'
+                for value in values
+            )
+
+        rows = "".join(f"<tr>{cells('td', row)}</tr>" for row in self.rows[:_MOST_ROWS])
+        table = rows and f"<table><tr>{cells('th', self.header)}</tr>{rows}</table>"
+        notes = cells("p", [*self._rest(), *self.notes])
+        return f'<div class="{_NO_MATH}">{cells("p", [self.headline])}{table}{notes}</div>'
+
+    def _rest(self) -> list[str]:
+        hidden = len(self.rows) - _MOST_ROWS
+        return [f"... and {hidden} more"] if hidden > 0 else []
+
+
+class Displayed:
+    """Prints as its `_display`."""
+
+    def _display(self) -> Display:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return self._display().text()
+
+    def _repr_html_(self) -> str:
+        return self._display().html()
