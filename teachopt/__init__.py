@@ -14,11 +14,13 @@ from teachopt.errors import (
     NotRealizableError,
     SolverError,
     TeachoptError,
+    TimeLimitError,
 )
 
 if TYPE_CHECKING:
     from teachopt import adapters, families, plots
-    from teachopt.concepts.consistency import InducedLearner, consistency_graph
+    from teachopt.concepts.consistency import consistency_graph
+    from teachopt.concepts.induced_learner import InducedLearner
     from teachopt.data.chunked_instance import ChunkedInstance
     from teachopt.data.concept_class import ConceptClass
     from teachopt.data.dimension import Dimension
@@ -26,8 +28,8 @@ if TYPE_CHECKING:
     from teachopt.data.linear_instance import LinearInstance
     from teachopt.data.status import Status
     from teachopt.dispatch.build import build_model
+    from teachopt.dispatch.collusion import collusion_free
     from teachopt.dispatch.dimension import dimension, profile
-    from teachopt.dispatch.learners import collusion_free
     from teachopt.dispatch.verify import verify
     from teachopt.formats.by_suffix import read, write
     from teachopt.linear.conflicts import realizable_part
@@ -43,8 +45,8 @@ if TYPE_CHECKING:
     from teachopt.probabilistic.teach_learner import teach_learner
     from teachopt.probabilistic.wsc import WSCLearner
     from teachopt.solvers.any_model import solve_model
-    from teachopt.solvers.choice import Solver, available_solvers
     from teachopt.solvers.export import write_model
+    from teachopt.solvers.solver import Solver, available_solvers
 
 __version__ = "0.1.0"
 
@@ -63,6 +65,7 @@ __all__ = [
     "SolverError",
     "Status",
     "TeachoptError",
+    "TimeLimitError",
     "WSCLearner",
     "adapters",
     "available_solvers",
@@ -93,40 +96,37 @@ __all__ = [
 
 # Loaded on first use: SciPy and Pyomo take seconds to import.
 _SUBPACKAGES = {"adapters", "families", "plots"}
-_HOMES = {
-    "ChunkedInstance": "data.chunked_instance",
-    "ConceptClass": "data.concept_class",
-    "Dimension": "data.dimension",
-    "InducedLearner": "concepts.consistency",
-    "JointDistribution": "probabilistic.joint",
-    "Lesson": "data.lesson",
-    "LinearInstance": "data.linear_instance",
-    "Solver": "solvers.choice",
-    "Status": "data.status",
-    "WSCLearner": "probabilistic.wsc",
-    "available_solvers": "solvers.choice",
-    "build_model": "dispatch.build",
-    "collusion_free": "dispatch.learners",
-    "consistency_graph": "concepts.consistency",
-    "dimension": "dispatch.dimension",
-    "explain": "linear.explain",
-    "extreme_rays": "linear.rays",
-    "learner_for": "probabilistic.best_learner",
-    "monotone": "probabilistic.properties",
-    "profile": "dispatch.dimension",
-    "read": "formats.by_suffix",
-    "realizable_part": "linear.conflicts",
-    "rollouts": "linear.rollouts",
-    "solve_model": "solvers.any_model",
-    "teach": "linear.teach",
-    "teach_from_rays": "linear.from_rays",
-    "teach_learner": "probabilistic.teach_learner",
-    "train": "linear.risk",
-    "verify": "dispatch.verify",
-    "worst_case": "linear.risk",
-    "write": "formats.by_suffix",
-    "write_model": "solvers.export",
+_NAMES_IN = {
+    "concepts.consistency": ["consistency_graph"],
+    "concepts.induced_learner": ["InducedLearner"],
+    "data.chunked_instance": ["ChunkedInstance"],
+    "data.concept_class": ["ConceptClass"],
+    "data.dimension": ["Dimension"],
+    "data.lesson": ["Lesson"],
+    "data.linear_instance": ["LinearInstance"],
+    "data.status": ["Status"],
+    "dispatch.build": ["build_model"],
+    "dispatch.collusion": ["collusion_free"],
+    "dispatch.dimension": ["dimension", "profile"],
+    "dispatch.verify": ["verify"],
+    "formats.by_suffix": ["read", "write"],
+    "linear.conflicts": ["realizable_part"],
+    "linear.explain": ["explain"],
+    "linear.from_rays": ["teach_from_rays"],
+    "linear.rays": ["extreme_rays"],
+    "linear.risk": ["train", "worst_case"],
+    "linear.rollouts": ["rollouts"],
+    "linear.teach": ["teach"],
+    "probabilistic.best_learner": ["learner_for"],
+    "probabilistic.joint": ["JointDistribution"],
+    "probabilistic.properties": ["monotone"],
+    "probabilistic.teach_learner": ["teach_learner"],
+    "probabilistic.wsc": ["WSCLearner"],
+    "solvers.any_model": ["solve_model"],
+    "solvers.export": ["write_model"],
+    "solvers.solver": ["Solver", "available_solvers"],
 }
+_HOMES = {name: home for home, names in _NAMES_IN.items() for name in names}
 
 if not TYPE_CHECKING:
 

@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import gzip
 import os
 import secrets
 import shutil
@@ -46,8 +47,14 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """As UTF-8, and compressed if the name ends in `.gz`."""
+    data, file = text.encode("utf-8", errors="backslashreplace"), as_path(path)
     with replacing(path) as stream:
-        stream.write(text.encode("utf-8", errors="backslashreplace"))
+        stream.write(data if without_gzip(file) == file else gzip.compress(data, mtime=0))
+
+
+def without_gzip(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -43,14 +43,13 @@ def against_baselines(
         draws = [to.teach(instance, method="random", seed=s).stats["draws"] for s in range(trials)]
         mean, error = statistics.mean(draws), statistics.stdev(draws) / trials**0.5
         rows.append((size, paper, greedy, exact, f"{everything:,}", f"{mean:,.1f} ± {error:.1f}"))
-        points.append((size, greedy, everything, mean, statistics.stdev(draws)))
+        points.append((size, greedy, everything, *np.percentile(draws, [10, 50, 90])))
     header = ["n", "Paper's Greedy-TIE", "Greedy-TIE", "Smallest", "Teach-All", "Teach-Random"]
     report.table(title, header, rows)
-    sizes, greedy, everything, mean, spread = zip(*points, strict=True)
+    sizes, greedy, everything, low, median, high = np.array(points).T
+    bars = median - low, high - median
     ax.plot(sizes, everything, "s--", color="#999999", label="Teach-All")
-    ax.errorbar(
-        sizes, mean, spread, fmt="^:", color="#D55E00", capsize=3, label="Teach-Random ± s.d."
-    )
+    ax.errorbar(sizes, median, bars, fmt="^:", color="#D55E00", capsize=3, label="Teach-Random")
     ax.plot(sizes, greedy, "o-", color="#0072B2", label="Greedy-TIE")
     ax.set(title=title, xlabel="n", ylabel="demonstrations", yscale="log", xticks=sizes)
     ax.legend()

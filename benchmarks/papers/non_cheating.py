@@ -1,5 +1,7 @@
 """Ferri, Hernández-Orallo and Telle (IJCAI 2022)."""
 
+from dataclasses import replace
+
 from report import NOT_GIVEN, Report
 
 import teachopt as to
@@ -76,9 +78,11 @@ def figure_2(report: Report) -> None:
     ours = [set(clash.witness) if clash else "none" for clash in clashes]
     rows.append(("Where cᵢ ↦ {i} colludes", f"none / {ours[0]}", f"{{1, 2}} / {ours[1]}"))
     report.table("Figure 2 (reconstruction)", ["Paper / ours", "Left", "Right"], rows)
+    results = [to.dimension(one, "nctd+", empty_witness=False) for one in classes]
+    results[0] = replace(results[0], teacher={c: tuple(w) for c, w in teacher.items()})
     with report.figure("consistency", 2) as panels:
-        for ax, one in zip(panels, classes, strict=True):
-            to.plots.matching(one, to.dimension(one, "nctd+", empty_witness=False), ax=ax)
+        for ax, one, result in zip(panels, classes, results, strict=True):
+            to.plots.matching(one, result, ax=ax)
 
 
 def figure_1(report: Report) -> None:

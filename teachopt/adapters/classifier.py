@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.data.arrays import numeric_matrix, require_finite
-from teachopt.data.concept_class import in_order
-from teachopt.data.labels import as_label
+from teachopt.data.labels import as_label, in_order, is_missing
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import append_column
@@ -90,8 +89,6 @@ def _predictions(model: Any, X: Any, count: int) -> tuple[list[Any], list[Any]]:
             f"expected one label for each of the {count} rows; got shape {np.shape(predicted)}"
         )
     labels = list(map(as_label, predicted))
-    if missing := [
-        row for row, label in enumerate(labels) if label is None or str(label) in ("nan", "<NA>")
-    ]:
+    if missing := [row for row, label in enumerate(labels) if is_missing(label)]:
         raise InputError(f"the label of row {missing[0]} is missing")
     return labels, list(map(as_label, getattr(model, "classes_", in_order(set(labels)))))

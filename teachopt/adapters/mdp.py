@@ -16,8 +16,8 @@ from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.errors import InputError
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.ties import realizable_policy
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 TIES = ("all", "first", "realizable")
 

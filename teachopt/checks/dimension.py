@@ -7,10 +7,10 @@ from typing import Any
 from teachopt.checks.evidence import evidence_holds
 from teachopt.checks.learner import check_learner
 from teachopt.checks.rules import check_rule
-from teachopt.checks.teacher import Teacher, numbering, read_witness
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension, Number
 from teachopt.data.measures import MEASURES, Examples
+from teachopt.data.teacher import Teacher, numbering, read_witness
 from teachopt.data.verdict import Verdict
 
 
@@ -33,6 +33,8 @@ def check_upper_bound(concepts: ConceptClass, result: Dimension) -> Verdict | No
         return Verdict(False, "the lower bound is above the upper bound")
     if measure == "vcd":
         shattered = _check_shattered(concepts, result.evidence.elements)
+        if shattered and len(result.evidence.elements) > result.upper_bound:
+            return Verdict(False, f"{shattered.reason}, above the upper bound")
         return None if shattered else shattered
     teacher = Teacher(concepts, result, MEASURES[measure].examples)
     empty_witness, prior = (
@@ -64,7 +66,9 @@ def check_lower_bound(concepts: ConceptClass, result: Dimension, examples: Examp
     if result.upper_bound == math.inf > result.lower_bound:
         return Verdict(False, "the result has no teacher for every concept, and no proof of none")
     claims = [f"the evidence shows that {lower}" if holds else f"{lower} was not rechecked"]
-    if measure != "vcd" and result.upper_bound < math.inf:
+    if measure == "vcd":
+        claims.append(f"vcd <= {result.upper_bound} was not rechecked")
+    elif result.upper_bound < math.inf:
         claims.insert(0, f"the teacher shows that {measure} <= {result.upper_bound}")
     return Verdict(True, "; ".join(claims))
 

@@ -8,15 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.checks.teacher import numbering
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Dimension, Number
 from teachopt.data.matrices import Mask
-from teachopt.data.measures import Examples
+from teachopt.data.measures import MEASURES, Examples
+from teachopt.data.teacher import numbering
 from teachopt.errors import InputError
 
 # A recount that needs more operations than this is skipped, and the verdict says so.
 _MOST_WORK = 3_000_000
+
+# The rules of the measures that each kind of evidence bounds.
+_SINGLING_OUT = {"classical", "balbach", "preference", "non-clashing"}
+_BOUNDS = {
+    "shattered-set": {"shattering"},
+    "pair": _SINGLING_OUT,
+    "hall-violator": {*_SINGLING_OUT, "matching", "sampling"},
+    **dict.fromkeys(("counting", "dense-subclass", "weighted-pairs", "subconcepts"), _SINGLING_OUT),
+    **dict.fromkeys(("restricted-hall-violator", "no-variety"), frozenset({"sampling"})),
+    "hard-concept": {"classical"},
+    "hard-subclass": {"classical", "balbach", "preference"},
+}
 
 Allows = Callable[[tuple[int, ...]], bool]
 
@@ -27,12 +39,22 @@ def evidence_holds(concepts: ConceptClass, result: Dimension, examples: Examples
     least = 0 if result.question.get("empty_witness", True) else 1
     rows = concepts.matrix[_positions(concepts.concepts, evidence.concepts)]
     positive = examples is not Examples.LABELED
+    rule = MEASURES[result.measure].rule
+    if rule not in _BOUNDS.get(evidence.kind, {rule} - {"shattering"}):
+        return False
     if evidence.kind == "shattered-set":
         patterns = concepts.matrix[:, _positions(concepts.domain, evidence.elements)]
         size = len(patterns[0])
         return bound <= size and len({row.tobytes() for row in patterns}) == 1 << size
     if bound <= least:
         return True
+    # The hardest concepts say nothing of the easiest, and nothing finite of the mean.
+    if result.measure in ("td-min", "td-avg") and evidence.kind in _BOUNDS:
+        about_all = evidence.kind == "hard-subclass" and len(rows) == len(concepts)
+        if not about_all and bound < math.inf:
+            return False
+        if not about_all and result.measure == "td-min":
+            return None
     match evidence.kind:
         case "trivial":
             return False
@@ -64,16 +86,15 @@ def evidence_holds(concepts: ConceptClass, result: Dimension, examples: Examples
             repeated = (
                 examples is Examples.MULTISETS and len(rows) > 1 and rows.any(axis=0).sum() == 1
             )
-            return result.measure.startswith("wsctd") and bool(
-                repeated or not rows.any(axis=1).all()
-            )
+            return bool(repeated or not rows.any(axis=1).all())
         case "hard-concept":
             own = _positions(concepts.concepts, evidence.concepts)
             return _none_singled_out(concepts.matrix, own, bound, positive)
         case "hard-subclass":
             return _none_singled_out(rows, range(len(rows)), bound, positive)
         case "subconcepts":
-            return bool((rows <= rows[0]).all()) and _none_singled_out(rows, [0], bound, positive)
+            inside = positive and bool((rows <= rows[0]).all())
+            return inside and _none_singled_out(rows, [0], bound, positive)
     return None
 
 
@@ -122,7 +143,9 @@ def _too_few_witnesses(
     multisets = examples is Examples.MULTISETS
     if examples is Examples.LABELED:
         rows = np.hstack([rows, ~rows])
-    if bound == math.inf and multisets and rows.sum(axis=1).max(initial=0) > bool(allows):
+    # A single element has endless multisets, unless only lowest terms count.
+    endless_from = 1 if allows is None else 2
+    if bound == math.inf and multisets and rows.sum(axis=1).max(initial=0) >= endless_from:
         return False
     sizes = range(
         least, int(min(bound, len(rows) + 1 if multisets else rows.sum(axis=1).max(initial=0) + 1))

@@ -1,8 +1,8 @@
 """Running a learner on a teacher's witnesses."""
 
 from teachopt.checks.rules import fault
-from teachopt.checks.teacher import Teacher
 from teachopt.data.dimension import Guesser
+from teachopt.data.teacher import Teacher
 from teachopt.data.verdict import Verdict
 
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from teachopt.checks.teacher import Shown, Teacher
 from teachopt.data.bits import members
 from teachopt.data.dimension import witness_text
 from teachopt.data.labels import listed
 from teachopt.data.measures import Examples
+from teachopt.data.teacher import NumberedWitness, Teacher
 from teachopt.data.verdict import Clash, Verdict
 
 
@@ -39,9 +39,13 @@ def check_rule(
     return _sampling(teacher, prior == "uniform") if verdict is None else verdict
 
 
-def fault(teacher: Teacher, rows: list[int], template: str, shown: Shown | None = None) -> Verdict:
+def fault(
+    teacher: Teacher, rows: list[int], template: str, shown: NumberedWitness | None = None
+) -> Verdict:
     labels = tuple(teacher.concepts.concepts[row] for row in rows)
-    witness = teacher.in_labels(teacher.shown.get(rows[0], Shown()) if shown is None else shown)
+    witness = teacher.in_labels(
+        teacher.shown.get(rows[0], NumberedWitness()) if shown is None else shown
+    )
     reason = template.format(*map(repr, labels), witness=witness_text(witness), all=listed(labels))
     return Verdict(False, reason, Clash(labels, witness))
 

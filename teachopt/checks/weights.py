@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from teachopt.data.cone import Cone
 from teachopt.data.matrices import Mask, column_max
 from teachopt.solvers.proofs import Outside
-from teachopt.solvers.rational import Integers, as_floats
+from teachopt.solvers.rational import Integers, as_floats, over_common_denominator
 
 
 def erring_weights(
@@ -61,5 +61,4 @@ def _integers(cone: Cone, weight: Outside) -> Integers:
         return weight.integers
     pairs = zip(weight.weight.tolist(), cone.integer_scale.tolist(), strict=True)
     fractions = [Fraction(value) / Fraction(scale) for value, scale in pairs]
-    common = math.lcm(*(fraction.denominator for fraction in fractions))
-    return np.array([int(fraction * common) for fraction in fractions], dtype=object)
+    return np.array(over_common_denominator(fractions)[0], dtype=object)

@@ -8,7 +8,8 @@ import click
 from teachopt import __version__
 from teachopt.cli.dimension import dimension
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
-from teachopt.cli.files import export, generate
+from teachopt.cli.export import export
+from teachopt.cli.generate import generate
 from teachopt.cli.listing import list_names
 from teachopt.cli.teach import teach
 from teachopt.cli.teach_learner import teach_learner

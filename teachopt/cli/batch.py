@@ -12,6 +12,7 @@ import click
 
 from teachopt.cli import pictures
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, warnings_as_notes
+from teachopt.data.status import ANSWERED
 
 
 @dataclass
@@ -107,10 +108,11 @@ def effort_columns(result: Any) -> dict[str, Any]:
 
 def _claim(result: Any) -> tuple[Any, float, float]:
     """What was asked, and the interval in which the result puts the best value."""
+    from teachopt.data.lesson import targets_determined
+
     if hasattr(result, "measure"):
         return result.measure, result.lower_bound, result.upper_bound
     if result.determined is not None:
-        targets = list(result.question.get("targets", range(len(result.determined))))
-        return result.dropped, int(result.determined[targets].sum()), result.most_determined
-    found = result.status in ("optimal", "feasible")
+        return result.dropped, targets_determined(result), result.most_determined
+    found = result.status in ANSWERED
     return result.dropped, result.lower_bound, result.cost if found else math.inf

@@ -50,8 +50,7 @@ def _require_plain_list(name: str, lists: list[list[float]]) -> None:
 
 def _number_lists(name: str, value: str) -> list[list[float]]:
     from teachopt.files import as_path
-    from teachopt.formats.by_suffix import naming
-    from teachopt.formats.contents import decode, read_bytes
+    from teachopt.formats.contents import decode, naming, read_bytes
 
     text = value
     if os.path.exists(value):

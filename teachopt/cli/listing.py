@@ -26,7 +26,7 @@ def _formulations() -> str:
 
 
 def _solvers() -> str:
-    from teachopt.solvers.choice import INSTALL_COMMANDS
+    from teachopt.solvers.solver import INSTALL_COMMANDS
 
     installed = to.available_solvers()
     rows = [

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from teachopt.data.measures import PRIORS
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
@@ -48,7 +50,7 @@ solving = together(
     click.option("--seed", type=int, default=0, help="Fixes every random choice."),
 )
 prior = click.option(
-    "--prior", type=click.Choice(["free", "uniform"]), help="For jdtd and wsctd. Default: free."
+    "--prior", type=click.Choice(PRIORS), help="For jdtd and wsctd. Default: free."
 )
 empty_witness = click.option(
     "--empty-witness/--no-empty-witness",

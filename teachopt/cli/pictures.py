@@ -12,6 +12,7 @@ import click
 import teachopt as to
 from teachopt.cli.exits import note
 from teachopt.cli.report import require_writable
+from teachopt.data.status import ANSWERED
 from teachopt.errors import missing_extra
 
 _MOST_PANELS = 24
@@ -72,11 +73,15 @@ def _panels(instance: Any, result: Any) -> list[Panel]:
     plots, panels = to.plots, list[Panel]()
     if isinstance(result, to.Dimension):
         concepts = getattr(instance, "support", instance)
-        panels += [partial(plot, concepts, result) for plot in (plots.witnesses, plots.matching)]
+        panels.append(partial(plots.witnesses, concepts, result))
+        if result.measure != "vcd":
+            panels.append(partial(plots.matching, concepts, result))
         if result.learner is not None and result.teacher:
             longest = max(result.teacher.values(), key=len)
             panels.append(partial(plots.posteriors, result.learner, longest))
         return panels
+    if result.status not in ANSWERED:
+        return []
     if result.curve:
         panels.append(partial(plots.budget_curve, result))
     if are_boards(result.demonstrations):

@@ -53,11 +53,11 @@ def report(
     results: Sequence[Any], rows: Sequence[Row], text: str, style: str | None, output: str | None
 ) -> None:
     """Print or save: `text` as the table, `rows` as CSV, or `results` as JSON."""
-    from teachopt.files import write_text
+    from teachopt.files import without_gzip, write_text
     from teachopt.formats.documents import json_text
     from teachopt.formats.table import csv_text
 
-    style = style or Path(output or "").suffix.lower().lstrip(".")
+    style = style or without_gzip(Path(output or "")).suffix.lower().lstrip(".")
     chosen = text
     if style == "json":
         chosen = json_text(

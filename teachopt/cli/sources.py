@@ -65,6 +65,7 @@ _KINDS = {
     "Learner": ("learner", "teach-learner"),
 }
 _MOST_SLOTS_IN_MEMORY = 8
+_SWITCHES = ("wide", "number_repeats")
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
 
@@ -73,6 +74,11 @@ def load(source: str, kind: str | None = None, merge_repeats: bool = False, **re
     """The instance that a source names. A file wins over a family of the same name."""
     is_family = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
     if is_family and not os.path.exists(source):
+        for flag, value in reading.items():
+            if value is not None and (value is not False or flag not in _SWITCHES):
+                raise to.InputError(
+                    f"--{flag.replace('_', '-')} is for files; {source} is a family"
+                )
         instance = make_family(source)
     else:
         instance = to.read(source, kind=kind, **reading)

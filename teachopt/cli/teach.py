@@ -11,13 +11,15 @@ from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.exits import note
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import chunked_family, load
+from teachopt.data.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.data.status import ANSWERED
 
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
     "--method",
-    type=click.Choice(["exact", "greedy", "random", "all"]),
+    type=click.Choice(METHODS),
     default="exact",
     show_default=True,
 )
@@ -25,7 +27,7 @@ from teachopt.cli.sources import chunked_family, load
 @click.option("--explain", is_flag=True, help="Say why each demonstration is there.")
 @click.option(
     "--on-conflict",
-    type=click.Choice(["error", "drop"]),
+    type=click.Choice(ON_CONFLICT),
     default="error",
     help="If no weight fits the policy, drop as few states as possible, and list them.",
 )
@@ -50,22 +52,23 @@ def teach(
     pictures.require_drawable(plot, sources, output)
     solving = options.take_solving(flags)
     reasons: dict[Any, Any] = {}
+    loaded: list[str] = []
     asked = {name: flags.pop(name) for name in ("method", "on_conflict", "tolerance")}
     asked.update(constraints.take_constraints(flags))
 
     def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
         lesson = to.teach(instance, solver=solver, executor=executor, **asked, **solving)
-        key, found = _key(lesson), lesson.status in ("optimal", "feasible")
+        key, found = _key(loaded[-1], lesson), lesson.status in ANSWERED
         if explain and found and not lesson.stats["stopped"] and key not in reasons:
             why = partial(to.explain, instance, lesson, solver=solver, **solving)
             reasons[key] = batch.attempt(why, instance.name)
         return lesson
 
     batch = Batch(flags.pop("repeat"), plot)
-    whole = explain or asked["on_conflict"] == "drop" or asked["method"] in ("random", "all")
-    whole |= any(name in asked for name in ("targets", "budget", "episodes"))
+    whole = explain or needs_every_state(asked)
 
     def instance_of(source: str) -> Any:
+        loaded.append(source)
         return (not whole and chunked_family(source)) or load(source, kind="policy", **flags)
 
     with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
@@ -76,36 +79,37 @@ def teach(
     return batch.code
 
 
-def _key(lesson: "to.Lesson") -> tuple[Any, ...]:
-    return lesson.name, lesson.states, lesson.episodes
+def _key(source: str, lesson: "to.Lesson") -> tuple[Any, ...]:
+    return source, lesson.states, lesson.episodes
 
 
 def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: str | None) -> None:
-    from teachopt.data.lesson import lesson_notes
+    from teachopt.data.labels import printable
+    from teachopt.data.lesson import dropped_text, lesson_notes
 
     rows = [_row(source, lesson) for source, lesson in batch.results]
     names = [name for name in rows[0] if name not in ("cost", "states")]
     text, documents = table_text(names, [[row[name] for name in names] for row in rows]), []
     for source, lesson in batch.results:
         if lesson.dropped:
-            note(source, lesson.dropped.text(most=len(lesson.dropped.states)))
-        if len(rows) == 1 and lesson.size:
-            text += "\n" + _demonstrations(lesson)
-        text += "".join(f"\n{line}" for line in lesson_notes(lesson)) + "\n" * bool(
-            lesson_notes(lesson)
+            note(source, dropped_text(lesson.dropped, most=len(lesson.dropped.states)))
+        why = reasons.get(_key(source, lesson))
+        parts = [_demonstrations(lesson)] if len(rows) == 1 and lesson.size else []
+        parts += [
+            "".join(f"{line}\n" for line in lesson_notes(lesson)),
+            _reasons(why) if why else "",
+        ]
+        if any(parts) and len(rows) > 1:
+            text += f"\n{printable(source)}, by {lesson.stats['solver']}:"
+        text += "".join(f"\n{part}" for part in parts if part)
+        documents.append(
+            {**lesson.to_dict(), "reasons": [one.to_dict() for one in why]} if why else lesson
         )
-        documents.append(lesson)
-        if why := reasons.get(_key(lesson)):
-            text += "\n" + _reasons(why)
-            documents[-1] = {
-                **lesson.to_dict(),
-                "reasons": [one.to_dict() for one in why],
-            }
     report(documents, rows, text, style, output)
 
 
 def _row(source: str, lesson: "to.Lesson") -> Row:
-    found = lesson.status in ("optimal", "feasible")
+    found = lesson.status in ANSWERED
     return {
         "source": source,
         "method": lesson.method,

@@ -14,6 +14,10 @@ from teachopt.data.matrices import Mask, distinct_rows
 from teachopt.data.measures import Examples
 from teachopt.solvers.run import Run
 
+TRIVIAL = Evidence("trivial", "no witness can be smaller")
+MERGE_REMEDY = "merge_repeats(), or --merge-repeats, keeps one of each repeat"
+STOPPED_EARLY = "the search stopped before it had a witness"
+
 Sample = tuple[int, ...]
 """The columns of a witness. The concept's own row gives their labels."""
 
@@ -67,7 +71,7 @@ class Answer:
 
     samples: dict[int, Sample] = field(default_factory=dict)
     lower: Number = 0
-    evidence: Evidence = field(default=Evidence("trivial", "no witness can be smaller"))
+    evidence: Evidence = TRIVIAL
     untaught: dict[int, str] = field(default_factory=dict)
     plan: list[Sequence[int]] | None = None
     fixed_upper: Number | None = None
@@ -114,9 +118,8 @@ def starting_answer(question: Question) -> Answer:
     repeats: dict[int, list[int]] = {}
     for row in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
         repeats.setdefault(group[row], []).append(row)
-    remedy = "merge_repeats(), or --merge-repeats, keeps one of them"
     for rows in repeats.values():
-        why = f"{listed(question.labels(rows))} have the same elements; {remedy}"
+        why = f"{listed(question.labels(rows))} have the same elements; {MERGE_REMEDY}"
         answer.untaught.update(dict.fromkeys(rows, why))
         answer.raise_bound(math.inf, Evidence("pair", why, question.labels(rows[:2])))
     if not question.empty_witness:

@@ -10,7 +10,8 @@ import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
-from teachopt.concepts.splitting import teaching_sets
+from teachopt.concepts.splitting import hurried_samples
+from teachopt.data.bits import lowest
 from teachopt.data.dimension import Evidence
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each
@@ -38,7 +39,7 @@ def classical(question: Question, measure: str) -> Answer:
             # The first bound spares most of the others, so workers wait for it.
             for concepts in (hardest_first[:1], hardest_first[1:]):
                 sets.shrink(concepts, only_largest=True)
-    answer.samples.update(teaching_sets(question, set(taught) - set(answer.samples)))
+    answer.samples.update(hurried_samples(question, set(taught) - set(answer.samples)))
     if taught:
         _summarize(question, measure, answer, sets.lower)
     return answer
@@ -138,7 +139,7 @@ def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -
         for element in np.flatnonzero(elements).tolist():
             larger &= samples.holders[element]
         if larger and row not in answer.untaught:
-            pair = question.labels([row, (larger & -larger).bit_length() - 1])
+            pair = question.labels([row, lowest(larger)])
             why = answer.untaught[row] = f"{pair[1]!r} holds every element of {pair[0]!r}"
             answer.raise_bound(math.inf, Evidence("pair", why, pair))
 

@@ -8,14 +8,15 @@ from teachopt.concepts.answer import Question
 from teachopt.concepts.matching import model_edges
 from teachopt.concepts.witnesses import Edges
 from teachopt.data.arguments import whole_number
-from teachopt.data.concept_class import ConceptClass, position
+from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import witness_text
+from teachopt.data.labels import position
 from teachopt.data.limits import MAX_MODEL_SIZE, require_within
 from teachopt.data.matrices import Indices
 from teachopt.data.measures import examples_from
 from teachopt.models import concepts as models
 from teachopt.models import cover, matching
-from teachopt.models.parts import Model, explain
+from teachopt.models.parts import Model, with_legend
 from teachopt.solvers.run import Run
 
 
@@ -46,7 +47,7 @@ def teaching_set(
     rivals = np.flatnonzero((np.arange(len(matrix)) != row) | (not empty_witness))
     model = cover.set_cover(differing[rivals], np.ones(matrix.shape[1]))
     model.name, model.doc = "teaching-set", "The optimum is the size of the smallest teaching set."
-    return explain(
+    return with_legend(
         model,
         show=lambda element: f"show {concepts.domain[element]!r}",
         cover=lambda r: "show something" if rivals[r] == row else f"rule out {labels[rivals[r]]!r}",
@@ -57,7 +58,7 @@ def preference_order(
     concepts: ConceptClass, *, positive: bool = False, empty_witness: bool = True
 ) -> Model:
     labels = concepts.concepts
-    return explain(
+    return with_legend(
         _pairwise(models.preference_order, concepts, positive, empty_witness),
         beats=lambda pair: f"{labels[pair[0]]!r} is preferred to {labels[pair[1]]!r}",
         rank=lambda concept: f"how much {labels[concept]!r} is preferred",
@@ -94,7 +95,7 @@ def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -
         )
         return witness_text(question.witness(concept, sample))
 
-    return explain(
+    return with_legend(
         matching.saturating_matching(
             len(labels), edges.concept, witness, edges.sizes, exclusive=exclusive
         ),
@@ -109,7 +110,7 @@ def shattered_set(concepts: ConceptClass) -> Model:
     count, width = concepts.matrix.shape
     slots = min(count.bit_length() - 1, width)
     require_within(2**slots * count * width, 10 * MAX_MODEL_SIZE, "nonzeros in the model")
-    return explain(
+    return with_legend(
         models.shattered_set(concepts.matrix, slots),
         pick=lambda index: f"element {index[0]} of the set is {concepts.domain[index[1]]!r}",
         mix=lambda index: f"pattern {index[0]:b} comes from {concepts.concepts[index[1]]!r}",
@@ -122,7 +123,7 @@ def _pairwise(build: Any, concepts: ConceptClass, positive: bool, empty_witness:
     model = build(concepts.matrix, positive=positive)
     if not empty_witness:
         models.forbid_empty_witnesses(model, len(labels))
-    return explain(
+    return with_legend(
         model,
         show=lambda index: f"the witness of {labels[index[0]]!r} shows {domain[index[1]]!r}",
         size=lambda _: "the size of the largest witness",

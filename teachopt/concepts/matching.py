@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from teachopt.concepts.answer import Answer, Question
-from teachopt.concepts.integer_programs import solve_integer
+from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question
 from teachopt.concepts.witnesses import Edges, Restriction, Witnesses, counting_bound
 from teachopt.data.dimension import Evidence
 from teachopt.data.labels import listed
@@ -15,6 +14,7 @@ from teachopt.data.limits import MAX_MODEL_SIZE, require_within
 from teachopt.data.matrices import Indices, distinct_rows
 from teachopt.data.measures import Examples
 from teachopt.errors import SolverError
+from teachopt.solvers.integer_programs import solve_integer
 
 _FIRST_AMOUNT, _GROWTH = 6, 4
 
@@ -58,7 +58,7 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
                 f"{len(blocked)} concepts share {shared} witnesses {limit}: {listed(labels, 4)}"
             )
             if stuck and len(blocking) < len(blocked):
-                summary += "; merge_repeats(), or --merge-repeats, keeps one of each repeat"
+                summary += f"; {MERGE_REMEDY}"
             answer.raise_bound(
                 math.inf if stuck else size + 1, Evidence("hall-violator", summary, labels)
             )
@@ -163,4 +163,4 @@ def _teach_whole_concepts(question: Question, answer: Answer, *, restricted: boo
         if len(whole) >= question.least and (copies == 0 or can_copy):
             answer.samples[concept] = whole + whole[:1] * copies
         else:
-            answer.untaught[concept] = "the search stopped before it had a witness"
+            answer.untaught[concept] = STOPPED_EARLY

@@ -7,7 +7,6 @@ import numpy as np
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
 from teachopt.concepts.clash_bounds import raise_clash_bounds
 from teachopt.concepts.clash_search import ClashSearch
-from teachopt.concepts.integer_programs import solve_integer
 from teachopt.concepts.pair_weights import raise_by_pair_weights
 from teachopt.concepts.recursive import with_partial_teacher
 from teachopt.concepts.splitting import tree_teacher
@@ -15,6 +14,7 @@ from teachopt.data.dimension import Evidence
 from teachopt.data.limits import MAX_PAIRED_CONCEPTS, require_within
 from teachopt.data.matrices import Indices, batches
 from teachopt.errors import SolverError
+from teachopt.solvers.integer_programs import solve_integer
 
 # Steps of local search for each concept.
 _FIRST_STEPS, _LONG_STEPS = 60, 2_000

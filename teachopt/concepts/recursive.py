@@ -8,7 +8,7 @@ import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
-from teachopt.concepts.splitting import teaching_sets, tree_teacher
+from teachopt.concepts.splitting import hurried_samples, tree_teacher
 from teachopt.data.bits import indices
 from teachopt.data.dimension import Evidence
 from teachopt.solvers.run import Run
@@ -70,7 +70,7 @@ def balbach(question: Question) -> Answer:
             stages.remove(stage)
             size += 1
     answer.samples.update(
-        teaching_sets(question, set(range(len(question.matrix))) - set(answer.samples))
+        hurried_samples(question, set(range(len(question.matrix))) - set(answer.samples))
     )
     return answer
 

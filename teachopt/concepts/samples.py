@@ -11,7 +11,7 @@ from scipy import sparse
 from teachopt.concepts.answer import Sample
 from teachopt.covering.problem import CoverProblem
 from teachopt.covering.solve import cheapest_cover
-from teachopt.data.bits import indices, members, row_bits
+from teachopt.data.bits import indices, lowest, members, row_bits
 from teachopt.data.matrices import Mask
 from teachopt.solvers.run import Run
 
@@ -91,7 +91,7 @@ class View:
         """The rival that the fewest examples rule out, and those examples."""
         for ring in self._rings:
             if found := ring & rivals:
-                rival = (found & -found).bit_length() - 1
+                rival = lowest(found)
                 other = self._rows[rival]
                 return rival, self._own & ~other if self._positive else self._own ^ other
         raise ValueError("there is no rival")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample
-from teachopt.concepts.integer_programs import solve_integer
 from teachopt.data.bits import row_bits
 from teachopt.data.dimension import Evidence
 from teachopt.data.matrices import Mask, distinct_rows
+from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
 
 
@@ -78,6 +78,6 @@ def _by_model(matrix: Mask, size: int, run: Run) -> Sample | None:
             return tuple(picks.tolist())
     # The gateway minimizes, so it bounds the negated objective.
     if -bound >= size:
-        run.stopped = run.stopped or "solver"
+        run.give_up()
         run.check()
     return None

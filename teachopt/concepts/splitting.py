@@ -35,7 +35,7 @@ def tree_teacher(question: Question, rows: Indices) -> dict[int, Sample]:
     return teacher
 
 
-def teaching_sets(question: Question, wanted: Iterable[int]) -> dict[int, Sample]:
+def hurried_samples(question: Question, wanted: Iterable[int]) -> dict[int, Sample]:
     """A sample that fits each wanted concept alone. It is for when no time is left to choose."""
     matrix, wanted = question.matrix, set(wanted)
     if question.positive or not wanted:

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.concepts.answer import Question, Sample
+from teachopt.concepts.answer import TRIVIAL, Question, Sample
 from teachopt.data.dimension import Evidence
 from teachopt.data.limits import MAX_WITNESS_CELLS, require_within
 from teachopt.data.matrices import Indices, Mask, distinct_rows
@@ -153,7 +153,7 @@ def counting_bound(question: Question) -> tuple[int, Evidence]:
     """The smallest concepts cannot outnumber the witnesses over the elements that they hold."""
     matrix, multisets = question.matrix, question.examples is Examples.MULTISETS
     order = np.argsort(matrix.sum(axis=1), kind="stable")
-    best, evidence = question.least, Evidence("trivial", "no witness can be smaller")
+    best, evidence = question.least, TRIVIAL
     held = matrix.any(axis=0)
     unions = np.cumsum(np.bincount(matrix[order].argmax(axis=0)[held], minlength=len(order)))
     for end in [*np.flatnonzero(np.diff(unions)).tolist(), len(order) - 1]:

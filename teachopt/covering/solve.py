@@ -111,5 +111,5 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     if bound > problem.cost(best) * (1 + 1e-6):
         raise SolverError(f"solver {name!r} claims a lower bound above the cost of a known cover")
     if not problem.closes(best, bound):
-        run.stopped = run.stopped or Ending.UNDECIDED.value
+        run.give_up()
     return best, bound

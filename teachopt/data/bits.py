@@ -19,12 +19,20 @@ def row_bits(matrix: Mask) -> list[int]:
 
 def members(bits: int) -> Iterator[int]:
     while bits:
-        lowest = bits & -bits
-        yield lowest.bit_length() - 1
-        bits ^= lowest
+        bit = bits & -bits
+        yield bit.bit_length() - 1
+        bits ^= bit
 
 
 def indices(bits: int) -> Indices:
     """Like `members`, and faster for large sets."""
     data = np.frombuffer(bits.to_bytes((bits.bit_length() + 7) // 8, "little"), np.uint8)
     return np.flatnonzero(np.unpackbits(data, bitorder="little"))
+
+
+def bits_of(mask: Mask) -> int:
+    return row_bits(mask[None])[0]
+
+
+def lowest(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1

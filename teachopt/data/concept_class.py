@@ -9,7 +9,7 @@ import numpy as np
 
 from teachopt.data.arrays import mask_array
 from teachopt.data.frozen import read_only
-from teachopt.data.labels import Label, as_label, checked_labels
+from teachopt.data.labels import Label, as_label, checked_labels, in_order, position
 from teachopt.data.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
 from teachopt.data.matrices import Mask, dense, distinct_rows
 from teachopt.errors import InputError
@@ -172,22 +172,6 @@ def require_concepts(concepts: object, function: str) -> None:
 def require_class_within(concepts: int, elements: int) -> None:
     require_within(concepts, MAX_CONCEPTS, "concepts in the class")
     require_within(concepts * elements, MAX_ARRAY_CELLS, "cells in the class")
-
-
-def position(labels: Sequence[Label], label: Any, what: str) -> int:
-    try:
-        return labels.index(as_label(label))
-    except ValueError:
-        raise InputError(f"there is no {what} {label!r}") from None
-
-
-def in_order(labels: Iterable[Any]) -> list[Any]:
-    """Sorted, so that results do not depend on the order of a set."""
-    items = sorted(labels, key=repr)
-    try:
-        return sorted(items)
-    except TypeError:
-        return items
 
 
 def _elements(label: Label, elements: Any) -> list[Label]:

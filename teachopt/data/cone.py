@@ -67,6 +67,11 @@ class Cone:
         terms = np.diff(self.unit.indptr).max(initial=0) if is_sparse else self.width
         return float(terms + 4) * EPSILON / 2
 
+    @property
+    def doubt(self) -> Floats:
+        """For each row: its noise, and the rounding of a product with it."""
+        return self.noise + self.rounding
+
     def rows(self, rows: Indices) -> Self:
         return replace(
             self,
@@ -206,3 +211,8 @@ def _thinned(matrix: Matrix) -> Matrix:
     if sparse.issparse(matrix) or matrix.dtype == np.float16:
         return matrix
     return sparse.csr_array(matrix) if np.count_nonzero(matrix) < matrix.size / 16 else matrix
+
+
+def slack(cone: Cone, weight: Floats) -> Floats:
+    """How far each row's product with the weight may be from its true value."""
+    return np.asarray(cone.doubt * abs(weight).sum())

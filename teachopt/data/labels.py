@@ -95,3 +95,23 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple | range | ComputedLabels):
         return [jsonable(item) for item in value]
     return str(value)
+
+
+def position(labels: Sequence[Label], label: Any, what: str) -> int:
+    try:
+        return labels.index(as_label(label))
+    except ValueError:
+        raise InputError(f"there is no {what} {label!r}") from None
+
+
+def in_order(labels: Iterable[Any]) -> list[Any]:
+    """Sorted, so that results do not depend on the order of a set."""
+    items = sorted(labels, key=repr)
+    try:
+        return sorted(items)
+    except TypeError:
+        return items
+
+
+def is_missing(value: Any) -> bool:
+    return value is None or (type(value) not in (str, int) and str(value) in ("nan", "<NA>", "NaT"))

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from teachopt.data.arguments import state_indices
 from teachopt.data.display import Display, Displayed
 from teachopt.data.frozen import frozen_mapping, read_only
 from teachopt.data.labels import Label, jsonable, listed, printable
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.matrices import Mask, Matrix, dense
-from teachopt.data.status import Status
+from teachopt.data.status import ANSWERED, Status
 
 LESSON_VERSION = 1
 _LISTED_STATES = 20
@@ -29,14 +30,14 @@ class Dropped:
     labels: tuple[Label, ...]
     lower_bound: int
 
-    def text(self, most: int) -> str:
-        if not self.states:
-            return "No state was set aside."
-        proved = self.lower_bound == len(self.states)
-        proof = (
-            "proved fewest" if proved else f"not proved fewest; at least {self.lower_bound} must go"
-        )
-        return f"States set aside: {len(self.states)} ({proof}): {listed(self.labels, most)}"
+
+def dropped_text(dropped: Dropped, most: int = _LISTED_STATES) -> str:
+    if not dropped.states:
+        return "No state was set aside."
+    proof = "proved fewest"
+    if dropped.lower_bound < len(dropped.states):
+        proof = f"not proved fewest; at least {dropped.lower_bound} must go"
+    return f"States set aside: {len(dropped.states)} ({proof}): {listed(dropped.labels, most)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -138,7 +139,7 @@ class Lesson(Displayed):
         return f"Lesson(size={self.size}, lower_bound={self.lower_bound}, status={self.status!r})"
 
     def _display(self) -> Display:
-        dropped = [self.dropped.text(_LISTED_STATES)] if self.dropped else []
+        dropped = [dropped_text(self.dropped)] if self.dropped else []
         return Display(
             f"Lesson of size {self.size}: {self.status}, lower bound {self.lower_bound}",
             ("state", "action"),
@@ -151,7 +152,7 @@ class Lesson(Displayed):
 def lesson_notes(lesson: Lesson) -> list[str]:
     """What the constraints add to a lesson, a line each."""
     notes = []
-    if "costs" in lesson.question and lesson.status in (Status.OPTIMAL, Status.FEASIBLE):
+    if "costs" in lesson.question and lesson.status in ANSWERED:
         notes.append(f"Cost: {lesson.cost}")
     if lesson.episodes:
         notes.append(f"Episodes: {listed(lesson.episodes, 100)}")
@@ -163,11 +164,7 @@ def lesson_notes(lesson: Lesson) -> list[str]:
             )
         )
     if lesson.determined is not None:
-        count = int(
-            lesson.determined[
-                list(lesson.question.get("targets", range(len(lesson.determined))))
-            ].sum()
-        )
+        count = targets_determined(lesson)
         notes.append(
             f"States determined: {count}; no choice determines more than {lesson.most_determined}"
         )
@@ -183,26 +180,19 @@ def plain_cost(cost: float) -> float:
     return int(cost) if float(cost).is_integer() and cost < 2**53 else float(cost)
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ExtremeRays:
-    """The extreme rays of a cone.
+def targets_determined(lesson: Lesson) -> int:
+    """For a lesson with a budget."""
+    assert lesson.determined is not None
+    targets = lesson.question.get("targets", range(len(lesson.determined)))
+    return int(lesson.determined[list(targets)].sum())
 
-    Attributes
-    ----------
-    indices
-        The first row on each extreme ray, sorted. These rows always generate the cone.
-    status
-        "optimal", or "feasible" if the search stopped while some of them might be redundant,
-        or "unknown" if it stopped before the cone was known to hold no line.
-    """
 
-    indices: tuple[int, ...]
-    status: Status
-    stats: Mapping[str, Any] = field(repr=False)
+def states_seen(lesson: Any, count: int) -> tuple[int, ...]:
+    """Those of a `Lesson`, with any that were shown before it; or these state indices."""
+    if isinstance(lesson, Lesson):
+        lesson = [*lesson.states, *lesson.question.get("shown", ())]
+    return state_indices(lesson, count, "the lesson")
 
-    def __len__(self) -> int:
-        return len(self.indices)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The result as strict JSON values."""
-        return {name: jsonable(getattr(self, name)) for name in ("indices", "status", "stats")}
+def tolerance_of(lesson: Any) -> float | None:
+    return lesson.question.get("tolerance") if isinstance(lesson, Lesson) else None

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.data.arguments import non_negative
-from teachopt.data.matrices import EPSILON, Mask, Matrix, entries
+from teachopt.data.matrices import EPSILON, Floats, Mask, Matrix, entries
 from teachopt.errors import InputError
 
 DOUBLE_TOLERANCE = 64 * EPSILON
@@ -69,3 +69,9 @@ def _was_single(features: Matrix) -> bool:
     was_rounded = (single != np.rint(single)) | (abs(single) >= 2**25)
     uses_last_bits = np.ascontiguousarray(single).view(np.uint32) & 0b111 != 0
     return len(np.unique(abs(single[was_rounded & uses_last_bits]))) >= 4
+
+
+def best_within(scores: Floats, errors: Floats, available: Mask) -> Mask:
+    """In each row, the available actions whose score could be the highest, given its error."""
+    least_best = np.where(available, scores - errors, -np.inf).max(axis=1, keepdims=True)
+    return np.asarray(available & (scores + errors >= least_best))

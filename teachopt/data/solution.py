@@ -38,5 +38,5 @@ class Solution(Displayed):
         return Display(
             f"Objective {self.objective}: {self.status}, bound {self.bound}",
             ("variable", "chosen"),
-            [(name, listed(indices, 20)) for name, indices in self.chosen.items()],
+            [(name, listed(indices, 20)) for name, indices in self.chosen.items() if indices],
         )

@@ -17,3 +17,7 @@ class Status(StrEnum):
 
     def __repr__(self) -> str:
         return repr(self.value)
+
+
+ANSWERED = (Status.OPTIMAL, Status.FEASIBLE)
+"""The statuses of a result that has a valid answer."""

@@ -53,7 +53,9 @@ FORMULATIONS = {
     "shattered-set": Formulation("concepts", "ConceptClass", "vcd. It maximizes."),
     "sampling-matching": Formulation("probabilistic", "ConceptClass", "wsctd."),
     "likelihood-witness": Formulation(
-        "probabilistic", "WSCLearner", "A relaxation: at most one concept's smallest witness."
+        "probabilistic",
+        "WSCLearner",
+        "A relaxation: a lower bound on one concept's smallest witness.",
     ),
 }
 

@@ -19,8 +19,8 @@ from teachopt.data.dimension import Dimension
 from teachopt.data.measures import MEASURES, PRIORS, PROBABILISTIC, PROFILE
 from teachopt.errors import SolverError
 from teachopt.probabilistic.best_learner import best_learner
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 _ALGORITHMS: dict[str, Callable[[Question], Answer]] = {
     "balbach": balbach,

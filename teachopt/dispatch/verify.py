@@ -7,7 +7,6 @@ from teachopt.checks.dimension import check_dimension, check_teacher
 from teachopt.checks.learner import check_guesses
 from teachopt.checks.lesson import check_allowed, check_lesson
 from teachopt.checks.rules import check_rule
-from teachopt.checks.teacher import Teacher
 from teachopt.data.arguments import one_of, state_indices
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.constraints import Constraints
@@ -15,12 +14,13 @@ from teachopt.data.dimension import Dimension
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.measures import GIVEN_LEARNER, MEASURES, PRIORS
+from teachopt.data.teacher import Teacher
 from teachopt.data.verdict import Verdict
 from teachopt.errors import InputError
 from teachopt.linear.lessons import constraints_for
 from teachopt.probabilistic.learner import Learner
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 
 def verify(
@@ -62,7 +62,7 @@ def verify(
 
     Raises
     ------
-    LimitError
+    TimeLimitError
         At the time limit, since half a check says nothing.
 
     Examples
@@ -112,12 +112,9 @@ def _verify_lesson(
     if (fault := check_allowed(instance, states, constraints)) is not None:
         return fault
     ignored = set() if constraints.targets is None else set(range(count)) - set(constraints.targets)
-    if constraints.budget is not None:
+    if lesson and (claimed := lesson.determined) is not None:
         # Within a budget, a lesson answers for the states that it claims to determine.
-        claimed = lesson.determined if lesson else None
-        ignored = {
-            s for s in range(count) if claimed is None or s >= len(claimed) or not claimed[s]
-        }
+        ignored = set(range(count)) - {state for state, holds in enumerate(claimed) if holds}
     seen = {*states, *constraints.shown}
     dropped = (
         state_indices(lesson.dropped.states, count, "dropped") if lesson and lesson.dropped else ()
@@ -132,7 +129,7 @@ def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) 
     if isinstance(answer, Dimension) and answer.measure == GIVEN_LEARNER:
         answer = answer.teacher
     if isinstance(answer, Dimension):
-        own = {"measure": answer.measure, **answer.question}
+        own = {"measure": answer.measure, "prior": "free", **answer.question}
         if {**own, **asked} == own:
             return check_dimension(concepts, answer)
         asked = {**own, **asked}

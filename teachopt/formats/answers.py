@@ -6,9 +6,9 @@ from typing import Any
 
 from teachopt.errors import InputError
 from teachopt.files import PathLike, as_path
-from teachopt.formats.by_suffix import from_json, looks_like_json, naming
-from teachopt.formats.contents import decode, read_bytes
-from teachopt.formats.documents import parse_json
+from teachopt.formats.by_suffix import from_json
+from teachopt.formats.contents import decode, naming, read_bytes
+from teachopt.formats.documents import looks_like_json, parse_json
 from teachopt.formats.table import parse_table
 
 _INDICES = re.compile(r"[\s,;\[\]0-9]*")

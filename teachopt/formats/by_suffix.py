@@ -1,10 +1,6 @@
 """`read` and `write`, which choose a format by the file's name and contents."""
 
-import gzip
-import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from teachopt.data.arguments import one_of
@@ -12,14 +8,15 @@ from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import DIMENSION_VERSION, Dimension
 from teachopt.data.lesson import LESSON_VERSION, Lesson
 from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError, LimitError
-from teachopt.files import PathLike, as_path, replacing
+from teachopt.errors import InputError
+from teachopt.files import PathLike, as_path, replacing, without_gzip, write_text
 from teachopt.formats.choices import choices_text, looks_like_choices, read_choices
 from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_from, dimension_from
 from teachopt.formats.concept_tables import concept_table_text, read_concept_table
-from teachopt.formats.contents import ZIP_MARK, decode, read_bytes
+from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
-from teachopt.formats.documents import Document, json_text, kind_of, parse_json
+from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
+from teachopt.formats.large_tables import read_quickly
 from teachopt.formats.learners import LEARNER_KINDS, ground_table_text, read_ground_table, wsc_from
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
@@ -29,7 +26,6 @@ from teachopt.formats.linear_json import (
 )
 from teachopt.formats.npz import read_npz, write_npz
 from teachopt.formats.options import TableOptions
-from teachopt.formats.quick import read_quickly
 from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
 from teachopt.formats.table import Table, parse_table
 from teachopt.formats.workbook import looks_like_workbook, read_sheet
@@ -138,7 +134,7 @@ def read(
         missing=missing,
         replacement=replacement,
     )
-    plain = _without_gzip(file)
+    plain = without_gzip(file)
     name, suffix = plain.stem, plain.suffix.lower()
     with naming(path):
         data = read_bytes(file)
@@ -178,42 +174,25 @@ def write(obj: Any, path: PathLike) -> None:
     The file is replaced only once the new one is complete. A further `.gz` compresses it.
     """
     file = as_path(path)
-    suffix = _without_gzip(file).suffix.lower()
+    suffix = without_gzip(file).suffix.lower()
     if isinstance(obj, LinearInstance) and file.suffix.lower() == ".npz":
         with replacing(path) as stream:
             write_npz(obj, stream)
         return
     writers = next((w for kind, w in _TEXT_WRITERS.items() if isinstance(obj, kind)), None)
     if writers is None:
-        raise InputError(f"write takes an instance or a result, got {type(obj).__name__}")
+        raise InputError(
+            f"write takes an instance, a learner, a Lesson or a Dimension; got {type(obj).__name__}"
+        )
     if suffix not in writers:
         suffixes = " or ".join([*writers, *[".npz"] * isinstance(obj, LinearInstance)])
         raise InputError(
             f"cannot write a {type(obj).__name__} to {path}; end the name with {suffixes}"
         )
-    data = writers[suffix](obj).encode(errors="backslashreplace")
-    with replacing(path) as stream:
-        stream.write(gzip.compress(data, mtime=0) if file.suffix.lower() == ".gz" else data)
+    write_text(path, writers[suffix](obj))
 
 
 def from_json(value: Any, name: str) -> Any:
     documents = value if isinstance(value, list) and value else [value]
     objects = [_KINDS[kind_of(document, _VERSIONS)][1](document, name) for document in documents]
     return objects if isinstance(value, list) else objects[0]
-
-
-def looks_like_json(text: str) -> bool:
-    return re.match(r'\s*(\[\s*)?\{\s*"', text) is not None
-
-
-@contextmanager
-def naming(path: PathLike) -> Iterator[None]:
-    """Say which file an error is about."""
-    try:
-        yield
-    except (InputError, LimitError) as error:
-        raise type(error)(f"{path}: {error}") from error.__cause__
-
-
-def _without_gzip(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path

@@ -12,7 +12,7 @@ from teachopt.data.labels import listed
 from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows
 from teachopt.data.matrices import Mask, batches, dense
-from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
+from teachopt.data.precision import DOUBLE_TOLERANCE, best_within, resolve_tolerance
 from teachopt.errors import InputError
 from teachopt.formats.cells import Locate, cell_labels
 from teachopt.formats.columns import Coded, Columns, TextColumns
@@ -232,11 +232,10 @@ def _in_feature_order(weights: Any, features: Sequence[Any]) -> NDArray[Any]:
 
 def _highest_scoring(features: NDArray[Any], available: Mask, weights: NDArray[Any]) -> Mask:
     """Scores that differ by no more than their rounding are tied."""
-    scores = np.where(available, features @ weights, -np.inf)
     errors = max(resolve_tolerance(features, None), DOUBLE_TOLERANCE) * (
         abs(features.astype(float)) @ abs(weights)
     )
-    return np.asarray(available & (scores + errors >= (scores - errors).max(axis=1, keepdims=True)))
+    return best_within(features @ weights, errors, available)
 
 
 def _names_found(table: Table, names: Sequence[Any]) -> list[int]:

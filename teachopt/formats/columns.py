@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachopt.data.arrays import numeric_array
-from teachopt.data.labels import Label, as_label
+from teachopt.data.labels import Label, as_label, is_missing
 from teachopt.data.matrices import Indices, Mask
 from teachopt.errors import InputError
 from teachopt.formats.cells import Locate, coded, decimal_mark, numbers, text_labels, truths
@@ -87,7 +87,7 @@ class ArrayColumns(Columns):
     def labels(self, column: int) -> Coded:
         distinct, codes = coded(self._arrays[column].tolist())
         for place, label in enumerate(distinct):
-            if _is_missing(label):
+            if is_missing(label):
                 raise InputError(
                     f"{self.locate(column)(int(np.argmax(codes == place)))}: the cell is missing"
                 )
@@ -95,7 +95,7 @@ class ArrayColumns(Columns):
 
     def truths(self, column: int) -> Mask:
         distinct, codes = coded(self._arrays[column].tolist())
-        texts = ["" if _is_missing(cell) else str(cell).strip() for cell in distinct]
+        texts = ["" if is_missing(cell) else str(cell).strip() for cell in distinct]
         return truths(texts, lambda place: self.locate(column)(int(np.argmax(codes == place))))[
             codes
         ]
@@ -121,7 +121,3 @@ def _as_array(values: Any) -> NDArray[Any]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"a column must be a list of values; got {values!r:.40}")
     return np.fromiter(values, object)
-
-
-def _is_missing(value: Any) -> bool:
-    return value is None or (type(value) not in (str, int) and str(value) in ("nan", "<NA>", "NaT"))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from teachopt.data.concept_class import ConceptClass, in_order, require_class_within
-from teachopt.data.labels import listed
+from teachopt.data.concept_class import ConceptClass, require_class_within
+from teachopt.data.labels import in_order, listed
 from teachopt.data.matrices import Mask
 from teachopt.errors import InputError
 from teachopt.formats.cells import TRUTHS, Locate, cell_labels, coded, plain_number, text_labels

@@ -4,11 +4,14 @@ import codecs
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from teachopt.data.limits import MAX_FILE_BYTES, require_within
-from teachopt.errors import InputError
+from teachopt.errors import InputError, LimitError
+from teachopt.files import PathLike
 
 ZIP_MARK = b"PK\x03\x04"
 _GZIP_MARK = b"\x1f\x8b"
@@ -68,3 +71,12 @@ def _read_within_limit(stream: IO[bytes] | gzip.GzipFile) -> bytes:
         size += len(piece)
         require_within(size, MAX_FILE_BYTES, "bytes in the file")
     return b"".join(pieces)
+
+
+@contextmanager
+def naming(path: PathLike) -> Iterator[None]:
+    """Say which file an error is about."""
+    try:
+        yield
+    except (InputError, LimitError) as error:
+        raise type(error)(f"{path}: {error}") from error.__cause__

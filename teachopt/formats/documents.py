@@ -1,6 +1,7 @@
 """What every JSON file shares: strict parsing, a kind and a version."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -100,3 +101,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise InputError(f"the JSON key {key!r} appears twice in one object")
     return mapping
+
+
+def looks_like_json(text: str) -> bool:
+    return re.match(r'\s*(\[\s*)?\{\s*"', text) is not None

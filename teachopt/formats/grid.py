@@ -32,34 +32,8 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
     """`is_value` says whether a cell looks like data, and not like a label."""
     hollow, table = table.hollow, _without_titles(table, is_value)
     has_header = options.header if options.header is not None else _has_header(table, is_value)
-    body = (
-        table.after(0, repeats=_is_plain_header(table.rows[0], is_value)) if has_header else table
-    )
-    if not body.rows:
-        raise InputError("the table has a header and no rows")
-    top, width = table.rows[0], len(table.rows[0])
-    if (
-        has_header
-        and all(len(row) == width + 1 for row in body.rows)
-        and any(row[-1] for row in body.rows)
-    ):
-        top, width = ["", *top], width + 1  # R leaves out the corner cell
-    columns = body.columns(used_width(top) if has_header else width)
-    if not has_header:
-        columns = columns[: max(map(used_width, body.rows))]
-    headers = top[: len(columns)] if has_header else [str(n + 1) for n in range(len(columns))]
-
-    # A DataFrame saved with its index has row numbers before the names.
-    if len(headers) > 2 and not headers[0] and headers[1].casefold() in _NAME_HEADERS - {""}:
-        headers, columns = headers[1:], columns[1:]
-    keys = [header.casefold() for header in headers]
-    if options.names is not False and keys[0] not in _NAME_HEADERS and "name" in keys:
-        place = keys.index("name")
-        if options.names or _look_like_names(columns[place], is_value):
-            headers, columns = (
-                [headers[place], *headers[:place], *headers[place + 1 :]],
-                [columns[place], *columns[:place], *columns[place + 1 :]],
-            )
+    body, headers, columns = _split_header(table, has_header, is_value)
+    headers, columns = _names_first(headers, columns, options, is_value)
     has_names = options.names
     if has_names is None:
         has_names = headers[0].casefold() in _NAME_HEADERS or _look_like_names(columns[0], is_value)
@@ -90,6 +64,55 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
                     "remove it, or give the concepts names"
                 )
 
+    return Grid(concepts, *_wanted(headers, columns, options, table.lines[0]), body.lines)
+
+
+def _split_header(
+    table: Table, has_header: bool, is_value: Callable[[str], bool]
+) -> tuple[Table, list[str], list[Sequence[str]]]:
+    """The rows of data, and their headers and columns."""
+    body = (
+        table.after(0, repeats=_is_plain_header(table.rows[0], is_value)) if has_header else table
+    )
+    if not body.rows:
+        raise InputError("the table has a header and no rows")
+    top, width = table.rows[0], len(table.rows[0])
+    if (
+        has_header
+        and all(len(row) == width + 1 for row in body.rows)
+        and any(row[-1] for row in body.rows)
+    ):
+        top, width = ["", *top], width + 1  # R leaves out the corner cell
+    columns = body.columns(used_width(top) if has_header else width)
+    if not has_header:
+        columns = columns[: max(map(used_width, body.rows))]
+    headers = top[: len(columns)] if has_header else [str(n + 1) for n in range(len(columns))]
+    return body, headers, columns
+
+
+def _names_first(
+    headers: list[str],
+    columns: list[Sequence[str]],
+    options: TableOptions,
+    is_value: Callable[[str], bool],
+) -> tuple[list[str], list[Sequence[str]]]:
+    # A DataFrame saved with its index has row numbers before the names.
+    if len(headers) > 2 and not headers[0] and headers[1].casefold() in _NAME_HEADERS - {""}:
+        headers, columns = headers[1:], columns[1:]
+    keys = [header.casefold() for header in headers]
+    if options.names is not False and keys[0] not in _NAME_HEADERS and "name" in keys:
+        place = keys.index("name")
+        if options.names or _look_like_names(columns[place], is_value):
+            headers, columns = (
+                [headers[place], *headers[:place], *headers[place + 1 :]],
+                [columns[place], *columns[:place], *columns[place + 1 :]],
+            )
+    return headers, columns
+
+
+def _wanted(
+    headers: list[str], columns: list[Sequence[str]], options: TableOptions, line: int
+) -> tuple[list[str], list[Sequence[str]]]:
     kept = [place for place, name in enumerate(headers) if name or any(columns[place])]
     if options.features is not None:
         kept = [find_column(headers, name) for name in options.features]
@@ -97,10 +120,8 @@ def read_grid(table: Table, options: TableOptions, is_value: Callable[[str], boo
     for name, count in Counter(headers).items():
         if count > 1 or not name:
             problem = f"the column {name!r} appears twice" if name else "a column has no name"
-            raise InputError(
-                f"line {table.lines[0]}: {problem}; if it is not a header, use --no-header"
-            )
-    return Grid(concepts, headers, columns, body.lines)
+            raise InputError(f"line {line}: {problem}; if it is not a header, use --no-header")
+    return headers, columns
 
 
 def distinct_names(cells: Sequence[str], lines: Sequence[int], number_repeats: bool) -> list[Label]:
@@ -160,7 +181,7 @@ def _has_header(table: Table, is_value: Callable[[str], bool]) -> bool:
     marks = {cell for _, column in pairs for cell in column}
     if values < len(plain) and _count_upward(plain):
         return True
-    if is_value("2"):  # any number is data, and could as well name an element
+    if _numbers_are_data(is_value):  # and could as well name an element
         unclear = values == len(plain) > 1 and (_count_upward(plain) or (distinct and plain != top))
     else:
         unclear = top == ["0", "1"]
@@ -200,8 +221,13 @@ def _could_be_names(cells: Sequence[str], is_value: Callable[[str], bool]) -> bo
     except ValueError:
         return False
     in_order = sorted(set(numbers)) in (numbers, numbers[::-1])
-    return is_value("2") and in_order and (len(numbers) > 2 or numbers[0] < 2)
+    return _numbers_are_data(is_value) and in_order and (len(numbers) > 2 or numbers[0] < 2)
 
 
 def _look_like_names(cells: Sequence[str], is_value: Callable[[str], bool]) -> bool:
     return 2 * sum(not is_value(cell) for cell in set(cells)) > len(cells) - (len(cells) > 2)
+
+
+def _numbers_are_data(is_value: Callable[[str], bool]) -> bool:
+    """As in a ground distribution. A concept table has only 0 and 1."""
+    return is_value("2")

@@ -54,6 +54,8 @@ def read_ground_table(table: Table, name: str, options: TableOptions) -> WSCLear
 
 
 def ground_table_text(learner: WSCLearner) -> str:
+    if learner.to_dict().get("size_prior") is not None:
+        raise InputError("a table cannot hold the learner's size_prior; write it as .json")
     rows = zip(cell_labels(learner.concepts), learner.ground.tolist(), strict=True)
     cells = (
         [label, *(f"{p:.16e}" if isinstance(p, float) else p for p in row)] for label, row in rows

@@ -10,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from teachopt.data.cone import Cone
 from teachopt.data.matrices import Floats, Indices, Mask, column_max, row_max
+from teachopt.solvers.rational import over_common_denominator
 
 _SAMPLE_ROWS = 4096
 
@@ -46,7 +47,7 @@ def without_dependent_columns(cone: Cone, interior: Floats) -> tuple[Cone, Float
     if rank in (0, cone.width):
         return cone, interior
     kept, dropped = np.sort(order[:rank]), order[rank:]
-    precision = 1 / (cone.noise + cone.rounding)[:, None]
+    precision = 1 / cone.doubt[:, None]
     known, derived = cone.unit[:, kept], cone.unit[:, dropped]
     recipe = np.linalg.lstsq(known * precision, derived * precision)[0]
     recipe += np.linalg.lstsq(known * precision, (derived - known @ recipe) * precision)[0]
@@ -72,9 +73,9 @@ def _holds_exactly(cone: Cone, kept: Indices, dropped: Indices, recipe: Floats) 
     for column, shares in zip(dropped, recipe.T, strict=True):
         shares = shares * cone.column_scale[column] / cone.column_scale[kept]
         fractions = [Fraction(share).limit_denominator(10**4) for share in shares.tolist()]
-        common = math.lcm(*(fraction.denominator for fraction in fractions))
+        whole, common = over_common_denominator(fractions)
         factors = np.zeros(cone.width, object)
-        factors[kept], factors[column] = [int(share * common) for share in fractions], -common
+        factors[kept], factors[column] = whole, -common
         if abs(factors) @ (largest + 1) >= 2**63 or (cone.raw @ factors.astype(np.int64)).any():
             return False
     return True

@@ -9,9 +9,8 @@ import numpy as np
 
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem, row_lists
-from teachopt.data.bits import indices
+from teachopt.data.bits import bits_of, indices
 from teachopt.data.matrices import Indices, distinct_rows
-from teachopt.linear.implication import bits_of
 from teachopt.linear.menu import Menu
 from teachopt.solvers.outcome import SOLVER_ERROR
 
@@ -158,7 +157,7 @@ class BudgetSearch:
                     self.bound, int(self._sizes.sum()) - math.ceil(outcome.bound - SOLVER_ERROR)
                 )
             if outcome.point is None or not math.isfinite(outcome.bound):
-                self._run.stopped = self._run.stopped or "solver"
+                self._run.give_up()
             self._run.check()
             assert outcome.point is not None
             items = self._candidates[outcome.point[: len(self._candidates)] > 0.5].tolist()

@@ -7,14 +7,14 @@ anywhere. What fails a check is left for the model.
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.cone import Cone
+from teachopt.data.cone import Cone, slack
 from teachopt.data.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
 
 _INT64_ROOM = 2.0**62
 
 
 def is_interior(cone: Cone, weight: Floats) -> bool:
-    return bool((cone.unit @ weight > (cone.noise + cone.rounding) * abs(weight).sum()).all())
+    return bool((cone.unit @ weight > slack(cone, weight)).all())
 
 
 def alone_in_sign(cone: Cone) -> Mask:
@@ -40,7 +40,7 @@ def separated(
 
     `rivals` is sorted and holds `rows`.
     """
-    doubt = cone.noise + cone.rounding
+    doubt = cone.doubt
     own, heights = cone.unit[rows], cone.unit[rows] @ interior
     weights = weights - (np.einsum("ij,ij->i", weights, own) / heights)[:, None] * interior
     weights += (1.5 * doubt[rows] * abs(weights).sum(axis=1) / heights)[:, None] * interior

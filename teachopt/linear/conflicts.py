@@ -10,15 +10,15 @@ from teachopt.data.cone import differences
 from teachopt.data.frozen import frozen_mapping
 from teachopt.data.linear_instance import LinearInstance, of_states, require_linear
 from teachopt.data.matrices import Floats, Indices, Mask, distinct_rows
-from teachopt.data.part import RealizablePart
+from teachopt.data.realizable_part import RealizablePart
 from teachopt.data.status import Status
 from teachopt.errors import NotRealizableError
 from teachopt.linear.directions import merge_directions
 from teachopt.linear.fitting import fitted_states, promising_weights
 from teachopt.linear.realizability import interior_or_conflict
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.proofs import Inside
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 # With no time limit, the search for a proof ends here, since it can take exponential time.
 _MOST_CONFLICTS, _MOST_FOR_A_PROOF = 400, 12

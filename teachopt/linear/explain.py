@@ -1,58 +1,23 @@
 """Why each demonstration is in a lesson."""
 
-from dataclasses import dataclass
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from teachopt.checks.weights import erring_weights
-from teachopt.data.bits import indices
+from teachopt.data.bits import bits_of, indices
 from teachopt.data.constraints import checked_constraints
-from teachopt.data.labels import Label, jsonable
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance, require_linear
 from teachopt.data.matrices import Indices
-from teachopt.data.status import Status
+from teachopt.data.reason import Reason
+from teachopt.data.status import ANSWERED, Status
 from teachopt.errors import InputError
-from teachopt.linear.implication import bits_of
 from teachopt.linear.menu import Menu
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.selection import select
 from teachopt.linear.targets import TargetSearch
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.proofs import Outside
 from teachopt.solvers.run import Run
-
-
-@dataclass(frozen=True, eq=False)
-class Reason:
-    """What one demonstration, or one episode, does for a lesson.
-
-    Attributes
-    ----------
-    index, label
-        The state; for a lesson of episodes, the episode's index twice.
-    weights
-        A wrong weight that fits the rest of the lesson, or None if the rest teaches on its own.
-    errs_in
-        The states where that weight goes wrong.
-    necessary
-        Whether every cheapest lesson has it.
-    replacements
-        The states, or episodes, that could each take its place, whatever they cost.
-    """
-
-    index: int
-    label: Label
-    weights: NDArray[Any] | None
-    errs_in: tuple[int, ...]
-    necessary: bool
-    replacements: tuple[int, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The reason as strict JSON values."""
-        return dict(jsonable(vars(self)))
+from teachopt.solvers.solver import Solver
 
 
 def explain(
@@ -76,7 +41,7 @@ def explain(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     require_linear(instance, "explain")
-    if not isinstance(lesson, Lesson) or lesson.status not in (Status.OPTIMAL, Status.FEASIBLE):
+    if not isinstance(lesson, Lesson) or lesson.status not in ANSWERED:
         raise InputError("explain takes a Lesson that is optimal or feasible")
     question = dict(lesson.question)
     tolerance = question.pop("tolerance", None)

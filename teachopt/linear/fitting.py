@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.data.cone import Cone
+from teachopt.data.cone import Cone, slack
 from teachopt.data.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 
@@ -15,7 +15,7 @@ _MOST_LP_STATES = 3_000
 
 def fitted_states(cone: Cone, owner: Indices, count: int, weight: Floats) -> Mask:
     """The states whose differences are all positive, beyond noise and rounding."""
-    wrong = cone.unit @ weight <= 2 * (cone.noise + cone.rounding) * abs(weight).sum()
+    wrong = cone.unit @ weight <= 2 * slack(cone, weight)
     return np.asarray(np.bincount(owner[wrong], minlength=count) == 0)
 
 

@@ -1,4 +1,4 @@
-"""The linear learner's problems as complete Pyomo models, with their names explained."""
+"""The linear learner's problems as Pyomo models, with their names explained."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from teachopt.linear.selection import budget_search
 from teachopt.linear.targets import TargetSearch
 from teachopt.linear.ties import options_of
 from teachopt.models import cones, cover, policies
-from teachopt.models.parts import Model, explain
+from teachopt.models.parts import Model, with_legend
 from teachopt.solvers.run import Run
 
 
@@ -26,7 +26,7 @@ def realizability(instance: LinearInstance, *, tolerance: float | None = None) -
     nonzero, zero = np.flatnonzero(found.cone.row_scale), np.flatnonzero(found.cone.row_scale == 0)
     rows = np.append(nonzero[merge_directions(found.cone.rows(nonzero))[0]], zero[:1])
     model = cones.realizability(take_rows(found.cone.unit, rows))
-    explain(model, margin=lambda _: "the least product of the weight with a scaled difference")
+    with_legend(model, margin=lambda _: "the least product of the weight with a scaled difference")
     return _explain_weights(model, instance, found, rows)
 
 
@@ -67,7 +67,7 @@ def set_cover(
     model = cover.set_cover(
         menu.cover_of(directions.extreme).incidence, menu.costs, ids=menu.ids.tolist()
     )
-    explain(
+    with_legend(
         model, cover=lambda ray: f"the ray of {_describe(instance, problem.differences, rows[ray])}"
     )
     return _explain_items(model, menu)
@@ -107,7 +107,9 @@ def hitting_set(
         "hitting-set",
         "A relaxation: it has only the rows that the search needed.",
     )
-    return _explain_items(explain(model, cover=lambda row: f"rule out wrong weight {row}"), menu)
+    return _explain_items(
+        with_legend(model, cover=lambda row: f"rule out wrong weight {row}"), menu
+    )
 
 
 def budget_cover(
@@ -148,7 +150,7 @@ def _menu(
 
 def _explain_items(model: Model, menu: Menu) -> Model:
     states, whole = menu.problem.instance.states, menu.constraints.episodes is not None
-    return explain(
+    return with_legend(
         model, show=lambda i: f"show episode {i}" if whole else f"show state {states[i]!r}"
     )
 
@@ -156,14 +158,14 @@ def _explain_items(model: Model, menu: Menu) -> Model:
 def least_violation(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
     found = differences(instance, tolerance)
     model = policies.least_violation(found.cone.unit, found.state, np.ones(len(instance.states)))
-    explain(model, slack=lambda state: f"how far state {instance.states[state]!r} falls short")
+    with_legend(model, slack=lambda state: f"how far state {instance.states[state]!r} falls short")
     return _explain_weights(model, instance, found, np.arange(len(found.cone)))
 
 
 def realizable_choice(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
     options = options_of(instance, tolerance)
     scales, states, actions = options.cone.column_scale.tolist(), instance.states, instance.actions
-    return explain(
+    return with_legend(
         policies.realizable_choice(
             options.cone.unit[options.direction], options.option, options.state
         ),
@@ -175,7 +177,7 @@ def realizable_choice(instance: LinearInstance, *, tolerance: float | None = Non
 def optimal_values(instance: LinearInstance) -> Model:
     mdp, rows = require_mdp(instance, "optimal-values"), np.flatnonzero(instance.available)
     state, action = np.divmod(rows, len(instance.actions))
-    return explain(
+    return with_legend(
         policies.optimal_values(
             mdp.transitions[rows], mdp.rewards.ravel()[rows], state, mdp.discount, mdp.start
         ),
@@ -195,7 +197,7 @@ def _ray_test(
     others = np.delete(rows, direction)
     vector = dense(take_rows(found.cone.unit, rows[[direction]]))[0]
     model = build(take_rows(found.cone.unit, others), vector)
-    explain(model, objective=lambda _: f"tests {_describe(instance, found, rows[direction])}")
+    with_legend(model, objective=lambda _: f"tests {_describe(instance, found, rows[direction])}")
     return _explain_weights(model, instance, found, others)
 
 
@@ -203,7 +205,7 @@ def _explain_weights(
     model: Model, instance: LinearInstance, found: Differences, rows: Indices
 ) -> Model:
     scales = found.cone.column_scale.tolist()
-    return explain(
+    return with_legend(
         model,
         weight=lambda column: f"the weight of feature {column}, times {scales[column]!r}",
         fits=lambda row: f"prefer {_describe(instance, found, rows[row])}",

@@ -13,8 +13,8 @@ from teachopt.data.labels import Label, as_label
 from teachopt.data.lesson import Lesson, plain_cost
 from teachopt.data.status import Status
 from teachopt.errors import InputError
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 
 def teach_from_rays(

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.data.bits import indices, row_bits
+from teachopt.data.bits import bits_of, indices, lowest
+from teachopt.data.cone import slack
 from teachopt.data.matrices import Indices, Mask, dense, row_max
 from teachopt.linear.certificates import combined, is_interior
 from teachopt.linear.projection import REACHED, fit
 from teachopt.linear.rays import Directions
 from teachopt.solvers.cone_questions import Membership
-from teachopt.solvers.proofs import Inside, Outside, separating_weight, slack
+from teachopt.solvers.proofs import Inside, Outside, separating_weight
 from teachopt.solvers.run import Run
 
 _MOST_DENSE_CELLS = 20_000_000
@@ -46,7 +47,7 @@ class Implication:
         """The wanted directions that lie in the cone of those shown."""
         inside, open_ = self._recalled(shown, wanted & (shown | ~self._extreme))
         while open_:
-            answer = self._decide(shown, (open_ & -open_).bit_length() - 1)
+            answer = self._decide(shown, lowest(open_))
             if isinstance(answer, int):
                 inside |= answer
             open_ &= ~(answer if isinstance(answer, int) else answer.wrong)
@@ -59,7 +60,7 @@ class Implication:
                 return known
         open_ = self._recalled(shown, wanted)[1]
         while open_:
-            answer = self._decide(shown, (open_ & -open_).bit_length() - 1)
+            answer = self._decide(shown, lowest(open_))
             if not isinstance(answer, int):
                 return answer
             open_ &= ~answer
@@ -91,14 +92,16 @@ class Implication:
                 self._model = shown, Membership(cone, allowed, self._interior, rows, self._run)
             answer = self._model[1].decide(target)
         for memory in (self._combinations, self._counterexamples):
-            del memory[: _MOST_REMEMBERED // 2 * (len(memory) > _MOST_REMEMBERED)]
+            if len(memory) > _MOST_REMEMBERED:
+                del memory[: _MOST_REMEMBERED // 2]
         if isinstance(answer, Inside):
             held = 1 << target | self._held_by(answer.support)
             self._combinations.append((sum(1 << row for row in answer.support.tolist()), held))
             return held
         if answer.integers is not None:
             negative = cone.integers(np.arange(len(cone))) @ answer.integers < 0
-            wrong, refuters = bits_of(negative) * cone.exact, bits_of(negative)
+            refuters = bits_of(negative)
+            wrong = refuters if cone.exact else 0
         else:
             products, doubt = cone.unit @ answer.weight, slack(cone, answer.weight)
             wrong, refuters = bits_of(products < -2 * doubt), bits_of(products <= doubt)
@@ -126,7 +129,3 @@ class Implication:
         if len(rows):
             held[rows] = combined(cone, rows, np.tile(support, (len(rows), 1)), shares[rows])
         return bits_of(held)
-
-
-def bits_of(mask: Mask) -> int:
-    return row_bits(mask[None])[0]

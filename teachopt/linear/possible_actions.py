@@ -47,8 +47,9 @@ def first_rankers(
             lp.add_rows(append_column(take_rows(cone.unit, rows), 0), 0)
             point = lp.solve().point
             run.check()
-            for row in range(rows_in_lp, rows_in_lp := rows_in_lp + len(rows)):
+            for row in range(rows_in_lp, rows_in_lp + len(rows)):
                 lp.set_row_bound(row, -math.inf)
+            rows_in_lp += len(rows)
             weight = np.zeros(cone.width) if point is None else point[:-1] / cone.column_scale
             clear = point is not None and point[-1] > _CLEAR_MARGIN
             answers[key] = weight if clear or not _cancel(cone, count, rows, run) else None

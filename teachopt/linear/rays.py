@@ -9,9 +9,9 @@ from scipy import sparse
 
 from teachopt.data.arrays import numeric_matrix, require_finite
 from teachopt.data.cone import Cone, cone_of_vectors
+from teachopt.data.extreme_rays import ExtremeRays
 from teachopt.data.frozen import frozen_mapping
 from teachopt.data.labels import listed
-from teachopt.data.lesson import ExtremeRays
 from teachopt.data.matrices import Floats, Indices, Mask
 from teachopt.data.status import Status
 from teachopt.errors import InputError, NotRealizableError
@@ -22,10 +22,10 @@ from teachopt.linear.hull import decide_by_hull
 from teachopt.linear.nearest import decide_by_nearest_points
 from teachopt.linear.realizability import interior_or_conflict
 from teachopt.linear.section import Section, centered
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.cone_questions import Membership
 from teachopt.solvers.proofs import Inside
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 # Whitening makes a wide sparse block dense; its sparse LPs are then the faster way.
 _WIDEST_SPARSE_SECTION = 150

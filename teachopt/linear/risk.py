@@ -1,58 +1,29 @@
 """How learners fare after a lesson: one that is trained, and the worst of them all."""
 
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import one_of, state_indices, whole_number
+from teachopt.data.arguments import one_of, whole_number
 from teachopt.data.cone import Differences, differences
-from teachopt.data.lesson import Lesson
+from teachopt.data.lesson import states_seen, tolerance_of
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, require_linear
 from teachopt.data.matrices import EPSILON, Floats, Mask
 from teachopt.data.mdp import Mdp
-from teachopt.data.precision import DOUBLE_TOLERANCE
+from teachopt.data.precision import DOUBLE_TOLERANCE, best_within
+from teachopt.data.risk import Trained, WorstCase
 from teachopt.errors import NotRealizableError
 from teachopt.linear.certificates import is_interior
 from teachopt.linear.learners import LEARNERS, fitted, version_space_samples
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.possible_actions import first_rankers
 from teachopt.linear.realizability import interior_or_conflict
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.proofs import Inside
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 _VALUED_LEARNERS = 50
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """A learner after a lesson. Its ties are broken in the worst way.
-
-    Attributes
-    ----------
-    disagreement
-        The share of states where it may play an action that is not a best one.
-    value_risk
-        The target's expected return minus its own, or None without an MDP.
-    """
-
-    weights: Floats = field(repr=False)
-    disagreement: float
-    value_risk: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class WorstCase:
-    """(lower, upper) bounds on the worst consistent learner's disagreement and value risk.
-
-    `learner` attains the lower bound on the value risk, or without an MDP on the disagreement.
-    """
-
-    disagreement: tuple[float, float]
-    value_risk: tuple[float, float] | None
-    learner: Trained
 
 
 def train(
@@ -158,13 +129,8 @@ def _version_space(
 ) -> tuple[Differences, Floats, float | None]:
     """The differences that are shown, and a weight that fits them."""
     require_linear(instance, "a learner's risk")
-    tolerance, count = None, len(instance.states)
-    if isinstance(lesson, Lesson):
-        tolerance, lesson = (
-            lesson.question.get("tolerance"),
-            [*lesson.states, *lesson.question.get("shown", ())],
-        )
-    hidden = np.setdiff1d(np.arange(count), state_indices(lesson, count, "the lesson")).tolist()
+    tolerance, count = tolerance_of(lesson), len(instance.states)
+    hidden = np.setdiff1d(np.arange(count), states_seen(lesson, count)).tolist()
     shown = differences(instance, tolerance, hidden)
     if len(shown.cone) == 0:
         return shown, np.zeros(shown.cone.width), tolerance
@@ -184,11 +150,8 @@ def _judged(instance: LinearInstance, weights: Floats, run: Run) -> Trained:
 
 def _top_actions(instance: LinearInstance, weights: Floats) -> Mask:
     rows, shape = feature_rows(instance).astype(float), instance.available.shape
-    scores = np.where(instance.available, (rows @ weights).reshape(shape), -np.inf)
     errors = 2 * EPSILON * (abs(rows) @ abs(weights)).reshape(shape)
-    return np.asarray(
-        instance.available & (scores + errors >= (scores - errors).max(axis=1, keepdims=True))
-    )
+    return best_within((rows @ weights).reshape(shape), errors, instance.available)
 
 
 def _disagreement(instance: LinearInstance, played: Mask) -> float:

@@ -5,8 +5,9 @@ import numpy as np
 from teachopt.covering.greedy import greedy_cover, without_spares
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover, quick_bound
+from teachopt.data.bits import bits_of
 from teachopt.data.matrices import Indices
-from teachopt.linear.implication import Counterexample, bits_of
+from teachopt.linear.implication import Counterexample
 from teachopt.linear.menu import Menu
 
 _WIDENINGS = 6

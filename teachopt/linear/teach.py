@@ -10,13 +10,12 @@ from teachopt.data.arguments import one_of
 from teachopt.data.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance, of_states, require_linear
+from teachopt.data.methods import METHODS, ON_CONFLICT, needs_every_state
 from teachopt.errors import InputError
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import constraints_for, find_lesson
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
-
-METHODS = ("exact", "greedy", "random", "all")
+from teachopt.solvers.solver import Solver
 
 
 def teach(
@@ -89,15 +88,12 @@ def teach(
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
     one_of(method, METHODS, "method")
-    one_of(on_conflict, ("error", "drop"), "on_conflict")
+    one_of(on_conflict, ON_CONFLICT, "on_conflict")
     asked: dict[str, Any] = {"costs": costs, "shown": shown, "forbidden": forbidden}
     whole = {"targets": targets, "budget": budget, "episodes": episodes}
     if isinstance(instance, ChunkedInstance) or executor is not None:
-        refused = [name for name, value in whole.items() if value is not None]
-        refused += [f"the method {method!r}"] * (method in ("random", "all"))
-        refused += ["dropping conflicts"] * (on_conflict == "drop")
-        if refused:
-            raise InputError(f"{refused[0]} needs every state at once; it does not work in chunks")
+        if refused := needs_every_state({**whole, "method": method, "on_conflict": on_conflict}):
+            raise InputError(f"{refused} needs every state at once; it does not work in chunks")
         if (chunked := _in_chunks(instance)) is not None:
             return teach_in_chunks(chunked, asked, method, tolerance, run)
     require_linear(instance, "teach")

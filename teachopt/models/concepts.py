@@ -11,12 +11,12 @@ from teachopt.data.matrices import Indices, Mask
 from teachopt.models.parts import Model, new_model
 
 
-def teaching_sets(matrix: Mask, *, positive: bool, least: int = 0) -> Model:
+def teaching_sets(matrix: Mask, *, positive: bool) -> Model:
     """The classical teaching dimension (Goldman and Kearns, 1995).
 
     minimize size  subject to  Σ_{i where c and d differ} show[c, i] ≥ 1 for every c ≠ d
     """
-    model = _witnesses("teaching-set", matrix, positive, least, None)
+    model = _witnesses("teaching-set", matrix, positive, 0, None)
     rows = _Rows(model, matrix, positive)
     model.separates = pyo.Constraint(
         _ordered_pairs(len(matrix)), rule=lambda _, c, d: _some(rows.against(c, d))
@@ -24,14 +24,14 @@ def teaching_sets(matrix: Mask, *, positive: bool, least: int = 0) -> Model:
     return model
 
 
-def preference_order(matrix: Mask, *, positive: bool, least: int = 0) -> Model:
+def preference_order(matrix: Mask, *, positive: bool) -> Model:
     """The preference-based, or recursive, teaching dimension (Gao et al., 2017).
 
     minimize size  subject to, for every c ≠ d:
         Σ_{i where c and d differ} show[c, i] + beats[c, d] ≥ 1
         rank[c] − rank[d] ≥ 1 − |C|·(1 − beats[c, d])
     """
-    model = _witnesses("preference-order", matrix, positive, least, None)
+    model = _witnesses("preference-order", matrix, positive, 0, None)
     rows, count, pairs = _Rows(model, matrix, positive), len(matrix), _ordered_pairs(len(matrix))
     model.beats = pyo.Var(pairs, domain=pyo.Binary)
     model.rank = pyo.Var(range(count), bounds=(0, count - 1))

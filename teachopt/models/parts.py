@@ -20,7 +20,7 @@ def new_model(formulation: str, summary: str) -> Model:
     return model
 
 
-def explain(model: Model, **meanings: Callable[[Any], str]) -> Model:
+def with_legend(model: Model, **meanings: Callable[[Any], str]) -> Model:
     """Say what each index of a component stands for, so that labels stay out of its names."""
     model.legend.update(meanings)
     return model

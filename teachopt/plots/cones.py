@@ -39,13 +39,11 @@ def cone(instance: LinearInstance, lesson: Any = None, *, ax: "Axes | None" = No
     require_linear(instance, "plots.cone")
     if (width := instance.features.shape[-1]) not in (2, 3):
         raise to.InputError(f"plots.cone draws 2 or 3 features, not {width}; try plots.coverage")
-    rays, states = rays_of(instance, lesson), np.arange(len(instance.states))
+    rays, states = rays_of(instance, lesson).astype(float), np.arange(len(instance.states))
     dropped = lesson.dropped.states if isinstance(lesson, to.Lesson) and lesson.dropped else ()
     shown = everything = _distinct(instance, lesson, np.setdiff1d(states, dropped).astype(int))
     if lesson is not None:
         shown = _distinct(instance, lesson, states := states_of(instance, lesson))
-    if len(rays) == 0 and len(everything):
-        raise to.InputError("the lesson stopped before any extreme ray was known")
     ax = axes_or_new(ax)
     if width == 2:
         legend = _plane(ax, everything, shown, rays)
@@ -93,7 +91,7 @@ def _plane(ax: Axes, everything: Floats, shown: Floats, rays: Floats) -> Legend:
         start, end = (np.arctan2(*(edge / reach)[::-1]) for edge in (first, last))
         angles = start + np.linspace(0, (end - start) % (2 * np.pi), 9)
         arc = 3 * reach * np.column_stack([np.cos(angles), np.sin(angles)])
-        return ax.fill(*np.vstack([[0, 0], arc]).T, linewidth=0, **style)[0]
+        return ax.fill(*np.vstack([[0, 0], arc]).T, **style)[0]
 
     legend: Legend = []
     space: dict[str, Any] = {"facecolor": (GREEN, 0.15), "edgecolor": (GREEN, 0.7), "hatch": "//"}
@@ -101,7 +99,7 @@ def _plane(ax: Axes, everything: Floats, shown: Floats, rays: Floats) -> Legend:
         points = far(shown) / reach @ [1, 1j]
         middle = (far(rays) / reach @ [1, 1j]).sum()
         first, last = shown[np.argsort(np.angle(points / middle))[[0, -1]]]
-        legend.append((wedge(first, last, facecolor=(BLUE, 0.25)), "cone"))
+        legend.append((wedge(first, last, facecolor=(BLUE, 0.25), linewidth=0), "cone"))
         edges = last[::-1] * [1, -1], first[::-1] * [-1, 1]
         legend.append((wedge(*edges, **space), "version space"))
     else:

@@ -35,6 +35,8 @@ def boards(instance: Any, lesson: Any, *, ax: "Axes | None" = None) -> Axes:
     else:
         require_linear(instance, "plots.boards")
         pairs = demonstrations(instance, states_of(instance, lesson).tolist())
+    if not pairs:
+        raise to.InputError("the lesson has no demonstration to draw")
     if not are_boards(pairs):
         raise to.InputError("plots.boards draws a lesson of families.diamonds or families.maze")
     ax, drawn = axes_or_new(ax), pairs[:_MOST_BOARDS]

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
+from teachopt.data.cone import Cone
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance, require_linear
-from teachopt.data.matrices import Floats, Indices, Mask, dense, distinct_rows, take_rows
+from teachopt.data.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -57,22 +58,31 @@ def coverage(instance: LinearInstance, lesson: Any, *, ax: "Axes | None" = None)
     return ax
 
 
-def _shows(instance: LinearInstance, lesson: Any, states: Indices, rays: Floats) -> Mask:
+def _shows(instance: LinearInstance, lesson: Any, states: Indices, rays: Matrix) -> Mask:
+    shows = np.zeros((len(states), len(rays)), bool)
+    if shows.size and len((found := differences_of(instance, lesson, states)).cone):
+        exact = found.cone.exact and rays.dtype.kind == "i"
+        ray = (_same_ray if exact else _near_ray)(found.cone, rays)
+        shows[found.state[ray < len(rays)], ray[ray < len(rays)]] = True
+    return shows
+
+
+def _same_ray(cone: Cone, rays: Matrix) -> Indices:
+    """Each row's ray, or a larger number where it is on none."""
+    first, group = distinct_rows(cone.raw)
+    both = np.vstack([rays, dense(take_rows(cone.raw, first))])
+    lowest_terms = both // np.gcd.reduce(both, axis=1, keepdims=True, initial=0).clip(1)
+    return np.asarray(distinct_rows(lowest_terms)[1][len(rays) :][group])
+
+
+def _near_ray(cone: Cone, rays: Matrix) -> Indices:
     from scipy.spatial import KDTree
 
-    shows = np.zeros((len(states), len(rays)), bool)
-    if shows.size == 0 or len((found := differences_of(instance, lesson, states)).cone) == 0:
-        return shows
-    cone = found.cone
-    scaled = rays / cone.column_scale
-    radius = 4 * (cone.noise + cone.rounding)
-    first, group = distinct_rows(cone.unit)
+    (first, group), scaled = distinct_rows(cone.unit), rays / cone.column_scale
     distance, ray = KDTree(scaled / abs(scaled).max(axis=1, keepdims=True)).query(
-        dense(take_rows(cone.unit, first)), p=np.inf, distance_upper_bound=2 * radius.max()
+        dense(take_rows(cone.unit, first)), p=np.inf, distance_upper_bound=8 * cone.doubt.max()
     )
-    on_ray = distance[group] <= radius
-    shows[found.state[on_ray], ray[group][on_ray]] = True
-    return shows
+    return np.where(distance[group] <= 4 * cone.doubt, ray[group], len(rays))
 
 
 def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
@@ -83,7 +93,8 @@ def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
     ax, steps = axes_or_new(ax), np.arange(1, len(lesson.curve) + 1)
     marker = "o" if len(steps) < 60 else ""
     line = ax.plot(steps, lesson.curve, color=BLUE, marker=marker, clip_on=False)[0]
-    targets = len(lesson.question.get("targets", lesson.determined))
+    wanted = set(lesson.question.get("targets", range(len(lesson.determined))))
+    targets = len(wanted.difference(lesson.dropped.states if lesson.dropped else ()))
     most = (lesson.most_determined or 0) / max(targets, 1)
     bound = ax.axhline(most, color=GRAY, linestyle="--")
     ax.set(xlabel="demonstrations", ylabel="share of states determined", ylim=(0, 1.03))

@@ -8,7 +8,9 @@ import numpy as np
 import teachopt as to
 from teachopt.data.concept_class import ConceptClass, require_concepts
 from teachopt.data.dimension import Dimension, headline, witness_text
+from teachopt.data.labels import position, printable
 from teachopt.data.measures import MEASURES, Examples
+from teachopt.data.teacher import Teacher
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -26,17 +28,21 @@ from teachopt.plots.canvas import (
 )
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_NODES = 25, 30, 24
+_LONGEST_WITNESS = 52
 Witnesses = dict[int, list[tuple[int, bool]]]
 
 
 def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = None) -> Axes:
     """The concept table, with each concept's witness marked in its row.
 
-    Of a large class, it shows the concepts with the largest witnesses, and the elements they use.
+    Of a large class, it shows the hardest concepts, and the elements they use. For `vcd`, it
+    marks the shattered set.
     """
     shown = _numbered(concepts, result, "plots.witnesses")
     rows = _hardest(concepts, shown, _MOST_ROWS)
     uses = Counter(column for row in rows for column, _ in shown.get(row, ()))
+    shattered = result.evidence.elements if result.measure == "vcd" else ()
+    uses.update(position(concepts.domain, element, "element") for element in shattered)
     columns = sorted(sorted(range(len(concepts.domain)), key=lambda c: -uses[c])[:_MOST_COLUMNS])
     ax, places = axes_or_new(ax), {column: place for place, column in enumerate(columns)}
     from matplotlib.colors import ListedColormap
@@ -47,6 +53,11 @@ def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = 
     colors = ListedColormap(["white", PALE])
     ax.pcolormesh(*corners, table, cmap=colors, vmin=0, vmax=1, edgecolors="#DDDDDD", linewidth=0.5)
     legend: list[tuple[Any, str]] = [(Patch(color=PALE), "in the concept")]
+    frames = [
+        ax.axvspan(places[c] - 0.45, places[c] + 0.45, fill=False, edgecolor=RED, linewidth=2)
+        for c in (uses if shattered else ())
+    ]
+    legend += [(frame, "shattered") for frame in frames[:1]]
     size = float(np.clip((170 / max(table.shape)) ** 2, 14, 110))
     for sign, color, marker, text in [
         (True, BLUE, "o", "shown"),
@@ -66,15 +77,14 @@ def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = 
                 offset = {"xytext": (size**0.5 / 2 + 1, -3), "textcoords": "offset points"}
                 ax.annotate(f"×{count}", cell, fontsize=8, **offset)  # type: ignore[arg-type]
     labels = [concepts.concepts[row] for row in rows]
-    notes = [f"{label} (not taught)" if label in result.untaught else label for label in labels]
-    label_ticks(ax.yaxis, notes, _MOST_ROWS)
+    label_ticks(ax.yaxis, _noted(labels, result), _MOST_ROWS)
     label_ticks(ax.xaxis, [concepts.domain[column] for column in columns], _MOST_COLUMNS)
     ax.xaxis.tick_top()
     ax.set_ylim(len(rows) - 0.5, -0.5)
     title = _title(concepts, result)
     if len(columns) < len(concepts.domain):
         title += f"  ({len(columns)} of {len(concepts.domain):,} elements)"
-    set_title(ax, title, len(rows), len(concepts), "concepts: those with the largest witnesses")
+    set_title(ax, title, len(rows), len(concepts), "concepts: the hardest to teach")
     add_legend(ax, legend, 3)
     return ax
 
@@ -85,6 +95,8 @@ def matching(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = N
     Witnesses that the teacher leaves unused are drawn only while there are few.
     """
     shown = _numbered(concepts, result, "plots.matching")
+    if result.measure == "vcd":
+        raise to.InputError("vcd has no teacher; plots.witnesses marks its shattered set")
     rows, examples = _hardest(concepts, shown, _MOST_NODES), _examples(result)
     labels = [concepts.concepts[row] for row in rows]
     taken = {label: result.teacher[label] for label in labels if label in result.teacher}
@@ -106,11 +118,14 @@ def matching(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = N
                 linewidth=2.5 if own else 0.6,
                 zorder=1 + own,
             )[0]
-    sides = [(0, lefts, labels, "o", "right"), (1, rights, map(witness_text, nodes), "s", "left")]
+    sides = [
+        (0, lefts, map(short, _noted(labels, result)), "o", "right"),
+        (1, rights, map(_witness_label, nodes), "s", "left"),
+    ]
     for x, heights, texts, marker, align in sides:
         mark(ax, [(x, y) for y in heights], 36, "black", marker, zorder=3)
         for y, text in zip(heights, texts, strict=True):
-            ax.text(1.08 * x - 0.04, y, short(text), ha=align, va="center", fontsize=8, **PLAIN)
+            ax.text(1.08 * x - 0.04, y, printable(text), ha=align, va="center", fontsize=8, **PLAIN)
     ax.set(xlim=(-0.35, 1.35), ylim=(0, 1))
     ax.set_axis_off()
     set_title(ax, _title(concepts, result), len(rows), len(concepts), "concepts")
@@ -123,26 +138,38 @@ def _examples(result: Dimension) -> Examples:
 
 
 def _numbered(concepts: ConceptClass, result: Dimension, function: str) -> Witnesses:
+    if hasattr(concepts, "support"):
+        raise to.InputError(f"{function} takes a ConceptClass; a learner's is its .support")
     require_concepts(concepts, function)
     require_kind(result, Dimension, "result")
-    rows, columns = (
-        {label: place for place, label in enumerate(labels)}
-        for labels in (concepts.concepts, concepts.domain)
-    )
-    labeled = _examples(result) is Examples.LABELED
     try:
-        return {
-            rows[concept]: [
-                (columns[e[0]], e[1]) if labeled else (columns[e], True) for e in witness
-            ]
-            for concept, witness in result.teacher.items()
-        }
-    except KeyError as error:
-        raise to.InputError(f"the result is for another class: this one has no {error}") from None
+        shown = Teacher(concepts, result, _examples(result)).shown
+    except to.InputError as error:
+        raise to.InputError(f"the result is for another class: {error}") from None
+    return {row: list(witness.elements()) for row, witness in shown.items()}
 
 
 def _hardest(concepts: ConceptClass, shown: Witnesses, most: int) -> list[int]:
-    return sorted(sorted(range(len(concepts)), key=lambda row: -len(shown.get(row, ())))[:most])
+    """Those with no witness, in at most half of the places if others wait; then the largest."""
+    untaught = [row for row in range(len(concepts)) if row not in shown]
+    taught = sorted(shown, key=lambda row: -len(shown[row]))
+    return sorted([*untaught[: most // 2], *taught, *untaught[most // 2 :]][:most])
+
+
+def _noted(labels: list[Any], result: Dimension) -> list[Any]:
+    return [f"{short(c, 19)} (not taught)" if c in result.untaught else c for c in labels]
+
+
+def _witness_label(witness: Any) -> str:
+    """Whole examples, as many as fit."""
+    texts = [witness_text((example,))[1:-1] for example in witness]
+    if len(whole := witness_text(witness)) <= _LONGEST_WITNESS:
+        return whole
+    fitting = max(
+        1, int((np.cumsum([len(text) + 2 for text in texts]) < _LONGEST_WITNESS - 12).sum())
+    )
+    rest = [f"and {len(texts) - fitting} more"] if fitting < len(texts) else []
+    return "{" + ", ".join([*map(short, texts[:fitting]), *rest]) + "}"
 
 
 def _unused(concepts: ConceptClass, result: Dimension) -> list[Any]:

@@ -7,27 +7,29 @@ import numpy as np
 import teachopt as to
 from teachopt.data.arguments import state_indices
 from teachopt.data.cone import Differences, differences
-from teachopt.data.linear_instance import LinearInstance, of_states
-from teachopt.data.matrices import Floats, Indices, dense
+from teachopt.data.labels import jsonable
+from teachopt.data.lesson import states_seen, tolerance_of
+from teachopt.data.linear_instance import LinearInstance, demonstrations, of_states
+from teachopt.data.matrices import Indices, Matrix
 
 
 def states_of(instance: LinearInstance, lesson: Any) -> Indices:
-    """The states that the learner sees: those of a `Lesson` with any shown before, or indices."""
-    if isinstance(lesson, to.Lesson):
-        lesson = [*lesson.states, *lesson.question.get("shown", ())]
-    return np.array(state_indices(lesson, len(instance.states), "lesson"), np.intp)
+    return np.array(states_seen(lesson, len(instance.states)), np.intp)
 
 
 def differences_of(instance: LinearInstance, lesson: Any, states: Indices) -> Differences:
     """Of these states, of which there must be one. They are counted from 0."""
-    tolerance = lesson.question.get("tolerance") if isinstance(lesson, to.Lesson) else None
     whole = len(states) == len(instance.states)
-    return differences(instance if whole else of_states(instance, states), tolerance)
+    return differences(instance if whole else of_states(instance, states), tolerance_of(lesson))
 
 
-def rays_of(instance: LinearInstance, lesson: Any) -> Floats:
+def rays_of(instance: LinearInstance, lesson: Any) -> Matrix:
     if not isinstance(lesson, to.Lesson):
-        lesson = to.teach(instance, method="greedy")
-    if lesson.rays.shape[1] != instance.features.shape[-1]:
-        raise to.InputError("the lesson is for another instance: the number of features differs")
-    return np.asarray(dense(lesson.rays), float)
+        return to.teach(instance, method="greedy").rays
+    own = demonstrations(instance, state_indices(lesson.states, len(instance.states), "lesson"))
+    same_labels = jsonable(own) == jsonable(lesson.demonstrations)
+    if not same_labels or lesson.rays.shape[1] != instance.features.shape[-1]:
+        raise to.InputError("the lesson is for another instance")
+    if lesson.stats["stopped"] and len(lesson.rays) == 0:
+        raise to.InputError("the lesson stopped before any extreme ray was known")
+    return lesson.rays

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from teachopt.checks.rules import check_rule
-from teachopt.checks.teacher import Teacher
-from teachopt.concepts.answer import Answer, Question
+from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
 from teachopt.concepts.matching import matching
 from teachopt.data.arguments import one_of
 from teachopt.data.concept_class import ConceptClass, require_concepts
 from teachopt.data.dimension import Dimension, Evidence
 from teachopt.data.labels import listed
 from teachopt.data.measures import MEASURES, PRIORS, PROBABILISTIC, Examples
+from teachopt.data.teacher import Teacher
 from teachopt.errors import InputError, SolverError
 from teachopt.probabilistic.construction import sampling_learner
 from teachopt.probabilistic.joint import MatchingLearner
@@ -68,9 +68,7 @@ def best_learner(question: Question, measure: str, prior: str) -> Dimension:
                     sampling_learner(teacher) if rule == "sampling" else MatchingLearner(teacher)
                 )
         elif run.stopped:
-            answer.untaught = dict.fromkeys(
-                answer.samples, "the search stopped before it had a witness"
-            )
+            answer.untaught = dict.fromkeys(answer.samples, STOPPED_EARLY)
             answer.samples = {}
         else:
             raise SolverError(f"the answer failed its check: {fault.reason}")

@@ -11,9 +11,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from teachopt.checks.teacher import Teacher
 from teachopt.data.matrices import Indices
 from teachopt.data.measures import Examples
+from teachopt.data.teacher import Teacher
 from teachopt.errors import LimitError
 from teachopt.probabilistic.ground import Ground
 from teachopt.probabilistic.wsc import WSCLearner

@@ -6,11 +6,12 @@ from teachopt.concepts.answer import Question
 from teachopt.concepts.formulations import matching_model
 from teachopt.concepts.matching import model_edges
 from teachopt.data.arguments import one_of, whole_number
-from teachopt.data.concept_class import ConceptClass, position
+from teachopt.data.concept_class import ConceptClass
+from teachopt.data.labels import position
 from teachopt.data.limits import MAX_WITNESS_SIZE, require_within
 from teachopt.data.measures import PRIORS, examples_from
 from teachopt.errors import InputError
-from teachopt.models.parts import Model, explain
+from teachopt.models.parts import Model, with_legend
 from teachopt.probabilistic.multiset_search import MultisetSearch
 from teachopt.probabilistic.odds import Odds
 from teachopt.probabilistic.restrictions import restriction_for
@@ -50,7 +51,7 @@ def likelihood_witness(
     require_within(whole_number(max_size, "max_size", least=1), MAX_WITNESS_SIZE, "max_size")
     row = position(learner.concepts, concept, "concept")
     search = MultisetSearch(Odds(learner), row, Run())
-    return explain(
+    return with_legend(
         search.model(int(not empty_witness), max_size),
         draws=lambda place: f"how often {learner.domain[search.elements[place]]!r} is shown",
         beats=lambda rival: f"be no less likely than {learner.concepts[rival + (rival >= row)]!r}",

@@ -15,7 +15,7 @@ from teachopt.data.labels import checked_labels
 from teachopt.data.matrices import Floats
 from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.errors import InputError, LimitError
-from teachopt.probabilistic.numbers import Probability, logarithm, weight
+from teachopt.probabilistic.numbers import Probability, checked_weight, logarithm
 
 
 @dataclass(frozen=True)
@@ -71,19 +71,7 @@ def read_ground(
     ground: Any, concepts: Iterable[Any] | None, domain: Iterable[Any] | None, name: str | None
 ) -> tuple[Ground, ConceptClass]:
     """Validate a matrix, a DataFrame or a mapping of mappings."""
-    if hasattr(ground, "columns"):
-        concepts = ground.index if concepts is None else concepts
-        domain = ground.columns if domain is None else domain
-    elif isinstance(ground, Mapping):
-        if concepts is not None:
-            raise InputError("the keys of ground name the concepts; leave out concepts=")
-        concepts, ground = list(ground), list(ground.values())
-        if all(isinstance(row, Mapping) for row in ground):
-            seen = dict.fromkeys(x for row in ground for x in row)
-            domain = checked_labels(seen if domain is None else domain, None, "domain")
-            for element in seen.keys() - set(domain):
-                raise InputError(f"ground has the element {element!r}, which is not in the domain")
-            ground = [[row.get(x, 0) for x in domain] for row in ground]
+    ground, concepts, domain = _unpacked(ground, concepts, domain)
     cells = np.asarray(ground, dtype=object)
     if cells.ndim != 2 or 0 in cells.shape:
         raise InputError("ground must be a table with a row for each concept, all of one length")
@@ -101,37 +89,61 @@ def read_ground(
         np.array(table, object) > 0, concepts=rows, domain=columns, name=name
     )
     if any(isinstance(value, float) for row in table for value in row):
-        if not all(
-            1e-300 < value < 1e300
-            for row in table
-            for value in row
-            if value and not isinstance(value, float)
-        ):
-            raise LimitError(
-                "an exact cell is beyond the range of the floats beside it; make them exact too"
-            )
-        weights = np.array(table, float)
-        given = (
-            np.asarray(ground)
-            if hasattr(ground, "dtype") or hasattr(ground, "columns")
-            else weights
+        return _float_ground(table, ground), support
+    return _exact_ground(table), support
+
+
+def _unpacked(ground: Any, concepts: Any, domain: Any) -> tuple[Any, Any, Any]:
+    """The rows, with any labels that a DataFrame or a mapping brings."""
+    if hasattr(ground, "columns"):
+        concepts = ground.index if concepts is None else concepts
+        domain = ground.columns if domain is None else domain
+    elif isinstance(ground, Mapping):
+        if concepts is not None:
+            raise InputError("the keys of ground name the concepts; leave out concepts=")
+        concepts, ground = list(ground), list(ground.values())
+        if all(isinstance(row, Mapping) for row in ground):
+            seen = dict.fromkeys(x for row in ground for x in row)
+            domain = checked_labels(seen if domain is None else domain, None, "domain")
+            for element in seen.keys() - set(domain):
+                raise InputError(f"ground has the element {element!r}, which is not in the domain")
+            ground = [[row.get(x, 0) for x in domain] for row in ground]
+    return ground, concepts, domain
+
+
+def _float_ground(table: list[list[Any]], ground: Any) -> Ground:
+    if not all(
+        1e-300 < value < 1e300
+        for row in table
+        for value in row
+        if value and not isinstance(value, float)
+    ):
+        raise LimitError(
+            "an exact cell is beyond the range of the floats beside it; make them exact too"
         )
-        error = resolve_tolerance(given if given.dtype.kind == "f" else weights, None)
-        weights = np.ldexp(weights, -max(0, math.frexp(weights.max())[1] - 900))
-        return Ground(
-            weights,
-            [math.fsum(row) for row in weights.tolist()],
-            error * (error > DOUBLE_TOLERANCE),
-        ), support
+    weights = np.array(table, float)
+    given = (
+        np.asarray(ground) if hasattr(ground, "dtype") or hasattr(ground, "columns") else weights
+    )
+    error = resolve_tolerance(given if given.dtype.kind == "f" else weights, None)
+    weights = np.ldexp(weights, -max(0, math.frexp(weights.max())[1] - 900))
+    return Ground(
+        weights,
+        [math.fsum(row) for row in weights.tolist()],
+        error * (error > DOUBLE_TOLERANCE),
+    )
+
+
+def _exact_ground(table: list[list[Any]]) -> Ground:
     scales = [math.lcm(*(value.denominator for value in row)) for row in table]
     whole = [
         [int(value * scale) for value in row] for row, scale in zip(table, scales, strict=True)
     ]
     masses = [Fraction(sum(row), scale) for row, scale in zip(whole, scales, strict=True)]
-    return Ground(np.array(whole, object), masses), support
+    return Ground(np.array(whole, object), masses)
 
 
 def _cell(value: Any, concept: Any, element: Any) -> Any:
     if type(value) in (int, float) and 0 <= value < math.inf:
         return value
-    return weight(value, f"q({concept!r}, {element!r})")
+    return checked_weight(value, f"q({concept!r}, {element!r})")

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.checks.teacher import Shown, Teacher, in_labels
-from teachopt.data.concept_class import ConceptClass, in_order, position, require_concepts
-from teachopt.data.labels import Label, as_label, jsonable
+from teachopt.data.concept_class import ConceptClass, require_concepts
+from teachopt.data.labels import Label, as_label, in_order, jsonable, position
 from teachopt.data.measures import Examples, examples_from
+from teachopt.data.teacher import NumberedWitness, Teacher, in_labels
 from teachopt.errors import InputError
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner, fitting_witnesses
-from teachopt.probabilistic.numbers import Probability, same, stored, weight
+from teachopt.probabilistic.numbers import Probability, checked_weight, same, stored
 
 Key = tuple[tuple[int, bool], ...]
 
 
-def key_of(shown: Shown) -> Key:
+def key_of(shown: NumberedWitness) -> Key:
     return tuple(sorted(shown.elements()))
 
 
@@ -66,7 +66,7 @@ class JointDistribution(Learner):
         rows: list[dict[Key, Probability]] = []
         for concept, row in table.items():
             cells = {
-                key_of(self._shown(_as_examples(w))): weight(p, f"p({concept!r}, {w!r})")
+                key_of(self._shown(_as_examples(w))): checked_weight(p, f"p({concept!r}, {w!r})")
                 for w, p in row.items()
             }
             if len(cells) < len(row):
@@ -154,7 +154,7 @@ class JointDistribution(Learner):
 
     def to_dict(self) -> dict[str, Any]:
         table = [
-            [[self._witness(Shown(key)), stored(p)] for key, p in row.items()]
+            [[self._witness(NumberedWitness(key)), stored(p)] for key, p in row.items()]
             for row in self._table
         ]
         return {**_header("joint-distribution", self), "table": jsonable(table)}
@@ -163,12 +163,12 @@ class JointDistribution(Learner):
         values = list(self._table[row].values())
         return math.fsum(values) if isinstance(values[0], float) else sum(values, Fraction(0))
 
-    def _joint(self, row: int, shown: Shown) -> Probability:
+    def _joint(self, row: int, shown: NumberedWitness) -> Probability:
         return self._table[row].get(key_of(shown), Fraction(0))
 
-    def _witnesses(self, max_size: int | None) -> Iterator[Shown]:
+    def _witnesses(self, max_size: int | None) -> Iterator[NumberedWitness]:
         keys = sorted({key for row in self._table for key in row}, key=lambda key: (len(key), key))
-        return (Shown(key) for key in keys if max_size is None or len(key) <= max_size)
+        return (NumberedWitness(key) for key in keys if max_size is None or len(key) <= max_size)
 
 
 class MatchingLearner(Learner):
@@ -189,14 +189,14 @@ class MatchingLearner(Learner):
             **_header("matching-learner", self),
             "members": jsonable([self.support[concept] for concept in self.concepts]),
             "witnesses": jsonable(
-                [self._witness(Shown(key)) for _, key in sorted(self._own.items())]
+                [self._witness(NumberedWitness(key)) for _, key in sorted(self._own.items())]
             ),
         }
 
     def _prior(self, row: int) -> Probability:
         return Fraction(1, len(self.concepts))
 
-    def _joint(self, row: int, shown: Shown) -> Probability:
+    def _joint(self, row: int, shown: NumberedWitness) -> Probability:
         elements, size = self.support.matrix[row], shown.total()
         if not all(elements[column] for column, _ in shown):
             return Fraction(0)
@@ -206,7 +206,7 @@ class MatchingLearner(Learner):
             spread = Fraction(1, 2 ** (size + 1) * math.comb(count + size - 1, size))
         return (2 * (key_of(shown) == self._own[row]) + spread) / (3 * len(self.concepts))
 
-    def _guesses(self, witnesses: Sequence[Shown]) -> list[int | None]:
+    def _guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
         # A holder has over two thirds, and anyone else at most one third.
         holders = {key: row for row, key in self._own.items()}
         found = [holders.get(key_of(shown)) for shown in witnesses]
@@ -234,6 +234,6 @@ def _as_examples(witness: Any) -> tuple[Any, ...]:
 
 
 def _positive(value: Any, what: str) -> Probability:
-    if not (checked := weight(value, what)):
+    if not (checked := checked_weight(value, what)):
         raise InputError(f"{what} must be above 0")
     return checked

@@ -9,13 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.checks.teacher import Shown, in_labels, listed_examples, numbering, read_witness
 from teachopt.concepts.witnesses import count_up_to
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.dimension import Witness, witness_text
 from teachopt.data.labels import Label
 from teachopt.data.limits import MAX_MODEL_SIZE, require_within
 from teachopt.data.measures import Examples
+from teachopt.data.teacher import (
+    NumberedWitness,
+    in_labels,
+    listed_examples,
+    numbering,
+    read_witness,
+)
 from teachopt.errors import InputError
 from teachopt.probabilistic.numbers import Probability, sole_largest
 
@@ -112,21 +118,21 @@ class Learner(ABC):
     def _prior(self, row: int) -> Probability: ...
 
     @abstractmethod
-    def _joint(self, row: int, shown: Shown) -> Probability: ...
+    def _joint(self, row: int, shown: NumberedWitness) -> Probability: ...
 
-    def _weights(self, shown: Shown) -> Sequence[Probability]:
+    def _weights(self, shown: NumberedWitness) -> Sequence[Probability]:
         """Proportional to p(·, w)."""
         return [self._joint(row, shown) for row in range(len(self.concepts))]
 
-    def _posterior(self, shown: Shown) -> list[Probability] | None:
+    def _posterior(self, shown: NumberedWitness) -> list[Probability] | None:
         weights = self._weights(shown)
         total: Any = sum(weights)
         return [weight / total for weight in weights] if total else None
 
-    def _guesses(self, witnesses: Sequence[Shown]) -> list[int | None]:
+    def _guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
         return [sole_largest(self._weights(shown)) for shown in witnesses]
 
-    def _witnesses(self, max_size: int | None) -> Iterator[Shown]:
+    def _witnesses(self, max_size: int | None) -> Iterator[NumberedWitness]:
         """Every witness that some concept can produce, smallest first."""
         return fitting_witnesses(self.support, self.examples, max_size)
 
@@ -135,13 +141,13 @@ class Learner(ABC):
             raise InputError(f"there is no concept {concept!r}")
         return self._rows[concept]
 
-    def _shown(self, witness: Iterable[Any]) -> Shown:
+    def _shown(self, witness: Iterable[Any]) -> NumberedWitness:
         shown = read_witness(self._columns, witness, self.examples)
         if self.examples is not Examples.MULTISETS and shown.total() > len(shown):
             raise InputError(f"{witness_text(self._witness(shown))} repeats an example, in a set")
         return shown
 
-    def _witness(self, shown: Shown) -> Witness:
+    def _witness(self, shown: NumberedWitness) -> Witness:
         return in_labels(self.domain, shown, self.examples)
 
     @cached_property
@@ -155,7 +161,7 @@ class Learner(ABC):
 
 def fitting_witnesses(
     concepts: ConceptClass, examples: Examples, max_size: int | None
-) -> Iterator[Shown]:
+) -> Iterator[NumberedWitness]:
     """Every witness that fits some concept, smallest first."""
     multisets, matrix = examples is Examples.MULTISETS, concepts.matrix
     if max_size is None and multisets:
@@ -174,4 +180,6 @@ def fitting_witnesses(
     require_within(total, MAX_MODEL_SIZE, "witnesses to list (lower max_size)")
     choose = combinations_with_replacement if multisets else combinations
     for length in range(size + 1):
-        yield from map(Shown, sorted({w for choices in options for w in choose(choices, length)}))
+        yield from map(
+            NumberedWitness, sorted({w for choices in options for w in choose(choices, length)})
+        )

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from teachopt.concepts.answer import Sample
-from teachopt.concepts.integer_programs import solve_integer
 from teachopt.data.matrices import Floats, Indices, batches
 from teachopt.errors import SolverError
-from teachopt.probabilistic.odds import Odds, positive
+from teachopt.probabilistic.odds import Odds, as_shown
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
 
 # Scores that one call of the solver is worth.
@@ -46,7 +46,7 @@ def small_multisets(
             ) & np.isfinite(top)[:, None]
             for concept, places in zip(np.flatnonzero(wanted).tolist(), close.T, strict=True):
                 for sample in map(tuple, samples[part][places].tolist()):
-                    if learner._guesses([positive(sample)])[0] == concept:
+                    if learner._guesses([as_shown(sample)])[0] == concept:
                         found[concept], wanted[concept] = sample, False
                         break
         yield size, found
@@ -87,7 +87,7 @@ class MultisetSearch:
 
     def _cut(self, counts: Indices, candidate: Sample) -> None:
         """A rival that the candidate does not beat is not beaten by anything that helps less."""
-        learner, shown = self._odds.learner, positive(candidate)
+        learner, shown = self._odds.learner, as_shown(candidate)
         weights = learner._weights(shown)
         rival = max(range(len(self._rivals)), key=lambda place: weights[int(self._rivals[place])])
         cut = counts, np.sign(self._gains[rival]).astype(np.intp)

@@ -17,7 +17,7 @@ Probability = Fraction | float
 FLOAT_TIE = 1e-14
 
 
-def weight(value: Any, what: str) -> Probability:
+def checked_weight(value: Any, what: str) -> Probability:
     """A finite, non-negative number: a Fraction unless it was a float."""
     if isinstance(value, np.generic):
         value = value.item()

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from teachopt.checks.teacher import Shown
 from teachopt.data.matrices import EPSILON, Floats, Indices
+from teachopt.data.teacher import NumberedWitness
 from teachopt.probabilistic.numbers import logarithm
 from teachopt.probabilistic.wsc import WSCLearner
 
@@ -72,8 +72,8 @@ class Odds:
         return None
 
     def teaches(self, concept: int, sample: Iterable[int]) -> bool:
-        return self.learner._guesses([positive(sample)])[0] == concept
+        return self.learner._guesses([as_shown(sample)])[0] == concept
 
 
-def positive(sample: Iterable[int]) -> Shown:
-    return Shown((int(column), True) for column in sample)
+def as_shown(sample: Iterable[int]) -> NumberedWitness:
+    return NumberedWitness((int(column), True) for column in sample)

@@ -6,10 +6,10 @@ from itertools import product
 from typing import Any
 
 from teachopt.checks.learner import check_guesses
-from teachopt.checks.teacher import Shown, Teacher
 from teachopt.data.arguments import whole_number
 from teachopt.data.dimension import Witness, witness_text
 from teachopt.data.labels import Label
+from teachopt.data.teacher import NumberedWitness, Teacher
 from teachopt.data.verdict import Verdict
 from teachopt.errors import InputError
 from teachopt.probabilistic.joint import Key, key_of
@@ -69,30 +69,32 @@ def never_changes_mind(learner: Learner, teacher: Any, max_size: int | None) -> 
     return Verdict(True, f"no further example that fits changes a guess{_scope(max_size)}")
 
 
-def _witnesses(learner: Learner, max_size: int | None) -> Iterator[Shown]:
+def _witnesses(learner: Learner, max_size: int | None) -> Iterator[NumberedWitness]:
     if not isinstance(learner, Learner):
         raise InputError(f"expected a learner, got {type(learner).__name__}")
     return learner._witnesses(None if max_size is None else whole_number(max_size, "max_size"))
 
 
-def _parts(shown: Shown) -> Iterator[Key]:
+def _parts(shown: NumberedWitness) -> Iterator[Key]:
     """The witness and everything inside it."""
     examples = sorted(shown)
     for counts in product(*(range(shown[example] + 1) for example in examples)):
         yield tuple(e for e, count in zip(examples, counts, strict=True) for _ in range(count))
 
 
-def _nearest_parts(shown: Shown, known: dict[Key, Any]) -> list[Key]:
+def _nearest_parts(shown: NumberedWitness, known: dict[Key, Any]) -> list[Key]:
     """One example fewer is enough, unless a table leaves some of those out."""
-    parts = [key_of(shown - Shown([example])) for example in shown]
+    parts = [key_of(shown - NumberedWitness([example])) for example in shown]
     return (
         parts if all(part in known for part in parts) else [p for p in _parts(shown) if p in known]
     )
 
 
-def _setback(learner: Learner, row: int, smaller: Key, shown: Shown, what: str) -> Verdict:
+def _setback(
+    learner: Learner, row: int, smaller: Key, shown: NumberedWitness, what: str
+) -> Verdict:
     found = Setback(
-        learner.concepts[row], learner._witness(Shown(smaller)), learner._witness(shown)
+        learner.concepts[row], learner._witness(NumberedWitness(smaller)), learner._witness(shown)
     )
     growth = f"{witness_text(found.smaller)} grows to {witness_text(found.witness)}"
     return Verdict(False, f"{what.format(repr(found.concept))} when {growth}", found)

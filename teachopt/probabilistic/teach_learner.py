@@ -7,20 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from teachopt.checks.teacher import Shown
-from teachopt.concepts.answer import Answer, Question, Sample
+from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
 from teachopt.data.arguments import whole_number
 from teachopt.data.dimension import Dimension, Evidence
 from teachopt.data.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
 from teachopt.data.measures import GIVEN_LEARNER
+from teachopt.data.teacher import NumberedWitness
 from teachopt.errors import InputError, SolverError
 from teachopt.probabilistic.learner import Learner
 from teachopt.probabilistic.multiset_search import MultisetSearch, small_multisets
 from teachopt.probabilistic.odds import Odds
 from teachopt.probabilistic.set_search import SetSearch
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 from teachopt.solvers.workers import for_each
 
 _DEFAULT_MOST_DRAWS = 1_000
@@ -117,10 +117,10 @@ class _Search:
             for size, found in small_multisets(
                 learner, self.waiting(), self._question.least, most, run
             ):
-                self.least = [
-                    max(n, size + (c not in found)) if c not in self.found else n
-                    for c, n in enumerate(self.least)
-                ]
+                for concept in self.waiting():
+                    self.least[concept] = max(
+                        self.least[concept], size if concept in found else size + 1
+                    )
                 self.found.update(found)
         starts = [(concept, self.least[concept]) for concept in self.waiting()]
         begun: set[int] = set()
@@ -144,7 +144,7 @@ class _Search:
         for concept in self.waiting():
             answer.untaught[concept] = f"not within {self.least[concept] - 1} examples"
             if self._run.stopped:
-                answer.untaught[concept] = "the search stopped before it had a witness"
+                answer.untaught[concept] = STOPPED_EARLY
         for concept, why in self.never.items():
             answer.untaught[concept] = f"never: {why}"
             labels = question.labels([concept])
@@ -171,5 +171,5 @@ def _steps(
     return SetSearch(odds, concept, run).steps(least, min(most, elements, MAX_DRAWN))
 
 
-def _columns(shown: Shown) -> Sample:
+def _columns(shown: NumberedWitness) -> Sample:
     return tuple(column for column, _ in shown.elements())

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.checks.teacher import Shown, listed_examples
 from teachopt.data.arguments import whole_number
 from teachopt.data.concept_class import ConceptClass
 from teachopt.data.frozen import read_only
@@ -18,11 +17,18 @@ from teachopt.data.labels import Label, as_label, jsonable
 from teachopt.data.limits import MAX_DRAWN, require_within
 from teachopt.data.matrices import EPSILON, Floats, batches
 from teachopt.data.measures import Examples
+from teachopt.data.teacher import NumberedWitness, listed_examples
 from teachopt.errors import InputError
 from teachopt.probabilistic.draws import exact_chance, log_chances
 from teachopt.probabilistic.ground import Ground, read_ground
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
-from teachopt.probabilistic.numbers import Probability, logarithm, sole_largest, stored, weight
+from teachopt.probabilistic.numbers import (
+    Probability,
+    checked_weight,
+    logarithm,
+    sole_largest,
+    stored,
+)
 
 SizePrior = Sequence[Any] | Mapping[int, Any] | Callable[[int], Any] | None
 
@@ -142,16 +148,16 @@ class WSCLearner(Learner):
     def _prior(self, row: int) -> Probability:
         return self._ground.prior(row)
 
-    def _joint(self, row: int, shown: Shown) -> Probability:
+    def _joint(self, row: int, shown: NumberedWitness) -> Probability:
         return self.joint(self.concepts[row], self._witness(shown))
 
-    def _weights(self, shown: Shown) -> Sequence[Probability]:
+    def _weights(self, shown: NumberedWitness) -> Sequence[Probability]:
         if self._ground.exact:
             return [self._exact_weight(row, shown) for row in range(len(self.concepts))]
         scores = self._scores([shown])[0]
         return list(np.exp(scores - (scores.max() if np.isfinite(scores).any() else 0)).tolist())
 
-    def _guesses(self, witnesses: Sequence[Shown]) -> list[int | None]:
+    def _guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
         """Logs decide where their rounding cannot matter, and rationals decide the rest."""
         found: list[int | None] = []
         for part in batches(len(witnesses), len(self.concepts)):
@@ -182,7 +188,7 @@ class WSCLearner(Learner):
             * (1 if self.replacement else 1 + sizes)
         )
 
-    def _scores(self, witnesses: Sequence[Shown]) -> Floats:
+    def _scores(self, witnesses: Sequence[NumberedWitness]) -> Floats:
         """log p(c, w) up to a term of w alone, with a row for each witness."""
         ground = self._ground
         cells = [
@@ -206,10 +212,10 @@ class WSCLearner(Learner):
     def _log_shares_by_element(self) -> Floats:
         return np.ascontiguousarray(self._ground.log_shares.T)
 
-    def _exact_weight(self, row: int, shown: Shown) -> Probability:
+    def _exact_weight(self, row: int, shown: NumberedWitness) -> Probability:
         return self._ground.masses[row] * self._exact_chance(row, shown)
 
-    def _exact_chance(self, row: int, shown: Shown) -> Fraction:
+    def _exact_chance(self, row: int, shown: NumberedWitness) -> Fraction:
         weights, total = self._ground.weights[row], self._ground.totals[row]
         drawn = [int(weights[column]) for column, _ in shown]
         if not all(drawn):
@@ -229,7 +235,7 @@ class WSCLearner(Learner):
             left -= 0 if self.replacement else drawn
         return Fraction(numerator, denominator)
 
-    def _sequence(self, witness: Iterable[Any]) -> tuple[list[int], Shown]:
+    def _sequence(self, witness: Iterable[Any]) -> tuple[list[int], NumberedWitness]:
         given = tuple(listed_examples(self._columns, witness, self.examples))
         shown = self._shown(given)
         return [self._columns[as_label(example)] for example in given], shown
@@ -238,11 +244,11 @@ class WSCLearner(Learner):
         if self._size_prior is None:
             return Fraction(1, 2 ** (size + 1))
         if callable(self._size_prior):
-            return weight(self._size_prior(size), f"size_prior({size})")
+            return checked_weight(self._size_prior(size), f"size_prior({size})")
         return self._size_prior.get(size, Fraction(0))
 
 
-def _orders(shown: Shown) -> int:
+def _orders(shown: NumberedWitness) -> int:
     """The multinomial coefficient."""
     orders, placed = 1, 0
     for count in shown.values():
@@ -257,7 +263,7 @@ def _checked(size_prior: SizePrior) -> Any:
     if not isinstance(size_prior, Iterable):
         raise InputError(f"size_prior must be a list, a mapping or a function; got {size_prior!r}")
     pairs = size_prior.items() if isinstance(size_prior, Mapping) else enumerate(size_prior)
-    sizes = {whole_number(n, "a size"): weight(p, f"size_prior[{n}]") for n, p in pairs}
+    sizes = {whole_number(n, "a size"): checked_weight(p, f"size_prior[{n}]") for n, p in pairs}
     if not 0 < (total := sum(map(float, sizes.values()))) <= 1 + 1e-9:
         raise InputError(f"size_prior must sum to more than 0 and at most 1; it sums to {total:g}")
     return sizes

@@ -1,22 +1,27 @@
 """Solving a model that the user built or changed."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
 
 from teachopt.data.frozen import frozen_mapping
-from teachopt.data.matrices import Floats
+from teachopt.data.matrices import Floats, divide_rows, row_max
 from teachopt.data.solution import Solution
 from teachopt.data.status import Status
 from teachopt.errors import InputError, SolverError
 from teachopt.models.parts import Model, sole_objective
-from teachopt.solvers.choice import Solver
-from teachopt.solvers.compiled import Compiled, compile_model, variables_of
+from teachopt.solvers.compiled import Compiled, as_model, compile_model, variables_of
 from teachopt.solvers.gateway import LoadedModel
 from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
+
+# Solvers overlook a cost that is this much smaller than another.
+_WIDEST_COSTS = 1e9
+_ROUNDING = 1e-14
 
 
 def solve_model(
@@ -40,59 +45,117 @@ def solve_model(
     (2, 3, 4)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    sense = int(sole_objective(model, "solve_model").sense)
-    arrays, outcome = _linear(model), Outcome(Ending.UNDECIDED)
-    with run.stoppable(), run.stage("model"):
-        outcome = LoadedModel(lambda: model, run).solve() if arrays else Outcome(Ending.INFEASIBLE)
-    point, value, bound = None, None, outcome.bound
+    sense, arrays = int(sole_objective(model, "solve_model").sense), _linear(model)
+    outcome = Outcome(Ending.UNDECIDED if arrays else Ending.INFEASIBLE)
+    if arrays:
+        with run.stoppable(), run.stage("model"):
+            outcome = _minimized(arrays, run)
+    status, value, bound = Status.UNKNOWN, None, outcome.bound
     if arrays and outcome.point is not None:
-        point = np.where(arrays.integer, np.rint(outcome.point), outcome.point)
-        if not _satisfies(arrays, point):
-            if outcome.ending is Ending.OPTIMAL:
-                raise SolverError(f"solver {run.solver.name!r} returned a point that is infeasible")
-            point = None
-    _load(model, point)
-    status = Status.UNKNOWN
+        status, value = Status.FEASIBLE, math.fsum([*arrays.costs * outcome.point, arrays.offset])
     if outcome.ending is Ending.INFEASIBLE:
         status, bound = Status.INFEASIBLE, math.inf
-    elif outcome.ending is Ending.UNBOUNDED:
-        status, value = Status.OPTIMAL, -math.inf
-    elif arrays and point is not None:
-        status, value = Status.FEASIBLE, float(arrays.costs @ point + arrays.offset)
-        scale = float(abs(arrays.costs).max(initial=0))
-        if outcome.ending is Ending.OPTIMAL and value - bound <= SOLVER_ERROR * scale:
-            status, bound = Status.OPTIMAL, value
-    if status in (Status.UNKNOWN, Status.FEASIBLE):
-        run.stopped = run.stopped or Ending.UNDECIDED.value
+    elif outcome.ending in (Ending.OPTIMAL, Ending.UNBOUNDED):
+        status = Status.OPTIMAL
+        value = bound = -math.inf if value is None else value
+    else:
+        run.give_up()
+    _load(model, outcome.point)
     return Solution(
         status=status,
         objective=None if value is None else sense * value + 0.0,
         bound=sense * bound + 0.0,
-        chosen=frozen_mapping({} if point is None else _chosen(model)),
+        chosen=frozen_mapping({} if outcome.point is None else _chosen(model)),
         stats=frozen_mapping(run.stats()),
     )
 
 
 def _linear(model: Model) -> Compiled | None:
+    """Arrays that solvers' absolute tolerances suit, or None if they are plainly infeasible."""
+    for variable in variables_of(model):
+        if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
+            raise InputError(f"{variable.name} must range over the reals or the integers")
     try:
         with PYOMO_LOCK:
-            return compile_model(model)
+            arrays = compile_model(model)
     except (ValueError, KeyError) as error:
         reason = " ".join(str(error).split())
-        raise InputError(
-            f"solve_model takes a linear model of its own variables: {reason}"
-        ) from error
+        raise InputError(f"solve_model takes a linear model: {reason}") from error
+    if arrays is None:
+        return None
+    lower = np.where(arrays.integer, np.ceil(arrays.lower - 1e-9), arrays.lower)
+    upper = np.where(arrays.integer, np.floor(arrays.upper + 1e-9), arrays.upper)
+    if (lower > upper).any():
+        return None
+    largest = row_max(arrays.matrix)
+    sizes = np.where((largest > 0) & (largest < 1), largest, 1.0)
+    return replace(
+        arrays,
+        matrix=divide_rows(arrays.matrix, sizes),
+        row_lower=arrays.row_lower / sizes,
+        row_upper=arrays.row_upper / sizes,
+        lower=lower,
+        upper=upper,
+    )
 
 
-def _satisfies(arrays: Compiled, point: Floats) -> bool:
+def _minimized(arrays: Compiled, run: Run) -> Outcome:
+    """An outcome that ends OPTIMAL or UNBOUNDED only where that can be believed."""
+    sizes = abs(arrays.costs)
+    largest = sizes.max(initial=0) or 1.0
+    least = sizes[sizes > _ROUNDING * largest * ~arrays.integer].min(initial=largest)
+    unit = max(least, largest / _WIDEST_COSTS)
+    scaled = replace(arrays, costs=arrays.costs / unit, offset=0.0)
+    outcome = _checked(scaled, run)
+    if outcome.point is None and outcome.ending in (Ending.UNBOUNDED, Ending.UNDECIDED):
+        return Outcome(_without_optimum(scaled, run))
+    bound = outcome.bound if unit == least else -math.inf
+    if outcome.ending is Ending.OPTIMAL and outcome.point is not None:
+        value = scaled.costs @ outcome.point
+        if value - bound > SOLVER_ERROR + 1e-9 * abs(value):
+            outcome = replace(outcome, ending=Ending.UNDECIDED)
+    return replace(outcome, bound=float(bound * unit + arrays.offset))
+
+
+def _without_optimum(arrays: Compiled, run: Run) -> Ending:
+    """Solvers confuse these cases. Unbounded takes a point, and a direction that gains."""
+    anywhere = _checked(replace(arrays, costs=0 * arrays.costs), run)
+    if anywhere.point is None:
+        return Ending.INFEASIBLE if anywhere.ending is Ending.INFEASIBLE else Ending.UNDECIDED
+
+    def ends(bounds: Floats, otherwise: float) -> Floats:
+        return np.where(np.isfinite(bounds), 0.0, otherwise)
+
+    directions = replace(
+        arrays,
+        row_lower=ends(arrays.row_lower, -np.inf),
+        row_upper=ends(arrays.row_upper, np.inf),
+        lower=ends(arrays.lower, -1),
+        upper=ends(arrays.upper, 1),
+        integer=np.zeros_like(arrays.integer),
+    )
+    way = _checked(directions, run).point
+    gains = way is not None and arrays.costs @ way < -SOLVER_ERROR
+    return Ending.UNBOUNDED if gains else Ending.UNDECIDED
+
+
+def _checked(arrays: Compiled, run: Run) -> Outcome:
+    """The solver's outcome, with a point only if it satisfies the model."""
+
     def between(lower: Floats, values: Floats, upper: Floats, sizes: Floats) -> bool:
         slack = SOLVER_ERROR + 1e-9 * sizes
         return bool(((lower - slack <= values) & (values <= upper + slack)).all())
 
-    rows = arrays.matrix
-    return between(arrays.lower, point, arrays.upper, abs(point)) and between(
-        arrays.row_lower, rows @ point, arrays.row_upper, abs(rows) @ abs(point)
-    )
+    outcome, rows = LoadedModel(lambda: as_model(arrays), run).solve(), arrays.matrix
+    if outcome.point is not None:
+        point = np.where(arrays.integer, np.rint(outcome.point), outcome.point)
+        if between(arrays.lower, point, arrays.upper, abs(point)) and between(
+            arrays.row_lower, rows @ point, arrays.row_upper, abs(rows) @ abs(point)
+        ):
+            return replace(outcome, point=point)
+    if outcome.ending is Ending.OPTIMAL:
+        raise SolverError(f"solver {run.solver.name!r} returned a point that is infeasible")
+    return replace(outcome, point=None)
 
 
 def _load(model: Model, point: Floats | None) -> None:

@@ -10,7 +10,7 @@ from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, Standar
 from scipy import sparse
 
 from teachopt.data.matrices import Floats, Mask, Matrix
-from teachopt.models.parts import Model
+from teachopt.models.parts import Model, row_sums, weighted_sum
 
 
 @dataclass(frozen=True)
@@ -64,3 +64,19 @@ def compile_model(model: Model) -> Compiled | None:
         upper=np.where(np.isnan(upper), np.inf, upper),
         integer=np.array([variable.is_integer() for variable in variables], dtype=bool),
     )
+
+
+def as_model(arrays: Compiled) -> Model:
+    """Back to Pyomo, without the offset."""
+    model = pyo.ConcreteModel()
+    model.x = pyo.Var(
+        range(len(arrays.costs)),
+        domain=lambda _, i: pyo.Integers if arrays.integer[i] else pyo.Reals,
+        bounds=lambda _, i: (float(arrays.lower[i]), float(arrays.upper[i])),
+    )
+    variables = list(model.x.values())
+    sums = row_sums(arrays.matrix, variables)
+    rows = list(zip(arrays.row_lower.tolist(), sums, arrays.row_upper.tolist(), strict=True))
+    model.rows = pyo.Constraint(range(len(rows)), rule=lambda _, row: rows[row])
+    model.objective = pyo.Objective(expr=weighted_sum(arrays.costs, variables))
+    return model

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.cone import Cone
+from teachopt.data.cone import Cone, slack
 from teachopt.data.matrices import (
     EPSILON,
     Floats,
@@ -22,7 +22,7 @@ from teachopt.data.matrices import (
     take_rows,
 )
 from teachopt.solvers.outcome import Outcome
-from teachopt.solvers.proofs import Inside, Outside, separating_weight, settle, slack
+from teachopt.solvers.proofs import Inside, Outside, separating_weight, settle
 from teachopt.solvers.rational import as_floats
 from teachopt.solvers.run import Run
 

@@ -11,10 +11,10 @@ from scipy import sparse
 from teachopt.data.matrices import Floats, Matrix
 from teachopt.errors import InputError, SolverError
 from teachopt.models.parts import Model
-from teachopt.solvers.choice import Solver
 from teachopt.solvers.compiled import compile_model
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 _ENDINGS = {
     "kOptimal": Ending.OPTIMAL,

@@ -1,15 +1,20 @@
 """Turning a solver's view of a cone into a proof, one way or the other."""
 
-import math
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 from scipy.optimize import nnls
 
-from teachopt.data.cone import Cone
+from teachopt.data.cone import Cone, slack
 from teachopt.data.matrices import Floats, Indices, Mask, dense, take_rows
-from teachopt.solvers.rational import Integers, as_floats, projections, within_noise
+from teachopt.solvers.rational import (
+    Integers,
+    as_floats,
+    over_common_denominator,
+    projections,
+    within_noise,
+)
 from teachopt.solvers.run import Run
 
 _LARGEST_DENOMINATOR = 10**6
@@ -31,11 +36,6 @@ class Outside:
 
     weight: Floats
     integers: Integers | None = None
-
-
-def slack(cone: Cone, weight: Floats) -> Floats:
-    """How far each row's product with the weight may be from its true value."""
-    return np.asarray((cone.noise + cone.rounding) * abs(weight).sum())
 
 
 def separating_weight(
@@ -88,6 +88,6 @@ def _combination_holds(cone: Cone, target: int, support: Indices, weights: Float
         return bool(residual <= cone.noise[target] + weights @ cone.noise[support])
     raw_weights = weights * cone.row_scale[target] / cone.row_scale[support]
     fractions = [Fraction(x).limit_denominator(_LARGEST_DENOMINATOR) for x in raw_weights.tolist()]
-    common = math.lcm(*(fraction.denominator for fraction in fractions))
-    numerators = np.array([*(int(fraction * common) for fraction in fractions), -common], object)
+    whole, common = over_common_denominator(fractions)
+    numerators = np.array([*whole, -common], object)
     return not (numerators @ cone.integers(np.append(support, target))).any()

@@ -14,10 +14,10 @@ from pyomo.common.log import LoggingIntercept
 from teachopt.data.matrices import Floats, Matrix
 from teachopt.errors import SolverError
 from teachopt.models.parts import Model, row_sums, weighted_sum
-from teachopt.solvers.choice import available_solvers
 from teachopt.solvers.compiled import variables_of
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import available_solvers
 
 
 @dataclass(frozen=True)

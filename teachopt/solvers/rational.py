@@ -5,7 +5,8 @@ Starting from that support, the active-set method of Lawson and Hanson finds the
 of a vector onto a cone. A zero residual is a combination, and any other is a separating weight.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -127,3 +128,8 @@ def _improving_row(cone: Cone, residual: Integers, allowed: Mask, run: Run) -> i
         if products.max() > 0:
             return int(candidates[part][products.argmax()])
     return None
+
+
+def over_common_denominator(fractions: Sequence[Fraction]) -> tuple[list[int], int]:
+    common = math.lcm(*(fraction.denominator for fraction in fractions))
+    return [int(fraction * common) for fraction in fractions], common

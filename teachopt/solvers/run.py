@@ -12,7 +12,7 @@ import numpy as np
 
 from teachopt.data.arguments import non_negative, whole_number
 from teachopt.errors import InputError, SolverError, TimeLimitError
-from teachopt.solvers.choice import Solver, usable_solver
+from teachopt.solvers.solver import Solver, usable_solver
 
 
 class StoppedError(Exception):
@@ -64,6 +64,10 @@ class Run:
             self.stopped = "time_limit"
         if self.stopped:
             raise StoppedError
+
+    def give_up(self) -> None:
+        """Record that the solver left a question open, unless the run had already stopped."""
+        self.stopped = self.stopped or "solver"
 
     def unfinished(self, goal: str) -> BaseException:
         """What to raise after a stop, for callers that have no partial answer to give."""

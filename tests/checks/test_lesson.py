@@ -55,3 +55,9 @@ def test_answers_must_be_state_indices(answer):
 def test_half_a_check_is_no_verdict():
     with pytest.raises(to.LimitError, match="time limit"):
         to.verify(to.families.diamonds(3), [0, 1], time_limit=0)
+
+
+def test_indices_within_a_budget_must_still_teach_their_targets():
+    tower = to.families.polygon_tower(6)
+    assert not to.verify(tower, [], budget=1, targets=[3])
+    assert to.verify(tower, [3], budget=1, targets=[3])

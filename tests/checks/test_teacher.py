@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
+from teachopt.checks.evidence import evidence_holds
+from teachopt.data.measures import MEASURES
 from tests import concept_oracle as oracle
 
 
@@ -76,3 +79,21 @@ def test_a_result_can_be_checked_under_another_measure():
 
 def test_shattered_sets():
     assert [to.verify(RING, s, measure="vcd").valid for s in ([1], [1, 2])] == [True, False]
+
+
+@pytest.mark.parametrize("claimed", list(MEASURES))
+@pytest.mark.parametrize("concepts", [to.families.warmuth(), to.families.singletons(3, empty=True)])
+def test_evidence_never_proves_another_measure_too_large(concepts, claimed):
+    truth = to.dimension(concepts, claimed).value
+    for result in to.profile(concepts).values():
+        if result.lower_bound > truth:
+            forged = replace(result, measure=claimed, question={"prior": "free"})
+            assert not evidence_holds(concepts, forged, MEASURES[claimed].examples)
+
+
+def test_forged_bounds_are_caught_whatever_the_keywords():
+    cube = to.families.powerset(3)
+    for measure, value in [("td", 9), ("vcd", 1)]:
+        forged = replace(to.dimension(cube, measure), lower_bound=value, upper_bound=value)
+        assert not to.verify(cube, forged)
+        assert not to.verify(cube, forged, prior="free")

@@ -137,3 +137,22 @@ def test_repeats_give_medians_and_disagreement_is_loud(cli, monkeypatch):
     )
     assert [row["seconds"] for row in csv.DictReader(out.splitlines())] == ["2", "5"]
     assert (code, err) == (4, "SOLVERS DISAGREE on tower:4: a says at most 1, bb at least 2\n")
+
+
+def test_each_source_gets_its_own_reasons(cli, tmp_path):
+    paths = [tmp_path / "a.json", tmp_path / "b.json"]
+    for sign, path in zip((1, -1), paths, strict=True):
+        to.write(to.LinearInstance([[[sign], [0]]], [0], name="same"), path)
+    lessons = json.loads(cli("teach", *paths, "--explain", "--format", "json")[1])
+    assert [lesson["reasons"][0]["weights"][0] < 0 for lesson in lessons] == [True, False]
+
+
+def test_a_family_refuses_the_flags_of_files(cli):
+    code, _, error = cli("teach", "diamonds:2", "--weights", "1,1")
+    assert (code, "--weights is for files" in error) == (2, True)
+
+
+def test_a_compressed_output(cli, tmp_path):
+    assert cli("teach", "tower:4", "-o", tmp_path / "lesson.json.gz")[0] == 0
+    assert (tmp_path / "lesson.json.gz").read_bytes().startswith(b"\x1f\x8b")
+    assert to.read(tmp_path / "lesson.json.gz")[0].size == 2

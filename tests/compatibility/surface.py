@@ -3,7 +3,6 @@
 After adding one, record it with `python -m tests.compatibility.surface`.
 """
 
-import dataclasses
 import inspect
 import json
 import tempfile
@@ -16,6 +15,7 @@ from teachopt.data.measures import MEASURES
 from teachopt.dispatch.build import FORMULATIONS
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
+_NOT_BUILT_BY_USERS = Exception, str, to.Lesson, to.Dimension
 # Their keys are the user's labels, or stages of the work.
 _FREE_KEYS = {"teacher", "untaught", "labels", "seconds", "concepts", "chosen"}
 
@@ -29,7 +29,7 @@ def arguments(name, function):
 
 
 def members(name, kind):
-    fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    fields = [field for base in kind.__mro__ for field in inspect.get_annotations(base)]
     inherited = (
         {*dir(str), *dir(Exception), "name", "value"} if issubclass(kind, Exception | str) else ()
     )
@@ -49,7 +49,7 @@ def names(module):
             continue
         if inspect.isclass(value):
             yield from members(name, value)
-        if not (inspect.isclass(value) and issubclass(value, Exception | str)):
+        if not (inspect.isclass(value) and issubclass(value, _NOT_BUILT_BY_USERS)):
             yield from arguments(name, value)
 
 
@@ -81,6 +81,7 @@ def results():
         *(worst, worst.learner, to.realizable_part(tower), learner, learner.trace([0])[0]),
         *(to.dimension(coins, measure) for measure in ("jdtd++", "wsctd++", "lbtd++")),
         to.collusion_free(to.ConceptClass([{1}, {1}]), {0: [1], 1: [1]}),
+        *(to.dimension(coins, "lbtd").evidence, maze.mdp),
         to.JointDistribution.from_class(to.families.powerset(1)),
         to.solve_model(to.build_model(tower, "set-cover")),
     ]

@@ -91,3 +91,9 @@ def test_the_command_line(cli, tmp_path):
     )
     assert (code, "fair      {H, T}" in out) == (0, True)
     assert cli("verify", tmp_path / "coins.csv", tmp_path / "a.json", "--replacement")[0] == 0
+
+
+def test_a_table_refuses_a_size_prior(tmp_path):
+    learner = to.WSCLearner(GROUND, replacement=True, size_prior=[0.5, 0.5])
+    with pytest.raises(to.InputError, match="size_prior"):
+        to.write(learner, tmp_path / "ground.csv")

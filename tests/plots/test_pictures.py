@@ -143,6 +143,14 @@ def test_what_cannot_be_drawn():
         ("budget=", to.plots.budget_curve, to.teach(tower)),
         ("another instance", to.plots.coverage, maze, to.teach(tower)),
         ("another class", to.plots.matching, to.families.powerset(2), to.dimension(ring, "td")),
+        (
+            "another instance",
+            to.plots.cone,
+            to.families.diamonds(4),
+            to.teach(to.families.diamonds(3)),
+        ),
+        ("no demonstration", to.plots.boards, maze, []),
+        ("no teacher", to.plots.matching, ring, to.dimension(ring, "vcd")),
         ("takes a learner", to.plots.posteriors, ring, [1]),
     ]:
         with pytest.raises(to.InputError, match=message):
@@ -154,13 +162,12 @@ def test_what_cannot_be_drawn():
     [
         ("teach diamonds:3", "a.PNG", b"\x89PNG"),
         ("teach maze:3 tower:5 --budget 2", "a.svg", b"<?xml"),
-        ("teach tower:5 --forbidden 3", "a.svg", b"<?xml"),
         ("dimension coins:3 --measure wsctd++", "a.pdf", b"%PDF"),
         ("dimension coins:2 --measure td --measure vcd", "a.pdf", b"%PDF"),
     ],
 )
 def test_the_plot_flag(cli, tmp_path, command, name, start):
-    assert cli(*command.split(), "--plot", tmp_path / name)[0] == ("forbidden" in command)
+    assert cli(*command.split(), "--plot", tmp_path / name)[0] == 0
     assert (tmp_path / name).read_bytes().startswith(start)
 
 
@@ -173,3 +180,32 @@ def test_a_bad_plot_flag_is_refused_before_the_work(cli, tmp_path, monkeypatch):
     assert (code, out, "pip install matplotlib" in error) == (4, "", True)
     with pytest.raises(to.TeachoptError, match="pip install matplotlib"):
         to.plots.cone(to.families.diamonds(2))
+
+
+def test_coverage_is_exact_on_large_integers(ax):
+    n = 10**8
+    close = of_vectors([[n, n + 1], [n + 1, n + 2], [1, 0]])
+    assert "1 of 2" in to.plots.coverage(close, [1, 2], ax=ax).get_title()
+
+
+def test_the_budgets_bound_leaves_out_dropped_states(ax):
+    instance = of_vectors([[1, 0], [2, 1], [2, -1], [-1, 0], [1, 1]])
+    curve, bound = to.plots.budget_curve(
+        to.teach(instance, budget=2, on_conflict="drop"), ax=ax
+    ).lines
+    assert curve.get_ydata()[-1] == bound.get_ydata()[0] == 1
+
+
+def test_untaught_concepts_and_shattered_sets_are_shown(ax):
+    twins = to.ConceptClass([*({n} for n in range(40)), {39}])
+    assert "40 (not taught)" in drawn_texts(
+        to.plots.matching(twins, to.dimension(twins, "td"), ax=ax)
+    )
+    ax.clear()
+    intervals = to.families.intervals(4)
+    assert len(to.plots.witnesses(intervals, to.dimension(intervals, "vcd"), ax=ax).patches) == 2
+
+
+def test_no_lesson_no_picture(cli, tmp_path):
+    code, _, error = cli("teach", "tower:5", "--forbidden", 3, "--plot", tmp_path / "a.png")
+    assert (code, "nothing to draw" in error, list(tmp_path.iterdir())) == (1, True, [])

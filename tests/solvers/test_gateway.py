@@ -203,3 +203,8 @@ def test_a_false_or_missing_lp_answer_cannot_change_the_rays(monkeypatch, value)
 
     monkeypatch.setattr(HighsBackend, "solve", lie)
     assert to.extreme_rays([[1, 1], [1, -2], [0, 1], [3, 1]], presolve=False).indices == (1, 2)
+
+
+def test_an_option_that_only_looks_like_a_gap_is_taken():
+    solver = to.Solver("highs", options={"allow_unbounded_or_infeasible": True})
+    assert to.teach(to.families.polygon_tower(4), solver=solver, presolve=False).size == 2

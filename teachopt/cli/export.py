@@ -1,4 +1,4 @@
-"""`teachopt export` and `teachopt generate`."""
+"""`teachopt export`."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ import teachopt as to
 from teachopt.cli import constraints, options
 from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import require_writable
-from teachopt.cli.sources import load, make_family
+from teachopt.cli.sources import load
 
 _MODEL_FLAGS = (
     "direction",
@@ -47,14 +47,3 @@ def export(source: str, formulation: str, output: str, **flags: Any) -> None:
         keywords["concept"] = by_text.get(keywords["concept"], keywords["concept"])
     with warnings_as_notes("note"):
         to.write_model(to.build_model(instance, formulation, **keywords), output)
-
-
-@click.command()
-@click.argument("family")
-@click.option(
-    "-o", "--output", required=True, metavar="FILE", help="A .json, .csv, .npz or .cxt file."
-)
-def generate(family: str, output: str) -> None:
-    """Save a FAMILY's instance, such as maze:5, as a file."""
-    require_writable(output)
-    to.write(make_family(family), output)

@@ -19,7 +19,10 @@ INSTALL_COMMANDS = {
     "cbc": "apt-get install coinor-cbc (or: conda install -c conda-forge coincbc)",
     "scip": "pip install pyscipopt (the teachopt[scip] extra)",
 }
-_GAP_OPTION = re.compile(r"gap(tolerance)?(abs)?$|^(ratio|allow)|mip(rel|abs)stop", re.IGNORECASE)
+_GAP_OPTION = re.compile(
+    r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from teachopt.data.labels import Label, jsonable
-from teachopt.data.lesson import Dropped
+from teachopt.data.lesson import Dropped, dropped_text
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.status import Status
 
@@ -42,4 +42,4 @@ class RealizablePart:
         return f"RealizablePart({sizes}, status={self.status!r})"
 
     def __str__(self) -> str:
-        return Dropped(self.dropped, self.labels, self.lower_bound).text(most=20)
+        return dropped_text(Dropped(self.dropped, self.labels, self.lower_bound))

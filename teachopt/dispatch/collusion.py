@@ -3,9 +3,10 @@
 from typing import Any
 
 from teachopt.checks.rules import check_rule
-from teachopt.checks.teacher import Teacher, examples_of
 from teachopt.data.concept_class import ConceptClass, require_concepts
+from teachopt.data.teacher import Teacher, examples_of
 from teachopt.data.verdict import Verdict
+from teachopt.errors import InputError
 from teachopt.probabilistic.learner import Learner
 from teachopt.probabilistic.properties import never_changes_mind
 
@@ -31,6 +32,8 @@ def collusion_free(
     if isinstance(subject, Learner):
         return never_changes_mind(subject, teacher, max_size)
     require_concepts(subject, "collusion_free")
+    if max_size is not None:
+        raise InputError("max_size is for a learner; a teacher is checked at every size")
     fault = check_rule(
         Teacher(subject, teacher, examples_of(subject, teacher)),
         "non-clashing",

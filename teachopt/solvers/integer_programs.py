@@ -25,6 +25,6 @@ def solve_integer(
             f"solver {run.solver.name!r} says {outcome.ending.value}, yet an answer exists"
         )
     if outcome.ending is not Ending.OPTIMAL or not math.isfinite(outcome.bound):
-        run.stopped = run.stopped or Ending.UNDECIDED.value
+        run.give_up()
     bound = math.ceil(outcome.bound - SOLVER_ERROR) if math.isfinite(outcome.bound) else -math.inf
     return None if outcome.point is None else np.rint(outcome.point), bound

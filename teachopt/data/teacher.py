@@ -16,7 +16,7 @@ from teachopt.data.limits import MAX_MODEL_SIZE, require_within
 from teachopt.data.measures import MEASURES, Examples
 from teachopt.errors import InputError
 
-Shown = Counter[tuple[int, bool]]
+NumberedWitness = Counter[tuple[int, bool]]
 """How often each (column, label) is shown."""
 
 
@@ -26,7 +26,7 @@ class Teacher:
     def __init__(self, concepts: ConceptClass, teacher: Any, examples: Examples) -> None:
         self.concepts, self.examples = concepts, examples
         self.columns, rows = numbering(concepts.domain), numbering(concepts.concepts)
-        self.shown: dict[int, Shown] = {}
+        self.shown: dict[int, NumberedWitness] = {}
         for label, witness in _mapping(teacher).items():
             if label not in rows:
                 raise InputError(f"the teacher names {label!r}, which is not a concept")
@@ -44,7 +44,7 @@ class Teacher:
     def size(self, row: int) -> int:
         return self.shown[row].total()
 
-    def fits(self, row: int, shown: Shown) -> bool:
+    def fits(self, row: int, shown: NumberedWitness) -> bool:
         return all(self.concepts.matrix[row, column] == label for column, label in shown)
 
     def misfit(self) -> int | None:
@@ -64,7 +64,7 @@ class Teacher:
     def witness(self, row: int) -> Witness:
         return self.in_labels(self.shown[row])
 
-    def in_labels(self, shown: Shown) -> Witness:
+    def in_labels(self, shown: NumberedWitness) -> Witness:
         return in_labels(self.concepts.domain, shown, self.examples)
 
     @cached_property
@@ -72,7 +72,7 @@ class Teacher:
         return row_bits(self.concepts.matrix.T)
 
 
-def in_labels(domain: Sequence[Label], shown: Shown, examples: Examples) -> Witness:
+def in_labels(domain: Sequence[Label], shown: NumberedWitness, examples: Examples) -> Witness:
     labeled = examples is Examples.LABELED
     return tuple(
         (domain[i], sign) if labeled else domain[i] for i, sign in sorted(shown.elements())
@@ -98,10 +98,10 @@ class _WithTextKeys(dict[Label, int]):
         return self[self._by_text[label]]
 
 
-def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples) -> Shown:
+def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples) -> NumberedWitness:
     if type(witness) is not tuple:
         witness = listed_examples(columns, witness, examples)
-    shown: Shown = Counter()
+    shown: NumberedWitness = Counter()
     for given in witness:
         example = given if type(given) in (str, int) else as_label(given)
         element, label = example, True

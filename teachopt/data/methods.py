@@ -1,0 +1,17 @@
+"""The ways of teaching a policy, by name."""
+
+from collections.abc import Mapping
+from typing import Any
+
+METHODS = ("exact", "greedy", "random", "all")
+ON_CONFLICT = ("error", "drop")
+
+
+def needs_every_state(asked: Mapping[str, Any]) -> str | None:
+    """Which of these keywords of `teach`, if any, rules out teaching in chunks."""
+    if asked["method"] in ("random", "all"):
+        return f"the method {asked['method']!r}"
+    if asked["on_conflict"] == "drop":
+        return "dropping conflicts"
+    given = (name for name in ("targets", "budget", "episodes") if asked.get(name) is not None)
+    return next(given, None)
