@@ -74,7 +74,8 @@ def against_highspy(work: str, load: Callable[[], Cover], time_limit: float = 60
         for timing in (ours, timed(by_highspy))
     )
     greedy = to.teach(instance, costs=costs, method="greedy").cost
-    return compared(f"cover {work}", ours, "highspy", theirs, f"greedy gives {greedy}")
+    note = f"greedy gives {greedy}" + ", OURS IS WORSE" * (ours.answer > min(greedy, theirs.answer))
+    return compared(f"cover {work}", ours, "highspy", theirs, note)
 
 
 CASES = {

@@ -21,6 +21,7 @@ def by_cadical(matrix: np.ndarray, positive: bool) -> Iterator[Interval]:
     """Attack each end of the interval in turn, with growing budgets of conflicts."""
     clauses = [(row + 1).tolist() for row in clash_rows(matrix, positive)]
     lower, upper, conflicts, solvers = 1, matrix.shape[1], 1_000, {}
+    yield lower, upper
     while lower < upper:
         before = lower, upper
         for size in {lower, upper - 1, (lower + upper) // 2}:
@@ -38,6 +39,7 @@ def by_cadical(matrix: np.ndarray, positive: bool) -> Iterator[Interval]:
 def by_milp(matrix: np.ndarray, positive: bool) -> Iterator[Interval]:
     highs = clash_model(matrix, positive)
     highs.setOptionValue("time_limit", SECONDS)
+    yield 1, matrix.shape[1]
     highs.run()
     info, width = highs.getInfo(), matrix.shape[1]
     has_point = info.primal_solution_status == highspy.SolutionStatus.kSolutionStatusFeasible
@@ -48,7 +50,6 @@ def by_milp(matrix: np.ndarray, positive: bool) -> Iterator[Interval]:
 
 
 def _report(peer: Callable, matrix: np.ndarray, positive: bool, pipe) -> None:
-    pipe.send(None)
     for interval in peer(matrix, positive):
         pipe.send(interval)
 
@@ -60,8 +61,8 @@ def within_limit(peer: Callable, matrix: np.ndarray, positive: bool, grace: floa
     process = context.Process(target=_report, args=(peer, matrix, positive, theirs))
     process.start()
     theirs.close()
-    ours.recv()
-    started, interval = time.perf_counter(), (1, matrix.shape[1])
+    # The clock starts once the peer has built its model.
+    interval, started = ours.recv(), time.perf_counter()
     try:
         while ours.poll(max(0, started + SECONDS + grace - time.perf_counter())):
             interval = ours.recv()
@@ -81,7 +82,7 @@ def race(shape: tuple[int, int], seed: int, measure: str) -> list[Row]:
     run = timed(lambda: to.dimension(concepts, measure, time_limit=SECONDS), budget=0.1)
     lower, upper = run.answer.lower_bound, run.answer.upper_bound
     ours, rows = Timing(run.seconds, (lower, upper), finished=lower == upper), []
-    # HiGHS keeps its own limit, and reports only at the end. Building its model is free.
+    # HiGHS keeps its own limit, and reports only at the end.
     for name, peer, grace in [("CaDiCaL", by_cadical, 0), ("plain MILP", by_milp, SECONDS)]:
         theirs = within_limit(peer, matrix, measure.endswith("+"), grace)
         least, most = theirs.answer

@@ -113,9 +113,15 @@ def against_warm_lps(name: str, sample: int | None = None) -> Row:
     tested = np.sort(np.random.default_rng(0).choice(len(vectors), sample, replace=False))
     part, scale = timed(lambda: warm_lps(vectors, tested), budget=0.1), len(vectors) / sample
     estimate = Timing(part.seconds * scale, f"about {part.answer * scale:.0f}")
+    instance = to.read(outside_data(f"linear/{name}.npz"))
+
+    def whole_lesson() -> str:
+        lesson = to.teach(instance)
+        return f"{len(lesson.rays)}, and {lesson!r}"
+
     return Row(
         work,
-        timed(lambda: count_rays(vectors), budget=0.1),
+        timed(whole_lesson, budget=0.1),
         "warm LPs",
         estimate,
         f"the peer is estimated from {sample} vectors",

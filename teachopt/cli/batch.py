@@ -3,6 +3,7 @@
 import math
 import statistics
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import permutations
@@ -10,6 +11,7 @@ from typing import Any
 
 import click
 
+import teachopt as to
 from teachopt.cli import pictures
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, warnings_as_notes
 from teachopt.data.status import ANSWERED
@@ -41,6 +43,13 @@ class Batch:
                     return
         except KeyboardInterrupt:
             self.code = Exit.INTERRUPTED
+
+    @staticmethod
+    def warm_up(solvers: Sequence[str]) -> None:
+        """In a comparison, no solver's time should include the imports."""
+        for solver in solvers if len(solvers) > 1 else ():
+            with suppress(*EXPECTED_ERRORS):
+                to.teach(to.families.polygon_tower(2), solver=solver, presolve=False)
 
     def draw(self) -> None:
         if self.plot and self.results and self.code is not Exit.INTERRUPTED:

@@ -1,5 +1,6 @@
 """`teachopt dimension`."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -36,36 +37,45 @@ def dimension(
     measures: tuple[str, ...],
     empty_witness: bool | None,
     prior: str | None,
-    solvers: tuple[str, ...],
-    style: str | None,
-    output: str | None,
-    plot: str | None,
     **flags: Any,
 ) -> int:
     """Compute the teaching dimensions of a concept class.
 
     One row also prints its teacher. The time limit is for each row.
     """
+    asked = options.given(empty_witness=empty_witness, prior=prior)
+    jobs = [partial(to.dimension, measure=measure, **asked) for measure in measures or PROFILE]
+    return measure_all(sources, "concepts", jobs, **flags)
+
+
+def measure_all(
+    sources: Sequence[str],
+    kind: str,
+    jobs: Sequence[Callable[..., "to.Dimension"]],
+    *,
+    solvers: Sequence[str],
+    style: str | None,
+    output: str | None,
+    plot: str | None,
+    **flags: Any,
+) -> int:
+    """Run and report each job on each source with each solver, and return the exit code."""
     require_writable(output, sources)
     pictures.require_drawable(plot, sources, output)
-    keywords = {
-        **options.given(empty_witness=empty_witness, prior=prior),
-        **options.take_solving(flags),
-    }
-    batch = Batch(flags.pop("repeat"), plot)
+    batch, solving = Batch(flags.pop("repeat"), plot), options.take_solving(flags)
+    batch.warm_up(solvers)
     with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
-        job = partial(to.dimension, executor=executor, **keywords)
         batch.run(
             sources,
-            partial(load, kind="concepts", **flags),
-            [partial(job, measure=m, solver=s) for m in measures or PROFILE for s in solvers],
+            partial(load, kind=kind, **flags),
+            [partial(job, solver=s, executor=executor, **solving) for job in jobs for s in solvers],
         )
-    report_dimensions(batch, style, output)
+    _report(batch, style, output)
     batch.draw()
     return batch.code
 
 
-def report_dimensions(batch: Batch, style: str | None, output: str | None) -> None:
+def _report(batch: Batch, style: str | None, output: str | None) -> None:
     from teachopt.data.dimension import witness_text
 
     if not batch.results:

@@ -71,6 +71,7 @@ def teach(
         loaded.append(source)
         return (not whole and chunked_family(source)) or load(source, kind="policy", **flags)
 
+    batch.warm_up(solvers)
     with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
         batch.run(sources, instance_of, [partial(job, solver=solver) for solver in solvers])
     if batch.results:

@@ -39,11 +39,9 @@ class _Search:
         self.best: Indices | None = None
         self.bound = 0.0
 
-    def offer(self, cover: Indices, bound: float) -> bool:
-        """Keep what is better, and say whether the gap has closed."""
+    def offer(self, cover: Indices, bound: float) -> None:
         self.best = min(cover if self.best is None else self.best, cover, key=self._problem.cost)
         self.bound = max(self.bound, bound)
-        return self._problem.closes(self.best, self.bound)
 
     def presolve_and_solve(self) -> None:
         """Each step keeps a part of the problem that still holds a cheapest cover."""
@@ -51,7 +49,11 @@ class _Search:
         paid = self._problem.cost(part.forced)
 
         def closed_by(cover: Indices, bound: float) -> bool:
-            return self.offer(np.union1d(part.forced, part.columns[cover]), paid + bound)
+            # Judged on the rest alone, since a large forced cost would hide its gap.
+            closed = part.rest.closes(cover, bound)
+            whole = np.union1d(part.forced, part.columns[cover])
+            self.offer(whole, self._problem.cost(whole) if closed else paid + bound)
+            return closed
 
         cover, width = _greedy(part.rest), math.inf
         if closed_by(cover, dual_bound(part.rest)):

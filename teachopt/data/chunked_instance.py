@@ -54,14 +54,13 @@ class ChunkedInstance:
         cls, features: Any, policy: Any, *, available: Any = None, name: str = ""
     ) -> "ChunkedInstance":
         """Cut (S, A, d) features. If they are memory-mapped, workers reopen the file themselves."""
-        if np.ndim(features) != 3 or 0 in np.shape(features):
-            raise InputError(
-                f"features must have shape (states, actions, d); got shape {np.shape(features)}"
-            )
-        arrays = [
-            np.asanyarray(a)
-            for a in (features, policy, *([] if available is None else [available]))
-        ]
+        try:
+            given = features, policy, *([] if available is None else [available])
+            arrays = list(map(np.asanyarray, given))
+        except ValueError:
+            raise InputError("the arrays are ragged; pad them, and give available") from None
+        if len(shape := arrays[0].shape) != 3 or 0 in shape:
+            raise InputError(f"features must have shape (states, actions, d); got shape {shape}")
         count = len(arrays[0])
         if any(array.shape[:1] != (count,) for array in arrays):
             raise InputError(f"policy and available need a row for each of the {count} states")
@@ -74,6 +73,11 @@ class ChunkedInstance:
 
 
 def sized_chunks(instance: ChunkedInstance) -> Iterator[tuple[int, Chunk]]:
+    if isinstance(instance.chunks, Iterator):
+        # What is left after a stop or an error would pass for the whole instance.
+        if vars(instance).get("_begun"):
+            raise InputError("a generator can be taught only once; make a new one")
+        vars(instance)["_begun"] = True
     for number, chunk in enumerate(instance.chunks):
         if isinstance(chunk, LinearInstance):
             yield len(chunk.states), chunk
@@ -84,17 +88,35 @@ def sized_chunks(instance: ChunkedInstance) -> Iterator[tuple[int, Chunk]]:
 
 
 def _rows(array: Any, span: slice) -> Any:
-    """The rows; or, of a whole file that is mapped read-only, how to map them again."""
     is_file = (
-        isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap) and array.mode == "r"
+        isinstance(array, np.memmap)
+        and isinstance(array.base, mmap.mmap)
+        and array.mode == "r"
+        and array.filename is not None
     )
-    if not is_file or not array.flags.c_contiguous:
-        return array[span]
-    offset, shape = (
-        array.offset + span.start * array.strides[0],
-        (span.stop - span.start, *array.shape[1:]),
-    )
-    return partial(np.memmap, array.filename, array.dtype, "r", offset, shape)
+    return _MappedRows(array, span) if is_file and array.flags.c_contiguous else array[span]
+
+
+@dataclass(frozen=True)
+class _MappedRows:
+    """Rows of a whole file that is mapped read-only. They travel as how to map them again."""
+
+    array: Any
+    span: slice
+
+    def __call__(self) -> Any:
+        return self.array[self.span]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        array, offset = self.array, self.array.offset + self.span.start * self.array.strides[0]
+        return partial, (_mapped, array.filename, array.dtype, offset, self().shape)
+
+
+def _mapped(path: Any, dtype: Any, offset: int, shape: tuple[int, ...]) -> Any:
+    try:
+        return np.memmap(path, dtype, "r", offset, shape)
+    except (OSError, ValueError) as error:
+        raise InputError(f"a worker cannot map {path}: {error}") from error
 
 
 def _built(parts: list[Any]) -> LinearInstance:

@@ -14,11 +14,14 @@ from scipy import sparse
 
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
+from teachopt.data.arrays import numeric_array
 from teachopt.data.chunked_instance import Chunk, ChunkedInstance, sized_chunks
 from teachopt.data.constraints import Constraints, States, checked_constraints
+from teachopt.data.labels import listed
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, of_states
 from teachopt.data.matrices import Indices
+from teachopt.data.precision import resolve_tolerance
 from teachopt.data.status import Status
 from teachopt.errors import InputError, NotRealizableError
 from teachopt.linear.lessons import find_lesson
@@ -45,6 +48,7 @@ class _Remnant:
     states: Indices
     instance: LinearInstance
     end: int
+    precision: float
 
 
 def teach_in_chunks(
@@ -54,7 +58,9 @@ def teach_in_chunks(
     tolerance: float | None,
     run: Run,
 ) -> Lesson:
-    count = _UNKNOWN_COUNT if asked["costs"] is None else np.size(asked["costs"])
+    count = (
+        _UNKNOWN_COUNT if asked["costs"] is None else numeric_array(asked["costs"], "costs").size
+    )
     constraints = checked_constraints(count, **asked)
     total, remnants = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None, []
     with run.stoppable(), run.stage("chunks"):
@@ -76,14 +82,20 @@ def teach_in_chunks(
             **nothing,
         )
     if not remnants:
-        raise InputError("there are no chunks; a generator can be taught only once")
+        raise InputError("there are no chunks")
     checked_constraints(remnants[-1].end, **asked)
     ids = np.concatenate([remnant.states for remnant in remnants])
-    merged = _merged([remnant.instance for remnant in remnants], chunked.name)
+    precision = max(remnant.precision for remnant in remnants)
+    merged = _merged([remnant.instance for remnant in remnants], chunked.name, exact=not precision)
+    if resolve_tolerance(feature_rows(merged), tolerance) < precision:
+        # Too few states are left to show how coarse the chunks were.
+        tolerance = question["tolerance"] = precision
     try:
         lesson = find_lesson(merged, _among(constraints, ids), method, tolerance, "error", run)
     except NotRealizableError as error:
-        raise NotRealizableError(str(error), ids[list(error.states)]) from None
+        raise _conflict(
+            of_states(merged, np.array(error.states)), ids[list(error.states)]
+        ) from None
     return replace(
         lesson,
         states=tuple(ids[list(lesson.states)].tolist()),
@@ -109,19 +121,31 @@ def _tasks(
 
 
 def _reduced(task: _Task, run: Run) -> _Remnant:
-    chunk = task.chunk() if callable(task.chunk) else task.chunk
+    try:
+        chunk = task.chunk() if callable(task.chunk) else task.chunk
+    except InputError as error:
+        raise InputError(f"in the chunk that starts at state {task.start}: {error}") from error
     if not isinstance(chunk, LinearInstance) or len(chunk.states) != task.size:
         raise InputError(
             f"the chunk at state {task.start} should be a LinearInstance of {task.size} states"
         )
+    first_label = task.start if chunk.states == range(task.size) else None
     try:
         kept = _worth_keeping(chunk, task, run)
     except NotRealizableError as error:
-        kept = np.array(error.states)  # they conflict again once merged, under their own labels
-    part = of_states(
-        chunk, kept, first_label=task.start if chunk.states == range(task.size) else None
+        states = np.array(error.states)
+        raise _conflict(of_states(chunk, states, first_label), task.start + states) from None
+    precision = resolve_tolerance(feature_rows(chunk), task.tolerance)
+    return _Remnant(
+        task.start + kept, of_states(chunk, kept, first_label), task.start + task.size, precision
     )
-    return _Remnant(task.start + kept, part, task.start + task.size)
+
+
+def _conflict(part: LinearInstance, states: Indices) -> NotRealizableError:
+    where = f"state{'s' * (len(states) > 1)} {listed(part.states)}"
+    return NotRealizableError(
+        f"the policy is not realizable: no weight picks the target in {where}", states
+    )
 
 
 def _worth_keeping(chunk: LinearInstance, task: _Task, run: Run) -> Indices:
@@ -132,7 +156,9 @@ def _worth_keeping(chunk: LinearInstance, task: _Task, run: Run) -> Indices:
     costs = np.ones(task.size) if constraints.costs is None else np.array(constraints.costs)
     costs[list(constraints.forbidden)] = np.inf
     costs[list(constraints.shown)] = -1
-    return np.union1d(distinct_columns(CoverProblem(incidence, costs)), [0])
+    # Some state must stay, and one with ties keeps the form of the demonstrations.
+    most_tied = best_actions(chunk).sum(axis=1).argmax() if chunk.policy.ndim == 2 else 0
+    return np.union1d(distinct_columns(CoverProblem(incidence, costs)), [most_tied])
 
 
 def _among(constraints: Constraints, ids: Indices) -> Constraints:
@@ -145,12 +171,12 @@ def _among(constraints: Constraints, ids: Indices) -> Constraints:
     return Constraints(costs, places(constraints.shown), places(constraints.forbidden))
 
 
-def _merged(parts: list[LinearInstance], name: str) -> LinearInstance:
+def _merged(parts: list[LinearInstance], name: str, *, exact: bool) -> LinearInstance:
     width, actions = parts[0].features.shape[-1], parts[0].actions
     for number, part in enumerate(parts):
         if part.features.shape[-1] != width or list(part.actions) != list(actions):
             raise InputError(f"chunk {number} has other actions or features than chunk 0")
-    rows = list(map(feature_rows, parts))
+    rows = [feature_rows(part).astype(np.int64) if exact else feature_rows(part) for part in parts]
     join: Callable[[Any], Any] = np.concatenate
     if any(map(sparse.issparse, rows)):
         join, rows = partial(sparse.vstack, format="csr"), list(map(sparse.csr_array, rows))

@@ -44,7 +44,7 @@ class Run:
         self.presolve = bool(presolve)
         self.seed = whole_number(seed, "seed")
         self.random = np.random.default_rng(self.seed)
-        if executor is not None and not hasattr(executor, "submit"):
+        if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
             raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
         self.executor = executor
         self.stopped: str | None = None

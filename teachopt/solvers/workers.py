@@ -1,14 +1,16 @@
 """Handing parts of one run to an executor. Results come in order, whoever finishes first."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, wait
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
 from teachopt.errors import SolverError
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -16,13 +18,14 @@ Result = TypeVar("Result")
 # Jobs handed out and not yet collected. More would only fill the memory.
 _IN_FLIGHT = 32
 _BATCHES = 128
+# Seconds after the deadline in which what the workers have found is still collected.
+_GRACE = 0.5
 
 
 def spread(jobs: Iterable[Callable[[Run], Result]], run: Run) -> Iterator[Result]:
     """Each job's result. A job has a run of its own, whose effort is added to this one."""
-    calls = (
-        partial(_apart, job, run.solver, run.presolve, run.remaining, run.seed) for job in jobs
-    )
+    ends_at = time.time() + run.remaining
+    calls = (partial(_apart, job, run.solver, run.presolve, ends_at, run.seed) for job in jobs)
     done = (call() for call in calls) if run.executor is None else _by(run.executor, calls, run)
     for result, stats in done:
         run.add_effort(stats)
@@ -44,6 +47,7 @@ def for_each(
     for results, stopped in spread((partial(_collected, job, batch) for batch in batches), run):
         run.stopped = run.stopped or stopped
         yield from results
+    if run.stopped:
         run.check()
 
 
@@ -66,8 +70,11 @@ def _collected(
     return results, run.stopped
 
 
-def _apart(job: Callable[[Run], Result], *settings: Any) -> tuple[Result, dict[str, Any]]:
-    run = Run(*settings)
+def _apart(
+    job: Callable[[Run], Result], solver: Solver, presolve: bool, ends_at: float, seed: int
+) -> tuple[Result, dict[str, Any]]:
+    # By the wall clock, since a job may wait long in a queue, and on another machine.
+    run = Run(solver, presolve, max(0, ends_at - time.time()), seed)
     result = job(run)
     if run.stopped == "interrupt":
         raise KeyboardInterrupt
@@ -76,14 +83,30 @@ def _apart(job: Callable[[Run], Result], *settings: Any) -> tuple[Result, dict[s
 
 def _by(executor: Executor, calls: Iterable[Callable[[], Result]], run: Run) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
+    last_call = time.monotonic() + run.remaining + _GRACE
+
+    def first_result() -> Result:
+        # `wait` does not see a future that was cancelled.
+        while not (pending[0].done() or wait([pending[0]], timeout=0.1).done):
+            if time.monotonic() > last_call:
+                run.check()
+        return pending.popleft().result()
+
     try:
         for call in calls:
-            run.check()
-            pending.append(executor.submit(call))
+            if cut_short := bool(run.stopped or not run.remaining):
+                break
+            pending.append(_submitted(executor, call))
             if len(pending) == _IN_FLIGHT:
-                yield _first_result(pending, run)
+                yield first_result()
+        else:
+            cut_short = False
         while pending:
-            yield _first_result(pending, run)
+            yield first_result()
+        if cut_short:
+            run.check()
+    except CancelledError as error:
+        raise SolverError("the executor was shut down, or lost its cluster") from error
     except BrokenExecutor as error:
         run.check()
         raise SolverError(
@@ -94,7 +117,10 @@ def _by(executor: Executor, calls: Iterable[Callable[[], Result]], run: Run) -> 
             future.cancel()
 
 
-def _first_result(pending: deque[Future[Result]], run: Run) -> Result:
-    while not wait([pending[0]], timeout=0.1).done:
-        run.check()
-    return pending.popleft().result()
+def _submitted(executor: Executor, call: Callable[[], Result]) -> Future[Result]:
+    try:
+        return executor.submit(call)
+    except BrokenExecutor:
+        raise
+    except Exception as error:  # each executor refuses in its own way
+        raise SolverError(f"the executor takes no job: {' '.join(str(error).split())}") from error

@@ -65,3 +65,13 @@ def test_larger_covers_match_a_plain_milp(seed):
     )
     cover = cheapest_cover(CoverProblem(sparse.csr_array(matrix.astype(np.int32)), costs), Run())
     assert cover.cost == cover.lower_bound == pytest.approx(plain.fun)
+
+
+def test_a_huge_forced_cost_hides_no_gap():
+    matrix = np.array(
+        [[0, 0, 1, 1, 0], [1, 1, 1, 0, 0], [0, 1, 1, 1, 0], [0, 0, 0, 0, 1]], np.int32
+    )
+    cover = cheapest_cover(
+        CoverProblem(sparse.csr_array(matrix), np.array([2, 2, 5, 4, 1e12])), Run()
+    )
+    assert cover.cost == cover.lower_bound == 1e12 + 5

@@ -125,3 +125,53 @@ def test_a_dask_cluster_survives_a_killed_worker(cli, tmp_path):
             "teach", "diamonds:8", "--scheduler", cluster.scheduler_address, "--format", "json"
         )
     assert (code, json.loads(out)[0]["size"]) == (0, 2)
+
+
+def of_vectors(vectors, dtype=None):
+    vectors = np.array(vectors, dtype)
+    return to.LinearInstance(np.stack([vectors, 0 * vectors], axis=1), [0] * len(vectors))
+
+
+def test_the_chunks_precision_survives_the_merge():
+    lengths = np.random.default_rng(0).uniform(0.5, 2, (40, 1))
+    widened = (lengths * [1, 0.3]).astype(np.float32).astype(float)
+    for chunks, size in [
+        ([of_vectors(widened[:20]), of_vectors(widened[20:])], 1),
+        ([of_vectors([[1, 0.3]], np.float32), of_vectors([[10, 3]])], 1),
+        ([of_vectors([[2**53 + 1, 2**53]]), of_vectors([[1.0, 1.0]])], 2),
+    ]:
+        assert to.teach(to.ChunkedInstance(chunks)).size == size
+
+
+def test_a_conflict_within_a_chunk_is_never_lost():
+    x = np.float32(1000.1)
+    features = np.array([[[0, 1], [0, 0]], [[x, 5], [np.nextafter(x, 2 * x), 5]]], np.float32)
+    with pytest.raises(to.NotRealizableError, match="state 2") as caught:
+        to.teach(
+            to.ChunkedInstance([of_vectors([[-1, -0.3]]), to.LinearInstance(features, [0, 0])])
+        )
+    assert caught.value.states == (2,)
+
+
+def test_a_partly_used_generator_is_refused():
+    chunked = to.ChunkedInstance(of_vectors([[1, slope]]) for slope in range(9))
+    with pytest.raises(to.InputError, match="costs"):
+        to.teach(chunked, costs=[1, 1, 1])
+    with pytest.raises(to.InputError, match="only once"):
+        to.teach(chunked)
+
+
+def test_a_mapped_array_outlives_its_file(tmp_path):
+    np.save(tmp_path / "f.npy", to.families.polygon_tower(6).features)
+    chunked = to.ChunkedInstance.from_arrays(np.load(tmp_path / "f.npy", mmap_mode="r"), [6] * 5)
+    sent = pickle.loads(pickle.dumps(chunked))
+    assert to.teach(sent).size == 3
+    (tmp_path / "f.npy").unlink()
+    assert to.teach(chunked).size == 3
+    with pytest.raises(to.InputError, match="cannot map"):
+        to.teach(sent)
+
+
+def test_ties_keep_their_form():
+    tied = to.LinearInstance([[[1], [0]], [[0], [0]]], [[True, False], [True, True]])
+    assert to.teach(to.ChunkedInstance([tied])).demonstrations == ((0, (0,)),)

@@ -3,12 +3,19 @@
 import json
 import multiprocessing
 import os
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
 
 import numpy as np
 import pytest
 
 import teachopt as to
+from teachopt.cli.local_pool import LocalPool
 
 MEASURES = ["td", "td+", "td-min", "td-avg", "btd", "rtd", "rtd+", "pbtd"]
 COINS = [[8, 2], [5, 5], [4, 6], [2, 8]]
@@ -71,3 +78,24 @@ def test_workers_from_the_command_line(cli):
     before = dict(os.environ)
     code, out, _ = cli("dimension", "powerset:5", "--measure=td", "--workers=2", "--format=json")
     assert (code, json.loads(out)[0]["value"], dict(os.environ)) == (0, 5, before)
+
+
+def test_an_executor_that_cancels_or_is_closed():
+    class Cancelling(Executor):
+        def submit(self, job):
+            future = Future()
+            future.cancel()
+            return future
+
+    with ThreadPoolExecutor(1) as closed:
+        pass
+    for executor in (Cancelling(), closed):
+        with pytest.raises(to.SolverError, match="executor"):
+            to.dimension(to.families.warmuth(), "td", executor=executor)
+
+
+def test_the_local_pool_replaces_dead_workers():
+    with LocalPool(1) as pool:
+        with pytest.raises(BrokenExecutor):
+            pool.submit(os._exit, 1).result()
+        assert pool.submit(abs, -2).result() == 2
