@@ -26,8 +26,13 @@ def executor_for(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     if workers and scheduler:
         raise to.InputError("use --workers or --scheduler, not both")
     if scheduler:
-        with _dask_client(scheduler) as client:
-            yield client.get_executor(pure=False)
+        # Dask logs tracebacks for what we report in one line.
+        logging.disable(logging.ERROR)
+        try:
+            with _dask_client(scheduler) as client:
+                yield client.get_executor(pure=False)
+        finally:
+            logging.disable(logging.NOTSET)
     elif workers:
         from teachopt.cli.local_pool import LocalPool
 
@@ -42,9 +47,6 @@ def _dask_client(address: str) -> Any:
         from distributed import Client
     except ImportError:
         raise missing_extra("--scheduler", '"dask[distributed]"', "dask") from None
-    # Its log has tracebacks for what we report in one line.
-    log = logging.getLogger("distributed")
-    log.handlers, log.propagate = [logging.NullHandler()], False
     try:
         return Client(address, timeout=10)
     except (OSError, ValueError) as error:
