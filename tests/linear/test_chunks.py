@@ -121,6 +121,11 @@ def test_a_dask_cluster_survives_a_killed_worker(cli, tmp_path):
     ):
         assert to.teach(chunked, executor=client.get_executor()).states == tuple(range(7, 15))
         assert (tmp_path / "killed").exists()
+        flags = "--no-presolve", "--scheduler", cluster.scheduler_address, "--format", "json"
+        measured = cli("dimension", "warmuth", "--measure", "td", "--measure", "rtd", *flags)[1]
+        assert [result["value"] for result in json.loads(measured)] == [3, 3]
+        coins = to.WSCLearner([[8, 2], [5, 5], [4, 6], [2, 8]], replacement=True)
+        assert to.teach_learner(coins, presolve=False, executor=client.get_executor()).value == 3
         code, out, _ = cli(
             "teach", "diamonds:8", "--scheduler", cluster.scheduler_address, "--format", "json"
         )
