@@ -25,6 +25,8 @@ class Batch:
     plot: str | None = None
     results: list[tuple[str, Any]] = field(default_factory=list)
     code: Exit = Exit.ANSWERED
+    source: str = ""
+    """The one that is being worked on."""
     _instances: dict[str, Any] = field(default_factory=dict)
 
     def run(
@@ -35,6 +37,7 @@ class Batch:
     ) -> None:
         try:
             for source in sources:
+                self.source = source
                 if (instance := self.attempt(partial(load, source), source)) is not None:
                     if self.plot:
                         self._instances[source] = instance

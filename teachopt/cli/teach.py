@@ -52,13 +52,12 @@ def teach(
     pictures.require_drawable(plot, sources, output)
     solving = options.take_solving(flags)
     reasons: dict[Any, Any] = {}
-    loaded: list[str] = []
     asked = {name: flags.pop(name) for name in ("method", "on_conflict", "tolerance")}
     asked.update(constraints.take_constraints(flags))
 
     def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
         lesson = to.teach(instance, solver=solver, executor=executor, **asked, **solving)
-        key, found = _key(loaded[-1], lesson), lesson.status in ANSWERED
+        key, found = _key(batch.source, lesson), lesson.status in ANSWERED
         if explain and found and not lesson.stats["stopped"] and key not in reasons:
             why = partial(to.explain, instance, lesson, solver=solver, **solving)
             reasons[key] = batch.attempt(why, instance.name)
@@ -68,7 +67,6 @@ def teach(
     whole = explain or needs_every_state(asked)
 
     def instance_of(source: str) -> Any:
-        loaded.append(source)
         return (not whole and chunked_family(source)) or load(source, kind="policy", **flags)
 
     batch.warm_up(solvers)

@@ -48,6 +48,10 @@ def without_spares(problem: CoverProblem, columns: Indices) -> Indices:
     return np.array(sorted(kept), dtype=np.intp)
 
 
+def lean_greedy_cover(problem: CoverProblem) -> Indices:
+    return without_spares(problem, greedy_cover(problem))
+
+
 def dual_bound(problem: CoverProblem) -> float:
     """A price for each row such that no column is overpaid; any cover costs at least their sum."""
     incidence = problem.incidence

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from teachopt.covering.greedy import dual_bound, greedy_cover, without_spares
+from teachopt.covering.greedy import dual_bound, lean_greedy_cover, without_spares
 from teachopt.covering.prices import priced
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.reduction import reduced
@@ -24,9 +24,9 @@ def cheapest_cover(problem: CoverProblem, run: Run) -> Cover:
         if run.presolve:
             search.presolve_and_solve()
         else:
-            search.offer(*_by_model(problem, _greedy(problem), run))
+            search.offer(*_by_model(problem, lean_greedy_cover(problem), run))
     if search.best is None or not problem.closes(search.best, search.bound):
-        search.offer(_greedy(problem), dual_bound(problem))
+        search.offer(lean_greedy_cover(problem), dual_bound(problem))
     assert search.best is not None
     return checked_cover(problem, search.best, search.bound)
 
@@ -55,7 +55,7 @@ class _Search:
             self.offer(whole, self._problem.cost(whole) if closed else paid + bound)
             return closed
 
-        cover, width = _greedy(part.rest), math.inf
+        cover, width = lean_greedy_cover(part.rest), math.inf
         if closed_by(cover, dual_bound(part.rest)):
             return
         while len(part.columns) < _WORTH_REPRICING * width:
@@ -64,10 +64,6 @@ class _Search:
                 return
             part, cover = part.only(pricing.useful), np.searchsorted(pricing.useful, pricing.cover)
         closed_by(*_by_model(part.rest, cover, self._run))
-
-
-def _greedy(problem: CoverProblem) -> Indices:
-    return without_spares(problem, greedy_cover(problem))
 
 
 def quick_bound(problem: CoverProblem, run: Run) -> float:

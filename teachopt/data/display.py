@@ -1,5 +1,6 @@
 """One layout for a result in a terminal and in a notebook."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -44,11 +45,11 @@ class Display:
         return [f"... and {hidden} more"] if hidden > 0 else []
 
 
-class Displayed:
+class Displayed(ABC):
     """Prints as its `_display`."""
 
-    def _display(self) -> Display:
-        raise NotImplementedError
+    @abstractmethod
+    def _display(self) -> Display: ...
 
     def __str__(self) -> str:
         return self._display().text()

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teachopt.covering.greedy import greedy_cover, without_spares
+from teachopt.covering.greedy import lean_greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover, quick_bound
 from teachopt.data.bits import bits_of
@@ -52,7 +52,7 @@ class TargetSearch:
     def _showing_the_targets(self) -> Indices:
         """Their own directions if those may be shown, and otherwise everything."""
         if self.targets_can_be_shown():
-            return without_spares(self._own, greedy_cover(self._own))
+            return lean_greedy_cover(self._own)
         return np.arange(len(self._menu.ids))
 
     def _completed(self, items: Indices) -> Indices:

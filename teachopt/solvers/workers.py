@@ -92,15 +92,15 @@ def _by(executor: Executor, calls: Iterable[Callable[[], Result]], run: Run) -> 
                 run.check()
         return pending.popleft().result()
 
+    cut_short = False
     try:
         for call in calls:
-            if cut_short := bool(run.stopped or not run.remaining):
+            if run.stopped or not run.remaining:
+                cut_short = True
                 break
             pending.append(_submitted(executor, call))
             if len(pending) == _IN_FLIGHT:
                 yield first_result()
-        else:
-            cut_short = False
         while pending:
             yield first_result()
         if cut_short:
