@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from teachopt import adapters, families, plots
     from teachopt.concepts.consistency import consistency_graph
     from teachopt.concepts.induced_learner import InducedLearner
+    from teachopt.cones.rays import extreme_rays
     from teachopt.data.chunked_instance import ChunkedInstance
     from teachopt.data.concept_class import ConceptClass
     from teachopt.data.dimension import Dimension
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
     from teachopt.linear.conflicts import realizable_part
     from teachopt.linear.explain import explain
     from teachopt.linear.from_rays import teach_from_rays
-    from teachopt.linear.rays import extreme_rays
     from teachopt.linear.risk import train, worst_case
     from teachopt.linear.rollouts import rollouts
     from teachopt.linear.teach import teach
@@ -113,7 +113,7 @@ _NAMES_IN = {
     "linear.conflicts": ["realizable_part"],
     "linear.explain": ["explain"],
     "linear.from_rays": ["teach_from_rays"],
-    "linear.rays": ["extreme_rays"],
+    "cones.rays": ["extreme_rays"],
     "linear.risk": ["train", "worst_case"],
     "linear.rollouts": ["rollouts"],
     "linear.teach": ["teach"],

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.proofs import Outside
+from teachopt.cones.questions import Membership
+from teachopt.cones.rational import solve_gram
 from teachopt.data.matrices import Floats, Indices, Mask, dense, row_max
-from teachopt.solvers.cone_questions import Membership
-from teachopt.solvers.proofs import Outside
-from teachopt.solvers.rational import solve_gram
 from teachopt.solvers.run import Run
 
 # A lesson may rest on two steps that each used up the tolerance: a merge, then a combination.

@@ -6,14 +6,14 @@ import numpy as np
 
 from teachopt.checks.containment import ShownCone
 from teachopt.checks.weights import erring_weights
-from teachopt.data.cone import differences
+from teachopt.cones.cone import differences
+from teachopt.cones.proofs import Inside, Outside
+from teachopt.cones.questions import find_interior
 from teachopt.data.constraints import Constraints
 from teachopt.data.labels import listed
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import distinct_rows, take_rows
 from teachopt.data.verdict import Verdict, WrongLearner
-from teachopt.solvers.cone_questions import find_interior
-from teachopt.solvers.proofs import Inside, Outside
 from teachopt.solvers.run import Run
 
 

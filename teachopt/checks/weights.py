@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.proofs import Outside
+from teachopt.cones.rational import Integers, as_floats, over_common_denominator
 from teachopt.data.matrices import Mask, column_max
-from teachopt.solvers.proofs import Outside
-from teachopt.solvers.rational import Integers, as_floats, over_common_denominator
 
 
 def erring_weights(

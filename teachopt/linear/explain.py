@@ -3,6 +3,7 @@
 import numpy as np
 
 from teachopt.checks.weights import erring_weights
+from teachopt.cones.proofs import Outside
 from teachopt.data.bits import bits_of, indices
 from teachopt.data.constraints import checked_constraints
 from teachopt.data.lesson import Lesson
@@ -15,7 +16,6 @@ from teachopt.linear.menu import Menu
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.selection import select
 from teachopt.linear.targets import TargetSearch
-from teachopt.solvers.proofs import Outside
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.data.cone import Cone, slack
+from teachopt.cones.cone import Cone, slack
 from teachopt.data.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 

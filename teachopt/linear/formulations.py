@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.cones.cone import Differences, differences
+from teachopt.cones.directions import merge_directions
 from teachopt.data.arguments import whole_number
-from teachopt.data.cone import Differences, differences
 from teachopt.data.linear_instance import LinearInstance, require_mdp
 from teachopt.data.matrices import Indices, dense, take_rows
 from teachopt.errors import InputError
-from teachopt.linear.directions import merge_directions
 from teachopt.linear.lessons import constraints_for
 from teachopt.linear.menu import Menu
 from teachopt.linear.problem import require_distinguishable, teaching_problem

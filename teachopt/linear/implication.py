@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teachopt.cones.cone import slack
+from teachopt.cones.presolve.certificates import combined, is_interior
+from teachopt.cones.presolve.projection import REACHED, fit
+from teachopt.cones.proofs import Inside, Outside, separating_weight
+from teachopt.cones.questions import Membership
+from teachopt.cones.rays import Directions
 from teachopt.data.bits import bits_of, indices, lowest
-from teachopt.data.cone import slack
 from teachopt.data.matrices import Indices, Mask, dense, row_max
-from teachopt.linear.certificates import combined, is_interior
-from teachopt.linear.projection import REACHED, fit
-from teachopt.linear.rays import Directions
-from teachopt.solvers.cone_questions import Membership
-from teachopt.solvers.proofs import Inside, Outside, separating_weight
 from teachopt.solvers.run import Run
 
 _MOST_DENSE_CELLS = 20_000_000

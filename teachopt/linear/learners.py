@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.presolve.certificates import is_interior
 from teachopt.data.matrices import Floats, dense
 from teachopt.errors import SolverError, missing_extra
-from teachopt.linear.certificates import is_interior
 from teachopt.solvers.run import Run
 
 LEARNERS = ("sample", "perceptron", "svm", "logistic")

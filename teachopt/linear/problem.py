@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teachopt.cones.cone import Differences, differences
+from teachopt.cones.rays import Directions, find_rays
+from teachopt.cones.realizability import conflicting_owners
 from teachopt.covering.problem import incidence_matrix
-from teachopt.data.cone import Differences, differences
 from teachopt.data.labels import listed
 from teachopt.data.linear_instance import LinearInstance
 from teachopt.data.matrices import Indices, Mask, Matrix
 from teachopt.data.precision import COARSE_NOISE
 from teachopt.errors import NotRealizableError
-from teachopt.linear.rays import Directions, find_rays
-from teachopt.linear.realizability import conflicting_owners
 from teachopt.solvers.run import Run
 
 _WAY_ON = ". realizable_part, or --on-conflict drop, sets such states aside"

@@ -5,8 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.cones.cone import Differences, differences
+from teachopt.cones.presolve.certificates import is_interior
+from teachopt.cones.proofs import Inside
+from teachopt.cones.realizability import interior_or_conflict
 from teachopt.data.arguments import one_of, whole_number
-from teachopt.data.cone import Differences, differences
 from teachopt.data.lesson import states_seen, tolerance_of
 from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, require_linear
 from teachopt.data.matrices import EPSILON, Floats, Mask
@@ -14,12 +17,9 @@ from teachopt.data.mdp import Mdp
 from teachopt.data.precision import DOUBLE_TOLERANCE, best_within
 from teachopt.data.risk import Trained, WorstCase
 from teachopt.errors import NotRealizableError
-from teachopt.linear.certificates import is_interior
 from teachopt.linear.learners import LEARNERS, fitted, version_space_samples
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.possible_actions import first_rankers
-from teachopt.linear.realizability import interior_or_conflict
-from teachopt.solvers.proofs import Inside
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
 from teachopt.data.lesson import Lesson
 from teachopt.data.linear_instance import LinearInstance, require_linear
 from teachopt.data.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
+from teachopt.cones.cone import Differences, differences
 from teachopt.data.arguments import state_indices
-from teachopt.data.cone import Differences, differences
 from teachopt.data.labels import jsonable
 from teachopt.data.lesson import states_seen, tolerance_of
 from teachopt.data.linear_instance import LinearInstance, demonstrations, of_states

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.presolve.certificates import is_interior, separated
 from teachopt.data.matrices import Floats, Indices, Mask
-from teachopt.linear.certificates import is_interior, separated
 from teachopt.solvers.run import Run
 
 _SAMPLE_ROWS = 20_000

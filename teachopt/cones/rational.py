@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.cone import GRID, Cone
+from teachopt.cones.cone import GRID, Cone
 from teachopt.data.matrices import Floats, Indices, Mask, batches
 from teachopt.solvers.run import Run
 

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.presolve.certificates import is_interior
+from teachopt.cones.presolve.projection import widest_weight
+from teachopt.cones.proofs import Inside
+from teachopt.cones.questions import find_interior
 from teachopt.data.matrices import Floats, Indices, dense
-from teachopt.linear.certificates import is_interior
-from teachopt.linear.projection import widest_weight
-from teachopt.solvers.cone_questions import find_interior
-from teachopt.solvers.proofs import Inside
 from teachopt.solvers.run import Run
 
 _PERCEPTRON_STEPS = 30

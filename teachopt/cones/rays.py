@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from teachopt.cones.cone import Cone, cone_of_vectors
+from teachopt.cones.directions import merge_directions
+from teachopt.cones.presolve.blocks import blocks, without_dependent_columns
+from teachopt.cones.presolve.certificates import alone_in_sign, is_interior
+from teachopt.cones.presolve.hull import decide_by_hull
+from teachopt.cones.presolve.nearest import decide_by_nearest_points
+from teachopt.cones.presolve.section import Section, centered
+from teachopt.cones.proofs import Inside
+from teachopt.cones.questions import Membership
+from teachopt.cones.realizability import interior_or_conflict
 from teachopt.data.arrays import numeric_matrix, require_finite
-from teachopt.data.cone import Cone, cone_of_vectors
 from teachopt.data.extreme_rays import ExtremeRays
 from teachopt.data.frozen import frozen_mapping
 from teachopt.data.labels import listed
 from teachopt.data.matrices import Floats, Indices, Mask
 from teachopt.data.status import Status
 from teachopt.errors import InputError, NotRealizableError
-from teachopt.linear.blocks import blocks, without_dependent_columns
-from teachopt.linear.certificates import alone_in_sign, is_interior
-from teachopt.linear.directions import merge_directions
-from teachopt.linear.hull import decide_by_hull
-from teachopt.linear.nearest import decide_by_nearest_points
-from teachopt.linear.realizability import interior_or_conflict
-from teachopt.linear.section import Section, centered
-from teachopt.solvers.cone_questions import Membership
-from teachopt.solvers.proofs import Inside
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.cone import Cone, slack
+from teachopt.cones.cone import Cone, slack
+from teachopt.cones.proofs import Inside, Outside, separating_weight, settle
+from teachopt.cones.rational import as_floats
 from teachopt.data.matrices import (
     EPSILON,
     Floats,
@@ -22,8 +24,6 @@ from teachopt.data.matrices import (
     take_rows,
 )
 from teachopt.solvers.outcome import Outcome
-from teachopt.solvers.proofs import Inside, Outside, separating_weight, settle
-from teachopt.solvers.rational import as_floats
 from teachopt.solvers.run import Run
 
 _VIOLATED = 1e-9

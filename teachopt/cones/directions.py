@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
 from teachopt.data.matrices import (
     Floats,
     Indices,

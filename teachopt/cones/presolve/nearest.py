@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.presolve.certificates import combined, in_simplices
+from teachopt.cones.presolve.projection import REACHED, fit
+from teachopt.cones.presolve.section import Section
 from teachopt.data.matrices import Floats, Indices, Mask, batches, largest
-from teachopt.linear.certificates import combined, in_simplices
-from teachopt.linear.projection import REACHED, fit
-from teachopt.linear.section import Section
 from teachopt.solvers.run import Run
 
 _BATCH_CELLS = 2**21

@@ -7,7 +7,7 @@ anywhere. What fails a check is left for the model.
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.cone import Cone, slack
+from teachopt.cones.cone import Cone, slack
 from teachopt.data.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
 
 _INT64_ROOM = 2.0**62

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 
-from teachopt.data.cone import Cone
+from teachopt.cones.cone import Cone
+from teachopt.cones.rational import over_common_denominator
 from teachopt.data.matrices import Floats, Indices, Mask, column_max, row_max
-from teachopt.solvers.rational import over_common_denominator
 
 _SAMPLE_ROWS = 4096
 

@@ -6,15 +6,15 @@ from fractions import Fraction
 import numpy as np
 from scipy.optimize import nnls
 
-from teachopt.data.cone import Cone, slack
-from teachopt.data.matrices import Floats, Indices, Mask, dense, take_rows
-from teachopt.solvers.rational import (
+from teachopt.cones.cone import Cone, slack
+from teachopt.cones.rational import (
     Integers,
     as_floats,
     over_common_denominator,
     projections,
     within_noise,
 )
+from teachopt.data.matrices import Floats, Indices, Mask, dense, take_rows
 from teachopt.solvers.run import Run
 
 _LARGEST_DENOMINATOR = 10**6

@@ -1,0 +1,1 @@
+"""Deciding directions without a solver. Anything may propose; `certificates` decides."""
