@@ -8,7 +8,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from teachopt.errors import (
+from teachopt.core.errors import (
     InputError,
     LimitError,
     NotRealizableError,
@@ -22,12 +22,7 @@ if TYPE_CHECKING:
     from teachopt.concepts.consistency import consistency_graph
     from teachopt.concepts.induced_learner import InducedLearner
     from teachopt.cones.rays import extreme_rays
-    from teachopt.data.chunked_instance import ChunkedInstance
-    from teachopt.data.concept_class import ConceptClass
-    from teachopt.data.dimension import Dimension
-    from teachopt.data.lesson import Lesson
-    from teachopt.data.linear_instance import LinearInstance
-    from teachopt.data.status import Status
+    from teachopt.core.status import Status
     from teachopt.dispatch.build import build_model
     from teachopt.dispatch.collusion import collusion_free
     from teachopt.dispatch.dimension import dimension, profile
@@ -44,6 +39,11 @@ if TYPE_CHECKING:
     from teachopt.probabilistic.properties import monotone
     from teachopt.probabilistic.teach_learner import teach_learner
     from teachopt.probabilistic.wsc import WSCLearner
+    from teachopt.problems.chunked_instance import ChunkedInstance
+    from teachopt.problems.concept_class import ConceptClass
+    from teachopt.problems.linear_instance import LinearInstance
+    from teachopt.results.dimension import Dimension
+    from teachopt.results.lesson import Lesson
     from teachopt.solvers.any_model import solve_model
     from teachopt.solvers.export import write_model
     from teachopt.solvers.solver import Solver, available_solvers
@@ -99,12 +99,12 @@ _SUBPACKAGES = {"adapters", "families", "plots"}
 _NAMES_IN = {
     "concepts.consistency": ["consistency_graph"],
     "concepts.induced_learner": ["InducedLearner"],
-    "data.chunked_instance": ["ChunkedInstance"],
-    "data.concept_class": ["ConceptClass"],
-    "data.dimension": ["Dimension"],
-    "data.lesson": ["Lesson"],
-    "data.linear_instance": ["LinearInstance"],
-    "data.status": ["Status"],
+    "problems.chunked_instance": ["ChunkedInstance"],
+    "problems.concept_class": ["ConceptClass"],
+    "results.dimension": ["Dimension"],
+    "results.lesson": ["Lesson"],
+    "problems.linear_instance": ["LinearInstance"],
+    "core.status": ["Status"],
     "dispatch.build": ["build_model"],
     "dispatch.collusion": ["collusion_free"],
     "dispatch.dimension": ["dimension", "profile"],

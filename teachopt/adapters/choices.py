@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
 from teachopt.formats.by_suffix import read
 from teachopt.formats.choices import choices_from
 from teachopt.formats.columns import ArrayColumns
 from teachopt.formats.options import TableOptions
+from teachopt.problems.linear_instance import LinearInstance
 
 
 def from_choices(

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.arrays import numeric_matrix, require_finite
-from teachopt.data.labels import as_label, in_order, is_missing
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import append_column
-from teachopt.errors import InputError
+from teachopt.core.arrays import numeric_matrix, require_finite
+from teachopt.core.errors import InputError
+from teachopt.core.labels import as_label, in_order, is_missing
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import append_column
+from teachopt.problems.linear_instance import LinearInstance
 
 _MOST_DENSE_CELLS = 20_000_000
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.adapters.mdp import from_mdp
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.problems.linear_instance import LinearInstance
 
 
 def from_gymnasium(env: Any, features: Any, *, discount: float, **options: Any) -> LinearInstance:

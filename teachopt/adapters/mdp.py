@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.arguments import one_of, state_indices
-from teachopt.data.arrays import mask_array, numeric_array, numeric_matrix
-from teachopt.data.labels import checked_labels
-from teachopt.data.linear_instance import LinearInstance, feature_rows
-from teachopt.data.matrices import Indices, Mask, Matrix, dense, entries
-from teachopt.data.mdp import ROW_SUM_ERROR, Mdp
-from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of, state_indices
+from teachopt.core.arrays import mask_array, numeric_array, numeric_matrix
+from teachopt.core.errors import InputError
+from teachopt.core.labels import checked_labels
+from teachopt.core.matrices import Indices, Mask, Matrix, dense, entries
+from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.ties import realizable_policy
+from teachopt.problems.linear_instance import LinearInstance, feature_rows
+from teachopt.problems.mdp import ROW_SUM_ERROR, Mdp
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -10,7 +10,7 @@ from teachopt.cones.cone import Cone
 from teachopt.cones.proofs import Outside
 from teachopt.cones.questions import Membership
 from teachopt.cones.rational import solve_gram
-from teachopt.data.matrices import Floats, Indices, Mask, dense, row_max
+from teachopt.core.matrices import Floats, Indices, Mask, dense, row_max
 from teachopt.solvers.run import Run
 
 # A lesson may rest on two steps that each used up the tolerance: a merge, then a combination.

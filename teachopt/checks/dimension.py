@@ -7,11 +7,11 @@ from typing import Any
 from teachopt.checks.evidence import evidence_holds
 from teachopt.checks.learner import check_learner
 from teachopt.checks.rules import check_rule
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Dimension, Number
-from teachopt.data.measures import MEASURES, Examples
-from teachopt.data.teacher import Teacher, numbering, read_witness
-from teachopt.data.verdict import Verdict
+from teachopt.core.verdict import Verdict
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import MEASURES, Examples
+from teachopt.results.dimension import Dimension, Number
+from teachopt.results.teacher import Teacher, numbering, read_witness
 
 
 def check_teacher(concepts: ConceptClass, answer: Any, measure: str, **question: Any) -> Verdict:

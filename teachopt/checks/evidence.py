@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Dimension, Number
-from teachopt.data.matrices import Mask
-from teachopt.data.measures import MEASURES, Examples
-from teachopt.data.teacher import numbering
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Mask
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import MEASURES, Examples
+from teachopt.results.dimension import Dimension, Number
+from teachopt.results.teacher import numbering
 
 # A recount that needs more operations than this is skipped, and the verdict says so.
 _MOST_WORK = 3_000_000

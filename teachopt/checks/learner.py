@@ -1,9 +1,9 @@
 """Running a learner on a teacher's witnesses."""
 
 from teachopt.checks.rules import fault
-from teachopt.data.dimension import Guesser
-from teachopt.data.teacher import Teacher
-from teachopt.data.verdict import Verdict
+from teachopt.core.verdict import Verdict
+from teachopt.results.dimension import Guesser
+from teachopt.results.teacher import Teacher
 
 
 def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:

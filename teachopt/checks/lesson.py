@@ -9,11 +9,11 @@ from teachopt.checks.weights import erring_weights
 from teachopt.cones.cone import differences
 from teachopt.cones.proofs import Inside, Outside
 from teachopt.cones.questions import find_interior
-from teachopt.data.constraints import Constraints
-from teachopt.data.labels import listed
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import distinct_rows, take_rows
-from teachopt.data.verdict import Verdict, WrongLearner
+from teachopt.core.labels import listed
+from teachopt.core.matrices import distinct_rows, take_rows
+from teachopt.core.verdict import Verdict, WrongLearner
+from teachopt.problems.constraints import Constraints
+from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
 

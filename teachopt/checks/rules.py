@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from teachopt.data.bits import members
-from teachopt.data.dimension import witness_text
-from teachopt.data.labels import listed
-from teachopt.data.measures import Examples
-from teachopt.data.teacher import NumberedWitness, Teacher
-from teachopt.data.verdict import Clash, Verdict
+from teachopt.core.bits import members
+from teachopt.core.labels import listed
+from teachopt.core.verdict import Clash, Verdict
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import witness_text
+from teachopt.results.teacher import NumberedWitness, Teacher
 
 
 def check_rule(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from teachopt.cones.cone import Cone
 from teachopt.cones.proofs import Outside
 from teachopt.cones.rational import Integers, as_floats, over_common_denominator
-from teachopt.data.matrices import Mask, column_max
+from teachopt.core.matrices import Mask, column_max
 
 
 def erring_weights(

@@ -14,7 +14,7 @@ import click
 import teachopt as to
 from teachopt.cli import pictures
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, warnings_as_notes
-from teachopt.data.status import ANSWERED
+from teachopt.core.status import ANSWERED
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Batch:
             return None
 
     def _run_all(self, source: str, jobs: Sequence[Callable[[], Any]]) -> None:
-        from teachopt.data.labels import printable
+        from teachopt.core.labels import printable
 
         first = len(self.results)
         for job in jobs:
@@ -120,7 +120,7 @@ def effort_columns(result: Any) -> dict[str, Any]:
 
 def _claim(result: Any) -> tuple[Any, float, float]:
     """What was asked, and the interval in which the result puts the best value."""
-    from teachopt.data.lesson import targets_determined
+    from teachopt.results.lesson import targets_determined
 
     if hasattr(result, "measure"):
         return result.measure, result.lower_bound, result.upper_bound

@@ -49,7 +49,7 @@ def _require_plain_list(name: str, lists: list[list[float]]) -> None:
 
 
 def _number_lists(name: str, value: str) -> list[list[float]]:
-    from teachopt.files import as_path
+    from teachopt.core.files import as_path
     from teachopt.formats.contents import decode, naming, read_bytes
 
     text = value

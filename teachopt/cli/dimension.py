@@ -11,7 +11,7 @@ from teachopt.cli import options, pictures, workers
 from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
-from teachopt.data.measures import MEASURES, PROFILE
+from teachopt.problems.examples import MEASURES, PROFILE
 
 
 @click.command()
@@ -76,7 +76,7 @@ def measure_all(
 
 
 def _report(batch: Batch, style: str | None, output: str | None) -> None:
-    from teachopt.data.dimension import witness_text
+    from teachopt.results.dimension import witness_text
 
     if not batch.results:
         return

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from teachopt.errors import NotRealizableError, SolverError, TeachoptError, TimeLimitError
+from teachopt.core.errors import NotRealizableError, SolverError, TeachoptError, TimeLimitError
 
 EXPECTED_ERRORS = (TeachoptError, MemoryError)
 
@@ -37,7 +37,7 @@ _STOPS = {
 
 
 def complain(error: BaseException, subject: str = "") -> Exit:
-    from teachopt.data.labels import printable
+    from teachopt.core.labels import printable
 
     cause = "not enough memory for this input" if isinstance(error, MemoryError) else str(error)
     prefix = f"{subject}: " if subject and not cause.startswith(subject) else ""
@@ -63,7 +63,7 @@ def exit_of(result: Any, subject: str) -> Exit:
 
 def note(subject: str, text: str) -> None:
     """What must not go unseen, whatever the format of the results."""
-    from teachopt.data.labels import printable
+    from teachopt.core.labels import printable
 
     click.echo(printable(f"{subject}: {text}"), err=True)
 

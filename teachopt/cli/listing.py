@@ -5,7 +5,7 @@ import click
 import teachopt as to
 from teachopt.cli.report import table_text
 from teachopt.cli.sources import FAMILIES, usage
-from teachopt.data.measures import MEASURES
+from teachopt.problems.examples import MEASURES
 
 
 def _families() -> str:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from teachopt.data.measures import PRIORS
+from teachopt.problems.examples import PRIORS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -12,8 +12,8 @@ import click
 import teachopt as to
 from teachopt.cli.exits import note
 from teachopt.cli.report import require_writable
-from teachopt.data.status import ANSWERED
-from teachopt.errors import missing_extra
+from teachopt.core.errors import missing_extra
+from teachopt.core.status import ANSWERED
 
 _MOST_PANELS = 24
 Panel = Callable[..., Any]
@@ -40,7 +40,7 @@ def draw(answers: Sequence[tuple[Any, Any]], path: str) -> None:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    from teachopt.files import replacing
+    from teachopt.core.files import replacing
 
     each = None if len(answers) == 1 else 1
     panels = [panel for answer in answers for panel in _panels(*answer)[:each]]

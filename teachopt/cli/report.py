@@ -20,7 +20,7 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     from rich.table import Table
     from rich.text import Text
 
-    from teachopt.data.labels import printable
+    from teachopt.core.labels import printable
 
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
@@ -53,7 +53,7 @@ def report(
     results: Sequence[Any], rows: Sequence[Row], text: str, style: str | None, output: str | None
 ) -> None:
     """Print or save: `text` as the table, `rows` as CSV, or `results` as JSON."""
-    from teachopt.files import without_gzip, write_text
+    from teachopt.core.files import without_gzip, write_text
     from teachopt.formats.documents import json_text
     from teachopt.formats.table import csv_text
 

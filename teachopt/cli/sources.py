@@ -25,8 +25,8 @@ def _family(parameters: str, summary: str, function: str, **keywords: Any) -> Fa
 def _cycle_balls(n: int) -> Any:
     import networkx as nx
 
-    from teachopt.data.arguments import whole_number
-    from teachopt.data.concept_class import require_class_within
+    from teachopt.core.arguments import whole_number
+    from teachopt.problems.concept_class import require_class_within
 
     require_class_within(whole_number(n, "the length of the cycle", least=3) * (n // 2), n)
     return to.families.balls(nx.cycle_graph(n))
@@ -99,7 +99,7 @@ def chunked_family(source: str) -> Any:
 
 
 def make_family(source: str) -> Any:
-    from teachopt.data.arguments import one_of
+    from teachopt.core.arguments import one_of
 
     name, _, sizes = source.partition(":")
     family = FAMILIES[one_of(name, FAMILIES, "family")]

@@ -11,8 +11,8 @@ from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.exits import note
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import chunked_family, load
-from teachopt.data.methods import METHODS, ON_CONFLICT, needs_every_state
-from teachopt.data.status import ANSWERED
+from teachopt.core.status import ANSWERED
+from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 
 
 @click.command()
@@ -83,8 +83,8 @@ def _key(source: str, lesson: "to.Lesson") -> tuple[Any, ...]:
 
 
 def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: str | None) -> None:
-    from teachopt.data.labels import printable
-    from teachopt.data.lesson import dropped_text, lesson_notes
+    from teachopt.core.labels import printable
+    from teachopt.results.lesson import dropped_text, lesson_notes
 
     rows = [_row(source, lesson) for source, lesson in batch.results]
     names = [name for name in rows[0] if name not in ("cost", "states")]
@@ -131,7 +131,7 @@ def _demonstrations(lesson: "to.Lesson") -> str:
 
 
 def _reasons(reasons: list[Any]) -> str:
-    from teachopt.data.labels import listed
+    from teachopt.core.labels import listed
 
     rows = [
         (

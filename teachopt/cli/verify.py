@@ -41,7 +41,7 @@ def verify(
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
     object from each concept to its witness.
     """
-    from teachopt.data.labels import printable
+    from teachopt.core.labels import printable
 
     require_writable(output, [source, answer])
     keywords = options.given(

@@ -9,7 +9,7 @@ import click
 
 import teachopt as to
 from teachopt.cli.options import together
-from teachopt.errors import missing_extra
+from teachopt.core.errors import missing_extra
 
 flags = together(
     click.option(

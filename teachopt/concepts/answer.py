@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Dimension, Evidence, Number, Witness, status_of
-from teachopt.data.labels import Label, listed
-from teachopt.data.matrices import Mask, distinct_rows
-from teachopt.data.measures import Examples
+from teachopt.core.labels import Label, listed
+from teachopt.core.matrices import Mask, distinct_rows
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import Dimension, Evidence, Number, Witness, status_of
 from teachopt.solvers.run import Run
 
 TRIVIAL = Evidence("trivial", "no witness can be smaller")

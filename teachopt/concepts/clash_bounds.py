@@ -9,9 +9,9 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.samples import EFFORT, Samples
 from teachopt.concepts.witnesses import counting_bound
-from teachopt.data.bits import members, row_bits
-from teachopt.data.dimension import Evidence
-from teachopt.data.matrices import Indices
+from teachopt.core.bits import members, row_bits
+from teachopt.core.matrices import Indices
+from teachopt.results.dimension import Evidence
 
 
 def raise_clash_bounds(question: Question, answer: Answer) -> None:

@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from teachopt.concepts.answer import Question, Sample
-from teachopt.data.bits import indices, members, row_bits
+from teachopt.core.bits import indices, members, row_bits
 
 
 class ClashSearch:

@@ -11,8 +11,8 @@ import numpy as np
 from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
 from teachopt.concepts.splitting import hurried_samples
-from teachopt.data.bits import lowest
-from teachopt.data.dimension import Evidence
+from teachopt.core.bits import lowest
+from teachopt.results.dimension import Evidence
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each
 

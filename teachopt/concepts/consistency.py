@@ -4,10 +4,10 @@ from typing import Any
 
 from teachopt.concepts.answer import Question
 from teachopt.concepts.witnesses import Witnesses
-from teachopt.data.arguments import whole_number
-from teachopt.data.concept_class import ConceptClass, require_concepts
-from teachopt.data.limits import MAX_MODEL_SIZE, require_within
-from teachopt.data.measures import examples_from
+from teachopt.core.arguments import whole_number
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.problems.concept_class import ConceptClass, require_concepts
+from teachopt.problems.examples import examples_from
 from teachopt.solvers.run import Run
 
 

@@ -7,16 +7,16 @@ import numpy as np
 from teachopt.concepts.answer import Question
 from teachopt.concepts.matching import model_edges
 from teachopt.concepts.witnesses import Edges
-from teachopt.data.arguments import whole_number
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import witness_text
-from teachopt.data.labels import position
-from teachopt.data.limits import MAX_MODEL_SIZE, require_within
-from teachopt.data.matrices import Indices
-from teachopt.data.measures import examples_from
+from teachopt.core.arguments import whole_number
+from teachopt.core.labels import position
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.core.matrices import Indices
 from teachopt.models import concepts as models
 from teachopt.models import cover, matching
 from teachopt.models.parts import Model, with_legend
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import examples_from
+from teachopt.results.dimension import witness_text
 from teachopt.solvers.run import Run
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from teachopt.data.concept_class import ConceptClass, require_concepts
-from teachopt.data.dimension import Dimension, witness_text
-from teachopt.data.labels import Label
-from teachopt.data.teacher import Teacher, examples_of, read_witness
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
+from teachopt.problems.concept_class import ConceptClass, require_concepts
+from teachopt.results.dimension import Dimension, witness_text
+from teachopt.results.teacher import Teacher, examples_of, read_witness
 
 
 class InducedLearner:

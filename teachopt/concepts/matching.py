@@ -8,12 +8,12 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question
 from teachopt.concepts.witnesses import Edges, Restriction, Witnesses, counting_bound
-from teachopt.data.dimension import Evidence
-from teachopt.data.labels import listed
-from teachopt.data.limits import MAX_MODEL_SIZE, require_within
-from teachopt.data.matrices import Indices, distinct_rows
-from teachopt.data.measures import Examples
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
+from teachopt.core.labels import listed
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.core.matrices import Indices, distinct_rows
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 
 _FIRST_AMOUNT, _GROWTH = 6, 4

@@ -10,10 +10,10 @@ from teachopt.concepts.clash_search import ClashSearch
 from teachopt.concepts.pair_weights import raise_by_pair_weights
 from teachopt.concepts.recursive import with_partial_teacher
 from teachopt.concepts.splitting import tree_teacher
-from teachopt.data.dimension import Evidence
-from teachopt.data.limits import MAX_PAIRED_CONCEPTS, require_within
-from teachopt.data.matrices import Indices, batches
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
+from teachopt.core.limits import MAX_PAIRED_CONCEPTS, require_within
+from teachopt.core.matrices import Indices, batches
+from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 
 # Steps of local search for each concept.

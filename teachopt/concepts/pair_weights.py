@@ -7,8 +7,8 @@ most load(c), its heaviest. Every pair must be separated, so k · Σ load(c) ≥
 import numpy as np
 
 from teachopt.concepts.answer import Answer, Question
-from teachopt.data.dimension import Evidence
-from teachopt.data.matrices import Floats
+from teachopt.core.matrices import Floats
+from teachopt.results.dimension import Evidence
 
 _MOST_CONCEPTS = 1_000
 _ROUNDS, _ROUNDS_A_TRY = 400, 20

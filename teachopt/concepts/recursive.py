@@ -9,8 +9,8 @@ import numpy as np
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
 from teachopt.concepts.splitting import hurried_samples, tree_teacher
-from teachopt.data.bits import indices
-from teachopt.data.dimension import Evidence
+from teachopt.core.bits import indices
+from teachopt.results.dimension import Evidence
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each, in_turn
 

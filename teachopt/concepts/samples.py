@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.concepts.answer import Sample
+from teachopt.core.bits import indices, lowest, members, row_bits
+from teachopt.core.matrices import Mask
 from teachopt.covering.problem import CoverProblem
 from teachopt.covering.solve import cheapest_cover
-from teachopt.data.bits import indices, lowest, members, row_bits
-from teachopt.data.matrices import Mask
 from teachopt.solvers.run import Run
 
 GLANCE = 100

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample
-from teachopt.data.bits import row_bits
-from teachopt.data.dimension import Evidence
-from teachopt.data.matrices import Mask, distinct_rows
+from teachopt.core.bits import row_bits
+from teachopt.core.matrices import Mask, distinct_rows
+from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from teachopt.concepts.answer import Question, Sample
-from teachopt.data.bits import row_bits
-from teachopt.data.matrices import Indices
+from teachopt.core.bits import row_bits
+from teachopt.core.matrices import Indices
 
 
 def tree_teacher(question: Question, rows: Indices) -> dict[int, Sample]:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachopt.concepts.answer import TRIVIAL, Question, Sample
-from teachopt.data.dimension import Evidence
-from teachopt.data.limits import MAX_WITNESS_CELLS, require_within
-from teachopt.data.matrices import Indices, Mask, distinct_rows
-from teachopt.data.measures import Examples
+from teachopt.core.limits import MAX_WITNESS_CELLS, require_within
+from teachopt.core.matrices import Indices, Mask, distinct_rows
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import Evidence
 
 # A prime above every count, so that its multiples visit each rank once, in a scattered order.
 _STRIDE = 2_654_435_761

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.data.limits import MAX_ARRAY_CELLS, MAX_DIFFERENCES, require_within
-from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows
-from teachopt.data.matrices import (
+from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DIFFERENCES, require_within
+from teachopt.core.matrices import (
     EPSILON,
     Floats,
     Indices,
@@ -23,7 +22,8 @@ from teachopt.data.matrices import (
     row_max,
     take_rows,
 )
-from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance, whole_columns
+from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance, whole_columns
+from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 GRID = 2**60
 """Rational arithmetic puts unit rows on a grid this fine, far below their noise."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from teachopt.cones.cone import Cone
-from teachopt.data.matrices import (
+from teachopt.core.matrices import (
     Floats,
     Indices,
     Mask,

@@ -14,7 +14,7 @@ from teachopt.cones.rational import (
     projections,
     within_noise,
 )
-from teachopt.data.matrices import Floats, Indices, Mask, dense, take_rows
+from teachopt.core.matrices import Floats, Indices, Mask, dense, take_rows
 from teachopt.solvers.run import Run
 
 _LARGEST_DENOMINATOR = 10**6

@@ -9,7 +9,7 @@ import numpy as np
 from teachopt.cones.cone import Cone, slack
 from teachopt.cones.proofs import Inside, Outside, separating_weight, settle
 from teachopt.cones.rational import as_floats
-from teachopt.data.matrices import (
+from teachopt.core.matrices import (
     EPSILON,
     Floats,
     Indices,

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachopt.cones.cone import GRID, Cone
-from teachopt.data.matrices import Floats, Indices, Mask, batches
+from teachopt.core.matrices import Floats, Indices, Mask, batches
 from teachopt.solvers.run import Run
 
 Integers = NDArray[Any]

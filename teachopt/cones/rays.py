@@ -17,13 +17,13 @@ from teachopt.cones.presolve.section import Section, centered
 from teachopt.cones.proofs import Inside
 from teachopt.cones.questions import Membership
 from teachopt.cones.realizability import interior_or_conflict
-from teachopt.data.arrays import numeric_matrix, require_finite
-from teachopt.data.extreme_rays import ExtremeRays
-from teachopt.data.frozen import frozen_mapping
-from teachopt.data.labels import listed
-from teachopt.data.matrices import Floats, Indices, Mask
-from teachopt.data.status import Status
-from teachopt.errors import InputError, NotRealizableError
+from teachopt.core.arrays import numeric_matrix, require_finite
+from teachopt.core.errors import InputError, NotRealizableError
+from teachopt.core.frozen import frozen_mapping
+from teachopt.core.labels import listed
+from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.core.status import Status
+from teachopt.results.extreme_rays import ExtremeRays
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

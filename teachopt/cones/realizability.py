@@ -8,7 +8,7 @@ from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.presolve.projection import widest_weight
 from teachopt.cones.proofs import Inside
 from teachopt.cones.questions import find_interior
-from teachopt.data.matrices import Floats, Indices, dense
+from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
 
 _PERCEPTRON_STEPS = 30

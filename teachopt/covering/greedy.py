@@ -4,8 +4,8 @@ import heapq
 
 import numpy as np
 
+from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.problem import CoverProblem, row_lists
-from teachopt.data.matrices import Indices, distinct_rows
 
 
 def distinct_columns(problem: CoverProblem) -> Indices:

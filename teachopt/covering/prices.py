@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.covering.greedy import without_spares
 from teachopt.covering.problem import CoverProblem, row_lists
-from teachopt.data.matrices import Floats, Indices, Matrix
 from teachopt.solvers.run import Run
 
 _STEPS, _PATIENCE, _SHORTEST_STEP = 150, 6, 0.02

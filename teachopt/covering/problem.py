@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.matrices import Floats, Indices, Matrix
+from teachopt.core.matrices import Floats, Indices, Matrix
 
 _RELATIVE_ERROR = 1e-9
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix, distinct_rows
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
-from teachopt.data.matrices import Floats, Indices, Mask, Matrix, distinct_rows
 from teachopt.solvers.run import Run
 
 # Past this many multiplications, looking for dominance costs more than the solver's own presolve.

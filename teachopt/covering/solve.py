@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Indices
 from teachopt.covering.greedy import dual_bound, lean_greedy_cover, without_spares
 from teachopt.covering.prices import priced
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.reduction import reduced
-from teachopt.data.matrices import Indices
-from teachopt.errors import SolverError
 from teachopt.solvers.outcome import SOLVER_ERROR, Ending
 from teachopt.solvers.run import Run
 

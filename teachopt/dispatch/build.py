@@ -5,8 +5,8 @@ import inspect
 from dataclasses import dataclass
 from typing import Any
 
-from teachopt.data.arguments import one_of
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from typing import Any
 
 from teachopt.checks.rules import check_rule
-from teachopt.data.concept_class import ConceptClass, require_concepts
-from teachopt.data.teacher import Teacher, examples_of
-from teachopt.data.verdict import Verdict
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.verdict import Verdict
 from teachopt.probabilistic.learner import Learner
 from teachopt.probabilistic.properties import never_changes_mind
+from teachopt.problems.concept_class import ConceptClass, require_concepts
+from teachopt.results.teacher import Teacher, examples_of
 
 
 def collusion_free(

@@ -13,12 +13,12 @@ from teachopt.concepts.matching import matching
 from teachopt.concepts.non_clashing import non_clashing
 from teachopt.concepts.recursive import balbach, recursive
 from teachopt.concepts.shattering import vc_dimension
-from teachopt.data.arguments import non_negative, one_of
-from teachopt.data.concept_class import ConceptClass, require_concepts
-from teachopt.data.dimension import Dimension
-from teachopt.data.measures import MEASURES, PRIORS, PROBABILISTIC, PROFILE
-from teachopt.errors import SolverError
+from teachopt.core.arguments import non_negative, one_of
+from teachopt.core.errors import SolverError
 from teachopt.probabilistic.best_learner import best_learner
+from teachopt.problems.concept_class import ConceptClass, require_concepts
+from teachopt.problems.examples import MEASURES, PRIORS, PROBABILISTIC, PROFILE
+from teachopt.results.dimension import Dimension
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -7,18 +7,18 @@ from teachopt.checks.dimension import check_dimension, check_teacher
 from teachopt.checks.learner import check_guesses
 from teachopt.checks.lesson import check_allowed, check_lesson
 from teachopt.checks.rules import check_rule
-from teachopt.data.arguments import one_of, state_indices
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.constraints import Constraints
-from teachopt.data.dimension import Dimension
-from teachopt.data.lesson import Lesson
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.measures import GIVEN_LEARNER, MEASURES, PRIORS
-from teachopt.data.teacher import Teacher
-from teachopt.data.verdict import Verdict
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of, state_indices
+from teachopt.core.errors import InputError
+from teachopt.core.verdict import Verdict
 from teachopt.linear.lessons import constraints_for
 from teachopt.probabilistic.learner import Learner
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.constraints import Constraints
+from teachopt.problems.examples import GIVEN_LEARNER, MEASURES, PRIORS
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.dimension import Dimension
+from teachopt.results.lesson import Lesson
+from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.limits import MAX_DIFFERENCES, require_within
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_DIFFERENCES, require_within
+from teachopt.problems.linear_instance import LinearInstance
 
 # With more elements, neighboring rays are closer to a line than float64 can tell.
 _MOST_ELEMENTS = 1_000_000

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import non_negative, whole_number
-from teachopt.data.concept_class import ConceptClass, require_class_within
-from teachopt.data.matrices import Mask
-from teachopt.errors import InputError
+from teachopt.core.arguments import non_negative, whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Mask
+from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 # Far past every limit, and small enough that 3 to this power is quick to compute.
 _HUGE_EXPONENT = 64

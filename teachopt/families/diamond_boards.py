@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.chunked_instance import CHUNK_CELLS, ChunkedInstance
-from teachopt.data.labels import ComputedLabels
-from teachopt.data.limits import MAX_CHUNKED_STATES, MAX_DIFFERENCES, require_within
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.mdp import Mdp
+from teachopt.core.arguments import whole_number
+from teachopt.core.labels import ComputedLabels
+from teachopt.core.limits import MAX_CHUNKED_STATES, MAX_DIFFERENCES, require_within
 from teachopt.families.dynamics import deterministic_mdp
+from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.mdp import Mdp
 
 EDGES = (0, 3, 4, 5, 6)
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.matrices import Floats, Indices
-from teachopt.data.mdp import Mdp
+from teachopt.core.matrices import Floats, Indices
+from teachopt.problems.mdp import Mdp
 
 
 def deterministic_mdp(after: Indices, rewards: Floats) -> Mdp:

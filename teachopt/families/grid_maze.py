@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.arguments import one_of, whole_number
-from teachopt.data.labels import ComputedLabels
-from teachopt.data.limits import MAX_DIFFERENCES, require_within
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import Indices
-from teachopt.data.mdp import Mdp
+from teachopt.core.arguments import one_of, whole_number
+from teachopt.core.labels import ComputedLabels
+from teachopt.core.limits import MAX_DIFFERENCES, require_within
+from teachopt.core.matrices import Indices
 from teachopt.families.dynamics import deterministic_mdp
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.mdp import Mdp
 
 HEADINGS = ("north", "east", "south", "west")
 STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])

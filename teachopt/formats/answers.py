@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from teachopt.errors import InputError
-from teachopt.files import PathLike, as_path
+from teachopt.core.errors import InputError
+from teachopt.core.files import PathLike, as_path
 from teachopt.formats.by_suffix import from_json
 from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.documents import looks_like_json, parse_json

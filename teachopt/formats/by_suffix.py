@@ -3,13 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from teachopt.data.arguments import one_of
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import DIMENSION_VERSION, Dimension
-from teachopt.data.lesson import LESSON_VERSION, Lesson
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
-from teachopt.files import PathLike, as_path, replacing, without_gzip, write_text
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError
+from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
 from teachopt.formats.choices import choices_text, looks_like_choices, read_choices
 from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_from, dimension_from
 from teachopt.formats.concept_tables import concept_table_text, read_concept_table
@@ -31,6 +27,10 @@ from teachopt.formats.table import Table, parse_table
 from teachopt.formats.workbook import looks_like_workbook, read_sheet
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.dimension import DIMENSION_VERSION, Dimension
+from teachopt.results.lesson import LESSON_VERSION, Lesson
 
 
 def _result_text(result: Any) -> str:

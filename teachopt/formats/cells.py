@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.arrays import numeric_array
-from teachopt.data.labels import Label
-from teachopt.data.matrices import Indices, Mask
-from teachopt.errors import InputError
-from teachopt.files import spreadsheet_plain
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError
+from teachopt.core.files import spreadsheet_plain
+from teachopt.core.labels import Label
+from teachopt.core.matrices import Indices, Mask
 
 Locate = Callable[[int], str]
 """Says where a row's cell is, for an error message."""

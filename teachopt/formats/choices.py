@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.arrays import numeric_array
-from teachopt.data.labels import listed
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows
-from teachopt.data.matrices import Mask, batches, dense
-from teachopt.data.precision import DOUBLE_TOLERANCE, best_within, resolve_tolerance
-from teachopt.errors import InputError
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError
+from teachopt.core.labels import listed
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Mask, batches, dense
+from teachopt.core.precision import DOUBLE_TOLERANCE, best_within, resolve_tolerance
 from teachopt.formats.cells import Locate, cell_labels
 from teachopt.formats.columns import Coded, Columns, TextColumns
 from teachopt.formats.options import TableOptions, find_column, has_column
 from teachopt.formats.table import Table, csv_text
 from teachopt.formats.wide import wide_layout
+from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 ROLES = ("state", "action", "chosen")
 OPTIONS = (*ROLES, "available", "features", "weights", "wide", "decimal")

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.arrays import numeric_array
-from teachopt.data.labels import Label, as_label, is_missing
-from teachopt.data.matrices import Indices, Mask
-from teachopt.errors import InputError
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label, is_missing
+from teachopt.core.matrices import Indices, Mask
 from teachopt.formats.cells import Locate, coded, decimal_mark, numbers, text_labels, truths
 from teachopt.formats.table import Table, used_width
 

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from teachopt.data.arguments import one_of
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Dimension, Evidence, Number
-from teachopt.data.labels import as_label, checked_labels, jsonable
-from teachopt.data.measures import GIVEN_LEARNER, MEASURES
-from teachopt.data.status import Status
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError
+from teachopt.core.labels import as_label, checked_labels, jsonable
+from teachopt.core.status import Status
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
 from teachopt.formats.learners import learner_from
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import GIVEN_LEARNER, MEASURES
+from teachopt.results.dimension import Dimension, Evidence, Number
 
 CLASS_VERSION = 1
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from teachopt.data.concept_class import ConceptClass, require_class_within
-from teachopt.data.labels import in_order, listed
-from teachopt.data.matrices import Mask
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.labels import in_order, listed
+from teachopt.core.matrices import Mask
 from teachopt.formats.cells import TRUTHS, Locate, cell_labels, coded, plain_number, text_labels
 from teachopt.formats.grid import read_grid
 from teachopt.formats.options import TableOptions, find_column
 from teachopt.formats.table import Table, csv_text
+from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _MARKS = {**TRUTHS, "+": True, "+1": True, **dict.fromkeys(["-", ".", "-1", "-1.0", "o"], False)}
 _MISSING = {"?", "na", "n/a", "#n/a", "nan", "null"}

@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from teachopt.data.limits import MAX_FILE_BYTES, require_within
-from teachopt.errors import InputError, LimitError
-from teachopt.files import PathLike
+from teachopt.core.errors import InputError, LimitError
+from teachopt.core.files import PathLike
+from teachopt.core.limits import MAX_FILE_BYTES, require_within
 
 ZIP_MARK = b"PK\x03\x04"
 _GZIP_MARK = b"\x1f\x8b"

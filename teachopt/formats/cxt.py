@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from teachopt.data.concept_class import ConceptClass, require_class_within
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
 from teachopt.formats.cells import cell_labels
 from teachopt.formats.grid import distinct_names
 from teachopt.formats.options import TableOptions
+from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _COUNT = re.compile(r"[0-9]{1,18}")
 _STRAY = re.compile(r"[^Xx.]")

@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from teachopt.data.arguments import one_of
-from teachopt.data.labels import Label, as_label, jsonable, listed
-from teachopt.errors import InputError, LimitError
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError, LimitError
+from teachopt.core.labels import Label, as_label, jsonable, listed
 
 Document = Mapping[str, Any]
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from teachopt.data.labels import Label
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
 from teachopt.formats.cells import Locate, text_labels
 from teachopt.formats.options import TableOptions, find_column
 from teachopt.formats.table import Table, used_width

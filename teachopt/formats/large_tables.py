@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import Mask
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Mask
 from teachopt.formats.cells import coded, decimal_mark, text_labels, truths
 from teachopt.formats.choices import (
     OPTIONS,
@@ -23,6 +22,7 @@ from teachopt.formats.choices import (
 from teachopt.formats.columns import ArrayColumns, Coded
 from teachopt.formats.options import TableOptions
 from teachopt.formats.table import parse_table
+from teachopt.problems.linear_instance import LinearInstance
 
 HEAD_CHARACTERS = 2**16
 # pandas's fastest conversion is exact only up to 15 digits.

@@ -5,11 +5,9 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from teachopt.data.arguments import one_of
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.labels import as_label
-from teachopt.data.measures import Examples
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError
+from teachopt.core.labels import as_label
 from teachopt.formats.cells import Locate, cell_labels, decimal_mark, plain_number, text_labels
 from teachopt.formats.documents import Document, kind_of, require_keys, well_formed
 from teachopt.formats.grid import read_grid
@@ -19,6 +17,8 @@ from teachopt.probabilistic.best_learner import learner_for
 from teachopt.probabilistic.joint import JointDistribution
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
 
 _RATIO = re.compile(r"\s*-?\d{1,4000}\s*/\s*0*[1-9]\d{0,4000}\s*")
 _PLAIN = re.compile(r"[+-]?(\d{1,4000}\.?\d{0,4000}|\.\d{1,4000})([eE][+-]?\d{1,3})?")

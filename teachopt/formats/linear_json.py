@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.arguments import one_of, whole_number
-from teachopt.data.arrays import numeric_array
-from teachopt.data.labels import as_label
-from teachopt.data.lesson import Dropped, Lesson
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import Matrix
-from teachopt.data.status import Status
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of, whole_number
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError
+from teachopt.core.labels import as_label
+from teachopt.core.matrices import Matrix
+from teachopt.core.status import Status
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
 from teachopt.formats.sparse_parts import sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import mdp_from, mdp_parts
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.lesson import Dropped, Lesson
 
 INSTANCE_VERSION = 1
 _DTYPES = (

@@ -12,15 +12,15 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.data.labels import listed
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.labels import listed
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.formats.contents import ZIP_MARK, decode
 from teachopt.formats.documents import json_text, kind_of, parse_json
 from teachopt.formats.linear_json import INSTANCE_VERSION, instance_header
 from teachopt.formats.sparse_parts import SPARSE_PARTS, sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import MDP_PARTS, mdp_from, mdp_parts
+from teachopt.problems.linear_instance import LinearInstance
 
 _HEADER = "teachopt"
 _MOST_DENSIFIED_CELLS = 2**24

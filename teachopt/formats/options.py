@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from teachopt.data.arguments import one_of
-from teachopt.data.labels import listed
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError
+from teachopt.core.labels import listed
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.arrays import numeric_array
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.matrices import Matrix
+from teachopt.core.arguments import whole_number
+from teachopt.core.arrays import numeric_array
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Matrix
 from teachopt.formats.documents import well_formed
 
 SPARSE_PARTS = ("shape", "indptr", "indices", "data")

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.mdp import Mdp
 from teachopt.formats.documents import well_formed
 from teachopt.formats.sparse_parts import SPARSE_PARTS, sparse_from, sparse_parts
+from teachopt.problems.mdp import Mdp
 
 MDP_PARTS = ("rewards", "discount", "start", *SPARSE_PARTS)
 

@@ -6,12 +6,12 @@ from collections import Counter
 
 import numpy as np
 
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.formats.cells import coded, text_labels
 from teachopt.formats.choices import Rows, assemble
 from teachopt.formats.options import TableOptions, find_column
+from teachopt.problems.linear_instance import LinearInstance
 
 
 def looks_like_svmlight(text: str) -> bool:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from teachopt.errors import InputError
-from teachopt.files import spreadsheet_safe
+from teachopt.core.errors import InputError
+from teachopt.core.files import spreadsheet_safe
 
 # A comma also marks decimals and thousands, so it is the last resort among equals.
 _DELIMITERS = ("\t", ";", "|", ",", " ")

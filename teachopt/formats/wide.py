@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from teachopt.data.labels import Label, listed
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, listed
 from teachopt.formats.options import TableOptions, find_column
 
 _SEPARATORS = (".", "_", " ", "-", ":", "")

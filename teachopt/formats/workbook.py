@@ -6,9 +6,9 @@ import warnings
 import zipfile
 from typing import Any
 
-from teachopt.data.labels import listed
-from teachopt.data.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, require_within
-from teachopt.errors import InputError, TeachoptError
+from teachopt.core.errors import InputError, TeachoptError
+from teachopt.core.labels import listed
+from teachopt.core.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, require_within
 from teachopt.formats.contents import ZIP_MARK
 from teachopt.formats.table import Table, used_width
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.core.bits import bits_of, indices
+from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem, row_lists
-from teachopt.data.bits import bits_of, indices
-from teachopt.data.matrices import Indices, distinct_rows
 from teachopt.linear.menu import Menu
 from teachopt.solvers.outcome import SOLVER_ERROR
 

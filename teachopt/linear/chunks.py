@@ -12,20 +12,20 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError, NotRealizableError
+from teachopt.core.labels import listed
+from teachopt.core.matrices import Indices
+from teachopt.core.precision import resolve_tolerance
+from teachopt.core.status import Status
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
-from teachopt.data.arrays import numeric_array
-from teachopt.data.chunked_instance import Chunk, ChunkedInstance, sized_chunks
-from teachopt.data.constraints import Constraints, States, checked_constraints
-from teachopt.data.labels import listed
-from teachopt.data.lesson import Lesson
-from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, of_states
-from teachopt.data.matrices import Indices
-from teachopt.data.precision import resolve_tolerance
-from teachopt.data.status import Status
-from teachopt.errors import InputError, NotRealizableError
 from teachopt.linear.lessons import find_lesson
 from teachopt.linear.problem import teaching_problem
+from teachopt.problems.chunked_instance import Chunk, ChunkedInstance, sized_chunks
+from teachopt.problems.constraints import Constraints, States, checked_constraints
+from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows, of_states
+from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
 

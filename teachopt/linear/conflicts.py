@@ -8,15 +8,15 @@ from teachopt.cones.cone import differences
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict
+from teachopt.core.errors import NotRealizableError
+from teachopt.core.frozen import frozen_mapping
+from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
+from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover
-from teachopt.data.frozen import frozen_mapping
-from teachopt.data.linear_instance import LinearInstance, of_states, require_linear
-from teachopt.data.matrices import Floats, Indices, Mask, distinct_rows
-from teachopt.data.realizable_part import RealizablePart
-from teachopt.data.status import Status
-from teachopt.errors import NotRealizableError
 from teachopt.linear.fitting import fitted_states, promising_weights
+from teachopt.problems.linear_instance import LinearInstance, of_states, require_linear
+from teachopt.results.realizable_part import RealizablePart
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

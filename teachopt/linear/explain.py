@@ -4,18 +4,18 @@ import numpy as np
 
 from teachopt.checks.weights import erring_weights
 from teachopt.cones.proofs import Outside
-from teachopt.data.bits import bits_of, indices
-from teachopt.data.constraints import checked_constraints
-from teachopt.data.lesson import Lesson
-from teachopt.data.linear_instance import LinearInstance, require_linear
-from teachopt.data.matrices import Indices
-from teachopt.data.reason import Reason
-from teachopt.data.status import ANSWERED, Status
-from teachopt.errors import InputError
+from teachopt.core.bits import bits_of, indices
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Indices
+from teachopt.core.status import ANSWERED, Status
 from teachopt.linear.menu import Menu
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.selection import select
 from teachopt.linear.targets import TargetSearch
+from teachopt.problems.constraints import checked_constraints
+from teachopt.problems.linear_instance import LinearInstance, require_linear
+from teachopt.results.lesson import Lesson
+from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

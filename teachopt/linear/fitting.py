@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from teachopt.cones.cone import Cone, slack
-from teachopt.data.matrices import Floats, Indices, Mask
+from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 
 _REWEIGHTINGS = 5

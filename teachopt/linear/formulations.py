@@ -6,10 +6,9 @@ import numpy as np
 
 from teachopt.cones.cone import Differences, differences
 from teachopt.cones.directions import merge_directions
-from teachopt.data.arguments import whole_number
-from teachopt.data.linear_instance import LinearInstance, require_mdp
-from teachopt.data.matrices import Indices, dense, take_rows
-from teachopt.errors import InputError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Indices, dense, take_rows
 from teachopt.linear.lessons import constraints_for
 from teachopt.linear.menu import Menu
 from teachopt.linear.problem import require_distinguishable, teaching_problem
@@ -18,6 +17,7 @@ from teachopt.linear.targets import TargetSearch
 from teachopt.linear.ties import options_of
 from teachopt.models import cones, cover, policies
 from teachopt.models.parts import Model, with_legend
+from teachopt.problems.linear_instance import LinearInstance, require_mdp
 from teachopt.solvers.run import Run
 
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label
+from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix
 from teachopt.covering.solve import cheapest_cover
-from teachopt.data.arrays import numeric_array
-from teachopt.data.constraints import checked_costs
-from teachopt.data.labels import Label, as_label
-from teachopt.data.lesson import Lesson, plain_cost
-from teachopt.data.status import Status
-from teachopt.errors import InputError
+from teachopt.problems.constraints import checked_costs
+from teachopt.results.lesson import Lesson, plain_cost
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

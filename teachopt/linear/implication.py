@@ -13,8 +13,8 @@ from teachopt.cones.presolve.projection import REACHED, fit
 from teachopt.cones.proofs import Inside, Outside, separating_weight
 from teachopt.cones.questions import Membership
 from teachopt.cones.rays import Directions
-from teachopt.data.bits import bits_of, indices, lowest
-from teachopt.data.matrices import Indices, Mask, dense, row_max
+from teachopt.core.bits import bits_of, indices, lowest
+from teachopt.core.matrices import Indices, Mask, dense, row_max
 from teachopt.solvers.run import Run
 
 _MOST_DENSE_CELLS = 20_000_000

@@ -8,8 +8,8 @@ import numpy as np
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import is_interior
-from teachopt.data.matrices import Floats, dense
-from teachopt.errors import SolverError, missing_extra
+from teachopt.core.errors import SolverError, missing_extra
+from teachopt.core.matrices import Floats, dense
 from teachopt.solvers.run import Run
 
 LEARNERS = ("sample", "perceptron", "svm", "logistic")

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from teachopt.core.bits import bits_of, indices
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.covering.problem import CoverProblem, incidence_of_lists
-from teachopt.data.bits import bits_of, indices
-from teachopt.data.constraints import Constraints
-from teachopt.data.matrices import Floats, Indices, Mask, Matrix
 from teachopt.linear.implication import Implication
 from teachopt.linear.problem import TeachingProblem
+from teachopt.problems.constraints import Constraints
 from teachopt.solvers.run import Run
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from teachopt.data.matrices import Floats, Mask
-from teachopt.data.mdp import Mdp
-from teachopt.data.precision import DOUBLE_TOLERANCE
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Floats, Mask
+from teachopt.core.precision import DOUBLE_TOLERANCE
+from teachopt.problems.mdp import Mdp
 from teachopt.solvers.run import Run
 
 _SWEEPS = 50

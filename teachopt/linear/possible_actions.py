@@ -8,8 +8,8 @@ import numpy as np
 from teachopt.cones.cone import Cone, Differences, pair_differences
 from teachopt.cones.proofs import Inside, settle
 from teachopt.cones.questions import lifted
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import Floats, Indices, Mask, append_column, distinct_rows, take_rows
+from teachopt.core.matrices import Floats, Indices, Mask, append_column, distinct_rows, take_rows
+from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
 _CLEAR_MARGIN = 1e-7

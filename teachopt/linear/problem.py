@@ -8,12 +8,12 @@ import numpy as np
 from teachopt.cones.cone import Differences, differences
 from teachopt.cones.rays import Directions, find_rays
 from teachopt.cones.realizability import conflicting_owners
+from teachopt.core.errors import NotRealizableError
+from teachopt.core.labels import listed
+from teachopt.core.matrices import Indices, Mask, Matrix
+from teachopt.core.precision import COARSE_NOISE
 from teachopt.covering.problem import incidence_matrix
-from teachopt.data.labels import listed
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.matrices import Indices, Mask, Matrix
-from teachopt.data.precision import COARSE_NOISE
-from teachopt.errors import NotRealizableError
+from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
 _WAY_ON = ". realizable_part, or --on-conflict drop, sets such states aside"

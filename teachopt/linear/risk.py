@@ -9,17 +9,22 @@ from teachopt.cones.cone import Differences, differences
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict
-from teachopt.data.arguments import one_of, whole_number
-from teachopt.data.lesson import states_seen, tolerance_of
-from teachopt.data.linear_instance import LinearInstance, best_actions, feature_rows, require_linear
-from teachopt.data.matrices import EPSILON, Floats, Mask
-from teachopt.data.mdp import Mdp
-from teachopt.data.precision import DOUBLE_TOLERANCE, best_within
-from teachopt.data.risk import Trained, WorstCase
-from teachopt.errors import NotRealizableError
+from teachopt.core.arguments import one_of, whole_number
+from teachopt.core.errors import NotRealizableError
+from teachopt.core.matrices import EPSILON, Floats, Mask
+from teachopt.core.precision import DOUBLE_TOLERANCE, best_within
 from teachopt.linear.learners import LEARNERS, fitted, version_space_samples
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.possible_actions import first_rankers
+from teachopt.problems.linear_instance import (
+    LinearInstance,
+    best_actions,
+    feature_rows,
+    require_linear,
+)
+from teachopt.problems.mdp import Mdp
+from teachopt.results.lesson import states_seen, tolerance_of
+from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

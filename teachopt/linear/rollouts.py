@@ -2,8 +2,13 @@
 
 import numpy as np
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.linear_instance import LinearInstance, best_actions, require_linear, require_mdp
+from teachopt.core.arguments import whole_number
+from teachopt.problems.linear_instance import (
+    LinearInstance,
+    best_actions,
+    require_linear,
+    require_mdp,
+)
 
 # An episode that has met no new state for this long is going round in circles.
 _PATIENCE = 100

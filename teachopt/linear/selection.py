@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.core.matrices import Indices, Mask
+from teachopt.core.status import Status
 from teachopt.covering.greedy import dual_bound, greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound
-from teachopt.data.matrices import Indices, Mask
-from teachopt.data.status import Status
 from teachopt.linear.budget import BudgetSearch
 from teachopt.linear.menu import Menu
 from teachopt.linear.targets import TargetSearch

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from teachopt.core.bits import bits_of
+from teachopt.core.matrices import Indices
 from teachopt.covering.greedy import lean_greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover, quick_bound
-from teachopt.data.bits import bits_of
-from teachopt.data.matrices import Indices
 from teachopt.linear.implication import Counterexample
 from teachopt.linear.menu import Menu
 

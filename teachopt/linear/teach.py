@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import one_of
-from teachopt.data.chunked_instance import CHUNK_CELLS, ChunkedInstance
-from teachopt.data.lesson import Lesson
-from teachopt.data.linear_instance import LinearInstance, of_states, require_linear
-from teachopt.data.methods import METHODS, ON_CONFLICT, needs_every_state
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import InputError
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import constraints_for, find_lesson
+from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
+from teachopt.problems.linear_instance import LinearInstance, of_states, require_linear
+from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

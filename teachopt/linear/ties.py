@@ -8,10 +8,10 @@ from teachopt.cones.cone import Cone, pair_differences
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict
+from teachopt.core.errors import NotRealizableError, SolverError
+from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.problem import incidence_matrix
-from teachopt.data.linear_instance import LinearInstance, best_actions
-from teachopt.data.matrices import Indices, distinct_rows
-from teachopt.errors import NotRealizableError, SolverError
+from teachopt.problems.linear_instance import LinearInstance, best_actions
 from teachopt.solvers.run import Run
 
 _NO_POLICY = "no optimal deterministic policy is realizable"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyomo.environ as pyo
 
-from teachopt.data.matrices import Floats, Indices
+from teachopt.core.matrices import Floats, Indices
 from teachopt.models.parts import Model, new_model, weighted_sum
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyomo.environ as pyo
 from pyomo.core.expr import LinearExpression
 
-from teachopt.data.matrices import Indices, Mask
+from teachopt.core.matrices import Indices, Mask
 from teachopt.models.parts import Model, new_model
 
 

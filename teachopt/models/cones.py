@@ -2,7 +2,7 @@
 
 import pyomo.environ as pyo
 
-from teachopt.data.matrices import Floats, Matrix, append_column
+from teachopt.core.matrices import Floats, Matrix, append_column
 from teachopt.models.parts import Model, at_least, new_model, weighted_sum
 
 

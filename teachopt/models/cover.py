@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pyomo.environ as pyo
 
-from teachopt.data.matrices import Floats, Matrix
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model, at_least, new_model, weighted_sum
 
 

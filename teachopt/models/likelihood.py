@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyomo.environ as pyo
 
-from teachopt.data.matrices import Floats, Indices
+from teachopt.core.matrices import Floats, Indices
 from teachopt.models.parts import Model, new_model, row_sums
 
 

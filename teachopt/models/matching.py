@@ -6,7 +6,7 @@ import numpy as np
 import pyomo.environ as pyo
 from scipy import sparse
 
-from teachopt.data.matrices import Indices, Matrix
+from teachopt.core.matrices import Indices, Matrix
 from teachopt.models.parts import Model, new_model, row_sums
 
 

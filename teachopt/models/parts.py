@@ -7,8 +7,8 @@ import pyomo.environ as pyo
 from pyomo.core.expr import LinearExpression, MonomialTermExpression
 from scipy import sparse
 
-from teachopt.data.matrices import Matrix
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Matrix
 
 Model: TypeAlias = Any
 """A `pyomo.environ.ConcreteModel`."""

@@ -4,7 +4,7 @@ import numpy as np
 import pyomo.environ as pyo
 from scipy import sparse
 
-from teachopt.data.matrices import Floats, Indices, Matrix
+from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.models.parts import Model, at_least, new_model, row_sums, weighted_sum
 
 ENOUGH_MARGIN = 1e-3

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
-from teachopt.data.dimension import witness_text
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -22,6 +21,7 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
+from teachopt.results.dimension import witness_text
 
 _STYLES = list(zip((BLUE, RED, GREEN, ORANGE, PURPLE, SKY), "os^DvP", strict=True))
 

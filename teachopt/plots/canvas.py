@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from teachopt.data.labels import printable
-from teachopt.errors import InputError, missing_extra
+from teachopt.core.errors import InputError, missing_extra
+from teachopt.core.labels import printable
 
 if TYPE_CHECKING:
     import matplotlib.axes

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
-from teachopt.data.linear_instance import LinearInstance, require_linear
-from teachopt.data.matrices import Floats, dense, distinct_rows
+from teachopt.core.matrices import Floats, dense, distinct_rows
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -20,6 +19,7 @@ from teachopt.plots.canvas import (
     short,
 )
 from teachopt.plots.vectors import differences_of, rays_of, states_of
+from teachopt.problems.linear_instance import LinearInstance, require_linear
 
 _MOST_POINTS = 5_000
 Legend = list[tuple[Any, str]]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
-from teachopt.data.linear_instance import demonstrations, require_linear
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -21,6 +20,7 @@ from teachopt.plots.canvas import (
     short,
 )
 from teachopt.plots.vectors import states_of
+from teachopt.problems.linear_instance import demonstrations, require_linear
 
 _DIAMONDS = re.compile(r"[03-6](-[03-6])*")
 _MAZE = re.compile(r"\((\d+),(\d+)\) facing (north|east|south|west), goal \((\d+),(\d+)\)")

@@ -6,9 +6,7 @@ import numpy as np
 
 import teachopt as to
 from teachopt.cones.cone import Cone
-from teachopt.data.lesson import Lesson
-from teachopt.data.linear_instance import LinearInstance, require_linear
-from teachopt.data.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
+from teachopt.core.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -24,6 +22,8 @@ from teachopt.plots.canvas import (
     short,
 )
 from teachopt.plots.vectors import differences_of, rays_of, states_of
+from teachopt.problems.linear_instance import LinearInstance, require_linear
+from teachopt.results.lesson import Lesson
 
 
 def coverage(instance: LinearInstance, lesson: Any, *, ax: "Axes | None" = None) -> Axes:

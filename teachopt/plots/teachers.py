@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
-from teachopt.data.concept_class import ConceptClass, require_concepts
-from teachopt.data.dimension import Dimension, headline, witness_text
-from teachopt.data.labels import position, printable
-from teachopt.data.measures import MEASURES, Examples
-from teachopt.data.teacher import Teacher
+from teachopt.core.labels import position, printable
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -26,6 +22,10 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
+from teachopt.problems.concept_class import ConceptClass, require_concepts
+from teachopt.problems.examples import MEASURES, Examples
+from teachopt.results.dimension import Dimension, headline, witness_text
+from teachopt.results.teacher import Teacher
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_NODES = 25, 30, 24
 _LONGEST_WITNESS = 52

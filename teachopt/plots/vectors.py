@@ -6,11 +6,11 @@ import numpy as np
 
 import teachopt as to
 from teachopt.cones.cone import Differences, differences
-from teachopt.data.arguments import state_indices
-from teachopt.data.labels import jsonable
-from teachopt.data.lesson import states_seen, tolerance_of
-from teachopt.data.linear_instance import LinearInstance, demonstrations, of_states
-from teachopt.data.matrices import Indices, Matrix
+from teachopt.core.arguments import state_indices
+from teachopt.core.labels import jsonable
+from teachopt.core.matrices import Indices, Matrix
+from teachopt.problems.linear_instance import LinearInstance, demonstrations, of_states
+from teachopt.results.lesson import states_seen, tolerance_of
 
 
 def states_of(instance: LinearInstance, lesson: Any) -> Indices:

@@ -11,12 +11,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from teachopt.data.matrices import Indices
-from teachopt.data.measures import Examples
-from teachopt.data.teacher import Teacher
-from teachopt.errors import LimitError
+from teachopt.core.errors import LimitError
+from teachopt.core.matrices import Indices
 from teachopt.probabilistic.ground import Ground
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.problems.examples import Examples
+from teachopt.results.teacher import Teacher
 
 _MOST_HALVINGS = 44
 _GRID = 2**56

@@ -12,8 +12,8 @@ from itertools import product
 
 import numpy as np
 
-from teachopt.data.limits import MAX_DRAWN, MAX_EXACT_DRAW_STATES, require_within
-from teachopt.data.matrices import Floats, Indices, batches
+from teachopt.core.limits import MAX_DRAWN, MAX_EXACT_DRAW_STATES, require_within
+from teachopt.core.matrices import Floats, Indices, batches
 
 
 def exact_chance(drawn: Sequence[int], total: int) -> Fraction:

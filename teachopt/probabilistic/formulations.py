@@ -5,17 +5,17 @@ from typing import Any
 from teachopt.concepts.answer import Question
 from teachopt.concepts.formulations import matching_model
 from teachopt.concepts.matching import model_edges
-from teachopt.data.arguments import one_of, whole_number
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.labels import position
-from teachopt.data.limits import MAX_WITNESS_SIZE, require_within
-from teachopt.data.measures import PRIORS, examples_from
-from teachopt.errors import InputError
+from teachopt.core.arguments import one_of, whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.labels import position
+from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
 from teachopt.models.parts import Model, with_legend
 from teachopt.probabilistic.multiset_search import MultisetSearch
 from teachopt.probabilistic.odds import Odds
 from teachopt.probabilistic.restrictions import restriction_for
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import PRIORS, examples_from
 from teachopt.solvers.run import Run
 
 

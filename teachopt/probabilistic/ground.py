@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.data.concept_class import ConceptClass, require_class_within
-from teachopt.data.labels import checked_labels
-from teachopt.data.matrices import Floats
-from teachopt.data.precision import DOUBLE_TOLERANCE, resolve_tolerance
-from teachopt.errors import InputError, LimitError
+from teachopt.core.errors import InputError, LimitError
+from teachopt.core.labels import checked_labels
+from teachopt.core.matrices import Floats
+from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.probabilistic.numbers import Probability, checked_weight, logarithm
+from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 
 @dataclass(frozen=True)

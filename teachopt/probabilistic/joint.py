@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.concept_class import ConceptClass, require_concepts
-from teachopt.data.labels import Label, as_label, in_order, jsonable, position
-from teachopt.data.measures import Examples, examples_from
-from teachopt.data.teacher import NumberedWitness, Teacher, in_labels
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label, in_order, jsonable, position
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner, fitting_witnesses
 from teachopt.probabilistic.numbers import Probability, checked_weight, same, stored
+from teachopt.problems.concept_class import ConceptClass, require_concepts
+from teachopt.problems.examples import Examples, examples_from
+from teachopt.results.teacher import NumberedWitness, Teacher, in_labels
 
 Key = tuple[tuple[int, bool], ...]
 

@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 
 from teachopt.concepts.witnesses import count_up_to
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Witness, witness_text
-from teachopt.data.labels import Label
-from teachopt.data.limits import MAX_MODEL_SIZE, require_within
-from teachopt.data.measures import Examples
-from teachopt.data.teacher import (
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.probabilistic.numbers import Probability, sole_largest
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import Witness, witness_text
+from teachopt.results.teacher import (
     NumberedWitness,
     in_labels,
     listed_examples,
     numbering,
     read_witness,
 )
-from teachopt.errors import InputError
-from teachopt.probabilistic.numbers import Probability, sole_largest
 
 LEARNER_VERSION = 1
 

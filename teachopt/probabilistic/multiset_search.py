@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from teachopt.concepts.answer import Sample
-from teachopt.data.matrices import Floats, Indices, batches
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Floats, Indices, batches
 from teachopt.probabilistic.odds import Odds, as_shown
 from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.solvers.integer_programs import solve_integer

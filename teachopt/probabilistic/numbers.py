@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
 
 Probability = Fraction | float
 

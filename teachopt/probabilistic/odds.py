@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from teachopt.data.matrices import EPSILON, Floats, Indices
-from teachopt.data.teacher import NumberedWitness
+from teachopt.core.matrices import EPSILON, Floats, Indices
 from teachopt.probabilistic.numbers import logarithm
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.results.teacher import NumberedWitness
 
 # Closer than this, a difference of two logs has lost too many digits.
 _CANCELLED = 1e-5

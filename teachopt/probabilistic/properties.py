@@ -6,15 +6,15 @@ from itertools import product
 from typing import Any
 
 from teachopt.checks.learner import check_guesses
-from teachopt.data.arguments import whole_number
-from teachopt.data.dimension import Witness, witness_text
-from teachopt.data.labels import Label
-from teachopt.data.teacher import NumberedWitness, Teacher
-from teachopt.data.verdict import Verdict
-from teachopt.errors import InputError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
+from teachopt.core.verdict import Verdict
 from teachopt.probabilistic.joint import Key, key_of
 from teachopt.probabilistic.learner import Learner
 from teachopt.probabilistic.numbers import Probability, same
+from teachopt.results.dimension import Witness, witness_text
+from teachopt.results.teacher import NumberedWitness, Teacher
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 
 from teachopt.concepts.answer import Question
 from teachopt.concepts.witnesses import Edges, Restriction
-from teachopt.data.matrices import Indices, Mask, distinct_rows
-from teachopt.data.measures import Examples
+from teachopt.core.matrices import Indices, Mask, distinct_rows
+from teachopt.problems.examples import Examples
 
 
 def restriction_for(question: Question, prior: str) -> Restriction | None:

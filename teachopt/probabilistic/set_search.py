@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from teachopt.concepts.answer import Sample
-from teachopt.data.matrices import Floats
+from teachopt.core.matrices import Floats
 from teachopt.probabilistic.odds import Odds
 from teachopt.solvers.run import Run
 

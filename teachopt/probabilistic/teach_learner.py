@@ -8,17 +8,17 @@ from functools import partial
 import numpy as np
 
 from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
-from teachopt.data.arguments import whole_number
-from teachopt.data.dimension import Dimension, Evidence
-from teachopt.data.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
-from teachopt.data.measures import GIVEN_LEARNER
-from teachopt.data.teacher import NumberedWitness
-from teachopt.errors import InputError, SolverError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError, SolverError
+from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
 from teachopt.probabilistic.learner import Learner
 from teachopt.probabilistic.multiset_search import MultisetSearch, small_multisets
 from teachopt.probabilistic.odds import Odds
 from teachopt.probabilistic.set_search import SetSearch
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.problems.examples import GIVEN_LEARNER
+from teachopt.results.dimension import Dimension, Evidence
+from teachopt.results.teacher import NumberedWitness
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.workers import for_each

@@ -10,15 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.frozen import read_only
-from teachopt.data.labels import Label, as_label, jsonable
-from teachopt.data.limits import MAX_DRAWN, require_within
-from teachopt.data.matrices import EPSILON, Floats, batches
-from teachopt.data.measures import Examples
-from teachopt.data.teacher import NumberedWitness, listed_examples
-from teachopt.errors import InputError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.frozen import read_only
+from teachopt.core.labels import Label, as_label, jsonable
+from teachopt.core.limits import MAX_DRAWN, require_within
+from teachopt.core.matrices import EPSILON, Floats, batches
 from teachopt.probabilistic.draws import exact_chance, log_chances
 from teachopt.probabilistic.ground import Ground, read_ground
 from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
@@ -29,6 +26,9 @@ from teachopt.probabilistic.numbers import (
     sole_largest,
     stored,
 )
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
+from teachopt.results.teacher import NumberedWitness, listed_examples
 
 SizePrior = Sequence[Any] | Mapping[int, Any] | Callable[[int], Any] | None
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pyomo.environ as pyo
 
-from teachopt.data.frozen import frozen_mapping
-from teachopt.data.matrices import Floats, divide_rows, row_max
-from teachopt.data.solution import Solution
-from teachopt.data.status import Status
-from teachopt.errors import InputError, SolverError
+from teachopt.core.errors import InputError, SolverError
+from teachopt.core.frozen import frozen_mapping
+from teachopt.core.matrices import Floats, divide_rows, row_max
+from teachopt.core.status import Status
 from teachopt.models.parts import Model, sole_objective
+from teachopt.results.solution import Solution
 from teachopt.solvers.compiled import Compiled, as_model, compile_model, variables_of
 from teachopt.solvers.gateway import LoadedModel
 from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome

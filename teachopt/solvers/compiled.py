@@ -9,7 +9,7 @@ from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
 from scipy import sparse
 
-from teachopt.data.matrices import Floats, Mask, Matrix
+from teachopt.core.matrices import Floats, Mask, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
 
 

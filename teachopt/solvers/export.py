@@ -10,9 +10,9 @@ from typing import Any
 
 import pyomo.environ as pyo
 
-from teachopt.data.labels import printable
-from teachopt.errors import InputError
-from teachopt.files import PathLike, as_path, write_text
+from teachopt.core.errors import InputError
+from teachopt.core.files import PathLike, as_path, write_text
+from teachopt.core.labels import printable
 from teachopt.models.parts import Model, sole_objective
 from teachopt.solvers.outcome import PYOMO_LOCK
 

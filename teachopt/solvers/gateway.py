@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from teachopt.data.matrices import Floats, Matrix
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.solvers.highs_backend import HighsBackend
 from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome

@@ -8,8 +8,8 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.matrices import Floats, Matrix
-from teachopt.errors import InputError, SolverError
+from teachopt.core.errors import InputError, SolverError
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.solvers.compiled import compile_model
 from teachopt.solvers.outcome import Ending, Outcome

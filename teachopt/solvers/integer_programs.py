@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.matrices import Floats
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Floats
 from teachopt.solvers.outcome import SOLVER_ERROR, Ending
 from teachopt.solvers.run import Run
 

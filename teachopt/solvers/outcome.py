@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Protocol
 
-from teachopt.data.matrices import Floats, Matrix
+from teachopt.core.matrices import Floats, Matrix
 
 SOLVER_ERROR = 1e-5
 """Solvers hold integrality to 1e-6, so a bound of 9.000001 may mean 9."""

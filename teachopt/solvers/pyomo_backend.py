@@ -11,8 +11,8 @@ import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.common.log import LoggingIntercept
 
-from teachopt.data.matrices import Floats, Matrix
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
 from teachopt.solvers.compiled import variables_of
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome

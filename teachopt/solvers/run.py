@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import non_negative, whole_number
-from teachopt.errors import InputError, SolverError, TimeLimitError
+from teachopt.core.arguments import non_negative, whole_number
+from teachopt.core.errors import InputError, SolverError, TimeLimitError
 from teachopt.solvers.solver import Solver, usable_solver
 
 

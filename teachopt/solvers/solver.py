@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.frozen import FrozenDict
-from teachopt.errors import InputError, SolverError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError, SolverError
+from teachopt.core.frozen import FrozenDict
 
 _PACKAGES = {"highs": "highspy", "scip": "pyscipopt"}
 _PROGRAMS = {"glpk": "glpsol", "cbc": "cbc"}

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
-from teachopt.errors import SolverError
+from teachopt.core.errors import SolverError
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

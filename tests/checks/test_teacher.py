@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import teachopt as to
 from teachopt.checks.evidence import evidence_holds
-from teachopt.data.measures import MEASURES
+from teachopt.problems.examples import MEASURES
 from tests import concept_oracle as oracle
 
 

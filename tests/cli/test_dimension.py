@@ -1,6 +1,6 @@
 import json
 
-from teachopt.data.measures import PROFILE
+from teachopt.problems.examples import PROFILE
 
 
 def test_the_whole_profile_is_one_table(cli):

@@ -11,8 +11,8 @@ from pathlib import Path
 import teachopt as to
 from teachopt.cli import teachopt as command_line
 from teachopt.cli.sources import FAMILIES, usage
-from teachopt.data.measures import MEASURES
 from teachopt.dispatch.build import FORMULATIONS
+from teachopt.problems.examples import MEASURES
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 _NOT_BUILT_BY_USERS = Exception, str, to.Lesson, to.Dimension

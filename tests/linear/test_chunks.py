@@ -48,7 +48,7 @@ def test_a_conflict_within_or_across_chunks_keeps_its_indices(size):
 
 
 def test_a_memory_map_is_reopened_and_not_copied(tmp_path, monkeypatch):
-    monkeypatch.setattr("teachopt.data.chunked_instance.CHUNK_CELLS", 1000)
+    monkeypatch.setattr("teachopt.problems.chunked_instance.CHUNK_CELLS", 1000)
     tower = to.families.polygon_tower(60)
     np.save(tmp_path / "features.npy", tower.features)
     features = np.load(tmp_path / "features.npy", mmap_mode="r")

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.rational import over_common_denominator
-from teachopt.data.matrices import Floats, Indices, Mask, column_max, row_max
+from teachopt.core.matrices import Floats, Indices, Mask, column_max, row_max
 
 _SAMPLE_ROWS = 4096
 

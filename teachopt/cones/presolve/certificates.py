@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.cones.cone import Cone, slack
-from teachopt.data.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
+from teachopt.core.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
 
 _INT64_ROOM = 2.0**62
 

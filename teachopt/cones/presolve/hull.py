@@ -7,7 +7,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from teachopt.cones.presolve.certificates import convex_polygon, in_simplices
 from teachopt.cones.presolve.section import Section
-from teachopt.data.matrices import Indices, batches
+from teachopt.core.matrices import Indices, batches
 from teachopt.solvers.run import Run
 
 # The most points that Qhull is given, by dimension: it cannot be interrupted, and its time grows

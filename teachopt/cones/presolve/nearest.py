@@ -8,7 +8,7 @@ from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import combined, in_simplices
 from teachopt.cones.presolve.projection import REACHED, fit
 from teachopt.cones.presolve.section import Section
-from teachopt.data.matrices import Floats, Indices, Mask, batches, largest
+from teachopt.core.matrices import Floats, Indices, Mask, batches, largest
 from teachopt.solvers.run import Run
 
 _BATCH_CELLS = 2**21

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from scipy.optimize import nnls
 
-from teachopt.data.matrices import Floats, Indices, largest
+from teachopt.core.matrices import Floats, Indices, largest
 from teachopt.solvers.run import Run
 
 _ROUNDS = 60

@@ -4,7 +4,7 @@ import numpy as np
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import is_interior, separated
-from teachopt.data.matrices import Floats, Indices, Mask
+from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 
 _SAMPLE_ROWS = 20_000

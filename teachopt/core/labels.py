@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.limits import MAX_NESTING, require_within
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_NESTING, require_within
 
 Label = Hashable
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from teachopt.data.arrays import mask_array, numeric_array, numeric_matrix, require_finite
-from teachopt.data.frozen import read_only
-from teachopt.data.labels import Label, checked_labels
-from teachopt.data.matrices import Indices, Mask, Matrix, entries
-from teachopt.data.mdp import Mdp
-from teachopt.errors import InputError
+from teachopt.core.arrays import mask_array, numeric_array, numeric_matrix, require_finite
+from teachopt.core.errors import InputError
+from teachopt.core.frozen import read_only
+from teachopt.core.labels import Label, checked_labels
+from teachopt.core.matrices import Indices, Mask, Matrix, entries
+from teachopt.problems.mdp import Mdp
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

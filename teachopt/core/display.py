@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from teachopt.data.labels import printable
+from teachopt.core.labels import printable
 
 _MOST_ROWS = 20
 # Without these classes, Jupyter typesets whatever stands between two dollar signs.

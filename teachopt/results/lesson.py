@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.data.arguments import state_indices
-from teachopt.data.display import Display, Displayed
-from teachopt.data.frozen import frozen_mapping, read_only
-from teachopt.data.labels import Label, jsonable, listed, printable
-from teachopt.data.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.data.matrices import Mask, Matrix, dense
-from teachopt.data.status import ANSWERED, Status
+from teachopt.core.arguments import state_indices
+from teachopt.core.display import Display, Displayed
+from teachopt.core.frozen import frozen_mapping, read_only
+from teachopt.core.labels import Label, jsonable, listed, printable
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Mask, Matrix, dense
+from teachopt.core.status import ANSWERED, Status
 
 LESSON_VERSION = 1
 _LISTED_STATES = 20

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.data.arguments import non_negative
-from teachopt.data.matrices import EPSILON, Floats, Mask, Matrix, entries
-from teachopt.errors import InputError
+from teachopt.core.arguments import non_negative
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import EPSILON, Floats, Mask, Matrix, entries
 
 DOUBLE_TOLERANCE = 64 * EPSILON
 LEAST_TOLERANCE = 4 * EPSILON

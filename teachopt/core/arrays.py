@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.data.limits import MAX_ARRAY_CELLS, MAX_FLOAT, MAX_INTEGER, require_within
-from teachopt.data.matrices import Mask, Matrix, entries
-from teachopt.errors import InputError, LimitError
+from teachopt.core.errors import InputError, LimitError
+from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_FLOAT, MAX_INTEGER, require_within
+from teachopt.core.matrices import Mask, Matrix, entries
 
 
 def numeric_array(values: Any, name: str) -> NDArray[Any]:

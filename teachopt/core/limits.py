@@ -1,6 +1,6 @@
 """The sizes past which input is refused, before anything is allocated."""
 
-from teachopt.errors import LimitError
+from teachopt.core.errors import LimitError
 
 MAX_FILE_BYTES = 2**31
 MAX_ARRAY_CELLS = 500_000_000

@@ -5,8 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from teachopt.data.display import Display, Displayed
-from teachopt.data.labels import Label, jsonable
+from teachopt.core.display import Display, Displayed
+from teachopt.core.labels import Label, jsonable
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.errors import InputError
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
+from teachopt.problems.linear_instance import LinearInstance
 
 CHUNK_CELLS = 2_000_000
 """Feature values in a chunk that teachopt cuts itself."""

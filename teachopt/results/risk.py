@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from teachopt.data.matrices import Floats
+from teachopt.core.matrices import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import whole_number
-from teachopt.data.bits import row_bits
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.dimension import Dimension, Witness, json_keys
-from teachopt.data.labels import Label, as_label, jsonable
-from teachopt.data.limits import MAX_MODEL_SIZE, require_within
-from teachopt.data.measures import MEASURES, Examples
-from teachopt.errors import InputError
+from teachopt.core.arguments import whole_number
+from teachopt.core.bits import row_bits
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label, jsonable
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import MEASURES, Examples
+from teachopt.results.dimension import Dimension, Witness, json_keys
 
 NumberedWitness = Counter[tuple[int, bool]]
 """How often each (column, label) is shown."""

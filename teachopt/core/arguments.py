@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
 
 
 def whole_number(value: Any, name: str, *, least: int = 0) -> int:

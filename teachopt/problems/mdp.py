@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.data.arguments import non_negative
-from teachopt.data.arrays import numeric_array, numeric_matrix
-from teachopt.data.frozen import read_only
-from teachopt.data.matrices import Floats, Matrix
-from teachopt.errors import InputError
+from teachopt.core.arguments import non_negative
+from teachopt.core.arrays import numeric_array, numeric_matrix
+from teachopt.core.errors import InputError
+from teachopt.core.frozen import read_only
+from teachopt.core.matrices import Floats, Matrix
 
 ROW_SUM_ERROR = 1e-5
 

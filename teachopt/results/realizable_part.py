@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from teachopt.data.labels import Label, jsonable
-from teachopt.data.lesson import Dropped, dropped_text
-from teachopt.data.linear_instance import LinearInstance
-from teachopt.data.status import Status
+from teachopt.core.labels import Label, jsonable
+from teachopt.core.status import Status
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.lesson import Dropped, dropped_text
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from teachopt.data.labels import Label, jsonable
+from teachopt.core.labels import Label, jsonable
 
 
 @dataclass(frozen=True, eq=False)

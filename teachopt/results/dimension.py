@@ -7,12 +7,12 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any, Protocol
 
-from teachopt.data.concept_class import ConceptClass
-from teachopt.data.display import Display, Displayed
-from teachopt.data.frozen import frozen_mapping
-from teachopt.data.labels import Label, jsonable
-from teachopt.data.measures import Examples
-from teachopt.data.status import Status
+from teachopt.core.display import Display, Displayed
+from teachopt.core.frozen import frozen_mapping
+from teachopt.core.labels import Label, jsonable
+from teachopt.core.status import Status
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
 
 DIMENSION_VERSION = 1
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.data.matrices import Indices, Mask
+from teachopt.core.matrices import Indices, Mask
 
 
 def row_bits(matrix: Mask) -> list[int]:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arrays import mask_array
-from teachopt.data.frozen import read_only
-from teachopt.data.labels import Label, as_label, checked_labels, in_order, position
-from teachopt.data.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
-from teachopt.data.matrices import Mask, dense, distinct_rows
-from teachopt.errors import InputError
+from teachopt.core.arrays import mask_array
+from teachopt.core.errors import InputError
+from teachopt.core.frozen import read_only
+from teachopt.core.labels import Label, as_label, checked_labels, in_order, position
+from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
+from teachopt.core.matrices import Mask, dense, distinct_rows
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)

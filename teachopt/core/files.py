@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from teachopt.errors import InputError
+from teachopt.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.data.arguments import state_indices, whole_number
-from teachopt.data.arrays import numeric_array
-from teachopt.data.limits import MAX_FLOAT
-from teachopt.errors import InputError
+from teachopt.core.arguments import state_indices, whole_number
+from teachopt.core.arrays import numeric_array
+from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_FLOAT
 
 States = tuple[int, ...]
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from teachopt.data.labels import jsonable
-from teachopt.data.status import Status
+from teachopt.core.labels import jsonable
+from teachopt.core.status import Status
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from teachopt.data.display import Display, Displayed
-from teachopt.data.labels import jsonable, listed
-from teachopt.data.status import Status
+from teachopt.core.display import Display, Displayed
+from teachopt.core.labels import jsonable, listed
+from teachopt.core.status import Status
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -1,0 +1,1 @@
+"""Arrays, labels, limits, errors and files. Nothing here knows of teaching."""

@@ -1,1 +1,0 @@
-"""Instances and results: validated once, immutable."""

@@ -1,0 +1,1 @@
+"""What goes in: validated once, and immutable."""

@@ -1,0 +1,1 @@
+"""What comes out: immutable, printable, and ready for JSON."""
