@@ -19,21 +19,21 @@ from teachopt.core.errors import (
 
 if TYPE_CHECKING:
     from teachopt import adapters, families, plots
+    from teachopt.catalogue.collusion import collusion_free
+    from teachopt.catalogue.dimension import dimension, profile
+    from teachopt.catalogue.formulations import build_model
+    from teachopt.catalogue.induced_learner import InducedLearner
+    from teachopt.catalogue.teach import teach
+    from teachopt.catalogue.verify import verify
     from teachopt.concepts.consistency import consistency_graph
-    from teachopt.concepts.induced_learner import InducedLearner
     from teachopt.cones.rays import extreme_rays
     from teachopt.core.status import Status
-    from teachopt.dispatch.build import build_model
-    from teachopt.dispatch.collusion import collusion_free
-    from teachopt.dispatch.dimension import dimension, profile
-    from teachopt.dispatch.verify import verify
     from teachopt.formats.by_suffix import read, write
-    from teachopt.linear.conflicts import realizable_part
-    from teachopt.linear.explain import explain
+    from teachopt.linear.assess.explain import explain
+    from teachopt.linear.assess.risk import train, worst_case
     from teachopt.linear.from_rays import teach_from_rays
-    from teachopt.linear.risk import train, worst_case
+    from teachopt.linear.repair.conflicts import realizable_part
     from teachopt.linear.rollouts import rollouts
-    from teachopt.linear.teach import teach
     from teachopt.probabilistic.best_learner import learner_for
     from teachopt.probabilistic.joint import JointDistribution
     from teachopt.probabilistic.properties import monotone
@@ -98,25 +98,25 @@ __all__ = [
 _SUBPACKAGES = {"adapters", "families", "plots"}
 _NAMES_IN = {
     "concepts.consistency": ["consistency_graph"],
-    "concepts.induced_learner": ["InducedLearner"],
+    "catalogue.induced_learner": ["InducedLearner"],
     "problems.chunked_instance": ["ChunkedInstance"],
     "problems.concept_class": ["ConceptClass"],
     "results.dimension": ["Dimension"],
     "results.lesson": ["Lesson"],
     "problems.linear_instance": ["LinearInstance"],
     "core.status": ["Status"],
-    "dispatch.build": ["build_model"],
-    "dispatch.collusion": ["collusion_free"],
-    "dispatch.dimension": ["dimension", "profile"],
-    "dispatch.verify": ["verify"],
+    "catalogue.formulations": ["build_model"],
+    "catalogue.collusion": ["collusion_free"],
+    "catalogue.dimension": ["dimension", "profile"],
+    "catalogue.verify": ["verify"],
     "formats.by_suffix": ["read", "write"],
-    "linear.conflicts": ["realizable_part"],
-    "linear.explain": ["explain"],
+    "linear.repair.conflicts": ["realizable_part"],
+    "linear.assess.explain": ["explain"],
     "linear.from_rays": ["teach_from_rays"],
     "cones.rays": ["extreme_rays"],
-    "linear.risk": ["train", "worst_case"],
+    "linear.assess.risk": ["train", "worst_case"],
     "linear.rollouts": ["rollouts"],
-    "linear.teach": ["teach"],
+    "catalogue.teach": ["teach"],
     "probabilistic.best_learner": ["learner_for"],
     "probabilistic.joint": ["JointDistribution"],
     "probabilistic.properties": ["monotone"],

@@ -13,7 +13,7 @@ from teachopt.core.labels import checked_labels
 from teachopt.core.matrices import Indices, Mask, Matrix, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.linear.planning import optimal_actions
-from teachopt.linear.ties import realizable_policy
+from teachopt.linear.repair.ties import realizable_policy
 from teachopt.problems.linear_instance import LinearInstance, feature_rows
 from teachopt.problems.mdp import ROW_SUM_ERROR, Mdp
 from teachopt.solvers.run import Run

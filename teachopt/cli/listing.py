@@ -19,7 +19,7 @@ def _measures() -> str:
 
 
 def _formulations() -> str:
-    from teachopt.dispatch.build import FORMULATIONS
+    from teachopt.catalogue.formulations import FORMULATIONS
 
     rows = [(name, entry.takes, entry.question) for name, entry in FORMULATIONS.items()]
     return table_text(["formulation", "takes", "its optimum"], rows)

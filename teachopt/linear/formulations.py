@@ -10,11 +10,11 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Indices, dense, take_rows
 from teachopt.linear.lessons import constraints_for
-from teachopt.linear.menu import Menu
 from teachopt.linear.problem import require_distinguishable, teaching_problem
-from teachopt.linear.selection import budget_search
-from teachopt.linear.targets import TargetSearch
-from teachopt.linear.ties import options_of
+from teachopt.linear.repair.ties import options_of
+from teachopt.linear.select.menu import Menu
+from teachopt.linear.select.selection import budget_search
+from teachopt.linear.select.targets import TargetSearch
 from teachopt.models import cones, cover, policies
 from teachopt.models.parts import Model, with_legend
 from teachopt.problems.linear_instance import LinearInstance, require_mdp

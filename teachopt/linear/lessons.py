@@ -7,11 +7,11 @@ import numpy as np
 
 from teachopt.core.matrices import take_rows
 from teachopt.core.precision import COARSE_NOISE
-from teachopt.linear.conflicts import states_to_drop
-from teachopt.linear.menu import Menu
 from teachopt.linear.problem import teaching_problem
+from teachopt.linear.repair.conflicts import states_to_drop
 from teachopt.linear.rollouts import rollouts
-from teachopt.linear.selection import Selection, select
+from teachopt.linear.select.menu import Menu
+from teachopt.linear.select.selection import Selection, select
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, demonstrations
 from teachopt.results.lesson import Dropped, Lesson, plain_cost

@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 
 import teachopt as to
+from teachopt.catalogue.formulations import FORMULATIONS
 from teachopt.cli import teachopt as command_line
 from teachopt.cli.sources import FAMILIES, usage
-from teachopt.dispatch.build import FORMULATIONS
 from teachopt.problems.examples import MEASURES
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from tests.linear.test_constraints import question, valid_choices
 
 import teachopt as to
 from tests import linear_oracle as oracle
-from tests.linear.test_constraints import question, valid_choices
 
 
 def pieces(instance, size):
@@ -61,7 +61,7 @@ def test_a_memory_map_is_reopened_and_not_copied(tmp_path, monkeypatch):
 
 
 def test_an_executor_cuts_an_instance_in_memory(monkeypatch):
-    monkeypatch.setattr("teachopt.linear.teach.CHUNK_CELLS", 500)
+    monkeypatch.setattr("teachopt.catalogue.teach.CHUNK_CELLS", 500)
     maze = to.families.maze(4)
     with ThreadPoolExecutor(2) as pool:
         lesson = to.teach(maze, executor=pool)

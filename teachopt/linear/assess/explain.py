@@ -8,10 +8,10 @@ from teachopt.core.bits import bits_of, indices
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Indices
 from teachopt.core.status import ANSWERED, Status
-from teachopt.linear.menu import Menu
 from teachopt.linear.problem import teaching_problem
-from teachopt.linear.selection import select
-from teachopt.linear.targets import TargetSearch
+from teachopt.linear.select.menu import Menu
+from teachopt.linear.select.selection import select
+from teachopt.linear.select.targets import TargetSearch
 from teachopt.problems.constraints import checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, require_linear
 from teachopt.results.lesson import Lesson

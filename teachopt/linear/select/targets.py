@@ -7,8 +7,8 @@ from teachopt.core.matrices import Indices
 from teachopt.covering.greedy import lean_greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover, quick_bound
-from teachopt.linear.implication import Counterexample
-from teachopt.linear.menu import Menu
+from teachopt.linear.select.implication import Counterexample
+from teachopt.linear.select.menu import Menu
 
 _WIDENINGS = 6
 

@@ -11,7 +11,7 @@ from teachopt.core.bits import bits_of, indices
 from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem, row_lists
-from teachopt.linear.menu import Menu
+from teachopt.linear.select.menu import Menu
 from teachopt.solvers.outcome import SOLVER_ERROR
 
 # With no time limit the search ends after this effort, since a proof can take exponential time.

@@ -10,9 +10,9 @@ from teachopt.core.status import Status
 from teachopt.covering.greedy import dual_bound, greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound
-from teachopt.linear.budget import BudgetSearch
-from teachopt.linear.menu import Menu
-from teachopt.linear.targets import TargetSearch
+from teachopt.linear.select.budget import BudgetSearch
+from teachopt.linear.select.menu import Menu
+from teachopt.linear.select.targets import TargetSearch
 
 # Past the deadline there is no time for a Python loop over more nonzeros than this.
 _HURRIED_NONZEROS = 200_000

@@ -14,7 +14,7 @@ from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
 from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover
-from teachopt.linear.fitting import fitted_states, promising_weights
+from teachopt.linear.repair.fitting import fitted_states, promising_weights
 from teachopt.problems.linear_instance import LinearInstance, of_states, require_linear
 from teachopt.results.realizable_part import RealizablePart
 from teachopt.solvers.run import Run

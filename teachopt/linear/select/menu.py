@@ -8,8 +8,8 @@ import numpy as np
 from teachopt.core.bits import bits_of, indices
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.covering.problem import CoverProblem, incidence_of_lists
-from teachopt.linear.implication import Implication
 from teachopt.linear.problem import TeachingProblem
+from teachopt.linear.select.implication import Implication
 from teachopt.problems.constraints import Constraints
 from teachopt.solvers.run import Run
 

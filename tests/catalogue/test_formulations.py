@@ -9,7 +9,7 @@ from pathlib import Path
 import highspy
 import pytest
 
-from teachopt.dispatch.build import FORMULATIONS
+from teachopt.catalogue.formulations import FORMULATIONS
 
 CATALOGUE = Path(__file__).parents[1] / "models"
 export = runpy.run_path(str(CATALOGUE / "rebuild.py"))["export"]

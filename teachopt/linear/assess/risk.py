@@ -13,9 +13,9 @@ from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.matrices import EPSILON, Floats, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE, best_within
-from teachopt.linear.learners import LEARNERS, fitted, version_space_samples
+from teachopt.linear.assess.possible_actions import first_rankers
+from teachopt.linear.assess.trainers import LEARNERS, fitted, version_space_samples
 from teachopt.linear.planning import optimal_actions
-from teachopt.linear.possible_actions import first_rankers
 from teachopt.problems.linear_instance import (
     LinearInstance,
     best_actions,

@@ -1,1 +1,0 @@
-"""The functions that choose their work by the kind of instance."""

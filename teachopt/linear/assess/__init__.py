@@ -1,0 +1,1 @@
+"""Judging a lesson: why each demonstration is there, and how learners fare."""

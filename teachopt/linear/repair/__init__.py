@@ -1,0 +1,1 @@
+"""Making a policy realizable: setting states aside, or breaking ties."""

@@ -1,0 +1,1 @@
+"""Choosing what to show, once the extreme rays are known."""
