@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from teachopt.catalogue.induced_learner import InducedLearner
     from teachopt.catalogue.teach import teach
     from teachopt.catalogue.verify import verify
-    from teachopt.concepts.consistency import consistency_graph
+    from teachopt.concepts.matching.consistency import consistency_graph
     from teachopt.cones.rays import extreme_rays
     from teachopt.core.status import Status
     from teachopt.formats.by_suffix import read, write
@@ -34,11 +34,11 @@ if TYPE_CHECKING:
     from teachopt.linear.from_rays import teach_from_rays
     from teachopt.linear.repair.conflicts import realizable_part
     from teachopt.linear.rollouts import rollouts
-    from teachopt.probabilistic.best_learner import learner_for
-    from teachopt.probabilistic.joint import JointDistribution
-    from teachopt.probabilistic.properties import monotone
-    from teachopt.probabilistic.teach_learner import teach_learner
-    from teachopt.probabilistic.wsc import WSCLearner
+    from teachopt.probabilistic.best.solve import learner_for
+    from teachopt.probabilistic.distributions.joint import JointDistribution
+    from teachopt.probabilistic.distributions.properties import monotone
+    from teachopt.probabilistic.distributions.wsc import WSCLearner
+    from teachopt.probabilistic.given.teach_learner import teach_learner
     from teachopt.problems.chunked_instance import ChunkedInstance
     from teachopt.problems.concept_class import ConceptClass
     from teachopt.problems.linear_instance import LinearInstance
@@ -97,7 +97,7 @@ __all__ = [
 # Loaded on first use: SciPy and Pyomo take seconds to import.
 _SUBPACKAGES = {"adapters", "families", "plots"}
 _NAMES_IN = {
-    "concepts.consistency": ["consistency_graph"],
+    "concepts.matching.consistency": ["consistency_graph"],
     "catalogue.induced_learner": ["InducedLearner"],
     "problems.chunked_instance": ["ChunkedInstance"],
     "problems.concept_class": ["ConceptClass"],
@@ -117,11 +117,11 @@ _NAMES_IN = {
     "linear.assess.risk": ["train", "worst_case"],
     "linear.rollouts": ["rollouts"],
     "catalogue.teach": ["teach"],
-    "probabilistic.best_learner": ["learner_for"],
-    "probabilistic.joint": ["JointDistribution"],
-    "probabilistic.properties": ["monotone"],
-    "probabilistic.teach_learner": ["teach_learner"],
-    "probabilistic.wsc": ["WSCLearner"],
+    "probabilistic.best.solve": ["learner_for"],
+    "probabilistic.distributions.joint": ["JointDistribution"],
+    "probabilistic.distributions.properties": ["monotone"],
+    "probabilistic.given.teach_learner": ["teach_learner"],
+    "probabilistic.distributions.wsc": ["WSCLearner"],
     "solvers.any_model": ["solve_model"],
     "solvers.export": ["write_model"],
     "solvers.solver": ["Solver", "available_solvers"],

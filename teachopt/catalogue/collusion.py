@@ -5,8 +5,8 @@ from typing import Any
 from teachopt.checks.rules import check_rule
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.learner import Learner
-from teachopt.probabilistic.properties import never_changes_mind
+from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.properties import never_changes_mind
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.results.teacher import Teacher, examples_of
 

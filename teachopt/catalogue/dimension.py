@@ -9,13 +9,13 @@ from dataclasses import replace
 from teachopt.checks.dimension import check_upper_bound
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.classical import classical
-from teachopt.concepts.matching import matching
-from teachopt.concepts.non_clashing import non_clashing
+from teachopt.concepts.matching.solve import matching
+from teachopt.concepts.non_clashing.solve import non_clashing
 from teachopt.concepts.recursive import balbach, recursive
 from teachopt.concepts.shattering import vc_dimension
 from teachopt.core.arguments import non_negative, one_of
 from teachopt.core.errors import SolverError
-from teachopt.probabilistic.best_learner import best_learner
+from teachopt.probabilistic.best.solve import best_learner
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import MEASURES, PRIORS, PROBABILISTIC, PROFILE
 from teachopt.results.dimension import Dimension

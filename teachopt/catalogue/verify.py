@@ -4,14 +4,14 @@ from dataclasses import fields
 from typing import Any
 
 from teachopt.checks.dimension import check_dimension, check_teacher
-from teachopt.checks.learner import check_guesses
+from teachopt.checks.guesses import check_guesses
 from teachopt.checks.lesson import check_allowed, check_lesson
 from teachopt.checks.rules import check_rule
 from teachopt.core.arguments import one_of, state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
 from teachopt.linear.lessons import constraints_for
-from teachopt.probabilistic.learner import Learner
+from teachopt.probabilistic.distributions.base import Learner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.examples import GIVEN_LEARNER, MEASURES, PRIORS

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from teachopt.checks.evidence import evidence_holds
-from teachopt.checks.learner import check_learner
+from teachopt.checks.guesses import check_learner
 from teachopt.checks.rules import check_rule
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from teachopt.concepts.answer import Question
-from teachopt.concepts.matching import model_edges
-from teachopt.concepts.witnesses import Edges
+from teachopt.concepts.matching.solve import model_edges
+from teachopt.concepts.matching.witnesses import Edges
 from teachopt.core.arguments import whole_number
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within

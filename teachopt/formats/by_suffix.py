@@ -25,8 +25,8 @@ from teachopt.formats.options import TableOptions
 from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
 from teachopt.formats.table import Table, parse_table
 from teachopt.formats.workbook import looks_like_workbook, read_sheet
-from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
+from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.results.dimension import DIMENSION_VERSION, Dimension

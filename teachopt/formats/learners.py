@@ -13,10 +13,10 @@ from teachopt.formats.documents import Document, kind_of, require_keys, well_for
 from teachopt.formats.grid import read_grid
 from teachopt.formats.options import TableOptions
 from teachopt.formats.table import Table, csv_text
-from teachopt.probabilistic.best_learner import learner_for
-from teachopt.probabilistic.joint import JointDistribution
-from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.best.solve import learner_for
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
+from teachopt.probabilistic.distributions.joint import JointDistribution
+from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 

@@ -4,16 +4,16 @@ from typing import Any
 
 from teachopt.concepts.answer import Question
 from teachopt.concepts.formulations import matching_model
-from teachopt.concepts.matching import model_edges
+from teachopt.concepts.matching.solve import model_edges
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
 from teachopt.models.parts import Model, with_legend
-from teachopt.probabilistic.multiset_search import MultisetSearch
-from teachopt.probabilistic.odds import Odds
-from teachopt.probabilistic.restrictions import restriction_for
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.best.restrictions import restriction_for
+from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.given.multiset_search import MultisetSearch
+from teachopt.probabilistic.given.odds import Odds
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import PRIORS, examples_from
 from teachopt.solvers.run import Run

@@ -9,15 +9,15 @@ import numpy as np
 
 from teachopt.checks.rules import check_rule
 from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
-from teachopt.concepts.matching import matching
+from teachopt.concepts.matching.solve import matching
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.labels import listed
-from teachopt.probabilistic.construction import sampling_learner
-from teachopt.probabilistic.joint import MatchingLearner
-from teachopt.probabilistic.learner import Learner
-from teachopt.probabilistic.restrictions import restriction_for
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.best.construction import sampling_learner
+from teachopt.probabilistic.best.restrictions import restriction_for
+from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.joint import MatchingLearner
+from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import MEASURES, PRIORS, PROBABILISTIC, Examples
 from teachopt.results.dimension import Dimension, Evidence

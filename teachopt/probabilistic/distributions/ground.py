@@ -14,7 +14,7 @@ from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import checked_labels
 from teachopt.core.matrices import Floats
 from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
-from teachopt.probabilistic.numbers import Probability, checked_weight, logarithm
+from teachopt.probabilistic.distributions.numbers import Probability, checked_weight, logarithm
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 

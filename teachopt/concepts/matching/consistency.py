@@ -3,7 +3,7 @@
 from typing import Any
 
 from teachopt.concepts.answer import Question
-from teachopt.concepts.witnesses import Witnesses
+from teachopt.concepts.matching.witnesses import Witnesses
 from teachopt.core.arguments import whole_number
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.problems.concept_class import ConceptClass, require_concepts

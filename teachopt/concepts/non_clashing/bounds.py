@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import Answer, Question
+from teachopt.concepts.matching.witnesses import counting_bound
 from teachopt.concepts.samples import EFFORT, Samples
-from teachopt.concepts.witnesses import counting_bound
 from teachopt.core.bits import members, row_bits
 from teachopt.core.matrices import Indices
 from teachopt.results.dimension import Evidence

@@ -11,8 +11,8 @@ import numpy as np
 from teachopt.concepts.answer import Sample
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Indices, batches
-from teachopt.probabilistic.odds import Odds, as_shown
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.given.odds import Odds, as_shown
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
 

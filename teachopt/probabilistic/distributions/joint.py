@@ -9,8 +9,8 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, jsonable, position
-from teachopt.probabilistic.learner import LEARNER_VERSION, Learner, fitting_witnesses
-from teachopt.probabilistic.numbers import Probability, checked_weight, same, stored
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner, fitting_witnesses
+from teachopt.probabilistic.distributions.numbers import Probability, checked_weight, same, stored
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import Examples, examples_from
 from teachopt.results.teacher import NumberedWitness, Teacher, in_labels

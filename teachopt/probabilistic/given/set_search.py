@@ -6,7 +6,7 @@ import numpy as np
 
 from teachopt.concepts.answer import Sample
 from teachopt.core.matrices import Floats
-from teachopt.probabilistic.odds import Odds
+from teachopt.probabilistic.given.odds import Odds
 from teachopt.solvers.run import Run
 
 _SLACK = 1e-9

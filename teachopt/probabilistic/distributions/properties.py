@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from teachopt.checks.learner import check_guesses
+from teachopt.checks.guesses import check_guesses
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.joint import Key, key_of
-from teachopt.probabilistic.learner import Learner
-from teachopt.probabilistic.numbers import Probability, same
+from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.joint import Key, key_of
+from teachopt.probabilistic.distributions.numbers import Probability, same
 from teachopt.results.dimension import Witness, witness_text
 from teachopt.results.teacher import NumberedWitness, Teacher
 

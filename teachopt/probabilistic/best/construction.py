@@ -13,8 +13,8 @@ import numpy as np
 
 from teachopt.core.errors import LimitError
 from teachopt.core.matrices import Indices
-from teachopt.probabilistic.ground import Ground
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.distributions.ground import Ground
+from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.examples import Examples
 from teachopt.results.teacher import Teacher
 

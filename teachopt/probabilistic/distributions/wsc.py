@@ -16,10 +16,10 @@ from teachopt.core.frozen import read_only
 from teachopt.core.labels import Label, as_label, jsonable
 from teachopt.core.limits import MAX_DRAWN, require_within
 from teachopt.core.matrices import EPSILON, Floats, batches
-from teachopt.probabilistic.draws import exact_chance, log_chances
-from teachopt.probabilistic.ground import Ground, read_ground
-from teachopt.probabilistic.learner import LEARNER_VERSION, Learner
-from teachopt.probabilistic.numbers import (
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
+from teachopt.probabilistic.distributions.draws import exact_chance, log_chances
+from teachopt.probabilistic.distributions.ground import Ground, read_ground
+from teachopt.probabilistic.distributions.numbers import (
     Probability,
     checked_weight,
     logarithm,

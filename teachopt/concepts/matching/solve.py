@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question
-from teachopt.concepts.witnesses import Edges, Restriction, Witnesses, counting_bound
+from teachopt.concepts.matching.witnesses import Edges, Restriction, Witnesses, counting_bound
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.concepts.witnesses import count_up_to
+from teachopt.concepts.matching.witnesses import count_up_to
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
-from teachopt.probabilistic.numbers import Probability, sole_largest
+from teachopt.probabilistic.distributions.numbers import Probability, sole_largest
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Witness, witness_text

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from teachopt.core.matrices import EPSILON, Floats, Indices
-from teachopt.probabilistic.numbers import logarithm
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.distributions.numbers import logarithm
+from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.results.teacher import NumberedWitness
 
 # Closer than this, a difference of two logs has lost too many digits.

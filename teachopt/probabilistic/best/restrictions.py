@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from teachopt.concepts.answer import Question
-from teachopt.concepts.witnesses import Edges, Restriction
+from teachopt.concepts.matching.witnesses import Edges, Restriction
 from teachopt.core.matrices import Indices, Mask, distinct_rows
 from teachopt.problems.examples import Examples
 

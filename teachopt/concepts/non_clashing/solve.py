@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
-from teachopt.concepts.clash_bounds import raise_clash_bounds
-from teachopt.concepts.clash_search import ClashSearch
-from teachopt.concepts.pair_weights import raise_by_pair_weights
+from teachopt.concepts.non_clashing.bounds import raise_clash_bounds
+from teachopt.concepts.non_clashing.local_search import ClashSearch
+from teachopt.concepts.non_clashing.pair_weights import raise_by_pair_weights
 from teachopt.concepts.recursive import with_partial_teacher
 from teachopt.concepts.splitting import tree_teacher
 from teachopt.core.errors import SolverError

@@ -11,11 +11,11 @@ from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
-from teachopt.probabilistic.learner import Learner
-from teachopt.probabilistic.multiset_search import MultisetSearch, small_multisets
-from teachopt.probabilistic.odds import Odds
-from teachopt.probabilistic.set_search import SetSearch
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.given.multiset_search import MultisetSearch, small_multisets
+from teachopt.probabilistic.given.odds import Odds
+from teachopt.probabilistic.given.set_search import SetSearch
 from teachopt.problems.examples import GIVEN_LEARNER
 from teachopt.results.dimension import Dimension, Evidence
 from teachopt.results.teacher import NumberedWitness

@@ -1,0 +1,1 @@
+"""The matching bound: every concept needs a witness of its own."""

@@ -1,0 +1,1 @@
+"""Non-clashing teaching: no two concepts each fit the other's witness."""

@@ -1,0 +1,1 @@
+"""The best learner for a class: JDTD and WSCTD."""

@@ -1,0 +1,1 @@
+"""Probabilistic learners, each defined by its joint distribution p(c, w)."""

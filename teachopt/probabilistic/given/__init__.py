@@ -1,0 +1,1 @@
+"""The smallest witnesses for one given learner."""
