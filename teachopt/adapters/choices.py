@@ -6,9 +6,9 @@ from typing import Any
 
 from teachopt.core.errors import InputError
 from teachopt.formats.by_suffix import read
-from teachopt.formats.choices import choices_from
-from teachopt.formats.columns import ArrayColumns
-from teachopt.formats.options import TableOptions
+from teachopt.formats.tables.choices import choices_from
+from teachopt.formats.tables.columns import ArrayColumns
+from teachopt.formats.tables.options import TableOptions
 from teachopt.problems.linear_instance import LinearInstance
 
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import click
 
 from teachopt import __version__
-from teachopt.cli.dimension import dimension
+from teachopt.cli.commands.dimension import dimension
+from teachopt.cli.commands.export import export
+from teachopt.cli.commands.generate import generate
+from teachopt.cli.commands.listing import list_names
+from teachopt.cli.commands.teach import teach
+from teachopt.cli.commands.teach_learner import teach_learner
+from teachopt.cli.commands.verify import verify
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
-from teachopt.cli.export import export
-from teachopt.cli.generate import generate
-from teachopt.cli.listing import list_names
-from teachopt.cli.teach import teach
-from teachopt.cli.teach_learner import teach_learner
-from teachopt.cli.verify import verify
 
 
 @click.group(

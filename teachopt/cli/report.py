@@ -55,7 +55,7 @@ def report(
     """Print or save: `text` as the table, `rows` as CSV, or `results` as JSON."""
     from teachopt.core.files import without_gzip, write_text
     from teachopt.formats.documents import json_text
-    from teachopt.formats.table import csv_text
+    from teachopt.formats.tables.table import csv_text
 
     style = style or without_gzip(Path(output or "")).suffix.lower().lstrip(".")
     chosen = text

@@ -9,7 +9,7 @@ from teachopt.core.files import PathLike, as_path
 from teachopt.formats.by_suffix import from_json
 from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.documents import looks_like_json, parse_json
-from teachopt.formats.table import parse_table
+from teachopt.formats.tables.table import parse_table
 
 _INDICES = re.compile(r"[\s,;\[\]0-9]*")
 

@@ -6,14 +6,16 @@ from typing import Any
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
-from teachopt.formats.choices import choices_text, looks_like_choices, read_choices
 from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_from, dimension_from
-from teachopt.formats.concept_tables import concept_table_text, read_concept_table
 from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
+from teachopt.formats.distributions import (
+    LEARNER_KINDS,
+    ground_table_text,
+    read_ground_table,
+    wsc_from,
+)
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
-from teachopt.formats.large_tables import read_quickly
-from teachopt.formats.learners import LEARNER_KINDS, ground_table_text, read_ground_table, wsc_from
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
     instance_document,
@@ -21,10 +23,13 @@ from teachopt.formats.linear_json import (
     lesson_from,
 )
 from teachopt.formats.npz import read_npz, write_npz
-from teachopt.formats.options import TableOptions
 from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
-from teachopt.formats.table import Table, parse_table
-from teachopt.formats.workbook import looks_like_workbook, read_sheet
+from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
+from teachopt.formats.tables.concept_tables import concept_table_text, read_concept_table
+from teachopt.formats.tables.large_tables import read_quickly
+from teachopt.formats.tables.options import TableOptions
+from teachopt.formats.tables.table import Table, parse_table
+from teachopt.formats.tables.workbook import looks_like_workbook, read_sheet
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from teachopt.core.errors import InputError
-from teachopt.formats.cells import cell_labels
-from teachopt.formats.grid import distinct_names
-from teachopt.formats.options import TableOptions
+from teachopt.formats.tables.cells import cell_labels
+from teachopt.formats.tables.grid import distinct_names
+from teachopt.formats.tables.options import TableOptions
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _COUNT = re.compile(r"[0-9]{1,18}")

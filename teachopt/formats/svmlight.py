@@ -8,9 +8,9 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.formats.cells import coded, text_labels
-from teachopt.formats.choices import Rows, assemble
-from teachopt.formats.options import TableOptions, find_column
+from teachopt.formats.tables.cells import coded, text_labels
+from teachopt.formats.tables.choices import Rows, assemble
+from teachopt.formats.tables.options import TableOptions, find_column
 from teachopt.problems.linear_instance import LinearInstance
 
 

@@ -149,7 +149,7 @@ def test_the_quick_reader_agrees_with_the_careful_one(tmp_path, monkeypatch, las
         )
 
     careful = outcome()
-    monkeypatch.setattr("teachopt.formats.large_tables.HEAD_CHARACTERS", 500)
+    monkeypatch.setattr("teachopt.formats.tables.large_tables.HEAD_CHARACTERS", 500)
     if not has_pandas:
         monkeypatch.setitem(sys.modules, "pandas", None)
     if last == "z,a,1,1,2":

@@ -10,7 +10,7 @@ from teachopt.core.errors import InputError, TeachoptError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, require_within
 from teachopt.formats.contents import ZIP_MARK
-from teachopt.formats.table import Table, used_width
+from teachopt.formats.tables.table import Table, used_width
 
 
 def looks_like_workbook(data: bytes) -> bool:

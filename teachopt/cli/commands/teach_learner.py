@@ -7,7 +7,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import options, pictures, workers
-from teachopt.cli.dimension import measure_all
+from teachopt.cli.commands.dimension import measure_all
 
 
 @click.command("teach-learner")

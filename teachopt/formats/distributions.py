@@ -8,11 +8,17 @@ from typing import Any
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import as_label
-from teachopt.formats.cells import Locate, cell_labels, decimal_mark, plain_number, text_labels
 from teachopt.formats.documents import Document, kind_of, require_keys, well_formed
-from teachopt.formats.grid import read_grid
-from teachopt.formats.options import TableOptions
-from teachopt.formats.table import Table, csv_text
+from teachopt.formats.tables.cells import (
+    Locate,
+    cell_labels,
+    decimal_mark,
+    plain_number,
+    text_labels,
+)
+from teachopt.formats.tables.grid import read_grid
+from teachopt.formats.tables.options import TableOptions
+from teachopt.formats.tables.table import Table, csv_text
 from teachopt.probabilistic.best.solve import learner_for
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
 from teachopt.probabilistic.distributions.joint import JointDistribution

@@ -13,11 +13,11 @@ from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Mask, batches, dense
 from teachopt.core.precision import DOUBLE_TOLERANCE, best_within, resolve_tolerance
-from teachopt.formats.cells import Locate, cell_labels
-from teachopt.formats.columns import Coded, Columns, TextColumns
-from teachopt.formats.options import TableOptions, find_column, has_column
-from teachopt.formats.table import Table, csv_text
-from teachopt.formats.wide import wide_layout
+from teachopt.formats.tables.cells import Locate, cell_labels
+from teachopt.formats.tables.columns import Coded, Columns, TextColumns
+from teachopt.formats.tables.options import TableOptions, find_column, has_column
+from teachopt.formats.tables.table import Table, csv_text
+from teachopt.formats.tables.wide import wide_layout
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 ROLES = ("state", "action", "chosen")

@@ -8,10 +8,17 @@ import numpy as np
 from teachopt.core.errors import InputError
 from teachopt.core.labels import in_order, listed
 from teachopt.core.matrices import Mask
-from teachopt.formats.cells import TRUTHS, Locate, cell_labels, coded, plain_number, text_labels
-from teachopt.formats.grid import read_grid
-from teachopt.formats.options import TableOptions, find_column
-from teachopt.formats.table import Table, csv_text
+from teachopt.formats.tables.cells import (
+    TRUTHS,
+    Locate,
+    cell_labels,
+    coded,
+    plain_number,
+    text_labels,
+)
+from teachopt.formats.tables.grid import read_grid
+from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.table import Table, csv_text
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _MARKS = {**TRUTHS, "+": True, "+1": True, **dict.fromkeys(["-", ".", "-1", "-1.0", "o"], False)}

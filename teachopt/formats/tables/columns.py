@@ -11,8 +11,8 @@ from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, is_missing
 from teachopt.core.matrices import Indices, Mask
-from teachopt.formats.cells import Locate, coded, decimal_mark, numbers, text_labels, truths
-from teachopt.formats.table import Table, used_width
+from teachopt.formats.tables.cells import Locate, coded, decimal_mark, numbers, text_labels, truths
+from teachopt.formats.tables.table import Table, used_width
 
 Coded = tuple[Sequence[Label], Indices]
 """Distinct labels in order of appearance, and each row's place among them."""

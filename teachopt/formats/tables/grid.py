@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
-from teachopt.formats.cells import Locate, text_labels
-from teachopt.formats.options import TableOptions, find_column
-from teachopt.formats.table import Table, used_width
+from teachopt.formats.tables.cells import Locate, text_labels
+from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.table import Table, used_width
 
 _NAME_HEADERS = {"", "unnamed: 0", "name", "names", "concept", "concepts", "id", "object", "label"}
 _SAMPLED_ROWS = 500

@@ -11,17 +11,17 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Mask
-from teachopt.formats.cells import coded, decimal_mark, text_labels, truths
-from teachopt.formats.choices import (
+from teachopt.formats.tables.cells import coded, decimal_mark, text_labels, truths
+from teachopt.formats.tables.choices import (
     OPTIONS,
     choices_from,
     header_row,
     long_layout,
     looks_like_choices,
 )
-from teachopt.formats.columns import ArrayColumns, Coded
-from teachopt.formats.options import TableOptions
-from teachopt.formats.table import parse_table
+from teachopt.formats.tables.columns import ArrayColumns, Coded
+from teachopt.formats.tables.options import TableOptions
+from teachopt.formats.tables.table import parse_table
 from teachopt.problems.linear_instance import LinearInstance
 
 HEAD_CHARACTERS = 2**16

@@ -6,7 +6,7 @@ from typing import Any
 
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
-from teachopt.formats.options import TableOptions, find_column
+from teachopt.formats.tables.options import TableOptions, find_column
 
 _SEPARATORS = (".", "_", " ", "-", ":", "")
 
