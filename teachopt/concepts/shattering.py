@@ -69,13 +69,11 @@ def _by_enumeration(matrix: Mask, size: int, run: Run) -> Sample | None:
 
 
 def _by_model(matrix: Mask, size: int, run: Run) -> Sample | None:
-    from teachopt.models.concepts import shattered_set
+    from teachopt.models.concepts import read_shattered_set, shattered_set
 
     point, bound = solve_integer(lambda: shattered_set(matrix, size), run)
-    if point is not None:
-        picks = np.nonzero(point[: size * matrix.shape[1]].reshape(size, -1))[1]
-        if len(picks) == size:
-            return tuple(picks.tolist())
+    if point is not None and len(picks := read_shattered_set(point)) == size:
+        return picks
     # The gateway minimizes, so it bounds the negated objective.
     if -bound >= size:
         run.give_up()

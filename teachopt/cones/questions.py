@@ -1,8 +1,8 @@
 """The two questions about a cone that a solver answers, each answer proved before it is used."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -26,23 +26,35 @@ from teachopt.core.matrices import (
 from teachopt.solvers.outcome import Outcome
 from teachopt.solvers.run import Run
 
+if TYPE_CHECKING:
+    from teachopt.models.parts import Model
+    from teachopt.models.point import Point
+
 _VIOLATED = 1e-9
 
 
 class _GrowingModel:
-    """One LP that holds a growing subset of the rows `matrix @ variables >= 0`."""
+    """One LP that holds a growing subset of some rows, each of which must be at least 0.
+
+    `build` makes the model with some of the rows, and `coefficients` gives further ones.
+    """
 
     def __init__(
-        self, matrix: Matrix, rows: Indices, build: Callable[[Indices], Any], run: Run
+        self,
+        count: int,
+        rows: Indices,
+        build: Callable[[Indices], "Model"],
+        coefficients: Callable[[Indices], Mapping[str, Matrix]],
+        run: Run,
     ) -> None:
         from teachopt.solvers.gateway import LoadedModel
 
-        self.matrix, self.rows, self._run = matrix, rows, run
-        self.position = np.full(matrix.shape[0], -1)
+        self.rows, self._coefficients, self._run = rows, coefficients, run
+        self.position = np.full(count, -1)
         self.position[rows] = np.arange(len(rows))
         self.model = LoadedModel(lambda: build(rows), run)
 
-    def solve(self) -> Outcome:
+    def solve(self) -> "Outcome[Point]":
         outcome = self.model.solve()
         self._run.check()
         return outcome
@@ -50,30 +62,34 @@ class _GrowingModel:
     def add(self, rows: Indices) -> None:
         self.position[rows] = len(self.rows) + np.arange(len(rows))
         self.rows = np.append(self.rows, rows)
-        self.model.add_rows(take_rows(self.matrix, rows), 0)
+        self.model.add_rows(self._coefficients(rows), 0)
 
     def switch(self, row: int, *, on: bool) -> None:
         if self.position[row] >= 0:
             self.model.set_row_bound(int(self.position[row]), 0 if on else -math.inf)
 
-    def binding(self, outcome: Outcome) -> Indices:
+    def binding(self, outcome: "Outcome[Point]") -> Indices:
         """The rows that the solver leaned on, or all that it had if it does not say."""
         return self.rows if outcome.duals is None else self.rows[outcome.duals > 0]
 
 
 def find_interior(cone: Cone, run: Run) -> Inside | Outside:
     """A weight that is positive on every row (`Outside`), or rows that cancel (`Inside`)."""
-    from teachopt.models.cones import realizability
+    from teachopt.models.cones import read_margin, read_weight, realizability
 
     if len(zero := np.flatnonzero(cone.row_scale == 0)):
         return Inside(zero[:1])
     batch = max(200, 4 * cone.width)
     start = np.arange(0, len(cone), max(1, len(cone) // batch) if run.presolve else 1)
     lp = _GrowingModel(
-        append_column(cone.unit, -1), start, lambda rows: realizability(cone.unit[rows]), run
+        len(cone),
+        start,
+        lambda rows: realizability(cone.unit[rows]),
+        lambda rows: {"weight": take_rows(cone.unit, rows), "margin": -np.ones((len(rows), 1))},
+        run,
     )
     while (outcome := lp.solve()).point is not None:
-        weight, margin = outcome.point[:-1], outcome.point[-1]
+        weight, margin = read_weight(outcome.point), read_margin(outcome.point)
         products = cone.unit @ weight
         if (products > np.maximum(slack(cone, weight), margin / 2)).all():
             return Outside(weight)
@@ -132,7 +148,11 @@ class Membership:
         self._interior = interior if usable else None
         self._heights = np.maximum(heights, _VIOLATED * abs(interior).sum() + 1e-300)
         self._lp = _GrowingModel(
-            cone.unit, start, lambda rows: extreme_ray(cone.unit[rows], np.ones(cone.width)), run
+            len(cone),
+            start,
+            lambda rows: extreme_ray(cone.unit[rows], np.ones(cone.width)),
+            lambda rows: {"weight": take_rows(cone.unit, rows)},
+            run,
         )
 
     def remove(self, row: int) -> None:
@@ -152,13 +172,16 @@ class Membership:
     def _decide(self, target: int) -> Inside | Outside:
         cone, lp, allowed = self._cone, self._lp, self._allowed
         vector = dense(take_rows(cone.unit, np.array([target])))[0]
-        lp.model.set_costs(vector)
-        while (outcome := lp.solve()).point is not None and vector @ outcome.point < -_VIOLATED:
+        lp.model.set_costs({"weight": vector})
+        while (outcome := lp.solve()).point is not None:
+            proposed = outcome.point["weight"]
+            if vector @ proposed >= -_VIOLATED:
+                break
             if self._interior is not None:
-                weight = separating_weight(cone, target, allowed, outcome.point, self._interior)
+                weight = separating_weight(cone, target, allowed, proposed, self._interior)
                 if weight is not None:
                     return Outside(weight)
-            products = cone.unit @ outcome.point
+            products = cone.unit @ proposed
             missing = np.flatnonzero(allowed & (lp.position < 0) & (products < -_VIOLATED))
             if len(missing) == 0:
                 break

@@ -86,7 +86,7 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     if problem.incidence.shape[0] == 0:
         return start, 0.0
     run.check()
-    from teachopt.models.cover import set_cover
+    from teachopt.models.cover import read_shown, set_cover
     from teachopt.solvers.gateway import LoadedModel
 
     # Solvers' tolerances are absolute, and 1e20 is their infinity.
@@ -95,12 +95,14 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     unit = 1.0 if problem.has_whole_costs else (ceiling or 1.0) / 1e6
     point = np.zeros(len(costs))
     point[start] = 1
-    outcome = LoadedModel(lambda: set_cover(problem.incidence, costs / unit), run).solve(point)
+    outcome = LoadedModel(lambda: set_cover(problem.incidence, costs / unit), run).solve(
+        {"show": point}
+    )
 
     name, best = run.solver.name, start
     if outcome.ending in (Ending.INFEASIBLE, Ending.UNBOUNDED):
         raise SolverError(f"solver {name!r} says {outcome.ending.value}, yet a cover exists")
-    found = np.flatnonzero(outcome.point > 0.5) if outcome.point is not None else start[:0]
+    found = read_shown(outcome.point) if outcome.point is not None else start[:0]
     if problem.times_covered(found).all():
         best = min(start, without_spares(problem, found), key=problem.cost)
     elif outcome.ending is Ending.OPTIMAL:

@@ -55,7 +55,7 @@ def _action_values(mdp: Mdp, available: Mask, values: Floats) -> Floats:
 
 
 def _values_by_model(mdp: Mdp, available: Mask, run: Run) -> Floats:
-    from teachopt.models.policies import optimal_values
+    from teachopt.models.policies import optimal_values, read_values
     from teachopt.solvers.gateway import LoadedModel
 
     rows, scale = np.flatnonzero(available), abs(mdp.rewards).max() or 1.0
@@ -69,4 +69,4 @@ def _values_by_model(mdp: Mdp, available: Mask, run: Run) -> Floats:
     run.check()
     if outcome.point is None:
         raise SolverError(f"solver {run.solver.name!r} did not solve the MDP")
-    return np.asarray(outcome.point * scale)
+    return np.asarray(read_values(outcome.point) * scale)

@@ -9,6 +9,7 @@ from pyomo.core.expr import LinearExpression
 
 from teachopt.core.matrices import Indices, Mask
 from teachopt.models.parts import Model, new_model
+from teachopt.models.point import Point
 
 
 def teaching_sets(matrix: Mask, *, positive: bool) -> Model:
@@ -115,6 +116,18 @@ def shattered_set(matrix: Mask, slots: int) -> Model:
     )
     model.objective = pyo.Objective(expr=sum(model.pick.values()), sense=pyo.maximize)
     return model
+
+
+def read_witnesses(point: Point) -> dict[int, tuple[int, ...]]:
+    """Of the models with `show[c, i]`: the elements that are shown for each concept."""
+    witnesses: dict[int, tuple[int, ...]] = dict.fromkeys(point.layout.model.within, ())
+    for concept, element in point.chosen("show"):
+        witnesses[concept] += (element,)
+    return witnesses
+
+
+def read_shattered_set(point: Point) -> tuple[int, ...]:
+    return tuple(element for _slot, element in point.chosen("pick"))
 
 
 def _witnesses(name: str, matrix: Mask, positive: bool, least: int, most: int | None) -> Model:

@@ -4,6 +4,16 @@ import pyomo.environ as pyo
 
 from teachopt.core.matrices import Floats, Matrix, append_column
 from teachopt.models.parts import Model, at_least, new_model, weighted_sum
+from teachopt.models.point import Point
+
+
+def read_weight(point: Point) -> Floats:
+    return point["weight"]
+
+
+def read_margin(point: Point) -> float:
+    """Of `realizability`: the least product of the weight with a difference."""
+    return float(point["margin"].item())
 
 
 def realizability(vectors: Matrix) -> Model:

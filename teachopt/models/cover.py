@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyomo.environ as pyo
 
-from teachopt.core.matrices import Floats, Matrix
+from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.models.parts import Model, at_least, new_model, weighted_sum
+from teachopt.models.point import Point
 
 
 def set_cover(incidence: Matrix, costs: Floats, *, ids: Sequence[int] | None = None) -> Model:
@@ -19,3 +21,8 @@ def set_cover(incidence: Matrix, costs: Floats, *, ids: Sequence[int] | None = N
     model.cover = at_least(incidence, shows, 1)
     model.objective = pyo.Objective(expr=weighted_sum(costs, shows))
     return model
+
+
+def read_shown(point: Point) -> Indices:
+    """The indices of `show` that were chosen: states, episodes or elements."""
+    return np.array(point.chosen("show"), np.intp)

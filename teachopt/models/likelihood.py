@@ -7,6 +7,7 @@ import pyomo.environ as pyo
 
 from teachopt.core.matrices import Floats, Indices
 from teachopt.models.parts import Model, new_model, row_sums
+from teachopt.models.point import Point
 
 
 def likelihood_witness(
@@ -53,3 +54,8 @@ def likelihood_witness(
         model.cuts.add(sum(ways) + fails >= 1)
     model.objective = pyo.Objective(expr=total)
     return model
+
+
+def read_draws(point: Point) -> Indices:
+    """How often each of the concept's elements is shown."""
+    return np.rint(point["draws"]).astype(np.intp)

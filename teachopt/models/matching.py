@@ -8,6 +8,7 @@ from scipy import sparse
 
 from teachopt.core.matrices import Indices, Matrix
 from teachopt.models.parts import Model, new_model, row_sums
+from teachopt.models.point import Point
 
 
 def saturating_matching(
@@ -62,3 +63,7 @@ def saturating_matching(
     penalty = (len(sizes) + 1) * sum(model.skip.values())
     model.objective = pyo.Objective(expr=sum(model.uses.values()) + penalty)
     return model
+
+
+def read_matched_edges(point: Point) -> Indices:
+    return np.array(point.chosen("match"), np.intp)

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.models.parts import Model, at_least, new_model, row_sums, weighted_sum
+from teachopt.models.point import Point
 
 ENOUGH_MARGIN = 1e-3
 
@@ -70,6 +71,21 @@ def realizable_choice(vectors: Matrix, option: Indices, state: Indices) -> Model
     model.one = pyo.Constraint(np.unique(state).tolist(), rule=lambda _, s: totals[s] == 1)
     model.objective = pyo.Objective(expr=-model.margin)
     return model
+
+
+def read_values(point: Point) -> Floats:
+    """Of `optimal_values`: the value of each state."""
+    return point["value"]
+
+
+def read_slacks(point: Point) -> Floats:
+    """Of `least_violation`: how far each state falls short."""
+    return np.maximum(point["slack"], 0)
+
+
+def read_options(point: Point) -> Indices:
+    """Of `realizable_choice`: the options that were taken."""
+    return np.array(point.chosen("take"), np.intp)
 
 
 def _one_hot(columns: Indices, width: int) -> Matrix:

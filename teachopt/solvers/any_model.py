@@ -46,7 +46,7 @@ def solve_model(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     sense, arrays = int(sole_objective(model, "solve_model").sense), _linear(model)
-    outcome = Outcome(Ending.UNDECIDED if arrays else Ending.INFEASIBLE)
+    outcome: Outcome[Floats] = Outcome(Ending.UNDECIDED if arrays else Ending.INFEASIBLE)
     if arrays:
         with run.stoppable(), run.stage("model"):
             outcome = _minimized(arrays, run)
@@ -99,7 +99,7 @@ def _linear(model: Model) -> Compiled | None:
     )
 
 
-def _minimized(arrays: Compiled, run: Run) -> Outcome:
+def _minimized(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """An outcome that ends OPTIMAL or UNBOUNDED only where that can be believed."""
     sizes = abs(arrays.costs)
     largest = sizes.max(initial=0) or 1.0
@@ -139,7 +139,7 @@ def _without_optimum(arrays: Compiled, run: Run) -> Ending:
     return Ending.UNBOUNDED if gains else Ending.UNDECIDED
 
 
-def _checked(arrays: Compiled, run: Run) -> Outcome:
+def _checked(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """The solver's outcome, with a point only if it satisfies the model."""
 
     def between(lower: Floats, values: Floats, upper: Floats, sizes: Floats) -> bool:
@@ -148,14 +148,14 @@ def _checked(arrays: Compiled, run: Run) -> Outcome:
 
     outcome, rows = LoadedModel(lambda: as_model(arrays), run).solve(), arrays.matrix
     if outcome.point is not None:
-        point = np.where(arrays.integer, np.rint(outcome.point), outcome.point)
+        point = np.where(arrays.integer, np.rint(outcome.point["x"]), outcome.point["x"])
         if between(arrays.lower, point, arrays.upper, abs(point)) and between(
             arrays.row_lower, rows @ point, arrays.row_upper, abs(rows) @ abs(point)
         ):
-            return replace(outcome, point=point)
+            return Outcome(outcome.ending, point, outcome.bound)
     if outcome.ending is Ending.OPTIMAL:
         raise SolverError(f"solver {run.solver.name!r} returned a point that is infeasible")
-    return replace(outcome, point=None)
+    return Outcome(outcome.ending, None, outcome.bound)
 
 
 def _load(model: Model, point: Floats | None) -> None:

@@ -8,13 +8,13 @@ import highspy
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.errors import InputError, SolverError
+from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.solvers.compiled import compile_model
+from teachopt.solvers.highs_options import configured
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
-from teachopt.solvers.solver import Solver
 
 _ENDINGS = {
     "kOptimal": Ending.OPTIMAL,
@@ -26,27 +26,6 @@ _ENDINGS = {
 _CRASHES = {"kLoadError", "kModelError", "kMemoryLimit"}
 # An LP this small ends before anyone reaches for Ctrl-C, so it needs no thread of its own.
 _QUICK_NONZEROS = 200_000
-
-
-def configured(solver: Solver, seed: int) -> Any:
-    """A fresh HiGHS with our settings, then the user's."""
-    highs = highspy.Highs()
-    highs.setOptionValue("output_flag", solver.verbose)
-    options = {
-        "mip_rel_gap": 0.0,
-        "mip_abs_gap": 0.0,
-        "small_matrix_value": 1e-12,
-        "random_seed": seed % 2**31,
-        **(solver.options or {}),
-    }
-    for name, value in options.items():
-        try:
-            accepted = highs.setOptionValue(name, value) == highspy.HighsStatus.kOk
-        except TypeError:
-            accepted = False
-        if not accepted:
-            raise InputError(f"HiGHS does not accept the option {name}={value!r}")
-    return highs
 
 
 class HighsBackend:
@@ -84,7 +63,7 @@ class HighsBackend:
     def set_row_bound(self, row: int, bound: float) -> None:
         self._accept(self._highs.changeRowBounds(row, bound, math.inf))
 
-    def solve(self, start: Floats | None = None) -> Outcome:
+    def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         if self._arrays is None:
             return Outcome(Ending.INFEASIBLE)
         if len(self._columns) == 0:
@@ -98,7 +77,7 @@ class HighsBackend:
             outcome = self._solve_once()
         return outcome
 
-    def _solve_once(self) -> Outcome:
+    def _solve_once(self) -> Outcome[Floats]:
         highs = self._highs
         # HiGHS counts an LP's limit from the object's first solve, and a MILP's from this one.
         spent = 0.0 if self._is_integer else highs.getRunTime()

@@ -1,21 +1,24 @@
 """Solving a model whose objective is a whole number, and which is known to be feasible."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
-import numpy as np
+from numpy.typing import ArrayLike
 
 from teachopt.core.errors import SolverError
-from teachopt.core.matrices import Floats
 from teachopt.solvers.outcome import SOLVER_ERROR, Ending
 from teachopt.solvers.run import Run
 
+if TYPE_CHECKING:
+    from teachopt.models.parts import Model
+    from teachopt.models.point import Point
+
 
 def solve_integer(
-    build: Callable[[], Any], run: Run, start: Floats | None = None
-) -> tuple[Floats | None, float]:
-    """The rounded point, if any, and a whole lower bound. Less than a proof stops the run."""
+    build: Callable[[], "Model"], run: Run, start: Mapping[str, ArrayLike] | None = None
+) -> tuple["Point | None", float]:
+    """The point, if any, and a whole lower bound. Less than a proof stops the run."""
     run.check()
     from teachopt.solvers.gateway import LoadedModel
 
@@ -24,7 +27,7 @@ def solve_integer(
         raise SolverError(
             f"solver {run.solver.name!r} says {outcome.ending.value}, yet an answer exists"
         )
-    if outcome.ending is not Ending.OPTIMAL or not math.isfinite(outcome.bound):
+    has_bound = math.isfinite(outcome.bound)
+    if outcome.ending is not Ending.OPTIMAL or not has_bound:
         run.give_up()
-    bound = math.ceil(outcome.bound - SOLVER_ERROR) if math.isfinite(outcome.bound) else -math.inf
-    return None if outcome.point is None else np.rint(outcome.point), bound
+    return outcome.point, math.ceil(outcome.bound - SOLVER_ERROR) if has_bound else -math.inf

@@ -4,7 +4,7 @@ import math
 import threading
 from dataclasses import dataclass
 from enum import Enum
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 from teachopt.core.matrices import Floats, Matrix
 
@@ -12,6 +12,9 @@ SOLVER_ERROR = 1e-5
 """Solvers hold integrality to 1e-6, so a bound of 9.000001 may mean 9."""
 PYOMO_LOCK = threading.RLock()
 """Pyomo swaps the process's streams and keeps global stacks, so one thread uses it at a time."""
+
+
+Values = TypeVar("Values")
 
 
 class Ending(Enum):
@@ -27,13 +30,14 @@ class Ending(Enum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Generic[Values]):
     """A solver's claims about a minimization, still to be checked by the caller.
 
     Attributes
     ----------
     point
-        A value for each variable, in the model's order, if any was found.
+        The variables' values, if any were found. A back end gives them by column, and the
+        gateway by name.
     bound
         No point has a smaller objective.
     duals
@@ -41,7 +45,7 @@ class Outcome:
     """
 
     ending: Ending
-    point: Floats | None = None
+    point: Values | None = None
     bound: float = -math.inf
     duals: Floats | None = None
 
@@ -49,7 +53,7 @@ class Outcome:
 class Backend(Protocol):
     """A Pyomo model, loaded into a solver so that it can be changed and solved again."""
 
-    def solve(self, start: Floats | None = None) -> Outcome: ...
+    def solve(self, start: Floats | None = None) -> Outcome[Floats]: ...
 
     def set_costs(self, costs: Floats) -> None: ...
 

@@ -17,7 +17,6 @@ from teachopt.models.parts import Model, row_sums, weighted_sum
 from teachopt.solvers.compiled import variables_of
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome
 from teachopt.solvers.run import Run
-from teachopt.solvers.solver import available_solvers
 
 
 @dataclass(frozen=True)
@@ -49,22 +48,6 @@ _ENDINGS = {
 _CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "licensingProblems"}
 
 
-def require_available(name: str) -> None:
-    installed = ", ".join(available_solvers())
-    if name not in pyo.SolverFactory:
-        raise SolverError(f"Pyomo knows no solver named {name!r}; installed here: {installed}")
-    with PYOMO_LOCK, LoggingIntercept(module="pyomo", level=logging.ERROR):
-        try:
-            found = bool(pyo.SolverFactory(name).available(exception_flag=False))
-        except Exception:  # each plugin fails in its own way
-            found = False
-    if not found:
-        raise SolverError(
-            f"solver {name!r} is not installed; install its program or Python package as its "
-            f"makers describe, or use one of: {installed}"
-        )
-
-
 class PyomoBackend:
     def __init__(self, model: Model, run: Run) -> None:
         self._model, self._run = model, run
@@ -91,7 +74,7 @@ class PyomoBackend:
             constraint.set_value((bound, constraint.body, None))
             constraint.activate()
 
-    def solve(self, start: Floats | None = None) -> Outcome:
+    def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         remaining = self._run.remaining
         if not PYOMO_LOCK.acquire(timeout=remaining if remaining < 1e6 else -1):
             return Outcome(Ending.TIME_LIMIT)
@@ -138,7 +121,7 @@ class PyomoBackend:
             **keywords,
         )
 
-    def _read(self, results: Any) -> Outcome:
+    def _read(self, results: Any) -> Outcome[Floats]:
         condition = str(results.solver.termination_condition)
         if condition in _CRASHES:
             raise SolverError(f"solver {self._run.solver.name!r} failed: {condition}")

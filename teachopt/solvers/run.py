@@ -12,7 +12,8 @@ import numpy as np
 
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TimeLimitError
-from teachopt.solvers.solver import Solver, usable_solver
+from teachopt.solvers.solver import Solver
+from teachopt.solvers.usable import usable_solver
 
 
 class StoppedError(Exception):

@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from teachopt.core.arguments import whole_number
-from teachopt.core.errors import InputError, SolverError
+from teachopt.core.errors import InputError
 from teachopt.core.frozen import FrozenDict
 
 _PACKAGES = {"highs": "highspy", "scip": "pyscipopt"}
@@ -77,27 +77,10 @@ def available_solvers() -> list[str]:
     >>> available_solvers()[0]
     'highs'
     """
-    return [name for name in INSTALL_COMMANDS if _is_installed(name)]
+    return [name for name in INSTALL_COMMANDS if is_installed(name)]
 
 
-def usable_solver(solver: str | Solver) -> Solver:
-    """Refuse a missing solver at once, even if presolve might never have called it."""
-    chosen = solver if isinstance(solver, Solver) else Solver(solver)
-    if chosen.name not in INSTALL_COMMANDS:
-        from teachopt.solvers.pyomo_backend import require_available
-
-        require_available(chosen.name)
-    elif not _is_installed(chosen.name):
-        command = INSTALL_COMMANDS[chosen.name]
-        raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
-    elif chosen.name == "highs" and chosen.options:
-        from teachopt.solvers.highs_backend import configured
-
-        configured(chosen, seed=0)
-    return chosen
-
-
-def _is_installed(name: str) -> bool:
+def is_installed(name: str) -> bool:
     if name in _PROGRAMS:
         return shutil.which(_PROGRAMS[name]) is not None
     return importlib.util.find_spec(_PACKAGES[name]) is not None

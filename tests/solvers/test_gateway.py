@@ -46,8 +46,8 @@ def test_no_optimum_never_comes_with_a_point(solver, domain):
 
 def test_unused_variables_get_a_value(solver):
     point = solve(one_variable(), solver).point
-    assert point[0] == pytest.approx(1)
-    assert 2 <= point[1] <= 3
+    assert point["x"][0] == pytest.approx(1)
+    assert 2 <= point["unused"][0] <= 3
 
 
 def test_a_model_without_variables_is_optimal():
@@ -66,7 +66,7 @@ def test_a_huge_coefficient_is_refused_and_not_dropped():
 
 
 def test_a_tiny_coefficient_is_kept():
-    assert solve(one_variable(1e-10)).point[0] == pytest.approx(1e10)
+    assert solve(one_variable(1e-10)).point["x"][0] == pytest.approx(1e10)
 
 
 def test_the_gap_is_zero(solver):
@@ -79,10 +79,10 @@ def test_the_gap_is_zero(solver):
 def test_changed_rows_and_costs_reach_the_solver(solver):
     loaded = LoadedModel(lambda: extreme_ray(np.array([[1.0, 0]]), np.ones(2)), Run(solver))
     assert loaded.solve().bound == pytest.approx(-1)
-    loaded.add_rows(np.array([[0, 1.0]]), 0)
+    loaded.add_rows({"weight": np.array([[0, 1.0]])}, 0)
     assert loaded.solve().bound == pytest.approx(0)
     loaded.set_row_bound(0, -np.inf)
-    loaded.set_costs(np.array([3.0, 1]))
+    loaded.set_costs({"weight": [3, 1]})
     assert loaded.solve().bound == pytest.approx(-3)
 
 
@@ -92,7 +92,7 @@ def test_lp_time_limits_do_not_accumulate(monkeypatch):
     run = Run()
     loaded = LoadedModel(lambda: extreme_ray(random.random((400, 20)), np.ones(20)), run)
     while run.stats()["seconds"]["solve"] < 0.8:
-        loaded.set_costs(random.standard_normal(20))
+        loaded.set_costs({"weight": random.standard_normal(20)})
         assert loaded.solve().ending is Ending.OPTIMAL
 
 

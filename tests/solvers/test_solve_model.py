@@ -6,7 +6,7 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.solvers.gateway import LoadedModel
+from teachopt.solvers.highs_backend import HighsBackend
 from teachopt.solvers.outcome import Ending, Outcome
 
 COVER = to.families.from_set_cover([{1, 2}, {3, 4}, {1, 3}, {2}, {4}])
@@ -46,10 +46,10 @@ def test_no_time():
 
 def test_a_solvers_claims_are_checked(monkeypatch):
     model = to.build_model(COVER, "set-cover")
-    monkeypatch.setattr(LoadedModel, "solve", lambda _: Outcome(Ending.OPTIMAL, np.zeros(5), 0))
+    monkeypatch.setattr(HighsBackend, "solve", lambda *_: Outcome(Ending.OPTIMAL, np.zeros(5), 0))
     with pytest.raises(to.SolverError, match="infeasible"):
         to.solve_model(model)
-    monkeypatch.setattr(LoadedModel, "solve", lambda _: Outcome(Ending.OPTIMAL, np.ones(5), 2))
+    monkeypatch.setattr(HighsBackend, "solve", lambda *_: Outcome(Ending.OPTIMAL, np.ones(5), 2))
     assert to.solve_model(model).status == "feasible"
 
 

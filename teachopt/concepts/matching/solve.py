@@ -128,7 +128,7 @@ def _smallest(question: Question, witnesses: Witnesses, enough: int, max_size: i
 
 def _by_model(question: Question, restriction: Restriction | None, answer: Answer) -> bool:
     """False if some concept stays unmatched; a Hall violator is then still to be named."""
-    from teachopt.models.matching import saturating_matching
+    from teachopt.models.matching import read_matched_edges, saturating_matching
 
     count, width = question.matrix.shape
     edges, exclusive = model_edges(question, restriction)
@@ -145,7 +145,7 @@ def _by_model(question: Question, restriction: Restriction | None, answer: Answe
     answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
     if (
         point is not None
-        and len(samples := edges.take(point[: len(sizes)] > 0).samples(width)) == count
+        and len(samples := edges.take(read_matched_edges(point)).samples(width)) == count
     ):
         answer.samples = samples
     elif not question.run.stopped:

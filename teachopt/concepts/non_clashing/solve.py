@@ -68,6 +68,7 @@ def _by_model(question: Question, answer: Answer) -> None:
         return
     question.run.check()
     from teachopt.models.concepts import non_clashing as build
+    from teachopt.models.concepts import read_witnesses
 
     matrix, run, usable = question.matrix, question.run, question.usable
     pairs = _nearest_pairs(question)
@@ -79,13 +80,12 @@ def _by_model(question: Question, answer: Answer) -> None:
         point, bound = solve_integer(
             partial(build, matrix, pairs, positive=question.positive, **sizes),
             run,
-            start=np.append(shown[usable], sizes["most"]),
+            start={"show": shown[usable], "size": sizes["most"]},
         )
         summary = f"the solver found no non-clashing teacher of size {bound - 1}"
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
         if point is not None and answer.lower < answer.upper:
-            shown[usable] = point[:-1]
-            teacher = {c: tuple(np.flatnonzero(row).tolist()) for c, row in enumerate(shown)}
+            teacher = read_witnesses(point)
             clashing = _clashing_pairs(question, teacher)
             if len(clashing) == 0:
                 _adopt(question, answer, teacher)

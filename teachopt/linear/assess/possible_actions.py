@@ -8,7 +8,7 @@ import numpy as np
 from teachopt.cones.cone import Cone, Differences, pair_differences
 from teachopt.cones.proofs import Inside, settle
 from teachopt.cones.questions import lifted
-from teachopt.core.matrices import Floats, Indices, Mask, append_column, distinct_rows, take_rows
+from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows, take_rows
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
@@ -23,7 +23,7 @@ def first_rankers(
     One persistent LP asks for the widest margin on the demonstrations while the action is no worse
     than any other. "None can" is proved by a combination of those rows that sums to zero.
     """
-    from teachopt.models.cones import realizability
+    from teachopt.models.cones import read_margin, read_weight, realizability
     from teachopt.solvers.gateway import LoadedModel
 
     state, action = np.nonzero(doubtful)
@@ -44,14 +44,16 @@ def first_rankers(
         rows = np.arange(starts[number], starts[number + 1])
         rows = rows[cone.row_scale[rows] > 0]
         if (key := frozenset(kind[rows].tolist())) not in answers:
-            lp.add_rows(append_column(take_rows(cone.unit, rows), 0), 0)
+            lp.add_rows({"weight": take_rows(cone.unit, rows)}, 0)
             point = lp.solve().point
             run.check()
             for row in range(rows_in_lp, rows_in_lp + len(rows)):
                 lp.set_row_bound(row, -math.inf)
             rows_in_lp += len(rows)
-            weight = np.zeros(cone.width) if point is None else point[:-1] / cone.column_scale
-            clear = point is not None and point[-1] > _CLEAR_MARGIN
+            weight = (
+                np.zeros(cone.width) if point is None else read_weight(point) / cone.column_scale
+            )
+            clear = point is not None and read_margin(point) > _CLEAR_MARGIN
             answers[key] = weight if clear or not _cancel(cone, count, rows, run) else None
         yield *pair, answers[key]
 

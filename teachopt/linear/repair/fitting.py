@@ -37,7 +37,8 @@ def promising_weights(cone: Cone, owner: Indices, sizes: Floats, run: Run) -> It
 
 def _by_least_violation(cone: Cone, owner: Indices, sizes: Floats, run: Run) -> Iterator[Floats]:
     """Each round cares less about the states that were far off, and so comes nearer a count."""
-    from teachopt.models.policies import least_violation
+    from teachopt.models.cones import read_weight
+    from teachopt.models.policies import least_violation, read_slacks
     from teachopt.solvers.gateway import LoadedModel
 
     states = np.sort(run.random.permutation(len(sizes))[:_MOST_LP_STATES])
@@ -47,9 +48,9 @@ def _by_least_violation(cone: Cone, owner: Indices, sizes: Floats, run: Run) -> 
     for _ in range(_REWEIGHTINGS):
         if (point := model.solve().point) is None:
             return
-        yield point[: cone.width]
-        costs = sizes[states] / (1 + np.maximum(point[cone.width :], 0)) ** 2
-        model.set_costs(np.append(np.zeros(cone.width), costs))
+        yield read_weight(point)
+        costs = sizes[states] / (1 + read_slacks(point)) ** 2
+        model.set_costs({"slack": costs})
 
 
 def _best_on_line(

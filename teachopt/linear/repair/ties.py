@@ -73,7 +73,7 @@ def _fits(options: Options, taken: Indices, run: Run) -> bool:
 
 
 def _by_model(options: Options, run: Run) -> Indices:
-    from teachopt.models.policies import realizable_choice
+    from teachopt.models.policies import read_options, realizable_choice
     from teachopt.solvers.gateway import LoadedModel
     from teachopt.solvers.outcome import Ending
 
@@ -91,7 +91,7 @@ def _by_model(options: Options, run: Run) -> Indices:
         lambda: realizable_choice(vectors, option, options.state[kept]), run
     ).solve()
     if outcome.point is not None:
-        offered = np.flatnonzero(np.isin(kind, kind[kept[outcome.point[-len(kept) :] > 0.5]]))
+        offered = np.flatnonzero(np.isin(kind, kind[kept[read_options(outcome.point)]]))
         states, first = np.unique(options.state[offered], return_index=True)
         if len(states) == menus.shape[0] and _fits(options, offered[first], run):
             return offered[first]

@@ -146,6 +146,7 @@ class BudgetSearch:
                     self._offer(trial)
 
     def _prove(self, rounds: float) -> None:
+        from teachopt.models.cover import read_shown
         from teachopt.solvers.gateway import LoadedModel
 
         items = self.best
@@ -160,7 +161,7 @@ class BudgetSearch:
                 self._run.give_up()
             self._run.check()
             assert outcome.point is not None
-            items = self._candidates[outcome.point[: len(self._candidates)] > 0.5].tolist()
+            items = np.searchsorted(self._menu.ids, read_shown(outcome.point)).tolist()
             self._offer(items[: self._budget])
 
     def _cut(self, items: Sequence[int]) -> None:

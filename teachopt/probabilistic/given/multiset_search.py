@@ -62,13 +62,15 @@ class MultisetSearch:
 
     def steps(self, least: int, most: int) -> Iterator[tuple[int, Sample | None]]:
         """Rising lower bounds, and at the end a witness if there is one within `most`."""
+        from teachopt.models.likelihood import read_draws
+
         while least <= most:
             # A small cap keeps the stand-in for log 0 small, and the relaxation tight.
             cap = min(most, max(8, 4 * least))
             point, bound = solve_integer(partial(self.model, least, cap, may_fail=True), self._run)
             least, sample = int(min(max(least, bound), cap + 1)), None
             if point is not None and least <= cap:
-                counts = point[: len(self.elements)].astype(np.intp)
+                counts = read_draws(point)
                 candidate = tuple(np.repeat(self.elements, counts).tolist())
                 if len(candidate) >= least and self._odds.teaches(self._concept, candidate):
                     sample = candidate
