@@ -2,17 +2,21 @@
 
 from typing import Any
 
-from teachopt.checks.rules import check_rule
+from teachopt.catalogue.measures import examples_of
+from teachopt.checks.rules import NON_CLASHING, check_rule
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.probabilistic.distributions.properties import never_changes_mind
 from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.results.teacher import Teacher, examples_of
+from teachopt.results.teacher import Teacher
 
 
 def collusion_free(
-    subject: ConceptClass | Learner, teacher: Any = None, *, max_size: int | None = None
+    subject: ConceptClass | ProbabilisticLearner,
+    teacher: Any = None,
+    *,
+    max_size: int | None = None,
 ) -> Verdict:
     """Goldman and Mathias's test: more examples that fit a concept never change the guess.
 
@@ -29,14 +33,14 @@ def collusion_free(
     >>> collusion_free(both, {"a": [1], "b": [2]}).counterexample
     Clash(concepts=('a', 'b'), witness=(1, 2))
     """
-    if isinstance(subject, Learner):
+    if isinstance(subject, ProbabilisticLearner):
         return never_changes_mind(subject, teacher, max_size)
     require_concepts(subject, "collusion_free")
     if max_size is not None:
         raise InputError("max_size is for a learner; a teacher is checked at every size")
     fault = check_rule(
         Teacher(subject, teacher, examples_of(subject, teacher)),
-        "non-clashing",
+        NON_CLASHING,
         complete=True,
     )
     return (

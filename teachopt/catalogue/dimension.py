@@ -2,33 +2,19 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
 
-from teachopt.checks.dimension import check_upper_bound
-from teachopt.concepts.answer import Answer, Question
-from teachopt.concepts.classical import classical
-from teachopt.concepts.matching.solve import matching
-from teachopt.concepts.non_clashing.solve import non_clashing
-from teachopt.concepts.recursive import balbach, recursive
-from teachopt.concepts.shattering import vc_dimension
+from teachopt.catalogue.measures import MEASURES, PROFILE
+from teachopt.concepts.answer import Question
 from teachopt.core.arguments import non_negative, one_of
 from teachopt.core.errors import SolverError
-from teachopt.probabilistic.best.solve import best_learner
 from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.problems.examples import MEASURES, PRIORS, PROBABILISTIC, PROFILE
+from teachopt.problems.examples import PRIORS
 from teachopt.results.dimension import Dimension
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
-
-_ALGORITHMS: dict[str, Callable[[Question], Answer]] = {
-    "balbach": balbach,
-    "preference": recursive,
-    "non-clashing": non_clashing,
-    "matching": matching,
-    "shattering": vc_dimension,
-}
 
 
 def dimension(
@@ -68,18 +54,15 @@ def dimension(
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
     require_concepts(concepts, "dimension")
-    entry = MEASURES[one_of(measure, MEASURES, "measure")]
-    question = Question(concepts, entry.examples, bool(empty_witness), run)
+    record = MEASURES[one_of(measure, MEASURES, "measure")]
     one_of(prior, PRIORS, "prior")
+    question = Question(
+        concepts, record.examples, bool(empty_witness), run, record.aggregate, prior
+    )
     with run.stage(measure):
-        if measure in PROBABILISTIC:
-            result = best_learner(question, measure, prior)
-        elif entry.rule == "classical":
-            result = classical(question, measure).dimension(question, measure)
-        else:
-            result = _ALGORITHMS[entry.rule](question).dimension(question, measure)
+        result = record.algorithm(question).dimension(question, measure)
     with run.stage("check"):
-        if (fault := check_upper_bound(concepts, result)) is not None:
+        if (fault := record.checker.fault_in_answer(record, concepts, result)) is not None:
             raise SolverError(f"the answer failed its check: {fault.reason}")
     return replace(result, stats={**result.stats, **run.stats()})
 

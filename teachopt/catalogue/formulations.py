@@ -1,66 +1,178 @@
-"""The catalogue of formulations."""
+"""A record for each Pyomo model that users can build. The pages under models/ describe them."""
 
-import importlib
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from teachopt.concepts import formulations as classes
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
+from teachopt.linear import formulations as linear
+from teachopt.models import concepts, cones, cover, likelihood, matching, policies
+from teachopt.models.parts import Model
+from teachopt.models.point import Point
+from teachopt.probabilistic import formulations as probabilistic
+from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.linear_instance import LinearInstance
+
+SOLVING = ("solver", "presolve", "time_limit", "seed", "progress")
+"""The options of a builder that must solve something first, such as the extreme rays."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Formulation:
-    """Its builder is the function of the same name in `teachopt.<package>.formulations`."""
+    """One way to state a problem as a model.
 
-    package: str
-    takes: str
+    Attributes
+    ----------
+    takes
+        The class of its instances.
+    build
+        From an instance and the `options` to the model.
+    read
+        From the solved model's variables, by name, to the answer in the model's own indices.
+    question
+        What the optimum says.
+    """
+
+    name: str
+    takes: type
+    build: Callable[..., Model]
+    read: Callable[[Point], object]
     question: str
 
-
-FORMULATIONS = {
-    "realizability": Formulation(
-        "linear", "LinearInstance", "Does any weight induce the policy? Yes if negative."
-    ),
-    "extreme-ray": Formulation(
-        "linear", "LinearInstance", "Is one direction an extreme ray? Yes if negative."
-    ),
-    "extreme-ray-unbounded": Formulation(
-        "linear", "LinearInstance", "The same test as first published. Yes if unbounded."
-    ),
-    "set-cover": Formulation(
-        "linear", "LinearInstance", "The fewest states that show every extreme ray."
-    ),
-    "hitting-set": Formulation(
-        "linear", "LinearInstance", "A relaxation: the cheapest lesson for some targets."
-    ),
-    "budget-cover": Formulation(
-        "linear", "LinearInstance", "A relaxation: the fewest states that a budget leaves open."
-    ),
-    "least-violation": Formulation(
-        "linear", "LinearInstance", "How far the policy is from realizable."
-    ),
-    "realizable-choice": Formulation(
-        "linear", "LinearInstance", "Can ties be broken realizably? Yes if negative."
-    ),
-    "optimal-values": Formulation(
-        "linear", "LinearInstance", "The optimal return of the instance's MDP."
-    ),
-    "teaching-set": Formulation("concepts", "ConceptClass", "td, or one concept's teaching set."),
-    "preference-order": Formulation("concepts", "ConceptClass", "rtd and pbtd."),
-    "non-clashing": Formulation("concepts", "ConceptClass", "nctd."),
-    "saturating-matching": Formulation("concepts", "ConceptClass", "lbtd."),
-    "shattered-set": Formulation("concepts", "ConceptClass", "vcd. It maximizes."),
-    "sampling-matching": Formulation("probabilistic", "ConceptClass", "wsctd."),
-    "likelihood-witness": Formulation(
-        "probabilistic",
-        "WSCLearner",
-        "A relaxation: a lower bound on one concept's smallest witness.",
-    ),
-}
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The builder's keywords. Its `**solving` stands for all of `SOLVING`."""
+        options: list[str] = []
+        for parameter in inspect.signature(self.build).parameters.values():
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                options.append(parameter.name)
+            elif parameter.kind is parameter.VAR_KEYWORD:
+                options.extend(SOLVING)
+        return tuple(options)
 
 
-def build_model(instance: Any, formulation: str, **options: Any) -> Any:
+_RECORDS = (
+    Formulation(
+        name="realizability",
+        takes=LinearInstance,
+        build=linear.realizability,
+        read=cones.read_weight,
+        question="Does any weight induce the policy? Yes if negative.",
+    ),
+    Formulation(
+        name="extreme-ray",
+        takes=LinearInstance,
+        build=linear.extreme_ray,
+        read=cones.read_weight,
+        question="Is one direction an extreme ray? Yes if negative.",
+    ),
+    Formulation(
+        name="extreme-ray-unbounded",
+        takes=LinearInstance,
+        build=linear.extreme_ray_unbounded,
+        read=cones.read_weight,
+        question="The same test as first published. Yes if unbounded.",
+    ),
+    Formulation(
+        name="set-cover",
+        takes=LinearInstance,
+        build=linear.set_cover,
+        read=cover.read_shown,
+        question="The fewest states that show every extreme ray.",
+    ),
+    Formulation(
+        name="hitting-set",
+        takes=LinearInstance,
+        build=linear.hitting_set,
+        read=cover.read_shown,
+        question="A relaxation: the cheapest lesson for some targets.",
+    ),
+    Formulation(
+        name="budget-cover",
+        takes=LinearInstance,
+        build=linear.budget_cover,
+        read=cover.read_shown,
+        question="A relaxation: the fewest states that a budget leaves open.",
+    ),
+    Formulation(
+        name="least-violation",
+        takes=LinearInstance,
+        build=linear.least_violation,
+        read=policies.read_slacks,
+        question="How far the policy is from realizable.",
+    ),
+    Formulation(
+        name="realizable-choice",
+        takes=LinearInstance,
+        build=linear.realizable_choice,
+        read=policies.read_options,
+        question="Can ties be broken realizably? Yes if negative.",
+    ),
+    Formulation(
+        name="optimal-values",
+        takes=LinearInstance,
+        build=linear.optimal_values,
+        read=policies.read_values,
+        question="The optimal return of the instance's MDP.",
+    ),
+    Formulation(
+        name="teaching-set",
+        takes=ConceptClass,
+        build=classes.teaching_set,
+        read=classes.read_teaching_sets,
+        question="td, or one concept's teaching set.",
+    ),
+    Formulation(
+        name="preference-order",
+        takes=ConceptClass,
+        build=classes.preference_order,
+        read=concepts.read_witnesses,
+        question="rtd and pbtd.",
+    ),
+    Formulation(
+        name="non-clashing",
+        takes=ConceptClass,
+        build=classes.non_clashing,
+        read=concepts.read_witnesses,
+        question="nctd.",
+    ),
+    Formulation(
+        name="saturating-matching",
+        takes=ConceptClass,
+        build=classes.saturating_matching,
+        read=matching.read_matched_edges,
+        question="lbtd.",
+    ),
+    Formulation(
+        name="shattered-set",
+        takes=ConceptClass,
+        build=classes.shattered_set,
+        read=concepts.read_shattered_set,
+        question="vcd. It maximizes.",
+    ),
+    Formulation(
+        name="sampling-matching",
+        takes=ConceptClass,
+        build=probabilistic.sampling_matching,
+        read=matching.read_matched_edges,
+        question="wsctd.",
+    ),
+    Formulation(
+        name="likelihood-witness",
+        takes=WSCLearner,
+        build=probabilistic.likelihood_witness,
+        read=likelihood.read_draws,
+        question="A relaxation: a lower bound on one concept's smallest witness.",
+    ),
+)
+FORMULATIONS = {record.name: record for record in _RECORDS}
+
+
+def build_model(instance: Any, formulation: str, **options: Any) -> Model:
     """Build one of the problems as a Pyomo `ConcreteModel`, to change, solve or export.
 
     Parameters
@@ -77,14 +189,10 @@ def build_model(instance: Any, formulation: str, **options: Any) -> Any:
     >>> len(model.show), len(model.cover)
     (3, 6)
     """
-    entry = FORMULATIONS[one_of(formulation, FORMULATIONS, "formulation")]
-    if entry.takes not in (kind.__name__ for kind in type(instance).__mro__):
-        raise InputError(f"{formulation} takes a {entry.takes}, got {type(instance).__name__}")
-    builders = importlib.import_module(f"teachopt.{entry.package}.formulations")
-    builder = getattr(builders, formulation.replace("-", "_"))
-    accepted = list(inspect.signature(builder).parameters)[1:]
-    if accepted[-1:] == ["solving"]:
-        accepted[-1:] = "solver", "presolve", "time_limit", "seed", "progress"
+    record = FORMULATIONS[one_of(formulation, FORMULATIONS, "formulation")]
+    if not isinstance(instance, record.takes):
+        expected, given = record.takes.__name__, type(instance).__name__
+        raise InputError(f"{formulation} takes a {expected}, got {given}")
     for option in options:
-        one_of(option, accepted, f"option of {formulation}")
-    return builder(instance, **options)
+        one_of(option, record.options, f"option of {formulation}")
+    return record.build(instance, **options)

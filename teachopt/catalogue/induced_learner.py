@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from teachopt.catalogue.measures import examples_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.results.dimension import Dimension, witness_text
-from teachopt.results.teacher import Teacher, examples_of, read_witness
+from teachopt.results.teacher import Teacher, read_witness
 
 
 class InducedLearner:

@@ -3,20 +3,20 @@
 from dataclasses import fields
 from typing import Any
 
-from teachopt.checks.dimension import check_dimension, check_teacher
+from teachopt.catalogue.measures import MEASURES
 from teachopt.checks.guesses import check_guesses
 from teachopt.checks.lesson import check_allowed, check_lesson
-from teachopt.checks.rules import check_rule
+from teachopt.checks.rules import MATCHING, check_rule
 from teachopt.core.arguments import one_of, state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
 from teachopt.linear.lessons import constraints_for
-from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.constraints import Constraints
-from teachopt.problems.examples import GIVEN_LEARNER, MEASURES, PRIORS
+from teachopt.problems.examples import PRIORS
 from teachopt.problems.linear_instance import LinearInstance
-from teachopt.results.dimension import Dimension
+from teachopt.results.dimension import GIVEN_LEARNER, Dimension
 from teachopt.results.lesson import Lesson
 from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
@@ -91,7 +91,7 @@ def verify(
     asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(instance, ConceptClass):
         return _verify_teacher(instance, answer, asked)
-    if isinstance(instance, Learner):
+    if isinstance(instance, ProbabilisticLearner):
         return _verify_guesses(instance, answer, asked)
     if not isinstance(instance, LinearInstance):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
@@ -131,25 +131,25 @@ def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) 
     if isinstance(answer, Dimension):
         own = {"measure": answer.measure, "prior": "free", **answer.question}
         if {**own, **asked} == own:
-            return check_dimension(concepts, answer)
+            record = MEASURES[answer.measure]
+            return record.checker.check_result(record, concepts, answer)
         asked = {**own, **asked}
     if "measure" not in asked:
         raise InputError("say which measure to check the teacher under: measure=, or --measure")
-    measure = one_of(asked["measure"], MEASURES, "measure")
+    record = MEASURES[one_of(asked["measure"], MEASURES, "measure")]
     prior = one_of(asked.get("prior", "free"), PRIORS, "prior")
-    return check_teacher(
-        concepts, answer, measure, empty_witness=asked.get("empty_witness", True), prior=prior
-    )
+    empty_witness = asked.get("empty_witness", True)
+    return record.checker.check_answer(record, concepts, answer, empty_witness, prior)
 
 
-def _verify_guesses(learner: Learner, answer: Any, asked: dict[str, Any]) -> Verdict:
+def _verify_guesses(learner: ProbabilisticLearner, answer: Any, asked: dict[str, Any]) -> Verdict:
     _refuse_others(asked, ["empty_witness"], "a given learner")
     teacher, is_result = (
         Teacher(learner.support, answer, learner.examples),
         isinstance(answer, Dimension),
     )
     empty_witness = {**(answer.question if is_result else {}), **asked}.get("empty_witness", True)
-    fault = check_rule(teacher, "matching", empty_witness=empty_witness, complete=not is_result)
+    fault = check_rule(teacher, MATCHING, empty_witness=empty_witness, complete=not is_result)
     fault = check_guesses(teacher, learner) if fault is None else fault
     taught = f"{len(teacher.shown)} of the {len(learner.concepts)} concepts"
     return (

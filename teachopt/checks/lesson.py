@@ -11,9 +11,10 @@ from teachopt.cones.proofs import Inside, Outside
 from teachopt.cones.questions import find_interior
 from teachopt.core.labels import listed
 from teachopt.core.matrices import distinct_rows, take_rows
-from teachopt.core.verdict import Verdict, WrongLearner
+from teachopt.core.verdict import Verdict
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.counterexamples import ErringWeights
 from teachopt.solvers.run import Run
 
 
@@ -79,5 +80,5 @@ def check_lesson(
         False,
         f"a weight fits the demonstrations, yet in state {instance.states[state]!r} it does not "
         f"prefer {instance.actions[best]!r} to {instance.actions[other]!r}",
-        WrongLearner(state, other, erring_weights(cone, shown, target, separator, interior)),
+        ErringWeights(state, other, erring_weights(cone, shown, target, separator, interior)),
     )

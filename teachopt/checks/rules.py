@@ -2,41 +2,56 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from teachopt.core.bits import members
 from teachopt.core.labels import listed
-from teachopt.core.verdict import Clash, Verdict
+from teachopt.core.verdict import Verdict
 from teachopt.problems.examples import Examples
+from teachopt.results.counterexamples import Clash
 from teachopt.results.dimension import witness_text
 from teachopt.results.teacher import NumberedWitness, Teacher
 
 
+@dataclass(frozen=True)
+class Rule:
+    """What one model of teaching demands of a teacher whose witnesses fit their concepts.
+
+    Attributes
+    ----------
+    first_fault
+        Takes the teacher and the kind of prior, and returns None if the teacher obeys.
+    evidence
+        The kinds of recountable evidence that bound such teachers from below.
+    """
+
+    first_fault: Callable[[Teacher, str], Verdict | None]
+    evidence: frozenset[str]
+
+
 def check_rule(
     teacher: Teacher,
-    rule: str,
+    rule: Rule,
     *,
     empty_witness: bool = True,
     prior: str = "free",
     complete: bool = False,
 ) -> Verdict | None:
     """The first fault, if any. Unless `complete`, concepts may lack a witness."""
-    if complete and (
-        missing := [c for c in range(len(teacher.concepts)) if c not in teacher.shown]
-    ):
+    missing = [row for row in range(len(teacher.concepts)) if row not in teacher.shown]
+    if complete and missing:
         return fault(teacher, missing, "there is no witness for {all}")
     if (misfit := teacher.misfit()) is not None:
         return fault(teacher, [misfit], "{witness} does not fit {0}")
     for row, shown in teacher.shown.items():
         if not shown and not empty_witness:
             return fault(teacher, [row], "the witness of {0} is empty")
-        if teacher.examples is not Examples.MULTISETS and shown.total() > len(shown):
+        repeats_an_example = shown.total() > len(shown)
+        if repeats_an_example and teacher.examples is not Examples.MULTISETS:
             return fault(teacher, [row], "the witness {witness} of {0} repeats an example")
-    if rule != "sampling":
-        return _RULES[rule](teacher)
-    verdict = _matching(teacher)
-    return _sampling(teacher, prior == "uniform") if verdict is None else verdict
+    return rule.first_fault(teacher, prior)
 
 
 def fault(
@@ -50,14 +65,14 @@ def fault(
     return Verdict(False, reason, Clash(labels, witness))
 
 
-def _classical(teacher: Teacher) -> Verdict | None:
+def _classical(teacher: Teacher, prior: str) -> Verdict | None:
     for row in teacher.shown:
         for other in members(teacher.others_fitting(row)):
             return fault(teacher, [row, other], "{1} also fits the witness {witness} of {0}")
     return None
 
 
-def _balbach(teacher: Teacher) -> Verdict | None:
+def _balbach(teacher: Teacher, prior: str) -> Verdict | None:
     for row in teacher.shown:
         for other in members(teacher.others_fitting(row)):
             if other not in teacher.shown or teacher.size(other) >= teacher.size(row):
@@ -66,7 +81,7 @@ def _balbach(teacher: Teacher) -> Verdict | None:
     return None
 
 
-def _preference(teacher: Teacher) -> Verdict | None:
+def _preference(teacher: Teacher, prior: str) -> Verdict | None:
     """Depth-first search for a cycle of concepts that each fit the last one's witness."""
     unseen, on_path = sum(1 << row for row in teacher.shown), 0
     path: list[tuple[int, int]] = []
@@ -77,7 +92,7 @@ def _preference(teacher: Teacher) -> Verdict | None:
             continue
         row = next(members(onward))
         path.append((row, teacher.others_fitting(row)))
-        unseen, on_path = unseen ^ 1 << row, on_path | 1 << row
+        unseen, on_path = unseen ^ (1 << row), on_path | (1 << row)
         for earlier in members(path[-1][1] & on_path):
             rows = [step for step, _ in path]
             template = (
@@ -87,11 +102,11 @@ def _preference(teacher: Teacher) -> Verdict | None:
     return None
 
 
-def _non_clashing(teacher: Teacher) -> Verdict | None:
+def _non_clashing(teacher: Teacher, prior: str) -> Verdict | None:
     showing: dict[tuple[int, bool], int] = {}
     for row, shown in teacher.shown.items():
         for example in shown:
-            showing[example] = showing.get(example, 0) | 1 << row
+            showing[example] = showing.get(example, 0) | (1 << row)
     taught = sum(1 << row for row in teacher.shown)
     for row, shown in teacher.shown.items():
         clashing, own = teacher.others_fitting(row) & taught, teacher.concepts.matrix[row].tolist()
@@ -99,14 +114,14 @@ def _non_clashing(teacher: Teacher) -> Verdict | None:
             if not clashing:
                 break
             if own[column] != label:
-                clashing ^= clashing & showers
+                clashing &= ~showers
         for other in members(clashing):
             template = "{0} and {1} clash: both fit {witness}, which holds both their witnesses"
             return fault(teacher, [row, other], template, shown | teacher.shown[other])
     return None
 
 
-def _matching(teacher: Teacher) -> Verdict | None:
+def _matching(teacher: Teacher, prior: str) -> Verdict | None:
     holders: dict[frozenset[object], int] = {}
     for row, shown in teacher.shown.items():
         if (other := holders.setdefault(frozenset(shown.items()), row)) != row:
@@ -114,9 +129,11 @@ def _matching(teacher: Teacher) -> Verdict | None:
     return None
 
 
-def _sampling(teacher: Teacher, uniform: bool) -> Verdict | None:
+def _sampling(teacher: Teacher, prior: str) -> Verdict | None:
     """What no ground distribution can do, beyond giving two concepts one witness."""
-    matrix = teacher.concepts.matrix
+    if (shared := _matching(teacher, prior)) is not None:
+        return shared
+    matrix, uniform = teacher.concepts.matrix, prior == "uniform"
     if len(teacher.shown) < len(matrix):
         return None
     for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
@@ -124,9 +141,9 @@ def _sampling(teacher: Teacher, uniform: bool) -> Verdict | None:
     for row, shown in teacher.shown.items():
         if uniform and not shown and len(matrix) > 1:
             return fault(teacher, [row], "under a uniform prior, the empty witness of {0} is a tie")
-    return (_drawn_again if teacher.examples is Examples.MULTISETS else _drawn_once)(
-        teacher, uniform
-    )
+    if teacher.examples is Examples.MULTISETS:
+        return _drawn_again(teacher, uniform)
+    return _drawn_once(teacher, uniform)
 
 
 def _drawn_once(teacher: Teacher, uniform: bool) -> Verdict | None:
@@ -164,10 +181,14 @@ def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
     return None
 
 
-_RULES: dict[str, Callable[[Teacher], Verdict | None]] = {
-    "classical": _classical,
-    "balbach": _balbach,
-    "preference": _preference,
-    "non-clashing": _non_clashing,
-    "matching": _matching,
-}
+# Each rule is stricter than the one before, so it inherits that one's lower bounds.
+MATCHING = Rule(_matching, frozenset({"hall-violator"}))
+NON_CLASHING = Rule(
+    _non_clashing,
+    MATCHING.evidence | {"pair", "counting", "dense-subclass", "weighted-pairs", "subconcepts"},
+)
+PREFERENCE = Rule(_preference, NON_CLASHING.evidence | {"hard-subclass"})
+BALBACH = Rule(_balbach, PREFERENCE.evidence)
+CLASSICAL = Rule(_classical, BALBACH.evidence | {"hard-concept"})
+
+SAMPLING = Rule(_sampling, MATCHING.evidence | {"restricted-hall-violator", "no-variety"})

@@ -62,7 +62,7 @@ FAMILIES = {
 _KINDS = {
     "LinearInstance": ("policy", "teach"),
     "ConceptClass": ("concepts", "dimension"),
-    "Learner": ("learner", "teach-learner"),
+    "ProbabilisticLearner": ("learner", "teach-learner"),
 }
 _MOST_SLOTS_IN_MEMORY = 8
 _SWITCHES = ("wide", "number_repeats")

@@ -1,7 +1,7 @@
 """A question about a class, and its answer in row and column numbers."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,15 @@ from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Mask, distinct_rows
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Dimension, Evidence, Number, Witness, status_of
+from teachopt.results.dimension import (
+    Aggregate,
+    Dimension,
+    Evidence,
+    Guesser,
+    Number,
+    Witness,
+    status_of,
+)
 from teachopt.solvers.run import Run
 
 TRIVIAL = Evidence("trivial", "no witness can be smaller")
@@ -28,6 +36,8 @@ class Question:
     examples: Examples
     empty_witness: bool
     run: Run
+    aggregate: Aggregate = Aggregate.LARGEST
+    prior: str = "free"
 
     @property
     def matrix(self) -> Mask:
@@ -75,6 +85,11 @@ class Answer:
     untaught: dict[int, str] = field(default_factory=dict)
     plan: list[Sequence[int]] | None = None
     fixed_upper: Number | None = None
+    learner: Guesser | None = None
+    counts: dict[str, Any] = field(default_factory=dict)
+    """What the result's `stats` should also hold."""
+    asked: dict[str, Any] = field(default_factory=dict)
+    """The keywords, beyond `empty_witness`, that this answer depends on."""
 
     @property
     def upper(self) -> Number:
@@ -86,14 +101,7 @@ class Answer:
         if lower > self.lower:
             self.lower, self.evidence = lower, evidence
 
-    def dimension(
-        self,
-        question: Question,
-        measure: str,
-        learner: Any = None,
-        counts: Mapping[str, Any] | None = None,
-        **asked: Any,
-    ) -> Dimension:
+    def dimension(self, question: Question, measure: str) -> Dimension:
         labels = question.concepts.concepts
         return Dimension(
             name=question.concepts.name,
@@ -105,9 +113,9 @@ class Answer:
             untaught={labels[c]: why for c, why in sorted(self.untaught.items())},
             evidence=self.evidence,
             plan=None if self.plan is None else tuple(map(question.labels, self.plan)),
-            learner=learner,
-            question={"empty_witness": question.empty_witness, **asked},
-            stats=question.run.stats(**counts or {}),
+            learner=self.learner,
+            question={"empty_witness": question.empty_witness, **self.asked},
+            stats=question.run.stats(**self.counts),
         )
 
 

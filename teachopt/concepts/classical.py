@@ -12,12 +12,12 @@ from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
 from teachopt.concepts.splitting import hurried_samples
 from teachopt.core.bits import lowest
-from teachopt.results.dimension import Evidence
+from teachopt.results.dimension import Aggregate, Evidence
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each
 
 
-def classical(question: Question, measure: str) -> Answer:
+def classical(question: Question) -> Answer:
     """`td` and `td+` take the largest witness, `td-min` the smallest, `td-avg` the mean."""
     answer, samples, run = (
         starting_answer(question),
@@ -30,9 +30,9 @@ def classical(question: Question, measure: str) -> Answer:
     sets = _TeachingSets(question, samples, answer, taught)
     with run.stoppable():
         sets.start(taught)
-        if measure == "td-min":
+        if question.aggregate is Aggregate.SMALLEST:
             sets.shrink(sorted(taught, key=sets.upper), only_smallest=True)
-        elif measure == "td-avg" and not answer.untaught:
+        elif question.aggregate is Aggregate.MEAN and not answer.untaught:
             sets.shrink(taught)
         elif not answer.untaught:
             hardest_first = sorted(taught, key=sets.upper, reverse=True)
@@ -41,7 +41,7 @@ def classical(question: Question, measure: str) -> Answer:
                 sets.shrink(concepts, only_largest=True)
     answer.samples.update(hurried_samples(question, set(taught) - set(answer.samples)))
     if taught:
-        _summarize(question, measure, answer, sets.lower)
+        _summarize(question, answer, sets.lower)
     return answer
 
 
@@ -144,10 +144,10 @@ def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -
             answer.raise_bound(math.inf, Evidence("pair", why, pair))
 
 
-def _summarize(question: Question, measure: str, answer: Answer, lower: dict[int, Finding]) -> None:
+def _summarize(question: Question, answer: Answer, lower: dict[int, Finding]) -> None:
     sizes, bounds = list(map(len, answer.samples.values())), [int(f.lower) for f in lower.values()]
     by_solver = any(found.by_solver for found in lower.values())
-    if measure == "td-min":
+    if question.aggregate is Aggregate.SMALLEST:
         answer.fixed_upper, answer.lower = min(sizes), min(bounds)
         summary = f"no concept is singled out by fewer than {answer.lower} examples"
         answer.evidence = Evidence(
@@ -155,7 +155,7 @@ def _summarize(question: Question, measure: str, answer: Answer, lower: dict[int
         )
     elif answer.untaught:
         return
-    elif measure == "td-avg":
+    elif question.aggregate is Aggregate.MEAN:
         answer.fixed_upper = Fraction(sum(sizes), len(sizes))
         answer.lower = Fraction(sum(bounds), len(bounds))
         summary = f"the {len(bounds)} concepts need {sum(bounds)} examples in all"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.concepts.answer import Question
+from teachopt.concepts.answer import Question, Sample
 from teachopt.concepts.matching.solve import model_edges
 from teachopt.concepts.matching.witnesses import Edges
 from teachopt.core.arguments import whole_number
@@ -14,6 +14,7 @@ from teachopt.core.matrices import Indices
 from teachopt.models import concepts as models
 from teachopt.models import cover, matching
 from teachopt.models.parts import Model, with_legend
+from teachopt.models.point import Point
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import examples_from
 from teachopt.results.dimension import witness_text
@@ -52,6 +53,13 @@ def teaching_set(
         show=lambda element: f"show {concepts.domain[element]!r}",
         cover=lambda r: "show something" if rivals[r] == row else f"rule out {labels[rivals[r]]!r}",
     )
+
+
+def read_teaching_sets(point: Point) -> dict[int, Sample] | Sample:
+    """The elements that are shown for each concept, or for the one `concept` that was named."""
+    if point.layout.model.component("cover") is not None:
+        return tuple(cover.read_shown(point).tolist())
+    return models.read_witnesses(point)
 
 
 def preference_order(

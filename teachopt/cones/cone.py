@@ -68,7 +68,7 @@ class Cone:
         return float(terms + 4) * EPSILON / 2
 
     @property
-    def doubt(self) -> Floats:
+    def uncertainty(self) -> Floats:
         """For each row: its noise, and the rounding of a product with it."""
         return self.noise + self.rounding
 
@@ -215,4 +215,4 @@ def _thinned(matrix: Matrix) -> Matrix:
 
 def slack(cone: Cone, weight: Floats) -> Floats:
     """How far each row's product with the weight may be from its true value."""
-    return np.asarray(cone.doubt * abs(weight).sum())
+    return np.asarray(cone.uncertainty * abs(weight).sum())

@@ -30,7 +30,7 @@ from teachopt.formats.tables.large_tables import read_quickly
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.table import Table, parse_table
 from teachopt.formats.tables.workbook import looks_like_workbook, read_sheet
-from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
@@ -61,7 +61,7 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
         ".cxt": cxt_text,
     },
     WSCLearner: {".json": _result_text, ".csv": ground_table_text},
-    Learner: {".json": _result_text},
+    ProbabilisticLearner: {".json": _result_text},
     Lesson: {".json": _result_text},
     Dimension: {".json": _result_text},
 }

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from teachopt.catalogue.measures import MEASURES
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import as_label, checked_labels, jsonable
@@ -12,8 +13,7 @@ from teachopt.core.status import Status
 from teachopt.formats.distributions import learner_from
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import GIVEN_LEARNER, MEASURES
-from teachopt.results.dimension import Dimension, Evidence, Number
+from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence, Number
 
 CLASS_VERSION = 1
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
+from teachopt.catalogue.learner_for import learner_for
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import as_label
@@ -19,8 +20,7 @@ from teachopt.formats.tables.cells import (
 from teachopt.formats.tables.grid import read_grid
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.table import Table, csv_text
-from teachopt.probabilistic.best.solve import learner_for
-from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.joint import JointDistribution
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
@@ -102,7 +102,7 @@ def joint_from(document: Document, name: str) -> JointDistribution:
     )
 
 
-def matching_learner_from(document: Document, name: str) -> Learner:
+def matching_learner_from(document: Document, name: str) -> ProbabilisticLearner:
     with well_formed("learner"):
         labels = list(map(as_label, document["concepts"]))
         members, teacher = (
@@ -114,14 +114,14 @@ def matching_learner_from(document: Document, name: str) -> Learner:
         )
 
 
-LEARNER_KINDS: dict[str, Callable[[Document, str], Learner]] = {
+LEARNER_KINDS: dict[str, Callable[[Document, str], ProbabilisticLearner]] = {
     "wsc-learner": wsc_from,
     "joint-distribution": joint_from,
     "matching-learner": matching_learner_from,
 }
 
 
-def learner_from(document: Document) -> Learner:
+def learner_from(document: Document) -> ProbabilisticLearner:
     reader = LEARNER_KINDS[kind_of(document, dict.fromkeys(LEARNER_KINDS, LEARNER_VERSION))]
     return reader(document, "")
 

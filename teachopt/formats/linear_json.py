@@ -17,7 +17,7 @@ from teachopt.formats.documents import Document, require_keys, stored_labels, we
 from teachopt.formats.sparse_parts import sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import mdp_from, mdp_parts
 from teachopt.problems.linear_instance import LinearInstance
-from teachopt.results.lesson import Dropped, Lesson
+from teachopt.results.lesson import Dropped, Lesson, with_rays
 
 INSTANCE_VERSION = 1
 _DTYPES = (
@@ -85,7 +85,7 @@ def lesson_from(document: Document, name: str) -> Lesson:
     with well_formed("lesson"):
         names = "episodes", "undetermined", "order", "determined", "curve"
         stored: dict[str, Any] = {name: as_label(document[name]) for name in names}
-        return Lesson(
+        lesson = Lesson(
             name=document.get("name", name),
             method=document["method"],
             status=Status(document["status"]),
@@ -104,8 +104,8 @@ def lesson_from(document: Document, name: str) -> Lesson:
             question={key: as_label(value) for key, value in document["question"].items()},
             stats=dict(document["stats"]),
             dropped=_dropped_from(document["dropped"]),
-            _rays=_rays_from(document["rays"], document["features"]),
         )
+        return with_rays(lesson, _rays_from(document["rays"], document["features"]))
 
 
 def _dropped_from(stored: Document | None) -> Dropped | None:

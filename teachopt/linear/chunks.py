@@ -78,7 +78,6 @@ def teach_in_chunks(
             status=Status.UNKNOWN,
             question=question,
             stats=run.stats(),
-            _rays=np.zeros((0, 0)),
             **nothing,
         )
     if not remnants:

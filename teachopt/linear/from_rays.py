@@ -12,7 +12,7 @@ from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix
 from teachopt.covering.solve import cheapest_cover
 from teachopt.problems.constraints import checked_costs
-from teachopt.results.lesson import Lesson, plain_cost
+from teachopt.results.lesson import Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
@@ -75,7 +75,7 @@ def teach_from_rays(
             run,
         )
     chosen = tuple(cover.columns.tolist())
-    return Lesson(
+    lesson = Lesson(
         name="",
         method="exact",
         status=Status.OPTIMAL if cover.lower_bound == cover.cost else Status.FEASIBLE,
@@ -85,5 +85,5 @@ def teach_from_rays(
         lower_bound=plain_cost(cover.lower_bound),
         question={},
         stats=run.stats(rays=len(rays)),
-        _rays=rays,
     )
+    return with_rays(lesson, rays)

@@ -14,7 +14,7 @@ from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import Selection, select
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, demonstrations
-from teachopt.results.lesson import Dropped, Lesson, plain_cost
+from teachopt.results.lesson import Dropped, Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 
 
@@ -51,7 +51,7 @@ def find_lesson(
         if tolerance is None and (noise := selection.counts["noise"]) > COARSE_NOISE:
             note = f"the differences are known only to {noise:.1g}, which may hide a ray"
             warnings.warn(f"{note}; see tolerance", stacklevel=3)
-    return Lesson(
+    lesson = Lesson(
         name=instance.name,
         method=method,
         status=selection.status,
@@ -60,9 +60,9 @@ def find_lesson(
         question={"tolerance": tolerance, **constraints.question()},
         stats=run.stats(**selection.counts),
         dropped=dropped,
-        _rays=rays,
         **chosen,
     )
+    return with_rays(lesson, rays)
 
 
 def constraints_for(instance: LinearInstance, seed: int, **keywords: Any) -> Constraints:

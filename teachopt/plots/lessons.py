@@ -80,9 +80,11 @@ def _near_ray(cone: Cone, rays: Matrix) -> Indices:
 
     (first, group), scaled = distinct_rows(cone.unit), rays / cone.column_scale
     distance, ray = KDTree(scaled / abs(scaled).max(axis=1, keepdims=True)).query(
-        dense(take_rows(cone.unit, first)), p=np.inf, distance_upper_bound=8 * cone.doubt.max()
+        dense(take_rows(cone.unit, first)),
+        p=np.inf,
+        distance_upper_bound=8 * cone.uncertainty.max(),
     )
-    return np.where(distance[group] <= 4 * cone.doubt, ray[group], len(rays))
+    return np.where(distance[group] <= 4 * cone.uncertainty, ray[group], len(rays))
 
 
 def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:

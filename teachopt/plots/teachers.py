@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 import teachopt as to
+from teachopt.catalogue.measures import MEASURES
 from teachopt.core.labels import position, printable
 from teachopt.plots.canvas import (
     BLUE,
@@ -23,7 +24,7 @@ from teachopt.plots.canvas import (
     short,
 )
 from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.problems.examples import MEASURES, Examples
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Dimension, headline, witness_text
 from teachopt.results.teacher import Teacher
 

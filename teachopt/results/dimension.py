@@ -2,8 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from enum import Enum
 from fractions import Fraction
 from typing import Any, Protocol
 
@@ -15,9 +16,27 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 
 DIMENSION_VERSION = 1
+GIVEN_LEARNER = "learner"
+"""The measure of `teach_learner`'s results."""
 
 Number = int | float | Fraction
 Witness = tuple[Any, ...]
+
+
+class Aggregate(Enum):
+    """How the sizes of a teacher's witnesses add up to the value of a measure."""
+
+    LARGEST = "largest"
+    SMALLEST = "smallest"
+    MEAN = "mean"
+
+    def of(self, sizes: Sequence[int], concepts: int) -> Number:
+        """Each of the `concepts` that has no size counts as infinite."""
+        if self is Aggregate.SMALLEST:
+            return min(sizes, default=math.inf)
+        if len(sizes) < concepts:
+            return math.inf
+        return Fraction(sum(sizes), concepts) if self is Aggregate.MEAN else max(sizes)
 
 
 class Guesser(Protocol):

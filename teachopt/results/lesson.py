@@ -1,7 +1,7 @@
 """What teaching a policy returns."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -91,7 +91,7 @@ class Lesson(Displayed):
     determined: Mask | None = None
     curve: tuple[float, ...] | None = None
     most_determined: int | None = None
-    _rays: Matrix = field(repr=False)
+    _rays: Matrix = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
 
     def __post_init__(self) -> None:
         for name in ("question", "stats", "undetermined"):
@@ -147,6 +147,11 @@ class Lesson(Displayed):
             " -> ",
             [*dropped, *lesson_notes(self)],
         )
+
+
+def with_rays(lesson: Lesson, rays: Matrix) -> Lesson:
+    """The lesson with these rays. They may be sparse, and are made dense only on request."""
+    return replace(lesson, _rays=rays)
 
 
 def lesson_notes(lesson: Lesson) -> list[str]:

@@ -13,7 +13,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, jsonable
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import MEASURES, Examples
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Dimension, Witness, json_keys
 
 NumberedWitness = Counter[tuple[int, bool]]
@@ -135,10 +135,8 @@ def listed_examples(
     return [witness] if isinstance(witness, str) and witness in columns else witness
 
 
-def examples_of(concepts: ConceptClass, teacher: Any) -> Examples:
-    """What a teacher's witnesses are made of, from its measure or else from their look."""
-    if isinstance(teacher, Dimension) and teacher.measure in MEASURES:
-        return MEASURES[teacher.measure].examples
+def apparent_examples(concepts: ConceptClass, teacher: Any) -> Examples:
+    """What a teacher's witnesses are made of, to judge by their look."""
     columns = numbering(concepts.domain)
     try:
         shown = [read_witness(columns, w, Examples.MULTISETS) for w in _mapping(teacher).values()]

@@ -1,23 +1,19 @@
 """The folders under models/, the builders and `teachopt list formulations` say the same."""
 
-import importlib
-import inspect
 import re
 import runpy
 from pathlib import Path
 
 import highspy
+import numpy as np
 import pytest
 
-from teachopt.catalogue.formulations import FORMULATIONS
+import teachopt as to
+from teachopt.catalogue.formulations import FORMULATIONS, SOLVING
+from teachopt.models.point import Point
 
-CATALOGUE = Path(__file__).parents[1] / "models"
+CATALOGUE = Path(__file__).parents[2] / "models"
 export = runpy.run_path(str(CATALOGUE / "rebuild.py"))["export"]
-
-
-def builder(name):
-    module = importlib.import_module(f"teachopt.{FORMULATIONS[name].package}.formulations")
-    return getattr(module, name.replace("-", "_"))
 
 
 def solved(path):
@@ -34,14 +30,12 @@ def test_every_list_of_formulations_is_the_same(cli):
     linked = re.findall(r"^\| \[(.+?)\]", (CATALOGUE / "README.md").read_text("utf-8"), re.M)
     assert listed == linked == list(FORMULATIONS)
     assert {path.parent.name for path in CATALOGUE.glob("*/README.md")} == set(listed)
-    sources = "".join(p.read_text("utf-8") for p in CATALOGUE.parent.glob("teachopt/models/*.py"))
-    assert set(re.findall(r'(?:new_model|_witnesses)\(\s*"(.+?)"', sources)) <= set(listed)
 
 
 @pytest.mark.parametrize("name", FORMULATIONS)
 def test_a_page_names_every_option(name):
     page = (CATALOGUE / name / "README.md").read_text("utf-8")
-    options = set(list(inspect.signature(builder(name)).parameters)[1:]) - {"solving"}
+    options = set(FORMULATIONS[name].options) - set(SOLVING)
     assert set(re.findall(r"`(\w+)`", re.search(r"\*\*Options.*", page)[0])) == options
 
 
@@ -60,3 +54,59 @@ def test_tiny_files_are_current_and_have_the_stated_optimum(name, file, tmp_path
         assert value < -1e-4
     elif stated != "unbounded":
         assert value == pytest.approx(float(stated))
+
+
+TOWER, WARMUTH = to.families.polygon_tower(6), to.families.warmuth()
+COINS = to.WSCLearner([[8, 2], [5, 5], [2, 8]], replacement=True)
+
+
+@pytest.mark.parametrize("name", FORMULATIONS)
+def test_a_model_bears_its_records_name(name):
+    instance, options = {
+        to.LinearInstance: (to.families.diamonds(2), {}),
+        to.ConceptClass: (WARMUTH, {}),
+        to.WSCLearner: (COINS, {"concept": 0}),
+    }[FORMULATIONS[name].takes]
+    assert to.build_model(instance, name, **options).name == name
+
+
+def answer(instance, name, **options):
+    model = to.build_model(instance, name, **options)
+    to.solve_model(model)
+    return FORMULATIONS[name].read(Point.of(model))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("set-cover", {}), ("hitting-set", {}), ("set-cover", {"forbidden": [0]})]
+)
+def test_a_cover_reads_as_states(name, options):
+    assert [TOWER.states[state] for state in answer(TOWER, name, **options)] == [4, 5, 6]
+
+
+def test_a_budget_reads_as_states():
+    assert answer(TOWER, "budget-cover", budget=1, forbidden=range(4)).tolist() == [4]
+
+
+@pytest.mark.parametrize(
+    ("name", "measure", "value"),
+    [("teaching-set", "td", 3), ("preference-order", "rtd", 3), ("non-clashing", "nctd", 2)],
+)
+def test_a_pairwise_model_reads_as_a_teacher(name, measure, value):
+    teacher = {
+        WARMUTH.concepts[row]: [(WARMUTH.domain[i], WARMUTH.matrix[row, i]) for i in columns]
+        for row, columns in answer(WARMUTH, name).items()
+    }
+    assert to.verify(WARMUTH, teacher, measure=measure).valid
+    assert max(map(len, teacher.values())) == value
+
+
+def test_the_other_readings():
+    steps = to.LinearInstance([[[1], [0]]] * 3, [0, 1, 0])
+    assert answer(steps, "least-violation").tolist() == pytest.approx([0, 2, 0])
+    assert answer(to.LinearInstance([[[0], [1]]], [0]), "realizability") < 0
+    assert answer(to.families.diamonds(1), "optimal-values") == pytest.approx(-np.ones(4))
+    assert len(answer(TOWER, "realizable-choice")) == len(TOWER.states)
+    assert answer(to.families.singletons(3), "teaching-set", concept="{2}") == (1,)
+    assert answer(to.families.powerset(2), "shattered-set") == (0, 1)
+    assert len(answer(WARMUTH, "saturating-matching")) == len(WARMUTH)
+    assert answer(COINS, "likelihood-witness", concept=0, empty_witness=False).tolist() == [1, 0]

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
+from teachopt.catalogue.measures import MEASURES
+from teachopt.checks.dimension import TeacherChecker
 from teachopt.checks.evidence import evidence_holds
-from teachopt.problems.examples import MEASURES
 from tests import concept_oracle as oracle
 
 
@@ -88,7 +89,11 @@ def test_evidence_never_proves_another_measure_too_large(concepts, claimed):
     for result in to.profile(concepts).values():
         if result.lower_bound > truth:
             forged = replace(result, measure=claimed, question={"prior": "free"})
-            assert not evidence_holds(concepts, forged, MEASURES[claimed].examples)
+            record = MEASURES[claimed]
+            if isinstance(record.checker, TeacherChecker):
+                assert not evidence_holds(record, record.checker.rule, concepts, forged)
+            else:
+                assert not to.verify(concepts, forged)
 
 
 def test_forged_bounds_are_caught_whatever_the_keywords():

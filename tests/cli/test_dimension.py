@@ -1,6 +1,6 @@
 import json
 
-from teachopt.problems.examples import PROFILE
+from teachopt.catalogue.measures import PROFILE
 
 
 def test_the_whole_profile_is_one_table(cli):

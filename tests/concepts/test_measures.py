@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
-from teachopt.problems.examples import PROFILE
+from teachopt.catalogue.measures import PROFILE
 from teachopt.solvers.run import Run
 from tests import concept_oracle as oracle
 

@@ -1,7 +1,7 @@
 import pytest
 
 import teachopt as to
-from teachopt.problems.examples import PROFILE
+from teachopt.catalogue.measures import PROFILE
 
 CLEAN = "name,fur,wings,eggs\ncat,1,0,0\nnewt,0,0,0\nbât,1,1,0\nowl,0,1,1\n"
 BODY = CLEAN.split("\n", 1)[1]

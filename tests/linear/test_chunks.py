@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
-from tests.linear.test_constraints import question, valid_choices
 
 import teachopt as to
 from tests import linear_oracle as oracle
+from tests.linear.select.test_constraints import question, valid_choices
 
 
 def pieces(instance, size):

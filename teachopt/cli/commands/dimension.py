@@ -11,7 +11,17 @@ from teachopt.cli import options, pictures, workers
 from teachopt.cli.batch import Batch, effort_columns
 from teachopt.cli.report import Row, report, require_writable, table_text
 from teachopt.cli.sources import load
-from teachopt.problems.examples import MEASURES, PROFILE
+
+
+class _MeasureName(click.ParamType):  # type: ignore[type-arg]  # generic only from click 8.4
+    """A choice whose names are looked up on use, so that `--help` does not wait for SciPy."""
+
+    name = "measure"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from teachopt.catalogue.measures import MEASURES
+
+        return click.Choice(list(MEASURES), case_sensitive=False).convert(value, param, ctx)
 
 
 @click.command()
@@ -20,7 +30,7 @@ from teachopt.problems.examples import MEASURES, PROFILE
     "--measure",
     "measures",
     multiple=True,
-    type=click.Choice(list(MEASURES), case_sensitive=False),
+    type=_MeasureName(),
     metavar="M",
     help="See: teachopt list measures. Repeat for several. Default: the whole profile.",
 )
@@ -43,6 +53,8 @@ def dimension(
 
     One row also prints its teacher. The time limit is for each row.
     """
+    from teachopt.catalogue.measures import PROFILE
+
     asked = options.given(empty_witness=empty_witness, prior=prior)
     jobs = [partial(to.dimension, measure=measure, **asked) for measure in measures or PROFILE]
     return measure_all(sources, "concepts", jobs, **flags)

@@ -10,17 +10,6 @@ from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import require_writable
 from teachopt.cli.sources import load
 
-_MODEL_FLAGS = (
-    "direction",
-    "concept",
-    "positive",
-    "multisets",
-    "max_size",
-    "empty_witness",
-    "prior",
-    "tolerance",
-)
-
 
 @click.command()
 @click.argument("source")
@@ -38,9 +27,15 @@ _MODEL_FLAGS = (
 @options.reading
 def export(source: str, formulation: str, output: str, **flags: Any) -> None:
     """Write a problem as an LP or MPS file, for any solver."""
+    from teachopt.catalogue.formulations import FORMULATIONS
+
     require_writable(output, [source])
-    keywords = options.given(**{key: flags.pop(key) for key in _MODEL_FLAGS})
-    keywords.update(constraints.take_constraints(flags))
+    keywords = constraints.take_constraints(flags)
+    # The flags that some formulation takes go to the builder, and the rest to the reader.
+    known = {option for record in FORMULATIONS.values() for option in record.options}
+    keywords.update(
+        options.given(**{name: flags.pop(name) for name in list(flags) if name in known})
+    )
     instance = load(source, **flags)
     if "concept" in keywords:
         by_text = {str(label): label for label in getattr(instance, "concepts", ())}

@@ -5,7 +5,6 @@ import click
 import teachopt as to
 from teachopt.cli.report import table_text
 from teachopt.cli.sources import FAMILIES, usage
-from teachopt.problems.examples import MEASURES
 
 
 def _families() -> str:
@@ -14,6 +13,8 @@ def _families() -> str:
 
 
 def _measures() -> str:
+    from teachopt.catalogue.measures import MEASURES
+
     rows = [(name, entry.examples, entry.summary) for name, entry in MEASURES.items()]
     return table_text(["measure", "examples", "what it is"], rows)
 
@@ -21,7 +22,7 @@ def _measures() -> str:
 def _formulations() -> str:
     from teachopt.catalogue.formulations import FORMULATIONS
 
-    rows = [(name, entry.takes, entry.question) for name, entry in FORMULATIONS.items()]
+    rows = [(name, entry.takes.__name__, entry.question) for name, entry in FORMULATIONS.items()]
     return table_text(["formulation", "takes", "its optimum"], rows)
 
 

@@ -47,7 +47,7 @@ def without_dependent_columns(cone: Cone, interior: Floats) -> tuple[Cone, Float
     if rank in (0, cone.width):
         return cone, interior
     kept, dropped = np.sort(order[:rank]), order[rank:]
-    precision = 1 / cone.doubt[:, None]
+    precision = 1 / cone.uncertainty[:, None]
     known, derived = cone.unit[:, kept], cone.unit[:, dropped]
     recipe = np.linalg.lstsq(known * precision, derived * precision)[0]
     recipe += np.linalg.lstsq(known * precision, (derived - known @ recipe) * precision)[0]

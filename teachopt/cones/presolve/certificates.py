@@ -40,7 +40,7 @@ def separated(
 
     `rivals` is sorted and holds `rows`.
     """
-    doubt = cone.doubt
+    doubt = cone.uncertainty
     own, heights = cone.unit[rows], cone.unit[rows] @ interior
     weights = weights - (np.einsum("ij,ij->i", weights, own) / heights)[:, None] * interior
     weights += (1.5 * doubt[rows] * abs(weights).sum(axis=1) / heights)[:, None] * interior

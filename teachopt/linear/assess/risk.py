@@ -14,7 +14,7 @@ from teachopt.core.errors import NotRealizableError
 from teachopt.core.matrices import EPSILON, Floats, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE, best_within
 from teachopt.linear.assess.possible_actions import first_rankers
-from teachopt.linear.assess.trainers import LEARNERS, fitted, version_space_samples
+from teachopt.linear.assess.trainers import TRAINERS, fitted, version_space_samples
 from teachopt.linear.planning import optimal_actions
 from teachopt.problems.linear_instance import (
     LinearInstance,
@@ -57,7 +57,7 @@ def train(
     Trained(disagreement=0.0, value_risk=0.0)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    one_of(learner, LEARNERS, "learner")
+    one_of(learner, TRAINERS, "learner")
     with run.stoppable(), run.stage("training"):
         shown, interior, _ = _version_space(instance, lesson, run)
         cone = shown.cone

@@ -12,7 +12,7 @@ from teachopt.core.errors import SolverError, missing_extra
 from teachopt.core.matrices import Floats, dense
 from teachopt.solvers.run import Run
 
-LEARNERS = ("sample", "perceptron", "svm", "logistic")
+TRAINERS = ("sample", "perceptron", "svm", "logistic")
 _STEPS_A_FEATURE = 20
 
 

@@ -1,80 +1,59 @@
 """The teaching dimension of the best learner: JDTD and WSCTD, as matchings."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from teachopt.checks.rules import check_rule
+from teachopt.checks.rules import MATCHING, SAMPLING, Rule, check_rule
 from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
 from teachopt.concepts.matching.solve import matching
-from teachopt.core.arguments import one_of
-from teachopt.core.errors import InputError, SolverError
+from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.probabilistic.best.construction import sampling_learner
 from teachopt.probabilistic.best.restrictions import restriction_for
-from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.probabilistic.distributions.joint import MatchingLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
-from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.problems.examples import MEASURES, PRIORS, PROBABILISTIC, Examples
-from teachopt.results.dimension import Dimension, Evidence
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import Evidence
 from teachopt.results.teacher import Teacher
 
 
-def learner_for(
-    concepts: ConceptClass, teacher: Any, measure: str, *, prior: str = "free"
-) -> Learner:
-    """Build a learner that this teacher teaches. Its prior is uniform whenever that is possible.
-
-    Parameters
-    ----------
-    teacher
-        A `Dimension`, or a mapping from each concept to its positive examples.
-    measure
-        "jdtd+" or "jdtd++" for any distinct witnesses (Proposition 3). "wsctd+" for sampling
-        without replacement, which every non-clashing teacher allows (Proposition 6). "wsctd++"
-        for sampling with replacement, which any distinct sets allow (Proposition 8).
-    prior
-        With "uniform", refuse a teacher that needs another prior, such as one that shows nothing.
-
-    Examples
-    --------
-    >>> ring = ConceptClass({"a": {1, 2}, "b": {2, 3}, "c": {3, 1}})
-    >>> learner_for(ring, {"a": [1], "b": [2], "c": [3]}, "wsctd+").guess([3])
-    'c'
-    """
-    require_concepts(concepts, "learner_for")
-    entry = MEASURES[one_of(measure, PROBABILISTIC, "probabilistic measure")]
-    given = Teacher(concepts, teacher, entry.examples)
-    fault = check_rule(given, entry.rule, prior=one_of(prior, PRIORS, "prior"), complete=True)
-    if fault is not None:
-        raise InputError(f"no such learner exists: {fault.reason}")
-    return sampling_learner(given) if entry.rule == "sampling" else MatchingLearner(given)
+def best_joint_distribution(question: Question) -> Answer:
+    """JDTD: any distinct witnesses have a learner that they teach (Proposition 3)."""
+    return _with_learner(question, matching(question), MATCHING, MatchingLearner)
 
 
-def best_learner(question: Question, measure: str, prior: str) -> Dimension:
-    rule, run = MEASURES[measure].rule, question.run
-    answer = _sampling_teacher(question, prior) if rule == "sampling" else matching(question)
-    learner: Learner | None = None
-    counts = {}
-    if not answer.untaught:
-        teacher = Teacher.of_columns(question.concepts, answer.samples, question.examples)
-        if (fault := check_rule(teacher, rule, prior=prior)) is None:
-            with run.stage("learner"):
-                learner = (
-                    sampling_learner(teacher) if rule == "sampling" else MatchingLearner(teacher)
-                )
-        elif run.stopped:
-            answer.untaught = dict.fromkeys(answer.samples, STOPPED_EARLY)
-            answer.samples = {}
-        else:
-            raise SolverError(f"the answer failed its check: {fault.reason}")
-    if isinstance(learner, WSCLearner):
-        counts = _against_floor(learner)
-    return answer.dimension(question, measure, learner, counts, prior=prior)
+def best_sampling_learner(question: Question) -> Answer:
+    """WSCTD: the same, among the witnesses that sampling can use."""
+    answer = _sampling_teacher(question, question.prior)
+    answer = _with_learner(question, answer, SAMPLING, sampling_learner)
+    if isinstance(answer.learner, WSCLearner):
+        answer.counts = _against_floor(answer.learner)
+    return answer
+
+
+def _with_learner(
+    question: Question, answer: Answer, rule: Rule, build: Callable[[Teacher], ProbabilisticLearner]
+) -> Answer:
+    """Add the learner that the answer's teacher teaches, if every concept has a witness."""
+    answer.asked = {"prior": question.prior}
+    if answer.untaught:
+        return answer
+    teacher = Teacher.of_columns(question.concepts, answer.samples, question.examples)
+    if (fault := check_rule(teacher, rule, prior=question.prior)) is None:
+        with question.run.stage("learner"):
+            answer.learner = build(teacher)
+    elif question.run.stopped:
+        answer.untaught = dict.fromkeys(answer.samples, STOPPED_EARLY)
+        answer.samples = {}
+    else:
+        raise SolverError(f"the answer failed its check: {fault.reason}")
+    return answer
 
 
 def _sampling_teacher(question: Question, prior: str) -> Answer:

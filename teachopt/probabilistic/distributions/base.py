@@ -38,7 +38,7 @@ class Step:
     changed_mind: bool
 
 
-class Learner(ABC):
+class ProbabilisticLearner(ABC):
     """Guesses the one concept with the largest posterior.
 
     Attributes

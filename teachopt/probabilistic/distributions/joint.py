@@ -9,7 +9,11 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, jsonable, position
-from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner, fitting_witnesses
+from teachopt.probabilistic.distributions.base import (
+    LEARNER_VERSION,
+    ProbabilisticLearner,
+    fitting_witnesses,
+)
 from teachopt.probabilistic.distributions.numbers import Probability, checked_weight, same, stored
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import Examples, examples_from
@@ -22,7 +26,7 @@ def key_of(shown: NumberedWitness) -> Key:
     return tuple(sorted(shown.elements()))
 
 
-class JointDistribution(Learner):
+class JointDistribution(ProbabilisticLearner):
     """A learner with a finite table of p(c, w).
 
     Parameters
@@ -171,7 +175,7 @@ class JointDistribution(Learner):
         return (NumberedWitness(key) for key in keys if max_size is None or len(key) <= max_size)
 
 
-class MatchingLearner(Learner):
+class MatchingLearner(ProbabilisticLearner):
     """Proposition 3: a uniform prior, and two thirds of each likelihood on the concept's witness.
 
     The last third is spread over every witness that fits: evenly over sets; for multisets, evenly
@@ -216,7 +220,7 @@ class MatchingLearner(Learner):
         return [next(others) if row is None else row for row in found]
 
 
-def _header(kind: str, learner: Learner) -> dict[str, Any]:
+def _header(kind: str, learner: ProbabilisticLearner) -> dict[str, Any]:
     return {
         "kind": kind,
         "version": LEARNER_VERSION,

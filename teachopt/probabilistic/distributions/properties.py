@@ -10,7 +10,7 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.probabilistic.distributions.joint import Key, key_of
 from teachopt.probabilistic.distributions.numbers import Probability, same
 from teachopt.results.dimension import Witness, witness_text
@@ -26,7 +26,7 @@ class Setback:
     witness: Witness
 
 
-def monotone(learner: Learner, *, max_size: int | None = None) -> Verdict:
+def monotone(learner: ProbabilisticLearner, *, max_size: int | None = None) -> Verdict:
     """Whether more examples that fit a concept never lower its posterior.
 
     The counterexample has the `concept`, a `witness`, and the `smaller` one that it extends.
@@ -49,7 +49,9 @@ def monotone(learner: Learner, *, max_size: int | None = None) -> Verdict:
     return Verdict(True, f"no posterior falls{_scope(max_size)}")
 
 
-def never_changes_mind(learner: Learner, teacher: Any, max_size: int | None) -> Verdict:
+def never_changes_mind(
+    learner: ProbabilisticLearner, teacher: Any, max_size: int | None
+) -> Verdict:
     """With a teacher, only the guesses on its witnesses must last; without, every guess."""
     kept: dict[Key, int | None] = {}
     if teacher is not None:
@@ -69,8 +71,8 @@ def never_changes_mind(learner: Learner, teacher: Any, max_size: int | None) -> 
     return Verdict(True, f"no further example that fits changes a guess{_scope(max_size)}")
 
 
-def _witnesses(learner: Learner, max_size: int | None) -> Iterator[NumberedWitness]:
-    if not isinstance(learner, Learner):
+def _witnesses(learner: ProbabilisticLearner, max_size: int | None) -> Iterator[NumberedWitness]:
+    if not isinstance(learner, ProbabilisticLearner):
         raise InputError(f"expected a learner, got {type(learner).__name__}")
     return learner._witnesses(None if max_size is None else whole_number(max_size, "max_size"))
 
@@ -91,7 +93,7 @@ def _nearest_parts(shown: NumberedWitness, known: dict[Key, Any]) -> list[Key]:
 
 
 def _setback(
-    learner: Learner, row: int, smaller: Key, shown: NumberedWitness, what: str
+    learner: ProbabilisticLearner, row: int, smaller: Key, shown: NumberedWitness, what: str
 ) -> Verdict:
     found = Setback(
         learner.concepts[row], learner._witness(NumberedWitness(smaller)), learner._witness(shown)

@@ -16,7 +16,7 @@ from teachopt.core.frozen import read_only
 from teachopt.core.labels import Label, as_label, jsonable
 from teachopt.core.limits import MAX_DRAWN, require_within
 from teachopt.core.matrices import EPSILON, Floats, batches
-from teachopt.probabilistic.distributions.base import LEARNER_VERSION, Learner
+from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.draws import exact_chance, log_chances
 from teachopt.probabilistic.distributions.ground import Ground, read_ground
 from teachopt.probabilistic.distributions.numbers import (
@@ -33,7 +33,7 @@ from teachopt.results.teacher import NumberedWitness, listed_examples
 SizePrior = Sequence[Any] | Mapping[int, Any] | Callable[[int], Any] | None
 
 
-class WSCLearner(Learner):
+class WSCLearner(ProbabilisticLearner):
     """The learner that a ground distribution q(c, x) composes (equation 1 of the paper).
 
     Integers and Fractions are computed exactly. Floats are computed in logs, and two concepts

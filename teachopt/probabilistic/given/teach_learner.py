@@ -11,13 +11,12 @@ from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
-from teachopt.probabilistic.distributions.base import Learner
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.probabilistic.given.multiset_search import MultisetSearch, small_multisets
 from teachopt.probabilistic.given.odds import Odds
 from teachopt.probabilistic.given.set_search import SetSearch
-from teachopt.problems.examples import GIVEN_LEARNER
-from teachopt.results.dimension import Dimension, Evidence
+from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence
 from teachopt.results.teacher import NumberedWitness
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -27,7 +26,7 @@ _DEFAULT_MOST_DRAWS = 1_000
 
 
 def teach_learner(
-    learner: Learner,
+    learner: ProbabilisticLearner,
     *,
     max_size: int | None = None,
     empty_witness: bool = True,
@@ -59,7 +58,7 @@ def teach_learner(
     ['H', 'HT', 'HTT', 'T']
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
-    if not isinstance(learner, Learner):
+    if not isinstance(learner, ProbabilisticLearner):
         raise InputError(f"teach_learner takes a learner, got {type(learner).__name__}")
     if max_size is not None:
         require_within(whole_number(max_size, "max_size"), MAX_WITNESS_SIZE, "max_size")
@@ -70,7 +69,9 @@ def teach_learner(
             search.by_sampling(learner, max_size)
         else:
             search.by_listing(learner, max_size)
-    result = search.answer().dimension(question, GIVEN_LEARNER, learner, max_size=max_size)
+    answer = search.answer()
+    answer.learner, answer.asked = learner, {"max_size": max_size}
+    result = answer.dimension(question, GIVEN_LEARNER)
     if learner.guesses(result.teacher.values()) != list(result.teacher):
         raise SolverError("the answer failed its check: the learner does not guess every concept")
     return result
@@ -89,7 +90,7 @@ class _Search:
     def waiting(self) -> list[int]:
         return [c for c in range(len(self.least)) if c not in self.found and c not in self.never]
 
-    def by_listing(self, learner: Learner, max_size: int | None) -> None:
+    def by_listing(self, learner: ProbabilisticLearner, max_size: int | None) -> None:
         for shown in learner._witnesses(max_size):
             self._run.check()
             if shown.total() >= self._question.least:

@@ -11,10 +11,10 @@ from scipy.optimize import linprog
 import teachopt as to
 from tests import linear_oracle as oracle
 
-LEARNERS = ["sample", "perceptron", "svm", "logistic"]
+TRAINERS = ["sample", "perceptron", "svm", "logistic"]
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", TRAINERS)
 @pytest.mark.parametrize("instance", [to.families.diamonds(5), to.families.maze(4)], ids=repr)
 def test_every_learner_has_zero_risk_after_a_full_lesson(instance, learner):
     for seed in range(2):

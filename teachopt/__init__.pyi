@@ -1,0 +1,44 @@
+# The public names. Each is imported on first use, and type checkers read them here.
+from . import adapters as adapters
+from . import families as families
+from . import plots as plots
+from .catalogue.collusion import collusion_free as collusion_free
+from .catalogue.dimension import dimension as dimension
+from .catalogue.dimension import profile as profile
+from .catalogue.formulations import build_model as build_model
+from .catalogue.induced_learner import InducedLearner as InducedLearner
+from .catalogue.learner_for import learner_for as learner_for
+from .catalogue.teach import teach as teach
+from .catalogue.verify import verify as verify
+from .concepts.matching.consistency import consistency_graph as consistency_graph
+from .cones.rays import extreme_rays as extreme_rays
+from .core.errors import InputError as InputError
+from .core.errors import LimitError as LimitError
+from .core.errors import NotRealizableError as NotRealizableError
+from .core.errors import SolverError as SolverError
+from .core.errors import TeachoptError as TeachoptError
+from .core.errors import TimeLimitError as TimeLimitError
+from .core.status import Status as Status
+from .formats.by_suffix import read as read
+from .formats.by_suffix import write as write
+from .linear.assess.explain import explain as explain
+from .linear.assess.risk import train as train
+from .linear.assess.risk import worst_case as worst_case
+from .linear.from_rays import teach_from_rays as teach_from_rays
+from .linear.repair.conflicts import realizable_part as realizable_part
+from .linear.rollouts import rollouts as rollouts
+from .probabilistic.distributions.joint import JointDistribution as JointDistribution
+from .probabilistic.distributions.properties import monotone as monotone
+from .probabilistic.distributions.wsc import WSCLearner as WSCLearner
+from .probabilistic.given.teach_learner import teach_learner as teach_learner
+from .problems.chunked_instance import ChunkedInstance as ChunkedInstance
+from .problems.concept_class import ConceptClass as ConceptClass
+from .problems.linear_instance import LinearInstance as LinearInstance
+from .results.dimension import Dimension as Dimension
+from .results.lesson import Lesson as Lesson
+from .solvers.any_model import solve_model as solve_model
+from .solvers.export import write_model as write_model
+from .solvers.solver import Solver as Solver
+from .solvers.solver import available_solvers as available_solvers
+
+__version__: str

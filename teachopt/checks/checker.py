@@ -1,0 +1,43 @@
+"""What a measure's checker is given, and what it offers."""
+
+from typing import Any, Protocol
+
+from teachopt.core.verdict import Verdict
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
+from teachopt.results.dimension import Aggregate, Dimension
+
+
+class Definition(Protocol):
+    """The part of a measure's record that a checker may see: never its algorithm."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def examples(self) -> Examples: ...
+
+    @property
+    def aggregate(self) -> Aggregate: ...
+
+
+class Checker(Protocol):
+    def check_answer(
+        self,
+        measure: Definition,
+        concepts: ConceptClass,
+        answer: Any,
+        empty_witness: bool,
+        prior: str,
+    ) -> Verdict:
+        """The verdict on anyone's bare answer, such as a mapping from concept to witness."""
+
+    def fault_in_answer(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension
+    ) -> Verdict | None:
+        """A fault in a result's own answer, or in the bound that rests on it. This is quick."""
+
+    def check_result(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension
+    ) -> Verdict:
+        """The verdict on a result, with its evidence recounted."""
