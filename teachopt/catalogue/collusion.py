@@ -1,7 +1,5 @@
 """Properties that rule out cheating."""
 
-from typing import Any
-
 from teachopt.catalogue.measures import examples_of
 from teachopt.checks.rules import NON_CLASHING, check_rule
 from teachopt.core.errors import InputError
@@ -14,7 +12,7 @@ from teachopt.results.teacher import Teacher
 
 def collusion_free(
     subject: ConceptClass | ProbabilisticLearner,
-    teacher: Any = None,
+    teacher: object = None,
     *,
     max_size: int | None = None,
 ) -> Verdict:

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from teachopt.concepts import formulations as classes
 from teachopt.core.arguments import one_of
@@ -172,7 +171,7 @@ _RECORDS = (
 FORMULATIONS = {record.name: record for record in _RECORDS}
 
 
-def build_model(instance: Any, formulation: str, **options: Any) -> Model:
+def build_model(instance: object, formulation: str, **options: object) -> Model:
     """Build one of the problems as a Pyomo `ConcreteModel`, to change, solve or export.
 
     Parameters

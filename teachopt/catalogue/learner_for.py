@@ -1,7 +1,6 @@
 """The probabilistic learner that a given teacher teaches."""
 
 from collections.abc import Callable
-from typing import Any
 
 from teachopt.catalogue.measures import MEASURES
 from teachopt.checks.rules import MATCHING, SAMPLING, Rule, check_rule
@@ -24,7 +23,7 @@ _CONSTRUCTIONS: dict[str, tuple[Rule, Callable[[Teacher], ProbabilisticLearner]]
 
 
 def learner_for(
-    concepts: ConceptClass, teacher: Any, measure: str, *, prior: str = "free"
+    concepts: ConceptClass, teacher: object, measure: str, *, prior: str = "free"
 ) -> ProbabilisticLearner:
     """Build a learner that this teacher teaches. Its prior is uniform whenever that is possible.
 

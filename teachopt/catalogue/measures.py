@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from teachopt.checks import rules
 from teachopt.checks.checker import Checker
@@ -106,7 +105,7 @@ PROFILE = tuple(measure.name for measure in _IN_PROFILE)
 """What `profile` computes by default. Programs rely on it, so a new measure is on request."""
 
 
-def examples_of(concepts: ConceptClass, teacher: Any) -> Examples:
+def examples_of(concepts: ConceptClass, teacher: object) -> Examples:
     """What a teacher's witnesses are made of, from its measure or else from their look."""
     if isinstance(teacher, Dimension) and teacher.measure in MEASURES:
         return MEASURES[teacher.measure].examples

@@ -1,10 +1,12 @@
 """The fewest demonstrations that teach a policy to every consistent linear learner."""
 
+import math
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
@@ -23,7 +25,7 @@ def teach(
     *,
     method: str = "exact",
     tolerance: float | None = None,
-    costs: Any = None,
+    costs: ArrayLike | None = None,
     shown: Iterable[int] | None = None,
     forbidden: Iterable[int] | None = None,
     targets: Iterable[int] | None = None,
@@ -108,10 +110,8 @@ def _in_chunks(instance: LinearInstance | ChunkedInstance) -> ChunkedInstance | 
     """None for an instance in memory that would make only one chunk."""
     if not isinstance(instance, LinearInstance):
         return instance if isinstance(instance, ChunkedInstance) else None
-    count = min(len(instance.states), -(-instance.features.size // CHUNK_CELLS))
-    parts = np.array_split(np.arange(len(instance.states)), max(count, 1))
-    return (
-        ChunkedInstance((of_states(instance, p) for p in parts), instance.name)
-        if count > 1
-        else None
-    )
+    count = min(len(instance.states), math.ceil(instance.features.size / CHUNK_CELLS))
+    if count <= 1:
+        return None
+    parts = np.array_split(np.arange(len(instance.states)), count)
+    return ChunkedInstance((of_states(instance, part) for part in parts), instance.name)

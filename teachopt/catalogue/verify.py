@@ -1,7 +1,10 @@
 """Checking anyone's answer."""
 
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
+
+from numpy.typing import ArrayLike
 
 from teachopt.catalogue.measures import MEASURES
 from teachopt.checks.guesses import check_guesses
@@ -24,19 +27,19 @@ from teachopt.solvers.solver import Solver
 
 
 def verify(
-    instance: Any,
-    answer: Any,
+    instance: LinearInstance | ConceptClass | ProbabilisticLearner,
+    answer: object,
     *,
     measure: str | None = None,
     empty_witness: bool | None = None,
     prior: str | None = None,
     tolerance: float | None = None,
-    costs: Any = None,
-    shown: Any = None,
-    forbidden: Any = None,
-    targets: Any = None,
+    costs: ArrayLike | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    targets: Iterable[int] | None = None,
     budget: int | None = None,
-    episodes: Any = None,
+    episodes: Iterable[Iterable[int]] | str | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -79,15 +82,13 @@ def verify(
         "empty_witness": empty_witness,
         "prior": prior,
         "tolerance": tolerance,
+        "costs": costs,
+        "shown": shown,
+        "forbidden": forbidden,
+        "targets": targets,
+        "budget": budget,
+        "episodes": episodes,
     }
-    keywords.update(
-        costs=costs,
-        shown=shown,
-        forbidden=forbidden,
-        targets=targets,
-        budget=budget,
-        episodes=episodes,
-    )
     asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(instance, ConceptClass):
         return _verify_teacher(instance, answer, asked)
@@ -101,7 +102,7 @@ def verify(
 
 
 def _verify_lesson(
-    instance: LinearInstance, answer: Any, asked: dict[str, Any], run: Run
+    instance: LinearInstance, answer: object, asked: dict[str, Any], run: Run
 ) -> Verdict:
     _refuse_others(asked, ["tolerance", *(field.name for field in fields(Constraints))], "a lesson")
     count, lesson = len(instance.states), answer if isinstance(answer, Lesson) else None
@@ -124,7 +125,7 @@ def _verify_lesson(
     )
 
 
-def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) -> Verdict:
+def _verify_teacher(concepts: ConceptClass, answer: object, asked: dict[str, Any]) -> Verdict:
     _refuse_others(asked, ["measure", "empty_witness", "prior"], "a teacher")
     if isinstance(answer, Dimension) and answer.measure == GIVEN_LEARNER:
         answer = answer.teacher
@@ -142,13 +143,15 @@ def _verify_teacher(concepts: ConceptClass, answer: Any, asked: dict[str, Any]) 
     return record.checker.check_answer(record, concepts, answer, empty_witness, prior)
 
 
-def _verify_guesses(learner: ProbabilisticLearner, answer: Any, asked: dict[str, Any]) -> Verdict:
+def _verify_guesses(
+    learner: ProbabilisticLearner, answer: object, asked: dict[str, Any]
+) -> Verdict:
     _refuse_others(asked, ["empty_witness"], "a given learner")
-    teacher, is_result = (
-        Teacher(learner.support, answer, learner.examples),
-        isinstance(answer, Dimension),
-    )
-    empty_witness = {**(answer.question if is_result else {}), **asked}.get("empty_witness", True)
+    teacher = Teacher(learner.support, answer, learner.examples)
+    is_result = isinstance(answer, Dimension)
+    if isinstance(answer, Dimension):
+        asked = {**answer.question, **asked}
+    empty_witness = asked.get("empty_witness", True)
     fault = check_rule(teacher, MATCHING, empty_witness=empty_witness, complete=not is_result)
     fault = check_guesses(teacher, learner) if fault is None else fault
     taught = f"{len(teacher.shown)} of the {len(learner.concepts)} concepts"

@@ -1,6 +1,6 @@
 """What a measure's checker is given, and what it offers."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
@@ -26,7 +26,7 @@ class Checker(Protocol):
         self,
         measure: Definition,
         concepts: ConceptClass,
-        answer: Any,
+        answer: object,
         empty_witness: bool,
         prior: str,
     ) -> Verdict:

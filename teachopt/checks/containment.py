@@ -16,6 +16,9 @@ from teachopt.solvers.run import Run
 # A lesson may rest on two steps that each used up the tolerance: a merge, then a combination.
 _LENIENCE = 2
 _MOST_SHARED_SUPPORT = 16
+# These steer which rows are tried, and never decide one.
+_LONGEST_PAUSE = 256
+_WORTH_AN_EXACT_CHECK = 1e-9
 
 
 class ShownCone:
@@ -35,7 +38,7 @@ class ShownCone:
         if len(waiting) == 0:
             return None
         membership = Membership(cone, self._shown, self._interior, np.zeros(0, np.intp), run)
-        total, rest, pause = len(waiting), 0, 1
+        total, until_next_try, pause = len(waiting), 0, 1
         while len(waiting):
             run.report(total - len(waiting), total)
             row, waiting = int(waiting[0]), waiting[1:]
@@ -43,25 +46,31 @@ class ShownCone:
             if isinstance(answer, Outside):
                 return row, answer
             # One support often holds many rows; try it less often while it does not.
-            rest -= 1
-            if rest <= 0 and len(waiting) and 0 < len(answer.support) <= _MOST_SHARED_SUPPORT:
+            until_next_try -= 1
+            is_small = 0 < len(answer.support) <= _MOST_SHARED_SUPPORT
+            if until_next_try <= 0 and is_small and len(waiting):
                 held = self._held_by(answer.support, waiting)
                 waiting = waiting[~held]
-                rest = pause = 1 if held.sum() > len(waiting) / 1000 else min(2 * pause, 256)
+                paid_off = held.sum() > len(waiting) / 1000
+                until_next_try = pause = 1 if paid_off else min(2 * pause, _LONGEST_PAUSE)
         return None
 
     def _has_shown_twin(self, rows: Indices) -> Mask:
+        """Which rows equal a shown one up to noise. A random projection finds the candidates."""
         cone, shown = self._cone, np.flatnonzero(self._shown)
         if cone.exact or len(shown) == 0 or len(rows) == 0:
             return np.zeros(len(rows), bool)
-        shadows = cone.unit @ self._run.random.standard_normal((cone.width, 3))
+        projected = cone.unit @ self._run.random.standard_normal((cone.width, 3))
         reach = 10 * cone.width * cone.noise.max()
-        distances, nearest = KDTree(shadows[shown]).query(shadows[rows], distance_upper_bound=reach)
+        distances, nearest = KDTree(projected[shown]).query(
+            projected[rows], distance_upper_bound=reach
+        )
         twins = shown[np.where(np.isfinite(distances), nearest, 0)]
         gaps = row_max(cone.unit[rows] - cone.unit[twins])
         return np.asarray(gaps <= cone.noise[rows] + cone.noise[twins])
 
     def _held_by(self, support: Indices, rows: Indices) -> Mask:
+        """Which rows are non-negative combinations of the support."""
         cone = self._cone
         corners, targets = dense(cone.unit[support]), cone.unit[rows]
         weights = np.maximum(targets @ np.linalg.pinv(corners), 0)
@@ -73,7 +82,7 @@ class ShownCone:
         gaps = row_max(targets - spanned)
         if not cone.exact:
             return np.asarray(gaps <= cone.noise[rows] + weights @ cone.noise[support])
-        held = np.asarray(gaps < 1e-9)
+        held = np.asarray(gaps < _WORTH_AN_EXACT_CHECK)
         basis, wholes = cone.integers(support), cone.integers(rows[held])
         numerators, denominator = solve_gram(basis, wholes, self._run)
         exact = (numerators @ basis == denominator * wholes).all(axis=1)

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from teachopt.checks.checker import Definition
 from teachopt.checks.evidence import evidence_holds
@@ -24,7 +23,7 @@ class TeacherChecker:
         self,
         measure: Definition,
         concepts: ConceptClass,
-        answer: Any,
+        answer: object,
         empty_witness: bool,
         prior: str,
     ) -> Verdict:

@@ -1,4 +1,6 @@
-"""Running a learner on a teacher's witnesses."""
+"""Running a probabilistic learner on a teacher's witnesses."""
+
+import numpy as np
 
 from teachopt.checks.rules import fault
 from teachopt.core.verdict import Verdict
@@ -9,9 +11,8 @@ from teachopt.results.teacher import Teacher
 def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:
     """The first witness on which the learner does not guess its concept."""
     labels = teacher.concepts.concepts
-    for row, guess in zip(
-        teacher.shown, learner.guesses(map(teacher.witness, teacher.shown)), strict=True
-    ):
+    guesses = learner.guesses(map(teacher.witness, teacher.shown))
+    for row, guess in zip(teacher.shown, guesses, strict=True):
         if guess is None and labels[row] is not None:
             return fault(
                 teacher, [row], "the learner has no single guess on the witness {witness} of {0}"
@@ -28,10 +29,7 @@ def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:
 def check_learner(teacher: Teacher, learner: Guesser, prior: str) -> Verdict | None:
     """Also that it has probability exactly where the class has elements, and the prior asked."""
     concepts = teacher.concepts
-    if (
-        learner.support.matrix.shape != concepts.matrix.shape
-        or (learner.support.matrix != concepts.matrix).any()
-    ):
+    if not np.array_equal(learner.support.matrix, concepts.matrix):
         return Verdict(
             False, "the learner's probabilities are not above zero exactly where the concepts fit"
         )

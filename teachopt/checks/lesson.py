@@ -33,13 +33,8 @@ def check_allowed(
         )
     if constraints.episodes is not None:
         seen = (added | set(constraints.shown)) - set(constraints.forbidden)
-        whole = {
-            state
-            for episode in constraints.episodes
-            if seen.issuperset(episode)
-            for state in episode
-        }
-        if loose := sorted(added - whole):
+        whole_episodes = filter(seen.issuperset, constraints.episodes)
+        if loose := sorted(added.difference(*whole_episodes)):
             names = listed(instance.states[state] for state in loose)
             return Verdict(False, f"it shows {names} outside any whole episode")
     return None

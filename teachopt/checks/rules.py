@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.core.bits import members
+from teachopt.core.bits import lowest, members
 from teachopt.core.labels import listed
 from teachopt.core.verdict import Verdict
 from teachopt.problems.examples import Examples
@@ -57,6 +57,7 @@ def check_rule(
 def fault(
     teacher: Teacher, rows: list[int], template: str, shown: NumberedWitness | None = None
 ) -> Verdict:
+    """A verdict on these concepts, and on `shown` or else the first one's witness."""
     labels = tuple(teacher.concepts.concepts[row] for row in rows)
     witness = teacher.in_labels(
         teacher.shown.get(rows[0], NumberedWitness()) if shown is None else shown
@@ -67,8 +68,10 @@ def fault(
 
 def _classical(teacher: Teacher, prior: str) -> Verdict | None:
     for row in teacher.shown:
-        for other in members(teacher.others_fitting(row)):
-            return fault(teacher, [row, other], "{1} also fits the witness {witness} of {0}")
+        if others := teacher.others_fitting(row):
+            return fault(
+                teacher, [row, lowest(others)], "{1} also fits the witness {witness} of {0}"
+            )
     return None
 
 
@@ -90,15 +93,15 @@ def _preference(teacher: Teacher, prior: str) -> Verdict | None:
         if not onward:
             on_path ^= 1 << path.pop()[0]
             continue
-        row = next(members(onward))
+        row = lowest(onward)
         path.append((row, teacher.others_fitting(row)))
         unseen, on_path = unseen ^ (1 << row), on_path | (1 << row)
-        for earlier in members(path[-1][1] & on_path):
+        if closing := path[-1][1] & on_path:
             rows = [step for step, _ in path]
             template = (
                 "no preference order works: in {all}, each fits the witness of the one before"
             )
-            return fault(teacher, rows[rows.index(earlier) :], template)
+            return fault(teacher, rows[rows.index(lowest(closing)) :], template)
     return None
 
 
@@ -109,13 +112,15 @@ def _non_clashing(teacher: Teacher, prior: str) -> Verdict | None:
             showing[example] = showing.get(example, 0) | (1 << row)
     taught = sum(1 << row for row in teacher.shown)
     for row, shown in teacher.shown.items():
-        clashing, own = teacher.others_fitting(row) & taught, teacher.concepts.matrix[row].tolist()
-        for (column, label), showers in showing.items():
+        clashing = teacher.others_fitting(row) & taught
+        own = teacher.concepts.matrix[row].tolist()
+        for (column, label), rows_showing in showing.items():
             if not clashing:
                 break
             if own[column] != label:
-                clashing &= ~showers
-        for other in members(clashing):
+                clashing &= ~rows_showing
+        if clashing:
+            other = lowest(clashing)
             template = "{0} and {1} clash: both fit {witness}, which holds both their witnesses"
             return fault(teacher, [row, other], template, shown | teacher.shown[other])
     return None
@@ -136,8 +141,8 @@ def _sampling(teacher: Teacher, prior: str) -> Verdict | None:
     matrix, uniform = teacher.concepts.matrix, prior == "uniform"
     if len(teacher.shown) < len(matrix):
         return None
-    for row in np.flatnonzero(~matrix.any(axis=1)).tolist():
-        return fault(teacher, [row], "{0} has no element to draw")
+    if empty := np.flatnonzero(~matrix.any(axis=1)).tolist():
+        return fault(teacher, empty[:1], "{0} has no element to draw")
     for row, shown in teacher.shown.items():
         if uniform and not shown and len(matrix) > 1:
             return fault(teacher, [row], "under a uniform prior, the empty witness of {0} is a tie")
@@ -147,6 +152,7 @@ def _sampling(teacher: Teacher, prior: str) -> Verdict | None:
 
 
 def _drawn_once(teacher: Teacher, uniform: bool) -> Verdict | None:
+    """Without replacement, a concept draws all of itself for sure. Only a prior beats that."""
     holders = {frozenset(i for i, _ in shown): row for row, shown in teacher.shown.items()}
     for row, elements in enumerate(teacher.concepts.matrix):
         holder = holders.get(frozenset(np.flatnonzero(elements).tolist()), row)
@@ -157,6 +163,7 @@ def _drawn_once(teacher: Teacher, uniform: bool) -> Verdict | None:
 
 
 def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
+    """With replacement, only a prior tells multiples apart, and one element explains any run."""
     matrix = teacher.concepts.matrix
     singles: dict[int, list[int]] = {}
     for row in np.flatnonzero(matrix.sum(axis=1) == 1).tolist():
@@ -165,8 +172,8 @@ def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
     for row, shown in teacher.shown.items():
         if uniform:
             divisor = math.gcd(*shown.values())
-            lowest = frozenset((example, count // divisor) for example, count in shown.items())
-            if (other := holders.setdefault(lowest, row)) != row:
+            proportions = frozenset((example, count // divisor) for example, count in shown.items())
+            if (other := holders.setdefault(proportions, row)) != row:
                 return fault(
                     teacher, [other, row], "the witnesses of {0} and {1} have the same proportions"
                 )

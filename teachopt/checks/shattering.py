@@ -1,7 +1,5 @@
 """The checker of the VC dimension, whose answer is a shattered set."""
 
-from typing import Any
-
 from teachopt.checks.checker import Definition
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
@@ -15,7 +13,7 @@ class ShatteringChecker:
         self,
         measure: Definition,
         concepts: ConceptClass,
-        answer: Any,
+        answer: object,
         empty_witness: bool,
         prior: str,
     ) -> Verdict:
@@ -45,7 +43,7 @@ class ShatteringChecker:
         return Verdict(True, f"the evidence shows that {lower}; {upper} was not rechecked")
 
 
-def _check_shattered(concepts: ConceptClass, elements: Any) -> Verdict:
+def _check_shattered(concepts: ConceptClass, elements: object) -> Verdict:
     shown = read_witness(numbering(concepts.domain), elements, Examples.SETS)
     columns = sorted(column for column, _ in shown)
     patterns = len({row.tobytes() for row in concepts.matrix[:, columns]})

@@ -2,30 +2,27 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.proofs import Outside
 from teachopt.cones.rational import Integers, as_floats, over_common_denominator
-from teachopt.core.matrices import Mask, column_max
+from teachopt.core.matrices import Floats, Mask, Matrix, column_max
 
 
 def erring_weights(
     cone: Cone, shown: Mask, target: int, separator: Outside, interior: Outside
-) -> NDArray[Any]:
+) -> Floats | Integers:
     """Weights that are positive on every shown row and not on the target row."""
     # A feature that never differs can only cost digits in the user's own scores.
-    return np.asarray(
-        _erring(cone, shown, target, separator, interior) * (column_max(cone.raw) > 0)
-    )
+    weights = _erring(cone, shown, target, separator, interior)
+    return np.where(column_max(cone.raw) > 0, weights, 0 * weights)
 
 
 def _erring(
     cone: Cone, shown: Mask, target: int, separator: Outside, interior: Outside
-) -> NDArray[Any]:
+) -> Floats | Integers:
     rows = np.append(np.flatnonzero(shown), target)
     if cone.row_scale[target] == 0:
         separator = interior
@@ -43,17 +40,14 @@ def _erring(
     if not cone.exact:
         return np.asarray(as_floats(exact) / cone.column_scale)
     exact //= math.gcd(*exact) or 1
-    return (
-        as_floats(exact)
-        if _plainly_errs(cone.raw[rows], as_floats(exact), cone.rounding)
-        else exact
-    )
+    rounded = as_floats(exact)
+    return rounded if _plainly_errs(cone.raw[rows], rounded, cone.rounding) else exact
 
 
-def _plainly_errs(rows: Any, weights: NDArray[Any], rounding: float) -> bool:
+def _plainly_errs(rows: Matrix, weights: Floats, rounding: float) -> bool:
     """Whether the signs come out right in floating point, in any order of summation."""
-    products, doubt = rows @ weights, rounding * (abs(rows) @ abs(weights))
-    return bool((products[:-1] > doubt[:-1]).all() and products[-1] <= -doubt[-1])
+    products, error = rows @ weights, rounding * (abs(rows) @ abs(weights))
+    return bool((products[:-1] > error[:-1]).all() and products[-1] <= -error[-1])
 
 
 def _integers(cone: Cone, weight: Outside) -> Integers:

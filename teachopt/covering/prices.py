@@ -1,7 +1,7 @@
 """The Lagrangian bound on a cover, and the columns that it rules out.
 
-Give each row a price of at least 0, and let a column's margin be its cost less its rows' prices.
-Any cover costs at least the sum of the prices plus the margins of its columns.
+Give each row a price of at least 0. A column's reduced cost is its cost less its rows' prices.
+Any cover costs at least the sum of the prices plus the reduced costs of its columns.
 """
 
 from dataclasses import dataclass
@@ -30,10 +30,10 @@ class Pricing:
 def priced(problem: CoverProblem, cover: Indices, run: Run) -> Pricing:
     prices = _ascend(problem, cover, run)
     paid = problem.by_column @ prices
-    margins = problem.costs - paid
+    reduced_costs = problem.costs - paid
     error = _ROUNDING * (prices.sum() + paid.sum())
-    bound = prices.sum() + np.minimum(margins, 0).sum() - error
-    with_column = bound + np.maximum(margins, 0) * (1 - _ROUNDING)
+    bound = prices.sum() + np.minimum(reduced_costs, 0).sum() - error
+    with_column = bound + np.maximum(reduced_costs, 0) * (1 - _ROUNDING)
 
     def useful() -> Indices:
         cheaper = with_column <= problem.cost(cover) - problem.has_whole_costs
@@ -41,23 +41,25 @@ def priced(problem: CoverProblem, cover: Indices, run: Run) -> Pricing:
 
     columns = useful()
     if len(cover) * len(columns) <= _MOST_GUIDED_WORK:
-        guided = _guided_cover(problem.by_column[columns], margins[columns], prices, run)
+        guided = _guided_cover(problem.by_column[columns], reduced_costs[columns], prices, run)
         cover = min(cover, without_spares(problem, columns[guided]), key=problem.cost)
     return Pricing(cover, problem.rounded_up(bound), useful())
 
 
-def _guided_cover(by_column: Matrix, margins: Floats, prices: Floats, run: Run) -> list[int]:
-    """Greedy by margin per new row, where a row that is covered no longer pays."""
+def _guided_cover(by_column: Matrix, reduced_costs: Floats, prices: Floats, run: Run) -> list[int]:
+    """Greedy by reduced cost per new row, where a row that is covered no longer pays."""
     rows, columns = row_lists(by_column), by_column.T.tocsr()
     fresh, open_rows = np.diff(by_column.indptr).astype(float), set(range(len(prices)))
     chosen: list[int] = []
     while open_rows:
         run.check()
-        scores = np.where(margins > 0, margins / np.maximum(fresh, 1), margins * fresh)
+        scores = np.where(
+            reduced_costs > 0, reduced_costs / np.maximum(fresh, 1), reduced_costs * fresh
+        )
         chosen.append(int(np.where(fresh > 0, scores, np.inf).argmin()))
         for row in open_rows.intersection(rows[chosen[-1]]):
             holders = columns.indices[columns.indptr[row] : columns.indptr[row + 1]]
-            margins[holders] += prices[row]
+            reduced_costs[holders] += prices[row]
             fresh[holders] -= 1
             open_rows.remove(row)
     return chosen
@@ -71,9 +73,9 @@ def _ascend(problem: CoverProblem, cover: Indices, run: Run) -> Floats:
     highest, scale, stalled, heading = -np.inf, 1.0, 0, np.zeros(len(prices))
     for _ in range(_STEPS):
         run.check()
-        margins = costs - by_column @ prices
-        taken = (margins < 0).astype(float)
-        if (bound := prices.sum() + margins @ taken) > highest:
+        reduced_costs = costs - by_column @ prices
+        taken = (reduced_costs < 0).astype(float)
+        if (bound := prices.sum() + reduced_costs @ taken) > highest:
             best, highest, stalled = prices, bound, 0
         elif (stalled := stalled + 1) == _PATIENCE:
             scale, stalled = scale / 2, 0

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -80,7 +79,7 @@ def incidence_of_lists(lists: Sequence[Sequence[int] | Indices], width: int) -> 
     return incidence_matrix(rows, np.concatenate([rows[:0], *lists]), (len(lists), width))
 
 
-def row_lists(matrix: Matrix) -> list[list[Any]]:
+def row_lists(matrix: Matrix) -> list[list[int]]:
     """Each row's columns as a list, which Python loops read faster than an array."""
     starts, columns = matrix.indptr.tolist(), matrix.indices.tolist()
     return [columns[starts[row] : starts[row + 1]] for row in range(matrix.shape[0])]

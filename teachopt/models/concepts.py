@@ -1,10 +1,10 @@
 """Integer programs over a concept class, given as a 0/1 matrix with a row for each concept."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.core.base.var import VarData
 from pyomo.core.expr import LinearExpression
 
 from teachopt.core.matrices import Indices, Mask
@@ -18,9 +18,9 @@ def teaching_sets(matrix: Mask, *, positive: bool) -> Model:
     minimize size  subject to  Σ_{i where c and d differ} show[c, i] ≥ 1 for every c ≠ d
     """
     model = _witnesses("teaching-set", matrix, positive, 0, None)
-    rows = _Rows(model, matrix, positive)
+    separators = _Separators(model, matrix, positive)
     model.separates = pyo.Constraint(
-        _ordered_pairs(len(matrix)), rule=lambda _, c, d: _some(rows.against(c, d))
+        _ordered_pairs(len(matrix)), rule=lambda _, c, d: _some(separators.against(c, d))
     )
     return model
 
@@ -33,11 +33,12 @@ def preference_order(matrix: Mask, *, positive: bool) -> Model:
         rank[c] − rank[d] ≥ 1 − |C|·(1 − beats[c, d])
     """
     model = _witnesses("preference-order", matrix, positive, 0, None)
-    rows, count, pairs = _Rows(model, matrix, positive), len(matrix), _ordered_pairs(len(matrix))
+    separators = _Separators(model, matrix, positive)
+    count, pairs = len(matrix), _ordered_pairs(len(matrix))
     model.beats = pyo.Var(pairs, domain=pyo.Binary)
     model.rank = pyo.Var(range(count), bounds=(0, count - 1))
     model.separates = pyo.Constraint(
-        pairs, rule=lambda m, c, d: _some([*rows.against(c, d), m.beats[c, d]])
+        pairs, rule=lambda m, c, d: _some([*separators.against(c, d), m.beats[c, d]])
     )
     model.ranks = pyo.Constraint(
         pairs, rule=lambda m, c, d: m.rank[c] - m.rank[d] - count * m.beats[c, d] >= 1 - count
@@ -63,11 +64,11 @@ def non_clashing(
     With only some `pairs`, it is a relaxation.
     """
     model = _witnesses("non-clashing", matrix, positive, least, most)
-    rows = _Rows(model, matrix, positive)
+    separators = _Separators(model, matrix, positive)
     listed = np.column_stack(np.triu_indices(len(matrix), 1)) if pairs is None else pairs
     model.separates = pyo.Constraint(
         list(map(tuple, listed.tolist())),
-        rule=lambda _, c, d: _some([*rows.against(c, d), *rows.against(d, c)]),
+        rule=lambda _, c, d: _some([*separators.against(c, d), *separators.against(d, c)]),
     )
     return model
 
@@ -111,7 +112,7 @@ def shattered_set(matrix: Mask, slots: int) -> Model:
         places,
         elements,
         rule=lambda m, p, j, i: (
-            m.pick[j, i] <= (m.share[p, i] if p >> j & 1 else 1 - m.share[p, i])
+            m.pick[j, i] <= (m.share[p, i] if (p >> j) & 1 else 1 - m.share[p, i])
         ),
     )
     model.objective = pyo.Objective(expr=sum(model.pick.values()), sense=pyo.maximize)
@@ -147,26 +148,29 @@ def _witnesses(name: str, matrix: Mask, positive: bool, least: int, most: int | 
 
 
 def forbid_empty_witnesses(model: Model, count: int) -> None:
-    shows: list[list[Any]] = [[] for _ in range(count)]
+    shows: list[list[VarData]] = [[] for _ in range(count)]
     for (concept, _), variable in model.show.items():
         shows[concept].append(variable)
     model.not_empty = pyo.Constraint(range(count), rule=lambda _, c: _some(shows[c]))
 
 
-class _Rows:
+class _Separators:
+    """The `show` variables as a table, from which a row of the model is one lookup."""
+
     def __init__(self, model: Model, matrix: Mask, positive: bool) -> None:
         self._matrix, self._positive = matrix, positive
         self._show = np.empty(matrix.shape, object)
         for index, variable in model.show.items():
             self._show[index] = variable
 
-    def against(self, concept: int, rival: int) -> list[Any]:
+    def against(self, concept: int, rival: int) -> list[VarData]:
         """The variables of the concept's examples that the rival does not fit."""
         own, other = self._matrix[concept], self._matrix[rival]
         return list(self._show[concept, own > other if self._positive else own != other])
 
 
-def _some(variables: Sequence[Any]) -> Any:
+def _some(variables: Sequence[VarData]) -> tuple[int, LinearExpression, None]:
+    """The row Σ variables ≥ 1. In this form Pyomo takes an empty sum too."""
     return (1, LinearExpression(list(variables)), None)
 
 

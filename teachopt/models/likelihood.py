@@ -30,7 +30,7 @@ def likelihood_witness(
         "likelihood-witness", "A relaxation: ties pass, so the optimum is a lower bound."
     )
     model.draws = pyo.Var(range(gains.shape[1]), domain=pyo.Integers, bounds=(0, most))
-    model.fails = pyo.Var(range(may_fail), domain=pyo.Binary)
+    model.fails = pyo.Var(range(1 if may_fail else 0), domain=pyo.Binary)
     draws, fails = list(model.draws.values()), sum(model.fails.values())
     total = sum(draws) + (most + 1) * fails
     model.at_least = pyo.Constraint(expr=total >= least)
@@ -44,13 +44,13 @@ def likelihood_witness(
     for counts, signs in cuts:
         ways = [draws[x] for x in np.flatnonzero((signs > 0) & (counts == 0))]
         for x in np.flatnonzero((signs != 0) & (counts > 0)):
-            ways.append(moves := model.moves.add())
+            moves = model.moves.add()
+            ways.append(moves)
             count = int(counts[x])
-            model.cuts.add(
-                draws[x] >= (count + 1) * moves
-                if signs[x] > 0
-                else draws[x] + (most - count + 1) * moves <= most
-            )
+            if signs[x] > 0:
+                model.cuts.add(draws[x] >= (count + 1) * moves)
+            else:
+                model.cuts.add(draws[x] + (most - count + 1) * moves <= most)
         model.cuts.add(sum(ways) + fails >= 1)
     model.objective = pyo.Objective(expr=total)
     return model

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.core.expr import LinearExpression
 from scipy import sparse
 
-from teachopt.core.matrices import Indices, Matrix
+from teachopt.core.matrices import Indices
 from teachopt.models.parts import Model, new_model, row_sums
 from teachopt.models.point import Point
 
@@ -36,7 +37,7 @@ def saturating_matching(
     model.skip = pyo.Var(range(count if may_skip else 0), domain=pyo.Binary)
     matches = list(model.match.values())
 
-    def totals(group: Indices, chosen: Indices, groups: int) -> list[Matrix]:
+    def totals(group: Indices, chosen: Indices, groups: int) -> list[LinearExpression]:
         table = sparse.csr_array(
             (np.ones(len(chosen)), (group, chosen)), shape=(groups, len(edges))
         )

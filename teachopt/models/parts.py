@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import pyomo.environ as pyo
+from numpy.typing import ArrayLike
+from pyomo.core.base.var import VarData
 from pyomo.core.expr import LinearExpression, MonomialTermExpression
 from scipy import sparse
 
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Matrix
 
-Model: TypeAlias = Any
-"""A `pyomo.environ.ConcreteModel`."""
+Model: TypeAlias = pyo.ConcreteModel
 
 
 def new_model(formulation: str, summary: str) -> Model:
@@ -26,7 +27,7 @@ def with_legend(model: Model, **meanings: Callable[[Any], str]) -> Model:
     return model
 
 
-def sole_objective(model: Model, function: str) -> Any:
+def sole_objective(model: Model, function: str) -> pyo.Objective:
     if not isinstance(model, pyo.ConcreteModel):
         raise InputError(f"{function} takes a Pyomo model, got {type(model).__name__}")
     objectives = list(model.component_data_objects(pyo.Objective, active=True))
@@ -35,7 +36,7 @@ def sole_objective(model: Model, function: str) -> Any:
     return objectives[0]
 
 
-def row_sums(matrix: Matrix, variables: Sequence[Any]) -> Iterator[Any]:
+def row_sums(matrix: Matrix, variables: Sequence[VarData]) -> Iterator[LinearExpression]:
     """`matrix @ variables`, an expression a row."""
     rows = sparse.csr_array(matrix, dtype=float)
     starts, columns, values = rows.indptr.tolist(), rows.indices.tolist(), rows.data.tolist()
@@ -47,11 +48,11 @@ def row_sums(matrix: Matrix, variables: Sequence[Any]) -> Iterator[Any]:
         yield LinearExpression(terms[starts[row] : starts[row + 1]])
 
 
-def weighted_sum(weights: Any, variables: Sequence[Any]) -> Any:
+def weighted_sum(weights: ArrayLike, variables: Sequence[VarData]) -> LinearExpression:
     return next(row_sums(sparse.csr_array([weights], dtype=float), variables))
 
 
-def at_least(matrix: Matrix, variables: Sequence[Any], bound: float) -> Any:
+def at_least(matrix: Matrix, variables: Sequence[VarData], bound: float) -> pyo.Constraint:
     """The constraints `matrix @ variables >= bound`, indexed by row."""
     rows = [(bound, total, None) for total in row_sums(matrix, variables)]
     return pyo.Constraint(range(len(rows)), rule=lambda _, row: rows[row])

@@ -9,6 +9,7 @@ from teachopt.models.parts import Model, at_least, new_model, row_sums, weighted
 from teachopt.models.point import Point
 
 ENOUGH_MARGIN = 1e-3
+"""Any positive margin settles the question, so the solver need not look for a wider one."""
 
 
 def optimal_values(
@@ -60,11 +61,11 @@ def realizable_choice(vectors: Matrix, option: Indices, state: Indices) -> Model
     model.take = pyo.Var(range(len(state)), domain=pyo.Binary)
     takes = list(model.take.values())
     products = list(row_sums(vectors, list(model.weight.values())))
-    reach = (abs(vectors).sum(axis=1) + ENOUGH_MARGIN).tolist()
+    big_m = (abs(vectors).sum(axis=1) + ENOUGH_MARGIN).tolist()
     model.fits = pyo.Constraint(
         range(len(products)),
         rule=lambda m, row: (
-            products[row] - m.margin - reach[row] * takes[option[row]] >= -reach[row]
+            products[row] - m.margin - big_m[row] * takes[option[row]] >= -big_m[row]
         ),
     )
     totals = list(row_sums(_one_hot(state, int(state.max(initial=-1)) + 1).T, takes))

@@ -21,7 +21,10 @@ from teachopt.solvers.solver import Solver
 
 # Solvers overlook a cost that is this much smaller than another.
 _WIDEST_COSTS = 1e9
+# A continuous variable's cost this far below the largest is what rounding left of a zero.
 _ROUNDING = 1e-14
+# The error allowed in a sum, relative to the sizes of its terms.
+_RELATIVE_ERROR = 1e-9
 
 
 def solve_model(
@@ -45,7 +48,8 @@ def solve_model(
     (2, 3, 4)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    sense, arrays = int(sole_objective(model, "solve_model").sense), _linear(model)
+    sense = int(sole_objective(model, "solve_model").sense)
+    arrays = _linear(model)
     outcome: Outcome[Floats] = Outcome(Ending.UNDECIDED if arrays else Ending.INFEASIBLE)
     if arrays:
         with run.stoppable(), run.stage("model"):
@@ -103,7 +107,8 @@ def _minimized(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """An outcome that ends OPTIMAL or UNBOUNDED only where that can be believed."""
     sizes = abs(arrays.costs)
     largest = sizes.max(initial=0) or 1.0
-    least = sizes[sizes > _ROUNDING * largest * ~arrays.integer].min(initial=largest)
+    negligible = np.where(arrays.integer, 0, _ROUNDING * largest)
+    least = sizes[sizes > negligible].min(initial=largest)
     unit = max(least, largest / _WIDEST_COSTS)
     scaled = replace(arrays, costs=arrays.costs / unit, offset=0.0)
     outcome = _checked(scaled, run)
@@ -112,7 +117,7 @@ def _minimized(arrays: Compiled, run: Run) -> Outcome[Floats]:
     bound = outcome.bound if unit == least else -math.inf
     if outcome.ending is Ending.OPTIMAL and outcome.point is not None:
         value = scaled.costs @ outcome.point
-        if value - bound > SOLVER_ERROR + 1e-9 * abs(value):
+        if value - bound > SOLVER_ERROR + _RELATIVE_ERROR * abs(value):
             outcome = replace(outcome, ending=Ending.UNDECIDED)
     return replace(outcome, bound=float(bound * unit + arrays.offset))
 
@@ -143,7 +148,7 @@ def _checked(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """The solver's outcome, with a point only if it satisfies the model."""
 
     def between(lower: Floats, values: Floats, upper: Floats, sizes: Floats) -> bool:
-        slack = SOLVER_ERROR + 1e-9 * sizes
+        slack = SOLVER_ERROR + _RELATIVE_ERROR * sizes
         return bool(((lower - slack <= values) & (values <= upper + slack)).all())
 
     outcome, rows = LoadedModel(lambda: as_model(arrays), run).solve(), arrays.matrix

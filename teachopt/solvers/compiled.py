@@ -1,11 +1,11 @@
 """A Pyomo model as plain arrays, which HiGHS takes far faster than expressions."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
+from pyomo.core.base.var import VarData
 from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
 from scipy import sparse
 
@@ -27,7 +27,7 @@ class Compiled:
     integer: Mask
 
 
-def variables_of(model: Model) -> list[Any]:
+def variables_of(model: Model) -> list[VarData]:
     return list(model.component_data_objects(pyo.Var))
 
 

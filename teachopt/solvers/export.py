@@ -4,11 +4,11 @@ import re
 import tempfile
 import warnings
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import pyomo.environ as pyo
+from pyomo.core.base.component import ComponentData
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, write_text
@@ -17,6 +17,7 @@ from teachopt.models.parts import Model, sole_objective
 from teachopt.solvers.outcome import PYOMO_LOCK
 
 _COMMENT_BYTES = 76
+_PREFIXES = {pyo.Var: "v_", pyo.Objective: "goal_"}
 
 
 def write_model(model: Model, path: PathLike) -> None:
@@ -47,22 +48,23 @@ class _Names:
     """Safe unique names. Readers choke on long or non-ASCII ones, and on words like `end`."""
 
     def __init__(self) -> None:
-        self._named: dict[str, Any] = {}
+        self._named: dict[str, ComponentData] = {}
         self._uses: Counter[str] = Counter()
 
-    def __call__(self, item: Any) -> str:
+    def __call__(self, item: ComponentData) -> str:
         component = item.parent_component()
         stem = re.sub(r"[^A-Za-z0-9]", "", component.local_name)[:24]
-        prefix = "v_" if item.ctype is pyo.Var else "goal_" if item.ctype is pyo.Objective else ""
+        prefix = _PREFIXES.get(item.ctype, "")
         index = item.index()
-        name = f"{prefix}{stem}_{index if type(index) is int and 0 <= index < 10**12 else ''}"
+        has_plain_index = type(index) is int and 0 <= index < 10**12
+        name = f"{prefix}{stem}_{index if has_plain_index else ''}"
         while name in self._named or name.endswith("_"):
             self._uses[stem] += 1
             name = f"{prefix}{stem}_n{self._uses[stem]}"
         self._named[name] = item
         return name
 
-    def meanings(self, legend: dict[str, Any], body: str) -> Iterator[str]:
+    def meanings(self, legend: Mapping[str, Callable[[object], str]], body: str) -> Iterator[str]:
         # Pyomo wraps a row's name in marks of its sense.
         written = {name: row for row, name in re.findall(r"\b([cr]_[elu]_(\w+)_)\b", body)}
         for name, item in self._named.items():
@@ -79,7 +81,7 @@ def _minimizing(model: Model) -> Model:
 
 
 def _render(model: Model, suffix: str, names: _Names) -> str:
-    options: dict[str, Any] = {"labeler": names}
+    options: dict[str, object] = {"labeler": names}
     if suffix == ".mps":
         options["skip_objective_sense"] = True  # glpsol cannot read that section
     with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,6 @@
 
 import math
 import threading
-from typing import Any
 
 import highspy
 import numpy as np
@@ -39,15 +38,24 @@ class HighsBackend:
         self._is_integer = bool(arrays.integer.any())
         self._columns = np.arange(len(arrays.costs), dtype=np.int32)
         rows = arrays.matrix
-        self._accept(
-            self._highs.passModel(
-                *(rows.shape[1], rows.shape[0], rows.nnz),
-                *(int(highspy.MatrixFormat.kRowwise), int(highspy.ObjSense.kMinimize)),
-                *(arrays.offset, arrays.costs, arrays.lower, arrays.upper),
-                *(arrays.row_lower, arrays.row_upper, rows.indptr, rows.indices, rows.data),
-                arrays.integer.astype(np.int32),
-            )
+        status = self._highs.passModel(
+            rows.shape[1],
+            rows.shape[0],
+            rows.nnz,
+            int(highspy.MatrixFormat.kRowwise),
+            int(highspy.ObjSense.kMinimize),
+            arrays.offset,
+            arrays.costs,
+            arrays.lower,
+            arrays.upper,
+            arrays.row_lower,
+            arrays.row_upper,
+            rows.indptr,
+            rows.indices,
+            rows.data,
+            arrays.integer.astype(np.int32),
         )
+        self._accept(status)
 
     def set_costs(self, costs: Floats) -> None:
         self._accept(self._highs.changeColsCost(len(costs), self._columns, costs))
@@ -92,7 +100,8 @@ class HighsBackend:
             raise SolverError(f"HiGHS failed: {highs.modelStatusToString(status)}")
         ending = _ENDINGS.get(status.name, Ending.UNDECIDED)
         info, solution = highs.getInfo(), highs.getSolution()
-        has_point = info.primal_solution_status == 2 and ending is not Ending.UNBOUNDED
+        is_feasible = info.primal_solution_status == highspy.kSolutionStatusFeasible
+        has_point = is_feasible and ending is not Ending.UNBOUNDED
         bound = -math.inf
         if ending is Ending.OPTIMAL and not self._is_integer:
             bound = info.objective_function_value
@@ -115,7 +124,7 @@ class HighsBackend:
         if self._is_integer and self._run.solver.threads is not None:
             highs.setOptionValue("threads", self._run.solver.threads)
 
-        def poll(event: Any) -> None:
+        def poll(event: highspy.HighsCallbackEvent) -> None:
             event.interrupt(cancelled.is_set())
 
         def work() -> None:
@@ -137,7 +146,7 @@ class HighsBackend:
         return cancelled.is_set()
 
     @staticmethod
-    def _accept(status: Any) -> None:
+    def _accept(status: highspy.HighsStatus) -> None:
         # Left unchecked, HiGHS goes on without the rows that it refused, and says "optimal".
         if status == highspy.HighsStatus.kError:
             raise SolverError("HiGHS refused the model; its coefficients must stay below 1e15")

@@ -4,12 +4,13 @@ import logging
 import math
 import subprocess
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.common.log import LoggingIntercept
+from pyomo.core.base.var import VarData
+from pyomo.opt import SolverResults
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
@@ -45,6 +46,10 @@ _ENDINGS = {
     "userInterrupt": Ending.INTERRUPT,
     "resourceInterrupt": Ending.INTERRUPT,
 }
+# In seconds. A longer limit is none, since some solvers' clocks overflow.
+_NO_LIMIT = 1e6
+# A solver's own clock may run out this much before ours.
+_AT_DEADLINE = 0.05
 _CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "licensingProblems"}
 
 
@@ -76,7 +81,7 @@ class PyomoBackend:
 
     def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         remaining = self._run.remaining
-        if not PYOMO_LOCK.acquire(timeout=remaining if remaining < 1e6 else -1):
+        if not PYOMO_LOCK.acquire(timeout=remaining if remaining < _NO_LIMIT else -1):
             return Outcome(Ending.TIME_LIMIT)
         try:
             with LoggingIntercept(module="pyomo", level=logging.ERROR):
@@ -95,9 +100,9 @@ class PyomoBackend:
         finally:
             PYOMO_LOCK.release()
 
-    def _call(self, start: Floats | None) -> Any:
+    def _call(self, start: Floats | None) -> SolverResults:
         solver, dialect = self._run.solver, _DIALECTS.get(self._name, _Dialect())
-        options: dict[str, Any] = dict(dialect.zero_gap)
+        options: dict[str, object] = dict(dialect.zero_gap)
         if dialect.seed:
             # To CBC a seed of 0 means the time of day.
             options[dialect.seed] = self._run.seed % (2**30) + 1
@@ -106,8 +111,8 @@ class PyomoBackend:
         if self._name == "scip_direct":
             # SCIP forgets a Ctrl-C that it catches during an LP; Python then sees it instead.
             options["misc/catchctrlc"] = any(variable.is_integer() for variable in self._variables)
-        keywords: dict[str, Any] = {}
-        if (remaining := self._run.remaining) < 1e6:
+        keywords: dict[str, object] = {}
+        if (remaining := self._run.remaining) < _NO_LIMIT:
             keywords["timelimit"] = math.ceil(remaining) if self._name == "glpk" else remaining
         if start is not None and self._name == "cbc":
             for variable, value in zip(self._variables, start.tolist(), strict=True):
@@ -121,12 +126,12 @@ class PyomoBackend:
             **keywords,
         )
 
-    def _read(self, results: Any) -> Outcome[Floats]:
+    def _read(self, results: SolverResults) -> Outcome[Floats]:
         condition = str(results.solver.termination_condition)
         if condition in _CRASHES:
             raise SolverError(f"solver {self._run.solver.name!r} failed: {condition}")
         ending = _ENDINGS.get(condition, Ending.UNDECIDED)
-        if ending is Ending.UNDECIDED and self._run.remaining < 0.05:
+        if ending is Ending.UNDECIDED and self._run.remaining < _AT_DEADLINE:
             # GLPK says "feasible" at its time limit, and CBC "intermediateNonInteger".
             ending = Ending.TIME_LIMIT
         # A stored solution proves little: CBC keeps one for infeasible and unfinished models.
@@ -141,7 +146,7 @@ class PyomoBackend:
         point = np.array([variable.value for variable in self._variables], dtype=float)
         return Outcome(ending, point, self._bound(results, ending))
 
-    def _bound(self, results: Any, ending: Ending) -> float:
+    def _bound(self, results: SolverResults, ending: Ending) -> float:
         sense = int(self._objective.sense)
         if ending is Ending.OPTIMAL and self._name in _DIALECTS:
             return sense * float(pyo.value(self._objective))
@@ -153,7 +158,7 @@ class PyomoBackend:
         return float(bound) if math.isfinite(bound) else -math.inf
 
 
-def _nearest_to_zero(variable: Any) -> float:
+def _nearest_to_zero(variable: VarData) -> float:
     """A value for a variable that the solver never saw."""
     lower, upper = variable.bounds
     return float(np.clip(0, -math.inf if lower is None else lower, upper))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TimeLimitError
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 class StoppedError(Exception):
@@ -53,7 +56,7 @@ class Run:
         self.solver_calls = 0
         self._seconds: dict[str, float] = defaultdict(float, build=0.0, solve=0.0)
         self._shows_progress = progress
-        self._bar: Any = None
+        self._bar: Progress | None = None
 
     @property
     def remaining(self) -> float:
@@ -104,11 +107,12 @@ class Run:
     @contextmanager
     def regardless(self) -> Iterator[None]:
         """Do the block even after a stop. A further Ctrl-C still ends it."""
-        saved, self._deadline, self.stopped = (self._deadline, self.stopped), math.inf, None
+        deadline, stopped = self._deadline, self.stopped
+        self._deadline, self.stopped = math.inf, None
         try:
             yield
         finally:
-            self._deadline, self.stopped = saved[0], self.stopped or saved[1]
+            self._deadline, self.stopped = deadline, self.stopped or stopped
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
@@ -142,7 +146,7 @@ class Run:
         for name in ("build", "solve"):
             self._seconds[name] += stats["seconds"][name]
 
-    def stats(self, **counts: Any) -> dict[str, Any]:
+    def stats(self, **counts: object) -> dict[str, Any]:
         seconds = {**self._seconds, "total": time.monotonic() - self._started}
         return {
             "solver": self.solver.name,
@@ -153,7 +157,7 @@ class Run:
         }
 
 
-def _progress_bar() -> Any:
+def _progress_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import Progress
 

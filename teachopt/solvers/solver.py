@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
@@ -48,7 +47,7 @@ class Solver:
 
     name: str
     _: KW_ONLY
-    options: Mapping[str, Any] | None = None
+    options: Mapping[str, object] | None = None
     threads: int | None = None
     verbose: bool = False
 

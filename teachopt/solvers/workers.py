@@ -25,8 +25,11 @@ _GRACE = 0.5
 def spread(jobs: Iterable[Callable[[Run], Result]], run: Run) -> Iterator[Result]:
     """Each job's result. A job has a run of its own, whose effort is added to this one."""
     ends_at = time.time() + run.remaining
-    calls = (partial(_apart, job, run.solver, run.presolve, ends_at, run.seed) for job in jobs)
-    done = (call() for call in calls) if run.executor is None else _by(run.executor, calls, run)
+    calls = (partial(_in_own_run, job, run.solver, run.presolve, ends_at, run.seed) for job in jobs)
+    if run.executor is None:
+        done: Iterator[tuple[Result, dict[str, Any]]] = (call() for call in calls)
+    else:
+        done = _results_from(run.executor, calls, run)
     for result, stats in done:
         run.add_effort(stats)
         yield result
@@ -70,7 +73,7 @@ def _collected(
     return results, run.stopped
 
 
-def _apart(
+def _in_own_run(
     job: Callable[[Run], Result], solver: Solver, presolve: bool, ends_at: float, seed: int
 ) -> tuple[Result, dict[str, Any]]:
     # By the wall clock, since a job may wait long in a queue, and on another machine.
@@ -81,7 +84,9 @@ def _apart(
     return result, run.stats()
 
 
-def _by(executor: Executor, calls: Iterable[Callable[[], Result]], run: Run) -> Iterator[Result]:
+def _results_from(
+    executor: Executor, calls: Iterable[Callable[[], Result]], run: Run
+) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
     last_call = time.monotonic() + run.remaining + _GRACE
 

@@ -84,7 +84,10 @@ def test_a_cover_reads_as_states(name, options):
 
 
 def test_a_budget_reads_as_states():
-    assert answer(TOWER, "budget-cover", budget=1, forbidden=range(4)).tolist() == [4]
+    model = to.build_model(TOWER, "budget-cover", budget=1, forbidden=[0])
+    model.show[4].fix(1)
+    to.solve_model(model)
+    assert FORMULATIONS["budget-cover"].read(Point.of(model)).tolist() == [4]
 
 
 @pytest.mark.parametrize(
