@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from teachopt.cones.cone import Cone
+from teachopt.cones.membership import Membership
 from teachopt.cones.proofs import Outside
-from teachopt.cones.questions import Membership
 from teachopt.cones.rational import solve_gram
 from teachopt.core.matrices import Floats, Indices, Mask, dense, row_max
 from teachopt.solvers.run import Run

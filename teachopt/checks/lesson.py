@@ -6,9 +6,9 @@ import numpy as np
 
 from teachopt.checks.containment import ShownCone
 from teachopt.checks.weights import erring_weights
-from teachopt.cones.cone import differences
+from teachopt.cones.differences import differences
+from teachopt.cones.interior import find_interior
 from teachopt.cones.proofs import Inside, Outside
-from teachopt.cones.questions import find_interior
 from teachopt.core.labels import listed
 from teachopt.core.matrices import distinct_rows, take_rows
 from teachopt.core.verdict import Verdict

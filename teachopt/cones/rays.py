@@ -9,13 +9,13 @@ from scipy import sparse
 
 from teachopt.cones.cone import Cone, cone_of_vectors
 from teachopt.cones.directions import merge_directions
+from teachopt.cones.membership import Membership
 from teachopt.cones.presolve.blocks import blocks, without_dependent_columns
 from teachopt.cones.presolve.certificates import alone_in_sign, is_interior
 from teachopt.cones.presolve.hull import decide_by_hull
 from teachopt.cones.presolve.nearest import decide_by_nearest_points
 from teachopt.cones.presolve.section import Section, centered
 from teachopt.cones.proofs import Inside
-from teachopt.cones.questions import Membership
 from teachopt.cones.realizability import interior_or_conflict
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, NotRealizableError

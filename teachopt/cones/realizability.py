@@ -4,10 +4,10 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.cones.cone import Cone
+from teachopt.cones.interior import find_interior
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.presolve.projection import widest_weight
 from teachopt.cones.proofs import Inside
-from teachopt.cones.questions import find_interior
 from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.cones.cone import Differences, differences
+from teachopt.cones.differences import Differences, differences
 from teachopt.cones.directions import merge_directions
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.cones.cone import Differences, differences
+from teachopt.cones.differences import Differences, differences
 from teachopt.cones.rays import Directions, find_rays
 from teachopt.cones.realizability import conflicting_owners
 from teachopt.core.errors import NotRealizableError

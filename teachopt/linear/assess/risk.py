@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.cones.cone import Differences, differences
+from teachopt.cones.differences import Differences, differences
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict

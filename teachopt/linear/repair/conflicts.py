@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from teachopt.cones.cone import differences
+from teachopt.cones.differences import differences
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict

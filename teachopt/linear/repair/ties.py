@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.cones.cone import Cone, pair_differences
+from teachopt.cones.cone import Cone
+from teachopt.cones.differences import pair_differences
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from teachopt.cones.cone import slack
+from teachopt.cones.membership import Membership
 from teachopt.cones.presolve.certificates import combined, is_interior
 from teachopt.cones.presolve.projection import REACHED, fit
 from teachopt.cones.proofs import Inside, Outside, separating_weight
-from teachopt.cones.questions import Membership
 from teachopt.cones.rays import Directions
 from teachopt.core.bits import bits_of, indices, lowest
 from teachopt.core.matrices import Indices, Mask, dense, row_max
