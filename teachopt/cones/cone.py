@@ -1,7 +1,7 @@
 """Vectors that generate a cone, in units where their errors compare."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,26 @@ from teachopt.core.matrices import (
 )
 from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
 
+# Soundness constants: the proofs rest on these.
+
 GRID = 2**60
-"""Rational arithmetic puts unit rows on a grid this fine, far below their noise."""
+"""Rational arithmetic rounds unit rows to multiples of 1 / GRID.
+
+An entry of ±1 then fits an int64, and no entry moves by more than 2⁻⁶¹. That is 2⁻¹¹ of the least
+tolerance, 4ε = 2⁻⁵⁰.
+"""
+# One floating-point operation is off by at most this share of its result.
+_UNIT_ROUNDOFF = EPSILON / 2
+# A unit entry has been rounded three times: made a float, then divided by each of its two scales.
+# A fourth rounding is room for the products of these errors.
+_SCALING_ROUNDINGS = 4
+
+# Tuning values: they choose a scaling or a storage, and the bounds hold for either choice.
+
+# A unit entry below this many √tolerance has about half its digits left, and hints at bad scaling.
+_SMALL_ENTRY_FACTOR = 10
+_WIDEST_ALWAYS_DENSE = 8
+_SPARSE_BELOW_DENSITY = 1 / 16
 
 
 @dataclass(frozen=True)
@@ -59,10 +77,14 @@ class Cone:
 
     @property
     def rounding(self) -> float:
-        """Bound on the floating-point error of `unit @ w`, per unit of ‖w‖₁."""
+        """Bound on the floating-point error of `unit @ w`, per unit of ‖w‖₁.
+
+        In any order, a sum of n products rounds each term at most n times. No entry of `unit`
+        exceeds 1, so the terms' sizes add up to at most ‖w‖₁.
+        """
         is_sparse = sparse.issparse(self.unit)
         terms = np.diff(self.unit.indptr).max(initial=0) if is_sparse else self.width
-        return float(terms + 4) * EPSILON / 2
+        return float(terms + _SCALING_ROUNDINGS) * _UNIT_ROUNDOFF
 
     @property
     def uncertainty(self) -> Floats:
@@ -89,7 +111,7 @@ class Cone:
     def densified(self) -> Self:
         return replace(self, raw=dense(self.raw), unit=dense(self.unit))
 
-    def integers(self, rows: Indices) -> NDArray[Any]:
+    def integers(self, rows: Indices) -> NDArray[np.object_]:
         """Rows as Python integers: the raw ones if exact, otherwise `unit` on the grid."""
         if self.exact:
             return dense(take_rows(self.raw, rows)).astype(object)
@@ -109,20 +131,17 @@ def cone_of_vectors(vectors: Matrix, tolerance: float | None) -> Cone:
 
 
 def scaled_cone(raw: Matrix, error: float = 0.0, magnitude: Matrix | None = None) -> Cone:
-    """Scale `raw`, each of whose entries may be off by `error` times its `magnitude`."""
-    column_scale, row_scale, unit = _scaled(raw, column_max(raw))
-    tiny = 10 * np.sqrt(max(error, DOUBLE_TOLERANCE))
-    least = _least_entry(unit)
-    if least < tiny:
-        # Rows of very different lengths look like features in very different units.
-        by_rows = _scaled(raw, column_max(divide_rows(raw, row_max(raw))))
-        if (other := _least_entry(by_rows[2])) >= tiny:
-            (column_scale, row_scale, unit), least = by_rows, other
+    """Scale `raw`, each of whose entries may be off by `error` times its `magnitude`.
+
+    A row's noise is the largest of those allowances, scaled as its entry is. Without `magnitude`
+    an entry stands for its own, and the noise is `error`.
+    """
+    column_scale, row_scale, unit, least_entry = _choose_scaling(raw, error)
     noise = np.full(len(row_scale), error)
     if magnitude is not None:
         largest = row_max(divide_columns(magnitude, column_scale))
         noise *= largest / np.where(row_scale > 0, row_scale, 1)
-    if least <= error:
+    if least_entry <= error:
         # What is left of a zero, such as sin(π).
         values = entries(unit)
         values[abs(values) <= error] = 0
@@ -131,27 +150,54 @@ def scaled_cone(raw: Matrix, error: float = 0.0, magnitude: Matrix | None = None
     return Cone(raw, unit, noise, column_scale, row_scale)
 
 
-def _scaled(raw: Matrix, column_scale: NDArray[Any]) -> tuple[Floats, Floats, Matrix]:
-    column_scale = np.where(column_scale > 0, column_scale, 1).astype(np.float64)
-    scaled = divide_columns(raw, column_scale)
-    row_scale = row_max(scaled)
-    return column_scale, row_scale, divide_rows(scaled, row_scale)
+class _Scaling(NamedTuple):
+    column_scale: Floats
+    row_scale: Floats
+    unit: Matrix
+    least_entry: float
 
 
-def _least_entry(unit: Matrix) -> float:
-    values = abs(entries(unit))
-    return float(values.min(initial=1.0) or values[values > 0].min(initial=1.0))
+def _choose_scaling(raw: Matrix, error: float) -> _Scaling:
+    """Scale the columns first, unless that leaves small entries and rows first leaves none."""
+    small = _SMALL_ENTRY_FACTOR * np.sqrt(max(error, DOUBLE_TOLERANCE))
+    columns_first = _scale(raw, column_max(raw))
+    if columns_first.least_entry >= small:
+        return columns_first
+    # Rows of very different lengths look like features in very different units.
+    rows_first = _scale(raw, column_max(divide_rows(raw, row_max(raw))))
+    return rows_first if rows_first.least_entry >= small else columns_first
+
+
+def _scale(raw: Matrix, column_sizes: Floats | NDArray[np.int64]) -> _Scaling:
+    column_scale = np.where(column_sizes > 0, column_sizes, 1).astype(np.float64)
+    unit = divide_columns(raw, column_scale)
+    row_scale = row_max(unit)
+    unit = divide_rows(unit, row_scale)
+    return _Scaling(column_scale, row_scale, unit, _least_nonzero_entry(unit))
+
+
+def _least_nonzero_entry(unit: Matrix) -> float:
+    sizes = abs(entries(unit))
+    least = sizes.min(initial=1.0)
+    if least == 0:
+        least = sizes[sizes > 0].min(initial=1.0)
+    return float(least)
 
 
 def in_best_storage(matrix: Matrix) -> Matrix:
     """Sparse if the rows are wide and mostly zero, dense if they are narrow."""
-    if matrix.shape[1] <= 8:
+    if matrix.shape[1] <= _WIDEST_ALWAYS_DENSE:
         return dense(matrix)
+    # SciPy has no sparse float16.
     if sparse.issparse(matrix) or matrix.dtype == np.float16:
         return matrix
-    return sparse.csr_array(matrix) if np.count_nonzero(matrix) < matrix.size / 16 else matrix
+    mostly_zero = np.count_nonzero(matrix) < _SPARSE_BELOW_DENSITY * matrix.size
+    return sparse.csr_array(matrix) if mostly_zero else matrix
 
 
 def slack(cone: Cone, weight: Floats) -> Floats:
-    """How far each row's product with the weight may be from its true value."""
+    """How far each row's product with the weight may be from its true value.
+
+    By Hölder's inequality, |ψ·w − true ψ·w| ≤ (noise + rounding) ‖w‖₁.
+    """
     return np.asarray(cone.uncertainty * abs(weight).sum())

@@ -8,13 +8,14 @@ from scipy import sparse
 
 from teachopt.cones.cone import Cone, in_best_storage, scaled_cone
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DIFFERENCES, require_within
-from teachopt.core.matrices import (
-    Indices,
-    entries,
-    take_rows,
-)
+from teachopt.core.matrices import Indices, Mask, Matrix, entries, take_rows
 from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance, whole_columns
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
+
+# A short float's default tolerance is 2ε, but storing a number rounds it by at most ε/2. So an
+# offset that two features share is charged (ε/2) / 2ε of the tolerance, and their difference all
+# of it.
+_OFFSET_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Differences:
 def differences(
     instance: LinearInstance, tolerance: float | None, dropped: Sequence[int] = ()
 ) -> Differences:
+    """Each best action against each worse one, in every state but the `dropped`."""
     best = best_actions(instance)
     worse = instance.available & ~best
     worse[list(dropped)] = False
@@ -47,29 +49,51 @@ def pair_differences(
     other: Indices,
     tolerance: float | None,
 ) -> Differences:
+    """φ(state, action) − φ(state, other), for each of these triples."""
     features = in_best_storage(feature_rows(instance))
     if not sparse.issparse(features):
         require_within(
             len(state) * features.shape[1], MAX_ARRAY_CELLS, "cells in difference vectors"
         )
-    error = resolve_tolerance(features, tolerance)
-    dtype = np.float64 if error and features.dtype.kind == "f" else np.int64
     first_row = state * len(instance.actions)
-    high = take_rows(features, first_row + action).astype(dtype, copy=False)
-    low = take_rows(features, first_row + other).astype(dtype, copy=False)
+    cone = _subtract_rows(features, first_row + action, first_row + other, tolerance)
+    return Differences(cone, state, action, other)
+
+
+def _subtract_rows(
+    features: Matrix, high_rows: Indices, low_rows: Indices, tolerance: float | None
+) -> Cone:
+    """The cone of high − low, where an entry may be off by the tolerance times |high| + |low|.
+
+    The default tolerance charges less for an offset in short floats, and none in integers.
+    """
+    error = resolve_tolerance(features, tolerance)
+    is_exact = error == 0
+    dtype = np.int64 if is_exact or features.dtype.kind != "f" else np.float64
+    high = take_rows(features, high_rows).astype(dtype, copy=False)
+    low = take_rows(features, low_rows).astype(dtype, copy=False)
     raw = high - low
-    if not error:
-        return Differences(scaled_cone(raw), state, action, other)
+    if is_exact:
+        return scaled_cone(raw)
 
     magnitude = abs(high).astype(np.float64, copy=False) + abs(low)
-    if tolerance is None and error > DOUBLE_TOLERANCE:
-        # In a short float an offset costs real digits, so it is charged only its own rounding.
-        magnitude = magnitude / 4 + abs(raw) * 0.75
-    elif tolerance is None and (whole := whole_columns(features)).any():
-        if not entries(raw * ~whole).any():
-            return Differences(scaled_cone(raw.astype(np.int64)), state, action, other)
-        # Integers subtract exactly, however large their shared offset.
-        magnitude = magnitude * ~whole + abs(raw) * whole
+    if tolerance is None:
+        is_short_float = error > DOUBLE_TOLERANCE
+        if is_short_float:
+            # The offset is magnitude − |raw|.
+            magnitude = magnitude * _OFFSET_SHARE + abs(raw) * (1 - _OFFSET_SHARE)
+        elif (whole := whole_columns(features)).any():
+            fractions_differ = entries(_keep(raw, ~whole)).any()
+            if not fractions_differ:
+                return scaled_cone(raw.astype(np.int64))
+            # Integers subtract exactly, however large their shared offset.
+            magnitude = _keep(magnitude, ~whole) + _keep(abs(raw), whole)
     significant = abs(raw) > error * magnitude
-    raw, magnitude = (raw * significant).astype(np.float64), magnitude * significant
-    return Differences(scaled_cone(raw, error, magnitude), state, action, other)
+    raw = _keep(raw, significant).astype(np.float64)
+    magnitude = _keep(magnitude, significant)
+    return scaled_cone(raw, error, magnitude)
+
+
+def _keep(matrix: Matrix, where: Mask | Matrix) -> Matrix:
+    """Zero all but these columns or cells. Unlike `np.where`, a product keeps a matrix sparse."""
+    return matrix * where

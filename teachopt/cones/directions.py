@@ -1,4 +1,8 @@
-"""Merging vectors that point the same way."""
+"""Merging vectors that point the same way.
+
+Exact rows are twins if they are equal once each is divided by its greatest common divisor. Other
+rows are twins if they agree within their noise. Sorting by a random key brings those together.
+"""
 
 import numpy as np
 
@@ -14,9 +18,17 @@ from teachopt.core.matrices import (
     take_rows,
 )
 
+# Twins' keys differ by at most the sum of their uncertainties, so by twice the largest one. If all
+# gaps are wider there are no twins. Any factor from 2 up is sound, and this leaves as much again.
+_CLEAR_GAP = 4
+
+# Tuning values: they choose which rows are compared, and `_agree` decides each merge.
+
 _MOST_ROUNDS = 12
-# A stranger can sort between two twins, so one quiet round does not show that none are left.
+# Another row can sort between two twins, so one quiet round does not show that none are left.
 _QUIET_ROUNDS = 3
+# Noises within this ratio count as equal, so that the earliest row leads, whatever the last digits.
+_EQUAL_NOISE_RATIO = 1.01
 
 
 def merge_directions(cone: Cone) -> tuple[Indices, Indices]:
@@ -26,35 +38,53 @@ def merge_directions(cone: Cone) -> tuple[Indices, Indices]:
     if cone.exact:
         divisors = reduce_rows(np.gcd, cone.raw)
         return distinct_rows(divide_rows(cone.raw, divisors, np.floor_divide))
+    leader = _find_leaders(cone)
+    leads = leader == np.arange(len(cone))
+    places = np.cumsum(leads) - 1
+    return np.flatnonzero(leads), places[leader]
 
+
+def _find_leaders(cone: Cone) -> Indices:
+    """For each row of an inexact cone, the row that stands for it."""
     generator = np.random.default_rng(0)
     leader = np.arange(len(cone))
-    suspects, part, quiet = leader.copy(), cone, 0
+    # The rows that may still have a twin, and their cone.
+    candidates = leader.copy()
+    part = cone
+    quiet_rounds = 0
     for _ in range(_MOST_ROUNDS):
         probe = generator.standard_normal(cone.width)
+        # With ‖probe‖₁ = 1, a key is off by at most its row's uncertainty.
         keys = part.unit @ (probe / abs(probe).sum())
         # Sorting values is several times faster than ranking them.
-        if np.diff(np.sort(keys)).min(initial=np.inf) > 4 * (part.noise.max() + cone.rounding):
+        least_gap = np.diff(np.sort(keys)).min(initial=np.inf)
+        if least_gap > _CLEAR_GAP * (part.noise.max() + cone.rounding):
             break
         order = np.argsort(keys)
-        crowded = _crowded(keys[order], part.noise[order] + cone.rounding)
-        suspects, part = suspects[order[crowded]], part.rows(order[crowded])
-        if len(suspects) == 0:
+        crowded = order[_overlapping(keys[order], part.noise[order] + cone.rounding)]
+        if len(crowded) == 0:
             break
-        heads = _heads(part, suspects)
-        leader[suspects] = suspects[heads]
-        stays = np.flatnonzero(heads == np.arange(len(heads)))
-        quiet = quiet + 1 if len(stays) == len(suspects) else 0
-        if quiet == _QUIET_ROUNDS:
+        candidates, part = candidates[crowded], part.rows(crowded)
+        heads = _heads(part, candidates)
+        leader[candidates] = candidates[heads]
+        unmerged = np.flatnonzero(heads == np.arange(len(heads)))
+        quiet_rounds = quiet_rounds + 1 if len(unmerged) == len(candidates) else 0
+        if quiet_rounds == _QUIET_ROUNDS:
             break
-        suspects, part = suspects[stays], part.rows(stays)
-    while ((higher := leader[leader]) != leader).any():
+        candidates, part = candidates[unmerged], part.rows(unmerged)
+    return _follow_to_roots(leader)
+
+
+def _follow_to_roots(leader: Indices) -> Indices:
+    """A leader may have been merged in a later round. Point each row at the end of its chain."""
+    while True:
+        higher = leader[leader]
+        if np.array_equal(higher, leader):
+            return leader
         leader = higher
-    leads = leader == np.arange(len(cone))
-    return np.flatnonzero(leads), (np.cumsum(leads) - 1)[leader]
 
 
-def _crowded(keys: Floats, radii: Floats) -> Mask:
+def _overlapping(keys: Floats, radii: Floats) -> Mask:
     """Which of these sorted intervals overlap another."""
     reach = np.maximum.accumulate(keys + radii)
     floor = np.minimum.accumulate((keys - radii)[::-1])[::-1]
@@ -62,18 +92,24 @@ def _crowded(keys: Floats, radii: Floats) -> Mask:
     return np.asarray(np.append(touching, False) | np.append(False, touching))
 
 
-def _heads(cone: Cone, names: Indices) -> Indices:
+def _heads(cone: Cone, original_rows: Indices) -> Indices:
     """For each sorted row, the most precise row of its run of twins if they agree, else itself."""
-    rows = np.arange(len(cone))
-    begins = np.append(True, ~_agree(cone, rows[1:], rows[:-1]))
-    starts, run = np.flatnonzero(begins), np.cumsum(begins) - 1
-    precise = cone.noise <= 1.01 * np.minimum.reduceat(cone.noise, starts)[run]
-    ranks = np.where(precise, names * len(rows) + rows, np.iinfo(np.intp).max)
-    heads = (np.minimum.reduceat(ranks, starts) % len(rows))[run]
+    count = len(cone)
+    rows = np.arange(count)
+    starts_run = np.append(True, ~_agree(cone, rows[1:], rows[:-1]))
+    starts = np.flatnonzero(starts_run)
+    run_of_row = np.cumsum(starts_run) - 1
+    least_noise = np.minimum.reduceat(cone.noise, starts)[run_of_row]
+    precise = cone.noise <= _EQUAL_NOISE_RATIO * least_noise
+    # NumPy has no argmin by runs. A rank orders by original row, and its remainder is the place.
+    ranks = np.where(precise, original_rows * count + rows, np.iinfo(np.intp).max)
+    head_of_run = np.minimum.reduceat(ranks, starts) % count
+    heads = head_of_run[run_of_row]
     # Neighbors can agree all along a run whose ends are far apart.
     return np.where(_agree(cone, rows, heads), heads, rows)
 
 
 def _agree(cone: Cone, rows: Indices, others: Indices) -> Mask:
+    """Whether ‖row − other‖∞ ≤ noise(row) + noise(other), pair by pair."""
     gaps = row_max(take_rows(cone.unit, rows) - take_rows(cone.unit, others))
     return np.asarray(gaps <= cone.noise[rows] + cone.noise[others])

@@ -1,7 +1,6 @@
 """Turning a solver's view of a cone into a proof, one way or the other."""
 
 from dataclasses import dataclass
-from fractions import Fraction
 
 import numpy as np
 from scipy.optimize import nnls
@@ -10,14 +9,29 @@ from teachopt.cones.cone import Cone, slack
 from teachopt.cones.rational import (
     Integers,
     as_floats,
-    over_common_denominator,
+    nearby_fractions,
     projections,
     within_noise,
 )
 from teachopt.core.matrices import Floats, Indices, Mask, dense, take_rows
 from teachopt.solvers.run import Run
 
+TINY = 1e-300
+"""Keeps a divisor above zero, in a proposal."""
+
+# Tuning values. Each shapes a proposal that is then checked, so a poor value costs only time.
+
+# A tilt aims to clear this many slacks: more than one, since tilting changes the slack itself.
+_AIMED_SLACKS = 2
+# The target's height counts as at least this share of its product with the weight. That keeps
+# the tilt below 1,000 where the height is nearly zero, or negative.
+_LEAST_HEIGHT_SHARE = 1e-3
+# With exact data, a coefficient this small is taken for the rounding of a zero.
+_NEGLIGIBLE_COEFFICIENT = 1e-12
+# A combination that needs larger denominators is left to rational arithmetic.
 _LARGEST_DENOMINATOR = 10**6
+_NNLS_STEPS_PER_ROW = 30
+_NNLS_SPARE_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -41,23 +55,38 @@ class Outside:
 def separating_weight(
     cone: Cone, target: int, allowed: Mask, weight: Floats, interior: Floats
 ) -> Floats | None:
-    """Tilt a solver's weight toward `interior` until its signs are beyond doubt, if possible."""
-    heights, products = cone.unit @ interior, cone.unit @ weight
-    doubt = 2 * slack(cone, weight)
-    least = ((doubt - products)[allowed] / heights[allowed]).max(initial=0.0)
-    most = -(products[target] + doubt[target]) / max(
-        heights[target], 1e-3 * abs(products[target]), 1e-300
-    )
-    if not least < most:
+    """Tilt a solver's weight toward `interior` until its signs are certain, if possible.
+
+    The certificate is a weight w with
+
+        target·w < −slack,  and  ψ·w > slack for every allowed row ψ.
+
+    No non-negative combination of the allowed rows is then the target, even up to noise.
+    """
+    heights = cone.unit @ interior
+    products = cone.unit @ weight
+    aim = _AIMED_SLACKS * slack(cone, weight)
+    # A tilt of t adds t · height to each product. The allowed rows need some; the target limits it.
+    least_tilt = ((aim - products)[allowed] / heights[allowed]).max(initial=0.0)
+    target_height = max(heights[target], _LEAST_HEIGHT_SHARE * abs(products[target]), TINY)
+    most_tilt = -(products[target] + aim[target]) / target_height
+    if not least_tilt < most_tilt:
         return None
-    tilted = np.asarray(weight + (least + most) / 2 * interior)
-    products, doubt = cone.unit @ tilted, slack(cone, tilted)
-    proved = products[target] < -doubt[target] and (products > doubt)[allowed].all()
+    tilted = np.asarray(weight + (least_tilt + most_tilt) / 2 * interior)
+
+    products = cone.unit @ tilted
+    slacks = slack(cone, tilted)
+    proved = products[target] < -slacks[target] and (products > slacks)[allowed].all()
     return tilted if proved else None
 
 
 def settle(cone: Cone, target: int, allowed: Mask, hint: Indices, run: Run) -> Inside | Outside:
-    """Decide whether the target is in the cone of the allowed rows, starting from `hint`."""
+    """Decide whether the target is in the cone of the allowed rows, starting from `hint`.
+
+    Floats try for a combination first. Failing that, the target is projected onto the cone in
+    rationals. If noise does not explain the residual r, then ψ·r ≤ 0 for every allowed row ψ and
+    target·r > 0, so −r is a separating weight.
+    """
     support, weights = _float_combination(cone, target, hint)
     if _combination_holds(cone, target, support, weights):
         return Inside(support)
@@ -69,25 +98,34 @@ def settle(cone: Cone, target: int, allowed: Mask, hint: Indices, run: Run) -> I
 
 
 def _float_combination(cone: Cone, target: int, hint: Indices) -> tuple[Indices, Floats]:
+    """Propose a support among the hinted rows, and its coefficients. Empty if none is found."""
     rows = take_rows(cone.unit, np.append(hint, target))
-    rows = dense(rows[:, np.flatnonzero(abs(rows).sum(axis=0))])
-    if len(hint) == 0 or rows.shape[1] == 0:
+    used_columns = np.flatnonzero(abs(rows).sum(axis=0))
+    if len(hint) == 0 or len(used_columns) == 0:
         return hint[:0], np.zeros(0)
+    rows = dense(rows[:, used_columns])
+    steps = _NNLS_STEPS_PER_ROW * len(hint) + _NNLS_SPARE_STEPS
     try:
-        weights = nnls(rows[:-1].T, rows[-1], maxiter=30 * len(hint) + 100)[0]
+        weights, _ = nnls(rows[:-1].T, rows[-1], maxiter=steps)
     except RuntimeError:
         return hint[:0], np.zeros(0)
-    used = weights > (1e-12 if cone.exact else 0)
+    used = weights > (_NEGLIGIBLE_COEFFICIENT if cone.exact else 0)
     return hint[used], weights[used]
 
 
 def _combination_holds(cone: Cone, target: int, support: Indices, weights: Floats) -> bool:
+    """Check target = Σ λᵢ ψᵢ, for these coefficients λ ≥ 0.
+
+    Exact data must meet it in integers, with fractions near λ. Other data must meet, in floats,
+
+        ‖target − Σ λᵢ ψᵢ‖∞ ≤ noise(target) + Σ λᵢ noise(ψᵢ).
+    """
     if not cone.exact:
         vector = dense(take_rows(cone.unit, np.array([target])))[0]
         residual = abs(vector - weights @ take_rows(cone.unit, support)).max()
         return bool(residual <= cone.noise[target] + weights @ cone.noise[support])
     raw_weights = weights * cone.row_scale[target] / cone.row_scale[support]
-    fractions = [Fraction(x).limit_denominator(_LARGEST_DENOMINATOR) for x in raw_weights.tolist()]
-    whole, common = over_common_denominator(fractions)
-    numerators = np.array([*whole, -common], object)
-    return not (numerators @ cone.integers(np.append(support, target))).any()
+    numerators, denominator = nearby_fractions(raw_weights, _LARGEST_DENOMINATOR)
+    factors = np.array([*numerators, -denominator], object)
+    remainder = factors @ cone.integers(np.append(support, target))
+    return not remainder.any()

@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,15 @@ from teachopt.cones.cone import GRID, Cone
 from teachopt.core.matrices import Floats, Indices, Mask, batches
 from teachopt.solvers.run import Run
 
-Integers = NDArray[Any]
+Integers: TypeAlias = NDArray[np.object_]
 """An array of Python integers."""
+
+# Soundness: floats may rule a row out only if its exact product cannot be positive. One
+# `Cone.rounding` bounds the error of the product. A second, which is at least 4 · ε/2, covers the
+# two roundings that turn the residual into floats, and the far smaller step to the grid.
+_SCREENING_ROUNDINGS = 2
+# Tuning: how many cells are multiplied as Python integers at a time.
+_INTEGER_BATCH_CELLS = 4096
 
 
 @dataclass(frozen=True)
@@ -39,23 +46,27 @@ def solve_gram(rows: Integers, targets: Integers, run: Run) -> tuple[Integers, i
     """
     count = len(rows)
     table = np.hstack([rows @ rows.T, rows @ targets.T])
-    previous, pivots = 1, []
+    previous_pivot = 1
+    pivots = []
     for step in range(count):
         run.check()
         pivot = table[step, step]
         if pivot == 0:
             continue
-        below, right = table[step + 1 :, step, None], table[step, step + 1 :]
-        table[step + 1 :, step + 1 :] = (
-            table[step + 1 :, step + 1 :] * pivot - below * right
-        ) // previous
-        previous = pivot
+        rest = slice(step + 1, None)
+        below = table[rest, step, None]
+        right = table[step, rest]
+        # Each quotient is a minor of the table, so the division leaves no remainder.
+        table[rest, rest] = (table[rest, rest] * pivot - below * right) // previous_pivot
+        previous_pivot = pivot
         pivots.append(step)
+    # The last pivot is the determinant, which clears every denominator by Cramer's rule.
+    determinant = previous_pivot
     numerators = np.zeros((count, len(targets)), dtype=object)
     for step in reversed(pivots):
         known = table[step, step + 1 : count] @ numerators[step + 1 :]
-        numerators[step] = (table[step, count:] * previous - known) // table[step, step]
-    return numerators.T, int(previous)
+        numerators[step] = (table[step, count:] * determinant - known) // table[step, step]
+    return numerators.T, int(determinant)
 
 
 def projections(
@@ -75,7 +86,10 @@ def projections(
 
 
 def within_noise(cone: Cone, target: int, projection: Projection) -> bool:
-    """Whether the data's own error explains the residual."""
+    """Whether the data's own error explains the residual.
+
+    That is, ‖target − Σ λᵢ ψᵢ‖∞ ≤ noise(target) + Σ λᵢ noise(ψᵢ), which for exact data is zero.
+    """
     worst = int(abs(projection.residual).max(initial=0))
     if cone.exact:
         return worst == 0
@@ -91,6 +105,7 @@ def as_floats(integers: Integers) -> Floats:
 
 
 def _fit(cone: Cone, vector: Integers, support: Indices, run: Run) -> Projection:
+    """The exact least-squares fit by these rows, with coefficients of any sign."""
     rows = cone.integers(support)
     used = np.flatnonzero((rows != 0).any(axis=0))
     numerators, denominator = solve_gram(rows[:, used], vector[None, used], run)
@@ -104,13 +119,14 @@ def _admit(cone: Cone, vector: Integers, current: Projection, row: int, run: Run
     weights = np.append(current.numerators, 0) * Fraction(1, current.denominator)
     while True:
         fit = _fit(cone, vector, support, run)
-        blocked = ~(fit.numerators > 0)
+        blocked = fit.numerators <= 0
         if not blocked.any():
             return fit
         goal = fit.numerators * Fraction(1, fit.denominator)
         step = min(weights[blocked] / (weights[blocked] - goal[blocked]))
         weights = weights + step * (goal - weights)
-        support, weights = support[weights > 0], weights[weights > 0]
+        positive = weights > 0
+        support, weights = support[positive], weights[positive]
 
 
 def _improving_row(cone: Cone, residual: Integers, allowed: Mask, run: Run) -> int | None:
@@ -119,15 +135,22 @@ def _improving_row(cone: Cone, residual: Integers, allowed: Mask, run: Run) -> i
         return None
     direction = as_floats(residual) * cone.integer_scale
     scores = cone.unit @ direction
-    doubt = 2 * cone.rounding * abs(direction).sum()
-    candidates = np.flatnonzero(allowed & (scores >= -doubt))
+    error = _SCREENING_ROUNDINGS * cone.rounding * abs(direction).sum()
+    candidates = np.flatnonzero(allowed & (scores >= -error))
     candidates = candidates[np.argsort(-scores[candidates])]
-    for part in batches(len(candidates), cone.width, cells=4096):
+    for part in batches(len(candidates), cone.width, cells=_INTEGER_BATCH_CELLS):
         run.check()
         products = cone.integers(candidates[part]) @ residual
         if products.max() > 0:
             return int(candidates[part][products.argmax()])
     return None
+
+
+def nearby_fractions(values: Floats, largest_denominator: int) -> tuple[list[int], int]:
+    """Guess the fractions that these floats stand for: their numerators, over one denominator."""
+    return over_common_denominator(
+        [Fraction(value).limit_denominator(largest_denominator) for value in values.tolist()]
+    )
 
 
 def over_common_denominator(fractions: Sequence[Fraction]) -> tuple[list[int], int]:

@@ -1,35 +1,90 @@
 """The plain arithmetic that lets presolve decide a direction, many at a time.
 
-Each check allows for the data's noise and for its own rounding, so a proposal may come from
-anywhere. What fails a check is left for the model.
+A proposal may come from anywhere, and what fails its check is left for the model. Below, ψ is a
+unit row, and its uncertainty u is its noise plus `Cone.rounding`. Its product with a weight w is
+then off by at most u ‖w‖₁. Its height is its product with the interior weight.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.cones.cone import Cone, slack
 from teachopt.core.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
 
+# Soundness constants: a certificate's inequality rests on each.
+
+# A sum whose terms' sizes add up to less than 2⁶³ cannot overflow an int64. We add those sizes in
+# floats, and half the range leaves ample room for that rounding.
 _INT64_ROOM = 2.0**62
+
+# The next three bound the true inverse of a d × d basis B by its computed inverse X, in the norm
+# ‖·‖₁ of the largest column sum. With BX = I + E we have B⁻¹ = X (I + E)⁻¹, so
+# ‖B⁻¹‖₁ ≤ ‖X‖₁ / (1 − ‖E‖₁). That is at most 2 ‖X‖₁ when ‖E‖₁ ≤ 1/2.
+_INVERSE_NORM_FACTOR = 2
+# Half of that 1/2 goes to E as we compute it.
+_LARGEST_INVERSE_ERROR = 0.25
+# The other half goes to the rounding of BX, at most (d + 4) · ε/2 · d² max|X| in this norm. With
+# d² max|X| below this limit, that is under (d + 4) / 900, so within 1/4 for d up to 221. A wider
+# basis relies on its roundings not all being at their worst.
+_LARGEST_INVERSE_SIZE = 1e13
+
+# A closed polygon turns a whole number of times, so any value below 1/2 tells one turn from others.
+_TURN_TOLERANCE = 0.25
+
+# Safety factors: the argument fixes a least value, and the excess is a choice.
+
+# An entry must exceed one noise for its sign to be certain. The other three are room for the noise
+# of the rows that might combine to give it. `alone_in_sign` does not measure that, so it may keep
+# a row that lies within the noise of much noisier ones.
+_SURE_SIGN_NOISES = 4
+# A factor of 1 gives the first-order bound in `convex_polygon`. The rest is room for higher orders,
+# and for the rounding of the normal.
+_BULGE_FACTOR = 2
+
+# Tuning values: they shape a proposal or spare work, and a check follows whatever they are.
+
+# A tilt gives a row this many times the product that it needs. It must be over 1 to pass, and more
+# would lift the rivals too.
+_TILT_FACTOR = 1.5
+# A row whose least coefficient is above this may lie on a face, and is worth a second check.
+_NEAR_FACE = -1e-4
+# Caps a determinant so that `exp` cannot overflow. As ln 2⁶² < 43, a capped one is then refused
+# for exceeding `_INT64_ROOM`.
+_LARGEST_LOG_DETERMINANT = 44.0
+# Keeps singular matrices from `inv`, which would raise for the whole batch. e⁻⁶⁰⁰ is about 10⁻²⁶¹:
+# nearly as small as a float can be, since a good wide basis may have a tiny determinant.
+_LEAST_LOG_DETERMINANT = -600
+# Up to this width, NumPy finds each row's minimum faster in a transposed copy.
+_NARROW = 12
 
 
 def is_interior(cone: Cone, weight: Floats) -> bool:
+    """Whether ψ·w > u ‖w‖₁ for every row."""
     return bool((cone.unit @ weight > slack(cone, weight)).all())
 
 
 def alone_in_sign(cone: Cone) -> Mask:
-    """Rows that are the only positive, or the only negative, one in some column."""
+    """Rows that are the only positive, or the only negative, one in some column.
+
+    The certificate is a column j with ψⱼ > 4 noise(ψ) and ψ'ⱼ ≤ 0 for every other row ψ', or the
+    same with signs reversed. No non-negative combination of the others has that sign there.
+    """
     alone = np.zeros(len(cone), bool)
     if sparse.issparse(cone.unit):
         cells = cone.unit.tocoo()
-        signed_column = 2 * cells.col.astype(np.intp) + (cells.data > 0)
-        unique = np.bincount(signed_column)[signed_column] == 1
-        alone[cells.row[unique & (abs(cells.data) > 4 * cone.noise[cells.row])]] = True
+        # Column j has two bins: 2j for its negative cells, and 2j + 1 for its positive ones.
+        bins = 2 * cells.col.astype(np.intp) + np.where(cells.data > 0, 1, 0)
+        only_one = np.bincount(bins)[bins] == 1
+        sure = abs(cells.data) > _SURE_SIGN_NOISES * cone.noise[cells.row]
+        alone[cells.row[only_one & sure]] = True
         return alone
-    for signs in (cone.unit > 0, cone.unit < 0):
-        for column in np.flatnonzero(np.einsum("ij->j", signs, dtype=np.intp) == 1):
-            row = signs[:, column].argmax()
-            alone[row] |= abs(cone.unit[row, column]) > 4 * cone.noise[row]
+    for has_sign in (cone.unit > 0, cone.unit < 0):
+        counts = np.einsum("ij->j", has_sign, dtype=np.intp)
+        for column in np.flatnonzero(counts == 1):
+            row = has_sign[:, column].argmax()
+            if abs(cone.unit[row, column]) > _SURE_SIGN_NOISES * cone.noise[row]:
+                alone[row] = True
     return alone
 
 
@@ -38,98 +93,174 @@ def separated(
 ) -> Mask:
     """Whether each weight, tilted along `interior`, is positive on its row and on no other rival.
 
+    The certificate for a row ψ is a weight w with
+
+        ψ·w > u ‖w‖₁,  and  ψ'·w + u' ‖w‖₁ < 0 for every other rival ψ'.
+
     `rivals` is sorted and holds `rows`.
     """
-    doubt = cone.uncertainty
-    own, heights = cone.unit[rows], cone.unit[rows] @ interior
-    weights = weights - (np.einsum("ij,ij->i", weights, own) / heights)[:, None] * interior
-    weights += (1.5 * doubt[rows] * abs(weights).sum(axis=1) / heights)[:, None] * interior
+    uncertainty = cone.uncertainty
+    own = cone.unit[rows]
+    weights = _tilted(weights, own, uncertainty[rows], interior)
     norms = abs(weights).sum(axis=1)
-    proved = np.einsum("ij,ij->i", weights, own) > doubt[rows] * norms
+    proved = np.einsum("ij,ij->i", weights, own) > uncertainty[rows] * norms
+    # (w, ‖w‖₁) · (ψ', u') gives each rival's side of the inequality in one matrix product.
     padded = np.column_stack([weights, norms])
-    table = np.column_stack([cone.unit[rivals], doubt[rivals]]).T.copy()
-    places = np.searchsorted(rivals, rows)
+    table = np.column_stack([cone.unit[rivals], uncertainty[rivals]]).T.copy()
+    own_places = np.searchsorted(rivals, rows)
     for part in batches(len(rows), len(rivals)):
         products = padded[part] @ table
-        products[np.arange(len(products)), places[part]] = -np.inf
+        products[np.arange(len(products)), own_places[part]] = -np.inf
         proved[part] &= products.max(axis=1) < 0
     return np.asarray(proved)
+
+
+def _tilted(weights: Floats, own: Floats, uncertainty: Floats, interior: Floats) -> Floats:
+    """Move each weight along `interior` until it is zero on its own row, then just past that."""
+    heights = own @ interior
+    to_zero = np.einsum("ij,ij->i", weights, own) / heights
+    weights = weights - to_zero[:, None] * interior
+    past_zero = _TILT_FACTOR * uncertainty * abs(weights).sum(axis=1) / heights
+    weights += past_zero[:, None] * interior
+    return np.asarray(weights)
 
 
 def convex_polygon(cone: Cone, ring: Indices, points: Floats, interior: Floats) -> bool:
     """Whether these rows of a rank 3 cone are all extreme among themselves, in linear time.
 
-    They are if their `points` turn the same way at every corner, and go round just once.
+    They are if they turn the same way at every corner, and their `points` go round just once.
+    With n the normal of the plane through a row's two neighbors, n·ψ must have one sign all round,
+    and
+
+        |n·ψ| > 2 (u + height · max(u' / height')) ‖n‖₁,  the maximum being over the neighbors.
+
+    The second term is the most uncertainty that a combination of the neighbors has at ψ's height.
     """
-    own, doubt = cone.unit[ring], cone.noise[ring] + cone.rounding
-    before, after, heights = np.roll(own, 1, axis=0), np.roll(own, -1, axis=0), own @ interior
+    own = cone.unit[ring]
+    before = np.roll(own, 1, axis=0)
+    after = np.roll(own, -1, axis=0)
+    # Subtracting `before` changes neither product, and avoids cancellation between close rows.
     normals = np.cross(before, after - before)
     bulges = np.einsum("ij,ij->i", normals, own - before)
-    beside = np.maximum(np.roll(doubt / heights, 1), np.roll(doubt / heights, -1))
-    margins = 2 * (doubt + heights * beside) * reduce_rows(np.add, abs(normals))
-    edges = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
-    turns = abs(np.angle(np.roll(edges, -1) * edges.conj()).sum()) / (2 * np.pi)
-    return bool(((bulges > margins).all() or (bulges < -margins).all()) and abs(turns - 1) < 0.25)
+
+    uncertainty = cone.noise[ring] + cone.rounding
+    heights = own @ interior
+    per_height = uncertainty / heights
+    of_neighbors = heights * np.maximum(np.roll(per_height, 1), np.roll(per_height, -1))
+    margins = _BULGE_FACTOR * (uncertainty + of_neighbors) * reduce_rows(np.add, abs(normals))
+    turns_one_way = (bulges > margins).all() or (bulges < -margins).all()
+    return bool(turns_one_way and abs(_turns(points) - 1) < _TURN_TOLERANCE)
+
+
+def _turns(points: Floats) -> float:
+    """How many full turns the edges of a closed polygon make."""
+    complex_edges = (np.roll(points, -1, axis=0) - points) @ [1, 1j]
+    angles = np.angle(np.roll(complex_edges, -1) * complex_edges.conj())
+    return float(abs(angles.sum()) / (2 * np.pi))
 
 
 def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> tuple[Mask, Mask]:
-    """Is each row in the cone of `bases[choice]`, a square basis? (Surely, up to noise.)"""
+    """Is each row in the cone of `bases[choice]`, a square basis B?
+
+    Computed coefficients λ differ from the true ones by (ψ − λB) B⁻¹. So the true ones are all
+    positive if, with X the computed inverse,
+
+        min λ > 2 ‖X‖₁ (‖ψ − λB‖∞ + rounding · (1 + ‖λ‖₁)).
+
+    A row on a face of the simplex cannot pass that, and is given to `combined`.
+
+    Returns
+    -------
+    surely
+        The rows that are inside, as their numbers stand.
+    nearly
+        The rows that are inside only up to noise.
+    """
     corners = cone.unit[bases]
     inverses, usable = _inverses(corners)
     # How far the coefficients can move for each unit of residual.
-    gains = 2 * abs(inverses).sum(axis=1).max(axis=1)
+    gains = _INVERSE_NORM_FACTOR * _largest_column_sums(inverses)
     surely, nearly = np.zeros((2, len(rows)), bool)
+    passed_on_face = surely if cone.exact else nearly
     for part in batches(len(rows), cone.width**2):
-        which, targets = choice[part], cone.unit.take(rows[part], axis=0)
+        which = choice[part]
+        targets = cone.unit.take(rows[part], axis=0)
         weights = _apply(targets, inverses, which)
         residuals = targets - _apply(weights, corners, which)
         error = row_max(residuals) + cone.rounding * (1 + reduce_rows(np.add, abs(weights)))
-        least = weights.min(axis=1) if cone.width > 12 else np.minimum.reduce(weights.T.copy())
+        least = weights.min(axis=1) if cone.width > _NARROW else weights.T.copy().min(axis=0)
         surely[part] = usable[which] & (least > gains[which] * error)
-        edge = np.flatnonzero(usable[which] & ~surely[part] & (least > -1e-4))
-        if len(edge):
-            weights = weights[edge] + _apply(residuals[edge], inverses, which[edge])
-            held = combined(cone, rows[part][edge], bases[which[edge]], np.maximum(weights, 0))
-            (surely if cone.exact else nearly)[part][edge] = held
+
+        on_face = np.flatnonzero(usable[which] & ~surely[part] & (least > _NEAR_FACE))
+        if len(on_face):
+            refined = weights[on_face] + _apply(residuals[on_face], inverses, which[on_face])
+            passed_on_face[part][on_face] = combined(
+                cone, rows[part][on_face], bases[which[on_face]], np.maximum(refined, 0)
+            )
     return surely, nearly
 
 
 def combined(cone: Cone, rows: Indices, supports: Indices, weights: Floats) -> Mask:
-    """Whether each row is this non-negative combination of its support: exactly, or up to noise."""
-    if not cone.exact:
-        residuals = cone.unit[rows] - np.einsum("ij,ijk->ik", weights, cone.unit[supports])
-        allowance = cone.noise[rows] + np.einsum("ij,ij->i", weights, cone.noise[supports])
-        return np.asarray(row_max(residuals) <= allowance)
-    # By Cramer's rule, a determinant clears the denominators.
-    corners, targets = cone.raw[supports], cone.raw[rows]
-    square = corners.astype(np.float64)
-    if supports.shape[1] != cone.width:
-        square = square @ square.transpose(0, 2, 1)
-    multiples = np.rint(np.exp(np.minimum(np.linalg.slogdet(square)[1], 44.0)))
+    """Whether each row is this combination λ ≥ 0 of its support: exactly, or up to noise.
+
+    Up to noise means ‖ψ − Σ λᵢ ψᵢ‖∞ ≤ noise(ψ) + Σ λᵢ noise(ψᵢ), as computed in floats.
+    """
+    if cone.exact:
+        return _combined_exactly(cone, rows, supports, weights)
+    residuals = cone.unit[rows] - np.einsum("ij,ijk->ik", weights, cone.unit[supports])
+    allowance = cone.noise[rows] + np.einsum("ij,ij->i", weights, cone.noise[supports])
+    return np.asarray(row_max(residuals) <= allowance)
+
+
+def _combined_exactly(cone: Cone, rows: Indices, supports: Indices, weights: Floats) -> Mask:
+    """Whether q · row = Σ pᵢ · supportᵢ in raw integers, for q ≥ 1 and p ≥ 0 guessed in floats."""
+    corners = cone.raw[supports]
+    targets = cone.raw[rows]
+    denominators = _guess_denominators(corners)
     numerators = np.rint(
-        weights * (multiples * cone.row_scale[rows])[:, None] / cone.row_scale[supports]
+        weights * (denominators * cone.row_scale[rows])[:, None] / cone.row_scale[supports]
     )
-    sizes = np.einsum("ij,ij->i", numerators, abs(corners).max(axis=2)) + multiples * row_max(
-        targets
-    )
-    fits = (multiples >= 1) & (sizes < _INT64_ROOM)
-    sums = np.einsum("ij,ijk->ik", numerators[fits].astype(np.int64), corners[fits])
-    fits[fits] = (sums == multiples[fits, None].astype(np.int64) * targets[fits]).all(axis=1)
-    return np.asarray(fits)
+    support_sizes = np.einsum("ij,ij->i", numerators, abs(corners).max(axis=2))
+    target_sizes = denominators * row_max(targets)
+    checkable = (denominators >= 1) & (support_sizes + target_sizes < _INT64_ROOM)
+
+    sums = np.einsum("ij,ijk->ik", numerators[checkable].astype(np.int64), corners[checkable])
+    multiples = denominators[checkable, None].astype(np.int64) * targets[checkable]
+    holds = np.zeros(len(rows), bool)
+    holds[checkable] = (sums == multiples).all(axis=1)
+    return holds
+
+
+def _guess_denominators(corners: NDArray[np.int64]) -> Floats:
+    """By Cramer's rule: each support's determinant, or its Gram matrix's if it is not square."""
+    _, size, width = corners.shape
+    square = corners.astype(np.float64)
+    if size != width:
+        square = square @ square.transpose(0, 2, 1)
+    _, log_determinants = np.linalg.slogdet(square)
+    return np.asarray(np.rint(np.exp(np.minimum(log_determinants, _LARGEST_LOG_DETERMINANT))))
 
 
 def _apply(vectors: Floats, matrices: Floats, which: Indices) -> Floats:
+    """Each vector times the matrix that `which` names for it."""
     if len(matrices) == 1:
         return np.asarray(vectors @ matrices[0])
     return np.asarray(np.einsum("ij,ijk->ik", vectors, matrices.take(which, axis=0)))
 
 
 def _inverses(matrices: Floats) -> tuple[Floats, Mask]:
-    """Inverses, and which of them are accurate enough to bound an error with."""
-    identity = np.eye(matrices.shape[1])
-    regular = np.linalg.slogdet(matrices)[1] > -600
+    """Inverses X, and which are accurate enough that ‖B⁻¹‖₁ ≤ 2 ‖X‖₁."""
+    width = matrices.shape[1]
+    identity = np.eye(width)
+    _, log_determinants = np.linalg.slogdet(matrices)
+    regular = log_determinants > _LEAST_LOG_DETERMINANT
     inverses = np.linalg.inv(np.where(regular[:, None, None], matrices, identity))
-    usable = regular & (abs(inverses).max(axis=(1, 2)) < 1e13 / len(identity) ** 2)
+    usable = regular & (abs(inverses).max(axis=(1, 2)) < _LARGEST_INVERSE_SIZE / width**2)
     inverses[~usable] = 0
-    usable &= abs(matrices @ inverses - identity).sum(axis=1).max(axis=1) < 0.25
+    usable &= _largest_column_sums(matrices @ inverses - identity) < _LARGEST_INVERSE_ERROR
     return inverses, usable
+
+
+def _largest_column_sums(matrices: Floats) -> Floats:
+    """The norm ‖·‖₁ of each matrix."""
+    return np.asarray(abs(matrices).sum(axis=1).max(axis=1))
