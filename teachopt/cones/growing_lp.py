@@ -6,10 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from teachopt.core.matrices import (
-    Indices,
-    Matrix,
-)
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.solvers.outcome import Outcome
 from teachopt.solvers.run import Run
 
@@ -18,12 +15,23 @@ if TYPE_CHECKING:
     from teachopt.models.point import Point
 
 LP_ZERO = 1e-9
+"""An LP's value this close to zero is read as zero. A tuning value: the proof comes afterward."""
+_ABSENT = -1
 
 
 class GrowingLP:
     """One LP that holds a growing subset of some rows, each of which must be at least 0.
 
-    `build` makes the model with some of the rows, and `coefficients` gives further ones.
+    Parameters
+    ----------
+    count
+        How many rows there are in all.
+    rows
+        Those to start with.
+    build
+        Makes the model with these rows.
+    coefficients
+        The coefficients of further rows, by variable name.
     """
 
     def __init__(
@@ -36,25 +44,35 @@ class GrowingLP:
     ) -> None:
         from teachopt.solvers.gateway import LoadedModel
 
-        self.rows, self._coefficients, self._run = rows, coefficients, run
-        self.position = np.full(count, -1)
-        self.position[rows] = np.arange(len(rows))
-        self.model = LoadedModel(lambda: build(rows), run)
+        self._rows = rows
+        self._coefficients = coefficients
+        self._run = run
+        self._position = np.full(count, _ABSENT)
+        self._position[rows] = np.arange(len(rows))
+        self._model = LoadedModel(lambda: build(rows), run)
 
     def solve(self) -> "Outcome[Point]":
-        outcome = self.model.solve()
+        outcome = self._model.solve()
         self._run.check()
         return outcome
 
+    def set_costs(self, costs: Mapping[str, Floats]) -> None:
+        self._model.set_costs(costs)
+
+    def absent(self) -> Mask:
+        """The rows that the LP has not taken in."""
+        return np.asarray(self._position == _ABSENT)
+
     def add(self, rows: Indices) -> None:
-        self.position[rows] = len(self.rows) + np.arange(len(rows))
-        self.rows = np.append(self.rows, rows)
-        self.model.add_rows(self._coefficients(rows), 0)
+        self._position[rows] = len(self._rows) + np.arange(len(rows))
+        self._rows = np.append(self._rows, rows)
+        self._model.add_rows(self._coefficients(rows), 0)
 
     def switch(self, row: int, *, on: bool) -> None:
-        if self.position[row] >= 0:
-            self.model.set_row_bound(int(self.position[row]), 0 if on else -math.inf)
+        """Enforce a row or lift its bound, if the LP holds it."""
+        if self._position[row] != _ABSENT:
+            self._model.set_row_bound(int(self._position[row]), 0 if on else -math.inf)
 
     def binding(self, outcome: "Outcome[Point]") -> Indices:
         """The rows that the solver leaned on, or all that it had if it does not say."""
-        return self.rows if outcome.duals is None else self.rows[outcome.duals > 0]
+        return self._rows if outcome.duals is None else self._rows[outcome.duals > 0]

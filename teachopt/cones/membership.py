@@ -4,16 +4,12 @@ import numpy as np
 
 from teachopt.cones.cone import Cone, slack
 from teachopt.cones.growing_lp import LP_ZERO, GrowingLP
-from teachopt.cones.proofs import Inside, Outside, separating_weight, settle
-from teachopt.core.matrices import (
-    Floats,
-    Indices,
-    Mask,
-    dense,
-    largest,
-    take_rows,
-)
+from teachopt.cones.proofs import TINY, Inside, Outside, separating_weight, settle
+from teachopt.core.matrices import Floats, Indices, Mask, dense, largest, take_rows
 from teachopt.solvers.run import Run
+
+# Tuning: in a round the LP gains one row for this many columns.
+_COLUMNS_PER_NEW_ROW = 4
 
 
 class Membership:
@@ -33,13 +29,15 @@ class Membership:
     ) -> None:
         from teachopt.models.cones import extreme_ray
 
-        self._cone, self._run = cone, run
+        self._cone = cone
+        self._run = run
         self._allowed = allowed.copy()
         heights = cone.unit @ interior
         # Floats cannot see into a very thin cone; rationals then do all the proving.
         usable = (heights > slack(cone, interior))[allowed].all()
         self._interior = interior if usable else None
-        self._heights = np.maximum(heights, LP_ZERO * abs(interior).sum() + 1e-300)
+        # These only rank the violated rows, and are kept positive to divide by.
+        self._heights = np.maximum(heights, LP_ZERO * abs(interior).sum() + TINY)
         self._lp = GrowingLP(
             len(cone),
             start,
@@ -49,6 +47,7 @@ class Membership:
         )
 
     def remove(self, row: int) -> None:
+        """Stop allowing a row."""
         self._allowed[row] = False
         self._lp.switch(row, on=False)
 
@@ -63,22 +62,31 @@ class Membership:
         return answer
 
     def _decide(self, target: int) -> Inside | Outside:
-        cone, lp, allowed = self._cone, self._lp, self._allowed
+        """Test a row that is not itself allowed."""
+        cone = self._cone
+        lp = self._lp
+        allowed = self._allowed
         vector = dense(take_rows(cone.unit, np.array([target])))[0]
-        lp.model.set_costs({"weight": vector})
+        lp.set_costs({"weight": vector})
         while (outcome := lp.solve()).point is not None:
             proposed = outcome.point["weight"]
-            if vector @ proposed >= -LP_ZERO:
+            seems_inside = vector @ proposed >= -LP_ZERO
+            if seems_inside:
                 break
             if self._interior is not None:
                 weight = separating_weight(cone, target, allowed, proposed, self._interior)
                 if weight is not None:
                     return Outside(weight)
-            products = cone.unit @ proposed
-            missing = np.flatnonzero(allowed & (lp.position < 0) & (products < -LP_ZERO))
-            if len(missing) == 0:
+            violated = self._most_violated(proposed)
+            if len(violated) == 0:
                 break
-            violation = -products[missing] / self._heights[missing]
-            lp.add(missing[largest(violation, max(1, cone.width // 4))])
+            lp.add(violated)
         hint = lp.binding(outcome)
         return settle(cone, target, allowed, hint[allowed[hint]], self._run)
+
+    def _most_violated(self, weight: Floats) -> Indices:
+        """A few allowed rows that the LP lacks, and on which its weight is negative."""
+        products = self._cone.unit @ weight
+        missing = np.flatnonzero(self._allowed & self._lp.absent() & (products < -LP_ZERO))
+        violation = -products[missing] / self._heights[missing]
+        return missing[largest(violation, max(1, self._cone.width // _COLUMNS_PER_NEW_ROW))]

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from teachopt.cones.cone import Cone, cone_of_vectors
@@ -21,15 +21,19 @@ from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import listed
-from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.status import Status
 from teachopt.results.extreme_rays import ExtremeRays
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
+# Tuning values: they choose a method, and every method proves its answers.
+
 # Whitening makes a wide sparse block dense; its sparse LPs are then the faster way.
 _WIDEST_SPARSE_SECTION = 150
 _MOST_SECTION_CELLS = 50_000_000
+# The section of a cone this narrow is a segment or a polygon, and is used as it comes.
+_WIDEST_UNCENTERED = 3
 
 
 @dataclass(frozen=True)
@@ -62,11 +66,12 @@ class Directions:
     def first_rows(self, wanted: Mask) -> Indices:
         """The first vector in each wanted direction, sorted."""
         rows = np.flatnonzero(wanted[self.of_row])
-        return np.sort(rows[np.unique(self.of_row[rows], return_index=True)[1]])
+        _, firsts = np.unique(self.of_row[rows], return_index=True)
+        return np.sort(rows[firsts])
 
 
 def extreme_rays(
-    vectors: Any,
+    vectors: ArrayLike | Matrix,
     *,
     tolerance: float | None = None,
     solver: str | Solver = "highs",
@@ -101,7 +106,7 @@ def extreme_rays(
         found = np.sort(rows[cancelling]).tolist()
         return NotRealizableError(f"the cone holds a line: rows {listed(found)} cancel", found)
 
-    directions = find_rays(cone if len(rows) == len(cone) else cone.rows(rows), conflict, run)
+    directions = find_rays(_restricted(cone, rows), conflict, run)
     status = Status.UNKNOWN
     if directions is not None:
         rows = rows[directions.first_rows(directions.alive)]
@@ -119,47 +124,58 @@ def find_rays(
         run.check()
         with run.stage("merge"):
             leaders, of_row = merge_directions(cone)
-            distinct = cone if len(leaders) == len(cone) else cone.rows(leaders)
+            distinct = _restricted(cone, leaders)
         with run.stage("realizability"):
             interior = interior_or_conflict(distinct, run) if len(cone) else np.zeros(cone.width)
             if isinstance(interior, Inside):
                 raise conflict(leaders[interior.support])
         count = len(distinct)
         directions = Directions(
-            distinct, of_row, np.ones(count, bool), np.zeros(count, bool), interior
+            distinct,
+            of_row,
+            alive=np.ones(count, bool),
+            extreme=np.zeros(count, bool),
+            interior=interior,
         )
         with run.stage("rays"):
             if count <= 1:
                 directions.extreme[:] = True
             elif run.presolve:
-                _decide_blocks(directions, interior, run)
+                _decide_blocks(directions, run)
             else:
                 _decide_by_model(distinct, interior, directions.alive, directions.extreme, run)
     return directions
 
 
-def _decide_blocks(directions: Directions, interior: Floats, run: Run) -> None:
+def _restricted(cone: Cone, rows: Indices) -> Cone:
+    """The cone of these sorted rows, with no copy if that is all of them."""
+    return cone if len(rows) == len(cone) else cone.rows(rows)
+
+
+def _decide_blocks(directions: Directions, run: Run) -> None:
     whole = directions.cone
     directions.extreme[:] = alone_in_sign(whole)
     for rows, columns in blocks(whole, ~directions.extreme):
         run.check()
-        cone = whole if len(rows) == len(whole) else whole.rows(rows)
-        cone = cone if len(columns) == whole.width else cone.columns(columns)
+        cone = _restricted(whole, rows)
+        if len(columns) < whole.width:
+            cone = cone.columns(columns)
         alive, extreme = directions.alive[rows], directions.extreme[rows]
         try:
-            _decide_block(cone, interior[columns], alive, extreme, run)
+            _decide_block(cone, directions.interior[columns], alive, extreme, run)
         finally:
+            # The block worked on copies. Keep what it proved, even if the run was stopped.
             directions.alive[rows], directions.extreme[rows] = alive, extreme
 
 
 def _decide_block(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, run: Run) -> None:
-    stays_sparse = sparse.issparse(cone.unit) and (
-        cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
-    )
+    """Update `alive` and `extreme` by presolve, and ask the model about what that leaves."""
+    is_large = cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
+    stays_sparse = sparse.issparse(cone.unit) and is_large
     if not stays_sparse:
         cone, interior = without_dependent_columns(cone.densified(), interior)
         if cone.width > 1 and is_interior(cone, interior):
-            if cone.width > 3:
+            if cone.width > _WIDEST_UNCENTERED:
                 interior = centered(cone, interior, run)
             section = Section(cone, interior, alive, extreme)
             decide_by_hull(section, run)
@@ -175,7 +191,8 @@ def _decide_by_model(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, r
     start = np.flatnonzero(extreme if run.presolve else alive)
     membership = Membership(cone, alive, interior, start, run)
     # Of two rows that agree up to noise, the noisier one should go.
-    for done, row in enumerate(undecided[np.argsort(-cone.noise[undecided], kind="stable")]):
+    noisiest_first = undecided[np.argsort(-cone.noise[undecided], kind="stable")]
+    for done, row in enumerate(noisiest_first):
         run.report(done, len(undecided))
         if isinstance(membership.decide(row), Inside):
             membership.remove(row)

@@ -11,15 +11,21 @@ from teachopt.cones.proofs import Inside
 from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
 
+# Tuning values: a guess is checked before it is used, and a conflict holds however little thinned.
 _PERCEPTRON_STEPS = 30
+_PERCEPTRON_MARGIN = 0.5
+_NEGLIGIBLE_SHARE = 1e-12
 _MOST_THINNED = 64
-_WIDEST_DENSE = 200, 5_000_000
+# A sparse cone within both limits is made dense for the guess.
+_WIDEST_DENSE = 200
+_MOST_DENSE_CELLS = 5_000_000
 
 
 def interior_or_conflict(cone: Cone, run: Run) -> Floats | Inside:
     """A weight that is positive on every row, or a few rows that cancel. No row may be zero."""
     run.check()
-    if run.presolve and (guess := _guess(cone, run)) is not None:
+    guess = _guess(cone, run) if run.presolve else None
+    if guess is not None:
         return guess
     answer = find_interior(cone, run)
     return answer if isinstance(answer, Inside) else answer.weight
@@ -28,35 +34,50 @@ def interior_or_conflict(cone: Cone, run: Run) -> Floats | Inside:
 def conflicting_owners(cone: Cone, owner: Indices, rows: Indices, run: Run) -> Indices:
     """The owners of rows that cancel, thinned until each one is needed for the conflict."""
     owners = np.unique(owner[rows])
-    mine = np.flatnonzero(np.isin(owner, owners))
-    if len(mine) == len(rows):
+    owned = np.flatnonzero(np.isin(owner, owners))
+    if len(owned) == len(rows):
         return owners
     with run.stoppable():
-        for spared in owners[:_MOST_THINNED]:
-            if spared in owners and len(owners) > 1:
-                rest = mine[np.isin(owner[mine], owners[owners != spared])]
-                if isinstance(answer := interior_or_conflict(cone.rows(rest), run), Inside):
-                    owners = np.unique(owner[rest[answer.support]])
+        for left_out in owners[:_MOST_THINNED]:
+            if left_out not in owners or len(owners) == 1:
+                continue
+            rest = owned[np.isin(owner[owned], owners[owners != left_out])]
+            answer = interior_or_conflict(cone.rows(rest), run)
+            if isinstance(answer, Inside):
+                owners = np.unique(owner[rest[answer.support]])
     return owners
 
 
 def _guess(cone: Cone, run: Run) -> Floats | Inside | None:
-    width, cells = _WIDEST_DENSE
-    if not sparse.issparse(cone.unit) or (cone.width <= width and len(cone) * cone.width <= cells):
-        weight, rows, shares = widest_weight(dense(cone.unit), run)
-        if is_interior(cone, weight):
-            return weight
-        rows, shares = rows[shares > 1e-12], shares[shares > 1e-12]
-        cancel = (
-            not cone.exact
-            and len(rows)
-            and abs(shares @ cone.unit[rows]).max() <= shares @ cone.noise[rows]
-        )
-        return Inside(rows) if cancel else None
+    """A checked answer found without a solver, or None."""
+    is_small = cone.width <= _WIDEST_DENSE and len(cone) * cone.width <= _MOST_DENSE_CELLS
+    if sparse.issparse(cone.unit) and not is_small:
+        return _guess_by_perceptron(cone)
+    return _guess_by_projection(cone, run)
+
+
+def _guess_by_projection(cone: Cone, run: Run) -> Floats | Inside | None:
+    """An interior weight, or rows that cancel: ‖Σ λᵢ ψᵢ‖∞ ≤ Σ λᵢ noise(ψᵢ) for some λ > 0."""
+    weight, rows, shares = widest_weight(dense(cone.unit), run)
+    if is_interior(cone, weight):
+        return weight
+    used = shares > _NEGLIGIBLE_SHARE
+    rows, shares = rows[used], shares[used]
+    # Exact rows must cancel exactly, which these floats cannot show.
+    if cone.exact or len(rows) == 0:
+        return None
+    cancel = abs(shares @ cone.unit[rows]).max() <= shares @ cone.noise[rows]
+    return Inside(rows) if cancel else None
+
+
+def _guess_by_perceptron(cone: Cone) -> Floats | None:
+    """Add up the rows that fall short, with smaller steps in the columns that many rows use."""
     weight = np.zeros(cone.width)
     uses = np.maximum(np.bincount(cone.unit.indices, minlength=cone.width), 1)
     for _ in range(_PERCEPTRON_STEPS):
-        weight += (cone.unit @ weight < 0.5) @ cone.unit / np.sqrt(uses)
+        falls_short = cone.unit @ weight < _PERCEPTRON_MARGIN
+        sum_of_short_rows = falls_short @ cone.unit
+        weight += sum_of_short_rows / np.sqrt(uses)
         if is_interior(cone, weight):
             return weight
     return None

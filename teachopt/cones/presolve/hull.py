@@ -1,7 +1,5 @@
 """Low rank: Qhull proposes the vertices, and a simplex around every other point."""
 
-from typing import Any
-
 import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
@@ -10,36 +8,69 @@ from teachopt.cones.presolve.section import Section
 from teachopt.core.matrices import Indices, batches
 from teachopt.solvers.run import Run
 
+# Tuning values: all that is proposed here goes through `certificates`.
+
 # The most points that Qhull is given, by dimension: it cannot be interrupted, and its time grows
 # with the facets, which explode as the dimension rises.
 _MOST_POINTS = {2: 2_000_000, 3: 300_000, 4: 40_000, 5: 4_000}
+# A cloud with more points than this is first thinned by coarse hulls.
 _FEW_POINTS = 4_000
+# For each coarse hull, how many random directions pick its corners, per dimension.
+_COARSE_DIRECTIONS = (6, 40)
+_COARSE_SAMPLE_ROWS = 30_000
+# Thinning stops once a coarse hull leaves more than this share of the points.
+_MOST_LEFT = 0.9
+# A facet this close to the apex is taken to hold it, and would make a flat simplex.
+_LEAST_DEPTH = 1e-9
+# The work between two looks at the clock.
+_CELLS_PER_CHECK = 2**25
 
 
 def decide_by_hull(section: Section, run: Run) -> None:
+    """Decide what Qhull can propose for. A section of high dimension is left as it is."""
     if section.dimension == 1:
-        ends = np.array([section.points.argmin(), section.points.argmax()])
-        section.try_directions(ends, np.array([[-1.0], [1.0]]))
-        rows = np.setdiff1d(section.undecided(), ends, assume_unique=True)
-        _drop(section, rows, ends[None], np.zeros(len(rows), np.intp))
+        _decide_segment(section)
+        return
     if section.dimension not in _MOST_POINTS:
         return
-    # A hull with few facets swallows most of a large cloud cheaply.
-    for count in (6 * section.dimension, 40 * section.dimension):
-        rows = np.flatnonzero(section.alive)
-        if len(rows) > _FEW_POINTS:
-            sample = rows[:: max(1, len(rows) // 30_000)]
-            directions = run.random.standard_normal((count, section.dimension))
-            farthest = np.unique(sample[(directions @ section.points[sample].T).argmax(axis=1)])
-            if (hull := _hull(section, farthest)) is not None:
-                _swallow(section, farthest, hull, run)
-            if section.alive.sum() > 0.9 * len(rows):
-                break
+    _thin_by_coarse_hulls(section, run)
     rows = np.flatnonzero(section.alive)
     run.check()
-    if len(rows) > _MOST_POINTS[section.dimension] or (hull := _hull(section, rows)) is None:
+    if len(rows) > _MOST_POINTS[section.dimension]:
         return
-    _swallow(section, rows, hull, run)
+    hull = _hull(section, rows)
+    if hull is not None:
+        _drop_inner_points(section, rows, hull, run)
+        _prove_vertices(section, rows, hull, run)
+
+
+def _decide_segment(section: Section) -> None:
+    ends = np.array([section.points.argmin(), section.points.argmax()])
+    section.try_directions(ends, np.array([[-1.0], [1.0]]))
+    rows = np.setdiff1d(section.undecided(), ends, assume_unique=True)
+    _drop_if_inside(section, rows, ends[None], np.zeros(len(rows), np.intp))
+
+
+def _thin_by_coarse_hulls(section: Section, run: Run) -> None:
+    """A hull with few facets holds most of a large cloud, and is cheap to test against."""
+    for per_dimension in _COARSE_DIRECTIONS:
+        rows = np.flatnonzero(section.alive)
+        if len(rows) <= _FEW_POINTS:
+            return
+        sample = rows[:: max(1, len(rows) // _COARSE_SAMPLE_ROWS)]
+        count = per_dimension * section.dimension
+        directions = run.random.standard_normal((count, section.dimension))
+        farthest = (directions @ section.points[sample].T).argmax(axis=1)
+        corners = np.unique(sample[farthest])
+        hull = _hull(section, corners)
+        if hull is not None:
+            _drop_inner_points(section, corners, hull, run)
+        if section.alive.sum() > _MOST_LEFT * len(rows):
+            return
+
+
+def _prove_vertices(section: Section, rows: Indices, hull: ConvexHull, run: Run) -> None:
+    """Prove a polygon's vertices all at once, and any others by their facets' summed normals."""
     ring = rows[hull.vertices]
     is_polygon = section.dimension == 2 and len(ring) == section.alive.sum()
     if is_polygon and convex_polygon(section.cone, ring, section.points[ring], section.interior):
@@ -47,26 +78,28 @@ def decide_by_hull(section: Section, run: Run) -> None:
         return
     normals = np.zeros((len(rows), section.dimension))
     np.add.at(normals, hull.simplices, hull.equations[:, None, :-1])
-    vertices = hull.vertices[~section.extreme[rows[hull.vertices]]]
-    for part in batches(len(vertices), len(rows), cells=2**25):
+    unproved = hull.vertices[~section.extreme[ring]]
+    for part in batches(len(unproved), len(rows), cells=_CELLS_PER_CHECK):
         run.check()
-        section.try_directions(rows[vertices[part]], normals[vertices[part]])
+        section.try_directions(rows[unproved[part]], normals[unproved[part]])
 
 
-def _hull(section: Section, rows: Indices) -> Any:
+def _hull(section: Section, rows: Indices) -> ConvexHull | None:
     try:
         return ConvexHull(section.points[rows])
     except QhullError:
         return None
 
 
-def _swallow(section: Section, corners: Indices, hull: Any, run: Run) -> None:
+def _drop_inner_points(section: Section, corners: Indices, hull: ConvexHull, run: Run) -> None:
     """Cut the hull into simplices that share one vertex, and drop the points in each."""
     apex = hull.vertices[0]
     normals = hull.equations[:, :-1]
     depths = -(normals @ hull.points[apex] + hull.equations[:, -1])
-    facing = depths > 1e-9
+    facing = depths > _LEAST_DEPTH
     bases = corners[np.column_stack([hull.simplices[facing], np.full(facing.sum(), apex)])]
+    # A gauge is 0 at the apex and 1 on its facet. The ray from the apex through a point leaves the
+    # hull by the facet whose gauge is largest there.
     gauges = (normals[facing] / depths[facing, None]).T.copy()
     others = section.alive & ~section.extreme
     others[corners[hull.vertices]] = False
@@ -78,28 +111,28 @@ def _swallow(section: Section, corners: Indices, hull: Any, run: Run) -> None:
         run.check()
         offsets = section.points.take(rows[part], axis=0) - hull.points[apex]
         choice[part] = (offsets @ gauges).argmax(axis=1)
-    _drop(section, rows, bases, choice)
+    _drop_if_inside(section, rows, bases, choice)
     # Facets in one plane tie on the gauge. Those points get the simplex that holds them best.
     rows = rows[section.alive[rows]]
-    if len(rows) and len(hull.points) >= len(rows):
-        _drop(section, rows, bases, _best_simplices(section, rows, bases, run))
+    if 0 < len(rows) <= len(hull.points):
+        _drop_if_inside(section, rows, bases, _best_simplices(section, rows, bases, run))
 
 
 def _best_simplices(section: Section, rows: Indices, bases: Indices, run: Run) -> Indices:
+    """For each row, the basis in which its least coefficient is largest."""
+    width = section.cone.width
     inverses = np.linalg.pinv(section.cone.unit[bases])
-    table = inverses.transpose(1, 2, 0).reshape(section.cone.width, -1)
-    flat = np.linalg.matrix_rank(inverses) < section.cone.width
+    table = inverses.transpose(1, 2, 0).reshape(width, -1)
+    flat = np.linalg.matrix_rank(inverses) < width
     choice = np.empty(len(rows), np.intp)
     for part in batches(len(rows), table.shape[1]):
         run.check()
-        weights = (section.cone.unit[rows[part]] @ table).reshape(
-            -1, section.cone.width, len(bases)
-        )
+        weights = (section.cone.unit[rows[part]] @ table).reshape(-1, width, len(bases))
         choice[part] = np.where(flat, -np.inf, weights.min(axis=1)).argmax(axis=1)
     return choice
 
 
-def _drop(section: Section, rows: Indices, bases: Indices, choice: Indices) -> None:
+def _drop_if_inside(section: Section, rows: Indices, bases: Indices, choice: Indices) -> None:
     surely, nearly = in_simplices(section.cone, rows, bases, choice)
     section.alive[rows[surely]] = False
     section.drop_in_turn(rows[nearly], bases[choice[nearly]])

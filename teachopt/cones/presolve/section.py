@@ -7,8 +7,18 @@ from teachopt.cones.presolve.certificates import is_interior, separated
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 
+# Tuning values: the points only propose, and what they propose goes through `certificates`.
+
 _SAMPLE_ROWS = 20_000
+# Whitening takes each axis to have at least this share of the widest one's spread.
+_LEAST_SPREAD = 1e-13
 _NEWTON_STEPS = 40
+# A Newton step may take away this share of a row's height, and no more.
+_MOST_SHRINKAGE = 0.7
+# Keeps a divisor above zero when a step lowers no row.
+_LEAST_SHRINKAGE = 1e-9
+# The weight is central enough once the squared Newton decrement is below this.
+_CENTRAL_ENOUGH = 1e-2
 
 
 class Section:
@@ -25,16 +35,14 @@ class Section:
     """
 
     def __init__(self, cone: Cone, interior: Floats, alive: Mask, extreme: Mask) -> None:
-        self.cone, self.interior = cone, interior
-        self.alive, self.extreme = alive, extreme
+        self.cone = cone
+        self.interior = interior
+        self.alive = alive
+        self.extreme = extreme
         sliced = cone.unit / (cone.unit @ interior)[:, None]
         sample = sliced[:: max(1, len(cone) // _SAMPLE_ROWS)]
         center = sample.mean(axis=0)
-        across = np.linalg.svd(interior[None])[2][1:].T
-        spreads, axes = np.linalg.svd(np.linalg.qr((sample - center) @ across, mode="r"))[1:]
-        spreads = np.append(spreads, np.zeros(len(axes) - len(spreads)))
-        spreads = np.maximum(spreads, 1e-13 * (spreads.max(initial=0) or 1))
-        self._whitening = across @ axes.T * (np.sqrt(len(sample)) / spreads)
+        self._whitening = _whitening(sample - center, interior)
         self.points = (sliced - center) @ self._whitening
 
     @property
@@ -44,22 +52,40 @@ class Section:
     def undecided(self) -> Indices:
         return np.flatnonzero(self.alive & ~self.extreme)
 
+    def still_undecided(self, rows: Indices) -> Indices:
+        return rows[self.alive[rows] & ~self.extreme[rows]]
+
     def try_directions(self, rows: Indices, directions: Floats) -> None:
         """Prove each row extreme if its point is the only farthest one in its direction."""
         if len(rows):
-            weights, rivals = directions @ self._whitening.T, np.flatnonzero(self.alive)
-            self.extreme[rows[separated(self.cone, rows, weights, self.interior, rivals)]] = True
+            weights = directions @ self._whitening.T
+            rivals = np.flatnonzero(self.alive)
+            proved = separated(self.cone, rows, weights, self.interior, rivals)
+            self.extreme[rows[proved]] = True
 
     def drop_in_turn(self, rows: Indices, supports: Indices) -> None:
         """Drop rows that are combinations only up to noise.
 
         Two such rows can each explain the other, so a row goes only while its support is alive.
         """
-        entangled = np.isin(supports, rows).any(axis=1)
-        plain = ~entangled & self.alive[supports].all(axis=1)
-        for row, support in zip(rows[entangled], supports[entangled], strict=True):
-            self.alive[row] &= not self.alive[support].all()
-        self.alive[rows[plain]] = False
+        dependent = np.isin(supports, rows).any(axis=1)
+        independent = ~dependent & self.alive[supports].all(axis=1)
+        for row, support in zip(rows[dependent], supports[dependent], strict=True):
+            if self.alive[support].all():
+                self.alive[row] = False
+        self.alive[rows[independent]] = False
+
+
+def _whitening(offsets: Floats, interior: Floats) -> Floats:
+    """The map to coordinates across `interior` in which these offsets have unit covariance."""
+    across = np.linalg.svd(interior[None]).Vh[1:].T
+    triangle = np.linalg.qr(offsets @ across, mode="r")
+    _, spreads, axes = np.linalg.svd(triangle)
+    # With fewer points than axes, the last axes have no spread.
+    spreads = np.append(spreads, np.zeros(len(axes) - len(spreads)))
+    widest = spreads.max(initial=0) or 1
+    spreads = np.maximum(spreads, _LEAST_SPREAD * widest)
+    return np.asarray(across @ axes.T * (np.sqrt(len(offsets)) / spreads))
 
 
 def centered(cone: Cone, interior: Floats, run: Run) -> Floats:
@@ -70,11 +96,12 @@ def centered(cone: Cone, interior: Floats, run: Run) -> Floats:
     for _ in range(_NEWTON_STEPS):
         run.check()
         sliced = unit / (unit @ weight)[:, None]
-        hessian, gradient = sliced.T @ sliced / len(unit), sliced.mean(axis=0) - mean
+        hessian = sliced.T @ sliced / len(unit)
+        gradient = sliced.mean(axis=0) - mean
         step = np.linalg.lstsq(hessian, gradient)[0]
-        shrinking = -((cone.unit @ step) / (cone.unit @ weight)).min()
-        moved = weight + step * min(1.0, 0.7 / max(shrinking, 1e-9))
-        if gradient @ step < 1e-2 or not is_interior(cone, moved):
+        shrinkage = -((cone.unit @ step) / (cone.unit @ weight)).min()
+        moved = weight + step * min(1.0, _MOST_SHRINKAGE / max(shrinkage, _LEAST_SHRINKAGE))
+        if gradient @ step < _CENTRAL_ENOUGH or not is_interior(cone, moved):
             break
         weight = moved
     return np.asarray(weight)
