@@ -4,26 +4,25 @@ import difflib
 import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
 from teachopt.core.errors import InputError
 
 
-def whole_number(value: Any, name: str, *, least: int = 0) -> int:
+def whole_number(value: object, name: str, *, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise InputError(f"{name} must be a whole number, at least {least}; got {value!r}")
     return int(value)
 
 
-def non_negative(value: Any, name: str) -> float:
+def non_negative(value: object, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value) or value < 0:
         raise InputError(f"{name} must be a number, at least 0; got {value!r}")
     return float(value)
 
 
-def one_of(value: Any, choices: Collection[str], name: str) -> str:
+def one_of(value: object, choices: Collection[str], name: str) -> str:
     if isinstance(value, str) and value in choices:
         return value
     close = difflib.get_close_matches(str(value).lower(), list(choices), n=1)
@@ -31,7 +30,7 @@ def one_of(value: Any, choices: Collection[str], name: str) -> str:
     raise InputError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
 
 
-def state_indices(values: Any, count: int, name: str) -> tuple[int, ...]:
+def state_indices(values: object, count: int, name: str) -> tuple[int, ...]:
     """Sorted distinct state indices."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of state indices; got {values!r}")

@@ -9,11 +9,21 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.errors import InputError, LimitError
-from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_FLOAT, MAX_INTEGER, require_within
+from teachopt.core.limits import (
+    EXACT_INTEGER_LIMIT,
+    MAX_ARRAY_CELLS,
+    MAX_FLOAT,
+    MAX_INTEGER,
+    require_within,
+)
 from teachopt.core.matrices import Mask, Matrix, entries
 
+_REAL_KINDS = "biuf"
+"""NumPy's codes for the dtypes of booleans, signed and unsigned integers, and floats."""
+_DOUBLE_BYTES = 8
 
-def numeric_array(values: Any, name: str) -> NDArray[Any]:
+
+def numeric_array(values: object, name: str) -> NDArray[Any]:
     """A copy with a boolean, integer or floating dtype."""
     try:
         array = np.asarray(values)
@@ -22,48 +32,48 @@ def numeric_array(values: Any, name: str) -> NDArray[Any]:
     require_within(array.size, MAX_ARRAY_CELLS, f"cells in {name}")
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked entries; fill them in first")
-    if (
-        array.dtype == np.float64
-        and isinstance(values, list | tuple)
-        and (abs(array) >= 2**53).any()
-    ):
+    converted_to_floats = array.dtype == np.float64 and isinstance(values, list | tuple)
+    if converted_to_floats and (abs(array) >= EXACT_INTEGER_LIMIT).any():
         array = np.array(values, dtype=object)  # NumPy may have rounded a large integer
     if array.dtype == object and all(isinstance(x, Real | np.bool_) for x in array.flat):
         return _from_python_numbers(array, name)
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind not in _REAL_KINDS:
         found = next((x for x in array.ravel().tolist() if not isinstance(x, Real)), array.dtype)
         raise InputError(f"{name} must hold real numbers; found {found!r:.60}")
-    dtype = np.float64 if array.dtype.itemsize > 8 else array.dtype.newbyteorder("=")
+    dtype = np.float64 if array.dtype.itemsize > _DOUBLE_BYTES else array.dtype.newbyteorder("=")
     return np.array(array, dtype=dtype, order="C")
 
 
-def _from_python_numbers(array: NDArray[Any], name: str) -> NDArray[Any]:
-    whole = [int(x) for x in array.flat if isinstance(x, Integral | np.bool_)]
-    if len(whole) < array.size:
-        require_in_range(np.array(whole, object), name)
+def _from_python_numbers(array: NDArray[np.object_], name: str) -> NDArray[np.float64 | np.int64]:
+    """As float64 or int64, whichever holds every integer among them exactly."""
+    integers = [int(x) for x in array.flat if isinstance(x, Integral | np.bool_)]
+    has_floats = len(integers) < array.size
+    if has_floats:
+        require_in_range(np.array(integers, object), name)
         floats = array.astype(np.float64)
-        if all(x == float(x) for x in whole):
+        if all(x == float(x) for x in integers):
             return floats
-        if not (floats == np.rint(floats)).all() or not np.isfinite(floats).all():
+        all_whole = (floats == np.rint(floats)).all() and np.isfinite(floats).all()
+        if not all_whole:
             raise InputError(f"{name}: integers above 2^53 would be rounded beside the floats")
     require_in_range(array, name)
     return array.astype(np.int64)
 
 
-def numeric_matrix(values: Any, name: str) -> Matrix:
+def numeric_matrix(values: Matrix, name: str) -> Matrix:
     """Like `numeric_array`, and a sparse matrix becomes a CSR array."""
     if not sparse.issparse(values):
         return numeric_array(values, name)
-    if values.ndim != 2 or values.dtype.kind not in "biuf":
+    if values.ndim != 2 or values.dtype.kind not in _REAL_KINDS:
         raise InputError(f"sparse {name} must be a real matrix; got {values.dtype} {values.shape}")
     require_within(max(*values.shape, values.nnz), MAX_ARRAY_CELLS, f"size of sparse {name}")
     matrix = sparse.csr_array(values, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    return matrix.astype(np.float64) if matrix.dtype.itemsize > 8 else matrix
+    return matrix.astype(np.float64) if matrix.dtype.itemsize > _DOUBLE_BYTES else matrix
 
 
-def mask_array(values: Any, name: str) -> Mask:
+def mask_array(values: object, name: str) -> Mask:
     array = numeric_array(values, name)
     if array.dtype != bool and not ((array == 0) | (array == 1)).all():
         raise InputError(f"{name} must hold only true and false, or 1 and 0")
@@ -84,7 +94,8 @@ def require_finite(matrix: Matrix, name: str, describe_row: Callable[[int], str]
 
 
 def require_in_range(values: NDArray[Any], name: str) -> None:
-    if values.size == 0 or values.dtype.itemsize < 8:
+    # No narrower type can reach either limit.
+    if values.size == 0 or values.dtype.itemsize < _DOUBLE_BYTES:
         return
     if values.dtype.kind == "f":
         if max(values.max(), -values.min()) > MAX_FLOAT:

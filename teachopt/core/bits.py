@@ -10,7 +10,8 @@ from teachopt.core.matrices import Indices, Mask
 def row_bits(matrix: Mask) -> list[int]:
     """Each row as an integer whose bit j is its column j."""
     packed = np.packbits(matrix, axis=1, bitorder="little")
-    width, data = packed.shape[1], packed.tobytes()
+    width = packed.shape[1]
+    data = packed.tobytes()
     return [
         int.from_bytes(data[row * width : (row + 1) * width], "little")
         for row in range(len(packed))
@@ -18,15 +19,17 @@ def row_bits(matrix: Mask) -> list[int]:
 
 
 def members(bits: int) -> Iterator[int]:
+    """The positions of the set bits, lowest first."""
     while bits:
-        bit = bits & -bits
+        bit = bits & -bits  # in two's complement, only the lowest set bit survives
         yield bit.bit_length() - 1
         bits ^= bit
 
 
 def indices(bits: int) -> Indices:
     """Like `members`, and faster for large sets."""
-    data = np.frombuffer(bits.to_bytes((bits.bit_length() + 7) // 8, "little"), np.uint8)
+    byte_count = (bits.bit_length() + 7) // 8
+    data = np.frombuffer(bits.to_bytes(byte_count, "little"), np.uint8)
     return np.flatnonzero(np.unpackbits(data, bitorder="little"))
 
 
@@ -35,4 +38,5 @@ def bits_of(mask: Mask) -> int:
 
 
 def lowest(bits: int) -> int:
+    """The first of `members`, or −1 for the empty set."""
     return (bits & -bits).bit_length() - 1

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import Any
 
 from teachopt.core.labels import printable
 
@@ -19,28 +18,26 @@ class Display:
 
     headline: str
     header: tuple[str, str] = ("", "")
-    rows: Sequence[tuple[Any, Any]] = ()
+    rows: Sequence[tuple[object, object]] = ()
     joint: str = ": "
     notes: Sequence[str] = ()
 
     def text(self) -> str:
         lines = [f"  {left}{self.joint}{right}" for left, right in self.rows[:_MOST_ROWS]]
-        lines += [f"  {line}" for line in self._rest()]
+        lines += [f"  {line}" for line in self._hidden_rows_note()]
         return "\n".join(map(printable, [self.headline, *lines, *self.notes]))
 
     def html(self) -> str:
-        def cells(tag: str, values: Sequence[Any]) -> str:
-            return "".join(
-                f'<{tag} style="text-align:left">{escape(printable(value))}</{tag}>'
-                for value in values
-            )
+        table = ""
+        if self.rows:
+            header = f"<tr>{_tagged('th', self.header)}</tr>"
+            body = "".join(f"<tr>{_tagged('td', row)}</tr>" for row in self.rows[:_MOST_ROWS])
+            table = f"<table>{header}{body}</table>"
+        headline = _tagged("p", [self.headline])
+        notes = _tagged("p", [*self._hidden_rows_note(), *self.notes])
+        return f'<div class="{_NO_MATH}">{headline}{table}{notes}</div>'
 
-        rows = "".join(f"<tr>{cells('td', row)}</tr>" for row in self.rows[:_MOST_ROWS])
-        table = rows and f"<table><tr>{cells('th', self.header)}</tr>{rows}</table>"
-        notes = cells("p", [*self._rest(), *self.notes])
-        return f'<div class="{_NO_MATH}">{cells("p", [self.headline])}{table}{notes}</div>'
-
-    def _rest(self) -> list[str]:
+    def _hidden_rows_note(self) -> list[str]:
         hidden = len(self.rows) - _MOST_ROWS
         return [f"... and {hidden} more"] if hidden > 0 else []
 
@@ -56,3 +53,10 @@ class Displayed(ABC):
 
     def _repr_html_(self) -> str:
         return self._display().html()
+
+
+def _tagged(tag: str, values: Sequence[object]) -> str:
+    """An HTML element for each value."""
+    return "".join(
+        f'<{tag} style="text-align:left">{escape(printable(value))}</{tag}>' for value in values
+    )

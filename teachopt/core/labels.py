@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_NESTING, require_within
 
 Label = Hashable
+
+_MISSING_TEXTS = ("nan", "<NA>", "NaT")
+"""How NumPy and pandas print a missing value."""
 
 
 class ComputedLabels(Sequence[Label]):
@@ -24,13 +27,19 @@ class ComputedLabels(Sequence[Label]):
     def __len__(self) -> int:
         return len(self._indices)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Label: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Label, ...]: ...
+
+    def __getitem__(self, index: int | slice) -> Label | tuple[Label, ...]:
         if isinstance(index, slice):
             return tuple(map(self._label_of, self._indices[index]))
         return self._label_of(self._indices[index])
 
 
-def as_label(value: Any, depth: int = 0) -> Label:
+def as_label(value: object, depth: int = 0) -> Label:
     """A hashable value made of Python's own types, where NumPy's or a list was given."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
@@ -44,23 +53,32 @@ def as_label(value: Any, depth: int = 0) -> Label:
     return value
 
 
-def checked_labels(labels: Iterable[Any] | None, count: int | None, name: str) -> Sequence[Label]:
+def checked_labels(
+    labels: Iterable[object] | None, count: int | None, name: str
+) -> Sequence[Label]:
+    """Distinct labels, `count` of them unless that is None. The default is 0, 1, 2…"""
     if labels is None:
         return range(count or 0)
     if isinstance(labels, range | ComputedLabels):
         checked: Sequence[Label] = labels
     elif isinstance(labels, Iterable):
-        checked = tuple(labels)
-        if not {str, int}.issuperset(map(type, checked)):
-            checked = tuple(map(as_label, checked))
-        if len(set(checked)) < len(checked):
-            repeated = Counter(checked).most_common(1)[0][0]
-            raise InputError(f"{name}: the label {repeated!r} is used twice; labels must differ")
+        checked = _distinct_labels(labels, name)
     else:
         raise InputError(f"{name} must be a list of labels; got {labels!r}")
     if count is not None and len(checked) != count:
         raise InputError(f"{name}: expected {count} labels, got {len(checked)}")
     return checked
+
+
+def _distinct_labels(values: Iterable[object], name: str) -> tuple[Label, ...]:
+    labels: tuple[Label, ...] = tuple(values)
+    already_plain = {str, int}.issuperset(map(type, labels))
+    if not already_plain:
+        labels = tuple(map(as_label, labels))
+    if len(set(labels)) < len(labels):
+        repeated, _ = Counter(labels).most_common(1)[0]
+        raise InputError(f"{name}: the label {repeated!r} is used twice; labels must differ")
+    return labels
 
 
 def listed(labels: Iterable[Label], most: int = 8) -> str:
@@ -70,17 +88,15 @@ def listed(labels: Iterable[Label], most: int = 8) -> str:
     return ", ".join(map(repr, items[:most])) + rest
 
 
-def printable(value: Any) -> str:
+def printable(value: object) -> str:
     """Text with line breaks and terminal control codes spelled out."""
     text = str(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    )
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else ascii(c).strip("'") for c in text)
 
 
-def jsonable(value: Any) -> Any:
+def jsonable(value: object) -> Any:
     """The nearest strict JSON value. Infinity is null, and a foreign object its text."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
@@ -97,7 +113,7 @@ def jsonable(value: Any) -> Any:
     return str(value)
 
 
-def position(labels: Sequence[Label], label: Any, what: str) -> int:
+def position(labels: Sequence[Label], label: object, what: str) -> int:
     try:
         return labels.index(as_label(label))
     except ValueError:
@@ -113,5 +129,7 @@ def in_order(labels: Iterable[Any]) -> list[Any]:
         return items
 
 
-def is_missing(value: Any) -> bool:
-    return value is None or (type(value) not in (str, int) and str(value) in ("nan", "<NA>", "NaT"))
+def is_missing(value: object) -> bool:
+    if value is None:
+        return True
+    return type(value) not in (str, int) and str(value) in _MISSING_TEXTS

@@ -14,8 +14,17 @@ Matrix: TypeAlias = Any
 """A two-dimensional NumPy array or a CSR array."""
 
 EPSILON = float(np.finfo(np.float64).eps)
-# Below this width NumPy reduces a matrix faster column by column than along an axis.
+
+# These three are tuning values: they choose between ways to the same answer.
+# A narrow, tall matrix is reduced faster column by column than along an axis.
 _NARROW = 12
+_TALL = 100
+# Below this many distinct hashes, a binary search for each beats sorting them all again.
+_FEW_HASHES = 4096
+
+# 2^64 over the golden ratio. It is odd, so multiplying by it modulo 2^64 loses nothing.
+_MIXING_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+_LEAST_BATCH_ROWS = 16
 
 
 def dense(matrix: Matrix) -> NDArray[Any]:
@@ -31,6 +40,12 @@ def take_rows(matrix: Matrix, rows: Indices) -> Matrix:
     return matrix[rows] if sparse.issparse(matrix) else matrix.take(rows, axis=0)
 
 
+def clear_sparse_rows(matrix: Matrix, rows: Mask) -> None:
+    """Drop the entries of these rows of a CSR array, in place."""
+    matrix.data[np.repeat(rows, np.diff(matrix.indptr))] = 0
+    matrix.eliminate_zeros()
+
+
 def reduce_rows(operation: np.ufunc, matrix: Matrix) -> NDArray[Any]:
     """Fold each row with an operation for which zero is neutral."""
     result = np.zeros(matrix.shape[0], matrix.dtype)
@@ -38,7 +53,7 @@ def reduce_rows(operation: np.ufunc, matrix: Matrix) -> NDArray[Any]:
         filled = np.flatnonzero(np.diff(matrix.indptr))
         folded = operation.reduceat(matrix.data, matrix.indptr[filled])
         result[filled] = operation(folded, 0)
-    elif matrix.shape[1] <= _NARROW and matrix.shape[0] > 100:
+    elif matrix.shape[1] <= _NARROW and matrix.shape[0] > _TALL:
         for column in matrix.T:
             operation(result, column, out=result)
     else:
@@ -89,34 +104,48 @@ def append_row(matrix: Matrix, row: NDArray[Any]) -> Matrix:
 
 
 def distinct_rows(matrix: Matrix) -> tuple[Indices, Indices]:
-    """The first of each set of equal rows, in order, and each row's place among them."""
+    """The first of each set of equal rows, in order, and each row's place among them.
+
+    Rows are grouped by a random linear hash, and each is then compared with the first of its
+    group. So a collision costs another round, and never gives a wrong answer.
+    """
     generator = np.random.default_rng(0)
     values = entries(matrix)
-    is_float = values.dtype.kind == "f"
-    bits = (values.astype(np.float64) + 0.0 if is_float else values.astype(np.int64)).view(
-        np.uint64
-    )
-    scramble = is_float
+    if values.dtype.kind == "f":
+        # Adding zero turns −0.0 into 0.0, whose bits differ.
+        bits = _scrambled((values.astype(np.float64) + 0.0).view(np.uint64))
+    else:
+        bits = values.astype(np.int64).view(np.uint64)
     while True:
-        if scramble:
-            # A linear hash loses differences that sit in the high bits alone, such as signs.
-            bits = (bits ^ (bits >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15)
-            bits ^= bits >> np.uint64(29)
         words = _with_entries(matrix, bits) if sparse.issparse(matrix) else bits
         hashes = words @ generator.integers(2**64, size=matrix.shape[1], dtype=np.uint64)
-        distinct, group = _groups(hashes)
-        first = np.full(distinct, len(hashes))
+        group_count, group = _groups(hashes)
+        first = np.full(group_count, len(hashes))
         np.minimum.at(first, group, np.arange(len(hashes)))
-        if not entries(matrix != take_rows(matrix, first[group])).any():
+        collided = entries(matrix != take_rows(matrix, first[group])).any()
+        if not collided:
             order = np.argsort(first)
             return first[order], np.argsort(order)[group]
-        scramble = True
+        bits = _scrambled(bits)
+
+
+def _scrambled(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """A one-to-one mix of each word's high bits into its low ones.
+
+    A linear hash loses differences that sit in the high bits alone, such as signs.
+    """
+    mixed = (bits ^ (bits >> np.uint64(31))) * _MIXING_FACTOR
+    mixed ^= mixed >> np.uint64(29)
+    return mixed
 
 
 def _groups(hashes: NDArray[np.uint64]) -> tuple[int, Indices]:
+    """The number of distinct hashes, and each hash's rank among them."""
     ordered = np.sort(hashes)
-    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)]]
-    if len(distinct) < 4096:
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    distinct = ordered[is_new]
+    if len(distinct) < _FEW_HASHES:
         return len(distinct), np.searchsorted(distinct, hashes)
     return len(distinct), np.unique(hashes, return_inverse=True)[1]
 
@@ -130,11 +159,13 @@ def largest(scores: Floats, count: int) -> Indices:
 
 def batches(count: int, width: int, cells: int = 2**18) -> Iterator[slice]:
     """Slices of `count` rows, each small enough for the cache at `width` cells a row."""
-    step = max(16, cells // max(width, 1))
+    step = max(_LEAST_BATCH_ROWS, cells // max(width, 1))
     for start in range(0, count, step):
         yield slice(start, min(start + step, count))
 
 
 def _with_entries(matrix: Matrix, values: NDArray[Any]) -> Matrix:
-    pattern = matrix.indices.copy(), matrix.indptr.copy()
-    return sparse.csr_array((values, *pattern), shape=matrix.shape)
+    """A CSR array with the same pattern as `matrix`, and these entries."""
+    return sparse.csr_array(
+        (values, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape
+    )
