@@ -4,12 +4,14 @@ import mmap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
+from teachopt.core.files import PathLike
 from teachopt.problems.linear_instance import LinearInstance
 
 CHUNK_CELLS = 2_000_000
@@ -51,28 +53,38 @@ class ChunkedInstance:
 
     @classmethod
     def from_arrays(
-        cls, features: Any, policy: Any, *, available: Any = None, name: str = ""
+        cls,
+        features: ArrayLike,
+        policy: ArrayLike,
+        *,
+        available: ArrayLike | None = None,
+        name: str = "",
     ) -> "ChunkedInstance":
         """Cut (S, A, d) features. If they are memory-mapped, workers reopen the file themselves."""
+        given = [features, policy]
+        if available is not None:
+            given.append(available)
         try:
-            given = features, policy, *([] if available is None else [available])
-            arrays = list(map(np.asanyarray, given))
+            arrays = [np.asanyarray(array) for array in given]
         except ValueError:
             raise InputError("the arrays are ragged; pad them, and give available") from None
-        if len(shape := arrays[0].shape) != 3 or 0 in shape:
+        shape = arrays[0].shape
+        if len(shape) != 3 or 0 in shape:
             raise InputError(f"features must have shape (states, actions, d); got shape {shape}")
-        count = len(arrays[0])
+        count, action_count, feature_count = shape
         if any(array.shape[:1] != (count,) for array in arrays):
             raise InputError(f"policy and available need a row for each of the {count} states")
-        step = max(1, CHUNK_CELLS // arrays[0][0].size)
-        spans = [slice(start, min(start + step, count)) for start in range(0, count, step)]
-        return cls(
-            [(s.stop - s.start, partial(_built, [_rows(a, s) for a in arrays])) for s in spans],
-            name,
-        )
+        step = max(1, CHUNK_CELLS // (action_count * feature_count))
+        chunks = []
+        for start in range(0, count, step):
+            stop = min(start + step, count)
+            parts = [_rows(array, slice(start, stop)) for array in arrays]
+            chunks.append((stop - start, partial(_build_chunk, parts)))
+        return cls(chunks, name)
 
 
 def sized_chunks(instance: ChunkedInstance) -> Iterator[tuple[int, Chunk]]:
+    """Each chunk, checked but not yet built, after its number of states."""
     if isinstance(instance.chunks, Iterator):
         # What is left after a stop or an error would pass for the whole instance.
         if vars(instance).get("_begun"):
@@ -82,43 +94,55 @@ def sized_chunks(instance: ChunkedInstance) -> Iterator[tuple[int, Chunk]]:
         if isinstance(chunk, LinearInstance):
             yield len(chunk.states), chunk
         elif isinstance(chunk, tuple) and len(chunk) == 2 and callable(chunk[1]):
-            yield whole_number(chunk[0], f"the size of chunk {number}", least=1), chunk[1]
+            size, build = chunk
+            yield whole_number(size, f"the size of chunk {number}", least=1), build
         else:
             raise InputError(f"chunk {number} must be a LinearInstance, or a pair (size, function)")
 
 
-def _rows(array: Any, span: slice) -> Any:
-    is_file = (
-        isinstance(array, np.memmap)
-        and isinstance(array.base, mmap.mmap)
-        and array.mode == "r"
-        and array.filename is not None
-    )
-    return _MappedRows(array, span) if is_file and array.flags.c_contiguous else array[span]
+_Rows = NDArray[Any] | Callable[[], NDArray[Any]]
+"""Some rows of an array, or a function that reads them from its file."""
+
+
+def _rows(array: NDArray[Any], span: slice) -> _Rows:
+    return _MappedRows(array, span) if _can_be_mapped_again(array) else array[span]
+
+
+def _can_be_mapped_again(array: NDArray[Any]) -> TypeGuard[np.memmap[Any, Any]]:
+    if not isinstance(array, np.memmap):
+        return False
+    # A view of a memmap keeps its parent's offset, which does not say where the view begins.
+    is_view = not isinstance(array.base, mmap.mmap)
+    is_read_only_file = array.mode == "r" and array.filename is not None
+    return is_read_only_file and not is_view and array.flags.c_contiguous
 
 
 @dataclass(frozen=True)
 class _MappedRows:
     """Rows of a whole file that is mapped read-only. They travel as how to map them again."""
 
-    array: Any
+    array: np.memmap[Any, Any]
     span: slice
 
-    def __call__(self) -> Any:
+    def __call__(self) -> NDArray[Any]:
         return self.array[self.span]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        array, offset = self.array, self.array.offset + self.span.start * self.array.strides[0]
-        return partial, (_mapped, array.filename, array.dtype, offset, self().shape)
+    def __reduce__(self) -> tuple[object, ...]:
+        array = self.array
+        offset = array.offset + self.span.start * array.strides[0]
+        return partial, (_map_rows, array.filename, array.dtype, offset, self().shape)
 
 
-def _mapped(path: Any, dtype: Any, offset: int, shape: tuple[int, ...]) -> Any:
+def _map_rows(
+    path: PathLike, dtype: DTypeLike, offset: int, shape: tuple[int, ...]
+) -> NDArray[Any]:
     try:
         return np.memmap(path, dtype, "r", offset, shape)
     except (OSError, ValueError) as error:
         raise InputError(f"a worker cannot map {path}: {error}") from error
 
 
-def _built(parts: list[Any]) -> LinearInstance:
+def _build_chunk(parts: list[_Rows]) -> LinearInstance:
+    """From the rows of the features, the policy and, if it was given, `available`."""
     features, policy, *available = (part() if callable(part) else part for part in parts)
     return LinearInstance(features, policy, available=available[0] if available else None)

@@ -1,6 +1,6 @@
 """A finite class of concepts, each a set of elements."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -45,49 +45,27 @@ class ConceptClass:
 
     def __init__(
         self,
-        mapping: Mapping[Any, Iterable[Any]] | Iterable[Iterable[Any]],
+        mapping: Mapping[Any, Iterable[object]] | Iterable[Iterable[object]],
         *,
-        domain: Iterable[Any] | None = None,
+        domain: Iterable[object] | None = None,
         name: str | None = None,
     ) -> None:
-        if isinstance(mapping, str | np.ndarray) or hasattr(mapping, "columns"):
-            raise InputError(
-                "ConceptClass takes sets; for a 0/1 table use ConceptClass.from_matrix"
-            )
-        if not isinstance(mapping, Iterable):
-            raise InputError(
-                f"ConceptClass takes a mapping from label to elements; got {mapping!r}"
-            )
-        pairs = mapping.items() if isinstance(mapping, Mapping) else enumerate(mapping)
-        members = {label: _elements(label, elements) for label, elements in pairs}
-        if not isinstance(mapping, Mapping) and any(
-            len(row) > len(set(row)) and set(row) <= {0, 1} for row in members.values()
-        ):
-            raise InputError("these look like rows of a 0/1 table; use ConceptClass.from_matrix")
+        members = _members(mapping)
         if domain is None:
             domain = in_order({element for elements in members.values() for element in elements})
         elif isinstance(domain, set | frozenset):
             domain = in_order(domain)
         labels = checked_labels(domain, None, "domain")
         require_class_within(len(members), len(labels))
-        column = {element: index for index, element in enumerate(labels)}
-        matrix = np.zeros((len(members), len(column)), bool)
-        for row, (label, elements) in enumerate(members.items()):
-            try:
-                matrix[row, [column[element] for element in elements]] = True
-            except KeyError as error:
-                raise InputError(
-                    f"concept {label!r} holds {error}, which is not in the domain"
-                ) from None
-        self._fill(matrix, members, labels, name)
+        _set_fields(self, _incidence_matrix(members, labels), members, labels, name)
 
     @classmethod
     def from_matrix(
         cls,
         matrix: Any,
         *,
-        concepts: Iterable[Any] | None = None,
-        domain: Iterable[Any] | None = None,
+        concepts: Iterable[object] | None = None,
+        domain: Iterable[object] | None = None,
         name: str | None = None,
     ) -> "ConceptClass":
         """A row of zeros and ones for each concept. A DataFrame brings its own labels."""
@@ -102,23 +80,13 @@ class ConceptClass:
             raise InputError(f"matrix must have shape (concepts, elements); got shape {mask.shape}")
         require_class_within(*mask.shape)
         made = cls.__new__(cls)
-        made._fill(mask, concepts, domain, name)
+        _set_fields(made, mask, concepts, domain, name)
         return made
-
-    def _fill(self, matrix: Mask, concepts: Any, domain: Any, name: str | None) -> None:
-        if len(matrix) == 0:
-            raise InputError("a concept class needs at least one concept")
-        vars(self).update(
-            matrix=read_only(matrix),
-            concepts=checked_labels(concepts, matrix.shape[0], "concepts"),
-            domain=checked_labels(domain, matrix.shape[1], "domain"),
-            name="" if name is None else str(name),
-        )
 
     def __len__(self) -> int:
         return len(self.concepts)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Label]:
         return iter(self.concepts)
 
     def __getitem__(self, concept: Label) -> tuple[Label, ...]:
@@ -132,7 +100,7 @@ class ConceptClass:
 
     def merge_repeats(self) -> "ConceptClass":
         """Keep only the first of the concepts that have the same elements."""
-        rows = distinct_rows(np.packbits(self.matrix, axis=1))[0]
+        rows, _ = distinct_rows(np.packbits(self.matrix, axis=1))
         labels = [self.concepts[row] for row in rows.tolist()]
         return self.from_matrix(
             self.matrix[rows], concepts=labels, domain=self.domain, name=self.name
@@ -142,7 +110,7 @@ class ConceptClass:
         """Each concept's complement in the domain, under the same label."""
         return self.from_matrix(~self.matrix, concepts=self.concepts, domain=self.domain)
 
-    def restrict(self, elements: Iterable[Any]) -> "ConceptClass":
+    def restrict(self, elements: Iterable[object]) -> "ConceptClass":
         """The distinct concepts that remain when only these elements are seen."""
         columns = sorted({position(self.domain, element, "element") for element in elements})
         domain = [self.domain[column] for column in columns]
@@ -153,7 +121,8 @@ class ConceptClass:
         """A concept (c, d) for each pair, over elements (0, x) of this and (1, y) of `other`."""
         require_concepts(other, "product")
         require_class_within(len(self) * len(other), len(self.domain) + len(other.domain))
-        left, right = np.repeat(self.matrix, len(other), 0), np.tile(other.matrix, (len(self), 1))
+        left = np.repeat(self.matrix, len(other), axis=0)
+        right = np.tile(other.matrix, (len(self), 1))
         return self.from_matrix(
             np.hstack([left, right]),
             concepts=product(self.concepts, other.concepts),
@@ -174,7 +143,58 @@ def require_class_within(concepts: int, elements: int) -> None:
     require_within(concepts * elements, MAX_ARRAY_CELLS, "cells in the class")
 
 
-def _elements(label: Label, elements: Any) -> list[Label]:
+def _set_fields(
+    made: ConceptClass,
+    matrix: Mask,
+    concepts: Iterable[object] | None,
+    domain: Iterable[object] | None,
+    name: str | None,
+) -> None:
+    if len(matrix) == 0:
+        raise InputError("a concept class needs at least one concept")
+    # The dataclass is frozen, so its fields are set through the instance's dictionary.
+    vars(made).update(
+        matrix=read_only(matrix),
+        concepts=checked_labels(concepts, matrix.shape[0], "concepts"),
+        domain=checked_labels(domain, matrix.shape[1], "domain"),
+        name="" if name is None else str(name),
+    )
+
+
+def _members(sets: object) -> dict[Label, list[Label]]:
+    """Each concept's elements, from a mapping or a list of sets."""
+    if isinstance(sets, str | np.ndarray) or hasattr(sets, "columns"):
+        raise InputError("ConceptClass takes sets; for a 0/1 table use ConceptClass.from_matrix")
+    if not isinstance(sets, Iterable):
+        raise InputError(f"ConceptClass takes a mapping from label to elements; got {sets!r}")
+    if isinstance(sets, Mapping):
+        return {label: _elements(label, elements) for label, elements in sets.items()}
+    rows = [_elements(number, elements) for number, elements in enumerate(sets)]
+    if any(map(_looks_like_table_row, rows)):
+        raise InputError("these look like rows of a 0/1 table; use ConceptClass.from_matrix")
+    return dict(enumerate(rows))
+
+
+def _looks_like_table_row(elements: list[Label]) -> bool:
+    distinct = set(elements)
+    has_repeats = len(distinct) < len(elements)
+    return has_repeats and distinct <= {0, 1}
+
+
+def _incidence_matrix(members: Mapping[Label, list[Label]], domain: Sequence[Label]) -> Mask:
+    column = {element: index for index, element in enumerate(domain)}
+    matrix = np.zeros((len(members), len(column)), bool)
+    for row, (label, elements) in enumerate(members.items()):
+        try:
+            matrix[row, [column[element] for element in elements]] = True
+        except KeyError as error:
+            raise InputError(
+                f"concept {label!r} holds {error}, which is not in the domain"
+            ) from None
+    return matrix
+
+
+def _elements(label: Label, elements: object) -> list[Label]:
     if isinstance(elements, Mapping) or not isinstance(elements, Iterable):
         raise InputError(f"concept {label!r} must be a set of elements; got {elements!r:.60}")
     return [x if type(x) in (str, int) else as_label(x) for x in elements]

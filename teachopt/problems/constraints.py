@@ -27,51 +27,60 @@ class Constraints:
 
     def question(self) -> dict[str, Any]:
         """Those that were given."""
-        given = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in given if value != field.default}
+        values = vars(self)
+        return {
+            field.name: values[field.name]
+            for field in fields(self)
+            if values[field.name] != field.default
+        }
 
 
 def checked_constraints(
     count: int,
-    costs: Any = None,
-    shown: Any = None,
-    forbidden: Any = None,
-    targets: Any = None,
-    budget: Any = None,
-    episodes: Any = None,
+    costs: object = None,
+    shown: object = None,
+    forbidden: object = None,
+    targets: object = None,
+    budget: object = None,
+    episodes: object = None,
 ) -> Constraints:
     if budget is not None and (costs is not None or episodes is not None):
         raise InputError(
             "budget counts single demonstrations; it does not combine with costs or episodes"
         )
     return Constraints(
-        None if costs is None else checked_costs(costs, count),
-        () if shown is None else state_indices(shown, count, "shown"),
-        () if forbidden is None else state_indices(forbidden, count, "forbidden"),
-        None if targets is None else state_indices(targets, count, "targets"),
-        None if budget is None else whole_number(budget, "budget"),
-        None if episodes is None else _checked_episodes(episodes, count),
+        costs=None if costs is None else checked_costs(costs, count),
+        shown=() if shown is None else state_indices(shown, count, "shown"),
+        forbidden=() if forbidden is None else state_indices(forbidden, count, "forbidden"),
+        targets=None if targets is None else state_indices(targets, count, "targets"),
+        budget=None if budget is None else whole_number(budget, "budget"),
+        episodes=None if episodes is None else _checked_episodes(episodes, count),
     )
 
 
-def checked_costs(costs: Any, count: int) -> tuple[float, ...]:
+def checked_costs(costs: object, count: int) -> tuple[float, ...]:
     values = numeric_array(costs, "costs").astype(float)
     if values.shape != (count,):
         raise InputError(
             f"costs needs one number for each of the {count} states; got shape {values.shape}"
         )
-    if len(wrong := np.flatnonzero(~((values >= 0) & (values < MAX_FLOAT)))):
+    valid = (values >= 0) & (values < MAX_FLOAT)
+    if not valid.all():
+        state = np.flatnonzero(~valid)[0]
         raise InputError(
-            f"costs must be finite and at least 0; state {wrong[0]} costs {values[wrong[0]]}. "
+            f"costs must be finite and at least 0; state {state} costs {values[state]}. "
             "To rule a state out, use forbidden"
         )
     return tuple(values.tolist())
 
 
-def _checked_episodes(episodes: Any, count: int) -> tuple[States, ...]:
+def _checked_episodes(episodes: object, count: int) -> tuple[States, ...]:
     if isinstance(episodes, str) or not isinstance(episodes, Iterable):
         raise InputError(f"episodes must be lists of state indices, or 'policy'; got {episodes!r}")
-    checked = tuple(state_indices(one, count, f"episode {n}") for n, one in enumerate(episodes))
+    checked = tuple(
+        state_indices(episode, count, f"episode {number}")
+        for number, episode in enumerate(episodes)
+    )
     if () in checked:
         raise InputError(f"episode {checked.index(())} is empty")
     return checked

@@ -13,7 +13,7 @@ from teachopt.core.arrays import mask_array, numeric_array, numeric_matrix, requ
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import read_only
 from teachopt.core.labels import Label, checked_labels
-from teachopt.core.matrices import Indices, Mask, Matrix, entries
+from teachopt.core.matrices import Indices, Mask, Matrix, clear_sparse_rows, entries
 from teachopt.problems.mdp import Mdp
 
 
@@ -52,20 +52,19 @@ class LinearInstance:
 
     def __init__(
         self,
-        features: Any,
+        features: ArrayLike | Matrix,
         policy: ArrayLike,
         *,
         available: ArrayLike | None = None,
-        states: Iterable[Any] | None = None,
-        actions: Iterable[Any] | None = None,
+        states: Iterable[object] | None = None,
+        actions: Iterable[object] | None = None,
         name: str | None = None,
         mdp: Mdp | Callable[[], Mdp] | None = None,
     ) -> None:
-        features, policy = numeric_matrix(features, "features"), numeric_array(policy, "policy")
+        features = numeric_matrix(features, "features")
+        policy = numeric_array(policy, "policy")
         shape = _shape(features, policy)
-        mask = np.ones(shape, bool) if available is None else mask_array(available, "available")
-        if mask.shape != shape:
-            raise InputError(f"available must have shape {shape}; got {mask.shape}")
+        mask = checked_available(available, shape)
         # The dataclass is frozen, so its fields are set through the instance's dictionary.
         vars(self).update(
             states=checked_labels(states, shape[0], "states"),
@@ -74,9 +73,9 @@ class LinearInstance:
             name="" if name is None else str(name),
             _mdp=mdp,
         )
-        if not (
-            mdp is None or callable(mdp) or (isinstance(mdp, Mdp) and mdp.rewards.shape == shape)
-        ):
+        is_built = mdp is not None and not callable(mdp)
+        fits = isinstance(mdp, Mdp) and mdp.rewards.shape == shape
+        if is_built and not fits:
             raise InputError(
                 f"mdp must be that of an instance with the same {shape} states and actions"
             )
@@ -95,31 +94,35 @@ class LinearInstance:
             f"features={self.features.shape[-1]})"
         )
 
-    def _checked_policy(self, policy: NDArray[Any]) -> NDArray[Any]:
-        if policy.ndim == 2:
-            policy = mask_array(policy, "a policy of shape (S, A)")
-            if len(empty := np.flatnonzero(~policy.any(axis=1))):
-                raise InputError(
-                    f"policy marks no best action in state {self.states[int(empty[0])]!r}"
-                )
-        else:
-            valid = (policy >= 0) & (policy < len(self.actions)) & (policy == np.floor(policy))
-            if not valid.all():
-                state = int(valid.argmin())
-                raise InputError(
-                    f"policy gives action {policy[state]} in state {self.states[state]!r}; "
-                    f"expected an index from 0 to {len(self.actions) - 1}"
-                )
-            policy = policy.astype(np.intp)
-        if len(missing := np.flatnonzero(_as_mask(policy, len(self.actions)) & ~self.available)):
-            raise InputError(f"the target is not available: {self._describe(missing[0])}")
-        return policy
+    def _checked_policy(self, policy: NDArray[Any]) -> Mask | Indices:
+        checked = self._checked_mask(policy) if policy.ndim == 2 else self._checked_indices(policy)
+        unavailable = np.flatnonzero(_as_mask(checked, len(self.actions)) & ~self.available)
+        if len(unavailable):
+            raise InputError(f"the target is not available: {self._describe(unavailable[0])}")
+        return checked
+
+    def _checked_mask(self, policy: NDArray[Any]) -> Mask:
+        best = mask_array(policy, "a policy of shape (S, A)")
+        has_best = best.any(axis=1)
+        if not has_best.all():
+            state = int(has_best.argmin())
+            raise InputError(f"policy marks no best action in state {self.states[state]!r}")
+        return best
+
+    def _checked_indices(self, policy: NDArray[Any]) -> Indices:
+        valid = (policy >= 0) & (policy < len(self.actions)) & (policy == np.floor(policy))
+        if not valid.all():
+            state = int(valid.argmin())
+            raise InputError(
+                f"policy gives action {policy[state]} in state {self.states[state]!r}; "
+                f"expected an index from 0 to {len(self.actions) - 1}"
+            )
+        return policy.astype(np.intp)
 
     def _checked_features(self, features: Matrix) -> Matrix:
         # Ragged action sets are often padded with NaN.
         if sparse.issparse(features):
-            features.data[np.repeat(~self.available.ravel(), np.diff(features.indptr))] = 0
-            features.eliminate_zeros()
+            clear_sparse_rows(features, ~self.available.ravel())
         elif not self.available.all():
             features[~self.available] = 0
         require_finite(_as_rows(features), "features", self._describe)
@@ -129,6 +132,21 @@ class LinearInstance:
     def _describe(self, row: int) -> str:
         state, action = divmod(int(row), len(self.actions))
         return f"action {self.actions[action]!r} in state {self.states[state]!r}"
+
+
+def checked_available(available: ArrayLike | None, shape: tuple[int, int]) -> Mask:
+    """A fresh (S, A) mask of the actions that exist: by default all."""
+    if available is None:
+        return np.ones(shape, bool)
+    mask = mask_array(available, "available")
+    if mask.shape != shape:
+        raise InputError(f"available must have shape {shape}; got {mask.shape}")
+    return mask
+
+
+def rows_of_states(states: Indices, action_count: int) -> Indices:
+    """The rows s·A + a that these states have in an (S·A, d) matrix."""
+    return (states[:, None] * action_count + np.arange(action_count)).ravel()
 
 
 def feature_rows(instance: LinearInstance) -> Matrix:
@@ -158,19 +176,19 @@ def of_states(
     instance: LinearInstance, states: Indices, first_label: int | None = None
 ) -> LinearInstance:
     """Only these states: with their labels, or with numbers counted from `first_label`."""
-    width = len(instance.actions)
-    rows = (
-        (states[:, None] * width + np.arange(width)).ravel()
-        if sparse.issparse(instance.features)
-        else states
-    )
+    if sparse.issparse(instance.features):
+        features = instance.features[rows_of_states(states, len(instance.actions))]
+    else:
+        features = instance.features[states]
+    if first_label is None:
+        labels = [instance.states[state] for state in states.tolist()]
+    else:
+        labels = [first_label + state for state in states.tolist()]
     return LinearInstance(
-        instance.features[rows],
+        features,
         instance.policy[states],
         available=instance.available[states],
-        states=[
-            instance.states[s] if first_label is None else first_label + s for s in states.tolist()
-        ],
+        states=labels,
         actions=instance.actions,
         name=instance.name,
     )
@@ -199,6 +217,7 @@ def _as_mask(policy: NDArray[Any], action_count: int) -> Mask:
 
 
 def _shape(features: Matrix, policy: NDArray[Any]) -> tuple[int, int]:
+    """(S, A), on which the two must agree."""
     if not sparse.issparse(features) and features.ndim != 3:
         raise InputError(
             f"features must have shape (states, actions, d); got shape {features.shape}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import non_negative
@@ -14,6 +14,9 @@ from teachopt.core.frozen import read_only
 from teachopt.core.matrices import Floats, Matrix
 
 ROW_SUM_ERROR = 1e-5
+"""How far from 1 a row of probabilities may sum. A tuning value, with room for float32."""
+# A start that sums to 1 this closely is not divided again, so a copy keeps the very same floats.
+_START_SUM_ERROR = 1e-12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,30 +39,19 @@ class Mdp:
     start: Floats
 
     def __post_init__(self) -> None:
-        rewards, start = (
-            numeric_array(x, n).astype(float)
-            for x, n in ((self.rewards, "rewards"), (self.start, "start"))
-        )
+        rewards = numeric_array(self.rewards, "rewards").astype(float)
+        start = numeric_array(self.start, "start").astype(float)
         transitions = sparse.csr_array(numeric_matrix(self.transitions, "transitions"), dtype=float)
         if rewards.ndim != 2 or transitions.shape != (rewards.size, len(rewards)):
             raise InputError(
                 f"transitions {transitions.shape} do not match rewards {rewards.shape}"
             )
-        if not np.isfinite(rewards).all():
-            state, action = np.argwhere(~np.isfinite(rewards))[0]
-            raise InputError(f"the reward of action {action} in state {state} is not finite")
-        if not (transitions.data >= 0).all() or transitions.sum(axis=1).max() > 1 + ROW_SUM_ERROR:
-            raise InputError(
-                "transitions must be probabilities: at least 0, and at most 1 in a row"
-            )
+        _require_finite_rewards(rewards)
+        _require_probabilities(transitions)
         if non_negative(self.discount, "discount") >= 1:
             raise InputError(f"discount must be below 1, such as 0.99; got {self.discount!r}")
-        if start.shape != (len(rewards),) or not (start >= 0).all() or not 0 < start.sum() < np.inf:
-            raise InputError(
-                f"start must be {len(rewards)} probabilities, some on a state that is not terminal"
-            )
+        start = _start_distribution(start, len(rewards))
         read_only(transitions.data)
-        start = start if abs(start.sum() - 1) < 1e-12 else start / start.sum()
         vars(self).update(
             transitions=transitions,
             rewards=read_only(rewards),
@@ -71,42 +63,43 @@ class Mdp:
         states, actions = self.rewards.shape
         return f"Mdp(states={states}, actions={actions}, discount={self.discount})"
 
-    def value(self, policy: Any) -> float:
+    def value(self, policy: ArrayLike) -> float:
         """The expected discounted return of a policy from the start.
 
         `policy` is (S,) action indices, or (S, A) weights, such as a mask to draw evenly from.
         """
         return float(self.start @ self.discounted(policy, self.rewards))
 
-    def discounted(self, policy: Any, payoffs: NDArray[Any]) -> Floats:
+    def discounted(self, policy: ArrayLike, payoffs: NDArray[Any]) -> Floats:
         """From each state, the expected discounted sum of (S, A) or (S, A, d) `payoffs`."""
         from scipy.sparse.linalg import splu
 
         mixing = self._mixing(policy)
-        system = (
-            sparse.eye_array(len(self.start)) - self.discount * (mixing @ self.transitions)
-        ).tocsc()
+        policy_transitions = mixing @ self.transitions
+        system = (sparse.eye_array(len(self.start)) - self.discount * policy_transitions).tocsc()
         earned = mixing @ payoffs.reshape(self.rewards.size, *payoffs.shape[2:])
         # Pivoting on the diagonal never subtracts, so small values keep their digits.
         factors = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
         totals = factors.solve(earned)
-        return np.asarray(totals + factors.solve(earned - system @ totals))
+        # One step of iterative refinement.
+        residual = earned - system @ totals
+        return np.asarray(totals + factors.solve(residual))
 
     def ahead(self, values: Floats) -> Floats:
         """The discounted expectation of `values` after each state and action."""
-        return np.asarray(self.discount * (self.transitions @ values)).reshape(
-            self.rewards.shape + values.shape[1:]
-        )
+        expected = np.asarray(self.discount * (self.transitions @ values))
+        return expected.reshape(self.rewards.shape + values.shape[1:])
 
-    def _mixing(self, policy: Any) -> Matrix:
-        (count, actions), weights = self.rewards.shape, numeric_array(policy, "policy")
+    def _mixing(self, policy: ArrayLike) -> Matrix:
+        """Sparse (S, S·A): in row s, the chance that the policy plays each action of state s."""
+        count, actions = self.rewards.shape
+        weights = numeric_array(policy, "policy")
         if weights.shape == (count,):
             weights = weights[:, None] == np.arange(actions)
-        if (
-            weights.shape != (count, actions)
-            or not (weights >= 0).all()
-            or not weights.any(axis=1).all()
-        ):
+        is_valid = (
+            weights.shape == (count, actions) and (weights >= 0).all() and weights.any(axis=1).all()
+        )
+        if not is_valid:
             raise InputError(
                 f"policy must be {count} action indices, or weights of shape {(count, actions)}"
             )
@@ -115,3 +108,24 @@ class Mdp:
         return sparse.csr_array(
             (shares, (state, state * actions + action)), shape=(count, count * actions)
         )
+
+
+def _require_finite_rewards(rewards: Floats) -> None:
+    if not np.isfinite(rewards).all():
+        state, action = np.argwhere(~np.isfinite(rewards))[0]
+        raise InputError(f"the reward of action {action} in state {state} is not finite")
+
+
+def _require_probabilities(transitions: Matrix) -> None:
+    if not (transitions.data >= 0).all() or transitions.sum(axis=1).max() > 1 + ROW_SUM_ERROR:
+        raise InputError("transitions must be probabilities: at least 0, and at most 1 in a row")
+
+
+def _start_distribution(weights: Floats, count: int) -> Floats:
+    is_valid = weights.shape == (count,) and (weights >= 0).all() and 0 < weights.sum() < np.inf
+    if not is_valid:
+        raise InputError(
+            f"start must be {count} probabilities, some on a state that is not terminal"
+        )
+    total = weights.sum()
+    return weights if abs(total - 1) < _START_SUM_ERROR else weights / total

@@ -1,13 +1,12 @@
 """The ways of teaching a policy, by name."""
 
 from collections.abc import Mapping
-from typing import Any
 
 METHODS = ("exact", "greedy", "random", "all")
 ON_CONFLICT = ("error", "drop")
 
 
-def needs_every_state(asked: Mapping[str, Any]) -> str | None:
+def needs_every_state(asked: Mapping[str, object]) -> str | None:
     """Which of these keywords of `teach`, if any, rules out teaching in chunks."""
     if asked["method"] in ("random", "all"):
         return f"the method {asked['method']!r}"
