@@ -40,7 +40,7 @@ class Aggregate(Enum):
 
 
 class Guesser(Protocol):
-    """What a result's learner offers to the layers below its own."""
+    """What a `ProbabilisticLearner` offers to the layers below its own."""
 
     @property
     def support(self) -> ConceptClass: ...
@@ -113,8 +113,12 @@ class Dimension(Displayed):
     learner: Guesser | None = None
 
     def __post_init__(self) -> None:
-        for name in ("teacher", "untaught", "question", "stats"):
-            vars(self)[name] = frozen_mapping(getattr(self, name))
+        vars(self).update(
+            teacher=frozen_mapping(self.teacher),
+            untaught=frozen_mapping(self.untaught),
+            question=frozen_mapping(self.question),
+            stats=frozen_mapping(self.stats),
+        )
 
     @property
     def value(self) -> Number | None:
@@ -124,23 +128,30 @@ class Dimension(Displayed):
     @property
     def order(self) -> tuple[Label, ...] | None:
         """The learner's preference that goes with `plan`, most preferred first."""
-        return None if self.plan is None else tuple(c for stage in self.plan[::-1] for c in stage)
+        if self.plan is None:
+            return None
+        return tuple(concept for stage in reversed(self.plan) for concept in stage)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values. Infinity is null, and `status` then says why."""
         keys = json_keys([*self.teacher, *self.untaught])
-        names = "name", "measure", "status", "value", "lower_bound", "upper_bound"
-        bounds = self.lower_bound, self.upper_bound
         return {
             "kind": "dimension",
             "version": DIMENSION_VERSION,
-            **{name: jsonable(getattr(self, name)) for name in names},
-            "exact_bounds": [str(bound) for bound in bounds],
+            "name": jsonable(self.name),
+            "measure": jsonable(self.measure),
+            "status": jsonable(self.status),
+            "value": jsonable(self.value),
+            "lower_bound": jsonable(self.lower_bound),
+            "upper_bound": jsonable(self.upper_bound),
+            "exact_bounds": [str(self.lower_bound), str(self.upper_bound)],
             "teacher": {keys[c]: jsonable(witness) for c, witness in self.teacher.items()},
             "untaught": {keys[c]: why for c, why in self.untaught.items()},
             "labels": {key: jsonable(label) for label, key in keys.items() if key != label},
             "evidence": jsonable(asdict(self.evidence)),
-            **{name: jsonable(getattr(self, name)) for name in ("plan", "order", "question")},
+            "plan": jsonable(self.plan),
+            "order": jsonable(self.order),
+            "question": jsonable(self.question),
             "learner": None if self.learner is None else self.learner.to_dict(),
             "stats": jsonable(self.stats),
         }
@@ -152,7 +163,7 @@ class Dimension(Displayed):
         rows = [(concept, f"not taught: {why}") for concept, why in self.untaught.items()]
         rows += [(concept, witness_text(witness)) for concept, witness in self.teacher.items()]
         first = f"{headline(self)} ({self.status}): {self.evidence.summary}"
-        return Display(first, ("concept", "witness"), rows)
+        return Display(first, header=("concept", "witness"), rows=rows)
 
 
 def headline(result: Dimension) -> str:
@@ -169,9 +180,15 @@ def status_of(lower: Number, upper: Number) -> Status:
 
 def witness_text(witness: Witness) -> str:
     """Such as {+x, -y} for labelled examples, and {x, y} for positive ones."""
-    is_labeled = all(isinstance(e, tuple) and len(e) == 2 and type(e[1]) is bool for e in witness)
-    texts = (f"{'-+'[e[1]]}{e[0]}" if is_labeled else str(e) for e in witness)
+    if all(map(_is_labeled_example, witness)):
+        texts = [f"+{element}" if is_member else f"-{element}" for element, is_member in witness]
+    else:
+        texts = [str(element) for element in witness]
     return "{" + ", ".join(texts) + "}"
+
+
+def _is_labeled_example(example: object) -> bool:
+    return isinstance(example, tuple) and len(example) == 2 and type(example[1]) is bool
 
 
 def json_keys(labels: Iterable[Label]) -> dict[Label, str]:

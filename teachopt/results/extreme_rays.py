@@ -30,4 +30,8 @@ class ExtremeRays:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values."""
-        return {name: jsonable(getattr(self, name)) for name in ("indices", "status", "stats")}
+        return {
+            "indices": jsonable(self.indices),
+            "status": jsonable(self.status),
+            "stats": jsonable(self.stats),
+        }

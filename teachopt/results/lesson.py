@@ -6,20 +6,23 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import state_indices
 from teachopt.core.display import Display, Displayed
 from teachopt.core.frozen import frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
-from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
 
 LESSON_VERSION = 1
+# How many items a printed line lists: of a set of states, and of a sequence such as the order.
 _LISTED_STATES = 20
-_CONSTRAINED = ("episodes", "order", "determined", "curve", "most_determined")
-_LISTED_RAY_CELLS = 2_000_000
+_LISTED_STEPS = 100
+# Sparse rays with more cells than this go into JSON as columns and values.
+_MOST_DENSE_RAY_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,11 @@ class Lesson(Displayed):
     _rays: Matrix = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
 
     def __post_init__(self) -> None:
-        for name in ("question", "stats", "undetermined"):
-            vars(self)[name] = frozen_mapping(getattr(self, name))
+        vars(self).update(
+            question=frozen_mapping(self.question),
+            stats=frozen_mapping(self.stats),
+            undetermined=frozen_mapping(self.undetermined),
+        )
         if self.determined is not None:
             read_only(self.determined)
 
@@ -105,29 +111,40 @@ class Lesson(Displayed):
         return len(self.states)
 
     @cached_property
-    def rays(self) -> np.ndarray[Any, Any]:
+    def rays(self) -> NDArray[Any]:
         """One difference vector on each extreme ray proved so far, as a (k, d) array."""
         require_within(np.prod(self._rays.shape), MAX_ARRAY_CELLS, "cells in the array of rays")
         return read_only(dense(self._rays))
 
     def to_dict(self) -> dict[str, Any]:
         """The lesson as strict JSON values."""
-        names = "name", "method", "status", "size", "cost", "lower_bound", "states"
         return {
             "kind": "lesson",
             "version": LESSON_VERSION,
-            **{name: jsonable(getattr(self, name)) for name in (*names, "demonstrations")},
-            **{name: jsonable(getattr(self, name)) for name in _CONSTRAINED},
+            "name": jsonable(self.name),
+            "method": jsonable(self.method),
+            "status": jsonable(self.status),
+            "size": jsonable(self.size),
+            "cost": jsonable(self.cost),
+            "lower_bound": jsonable(self.lower_bound),
+            "states": jsonable(self.states),
+            "demonstrations": jsonable(self.demonstrations),
+            "episodes": jsonable(self.episodes),
+            "order": jsonable(self.order),
+            "determined": jsonable(self.determined),
+            "curve": jsonable(self.curve),
+            "most_determined": jsonable(self.most_determined),
             "undetermined": jsonable(list(self.undetermined.items())),
             "features": self._rays.shape[1],
             "rays": self._listed_rays(),
-            "dropped": self.dropped and jsonable(asdict(self.dropped)),
+            "dropped": None if self.dropped is None else jsonable(asdict(self.dropped)),
             "question": jsonable(self.question),
             "stats": jsonable(self.stats),
         }
 
-    def _listed_rays(self) -> list[Any]:
-        if not sparse.issparse(self._rays) or np.prod(self._rays.shape) <= _LISTED_RAY_CELLS:
+    def _listed_rays(self) -> list[object]:
+        is_small = np.prod(self._rays.shape) <= _MOST_DENSE_RAY_CELLS
+        if is_small or not sparse.issparse(self._rays):
             return list(self.rays.tolist())
         rows = self._rays.tolil()
         return [
@@ -142,10 +159,10 @@ class Lesson(Displayed):
         dropped = [dropped_text(self.dropped)] if self.dropped else []
         return Display(
             f"Lesson of size {self.size}: {self.status}, lower bound {self.lower_bound}",
-            ("state", "action"),
-            self.demonstrations,
-            " -> ",
-            [*dropped, *lesson_notes(self)],
+            header=("state", "action"),
+            rows=self.demonstrations,
+            joint=" -> ",
+            notes=[*dropped, *lesson_notes(self)],
         )
 
 
@@ -160,29 +177,32 @@ def lesson_notes(lesson: Lesson) -> list[str]:
     if "costs" in lesson.question and lesson.status in ANSWERED:
         notes.append(f"Cost: {lesson.cost}")
     if lesson.episodes:
-        notes.append(f"Episodes: {listed(lesson.episodes, 100)}")
+        notes.append(f"Episodes: {listed(lesson.episodes, _LISTED_STEPS)}")
     if lesson.undetermined:
-        names = listed(lesson.undetermined.values(), _LISTED_STATES)
-        notes.append(
-            printable(
-                f"No allowed lesson determines: {names} (indices {listed(lesson.undetermined, 20)})"
-            )
-        )
+        labels = listed(lesson.undetermined.values(), _LISTED_STATES)
+        indices = listed(lesson.undetermined, _LISTED_STATES)
+        notes.append(printable(f"No allowed lesson determines: {labels} (indices {indices})"))
     if lesson.determined is not None:
-        count = targets_determined(lesson)
-        notes.append(
-            f"States determined: {count}; no choice determines more than {lesson.most_determined}"
-        )
-        notes.append(f"Order: {listed(lesson.order or (), 100)}")
-        notes.append(
-            "Share determined: " + " ".join(f"{share:.2f}" for share in (lesson.curve or ())[:100])
-        )
+        notes += _budget_notes(lesson)
     return notes
 
 
+def _budget_notes(lesson: Lesson) -> list[str]:
+    count = targets_determined(lesson)
+    order = lesson.order or ()
+    curve = lesson.curve or ()
+    shares = " ".join(f"{share:.2f}" for share in curve[:_LISTED_STEPS])
+    return [
+        f"States determined: {count}; no choice determines more than {lesson.most_determined}",
+        f"Order: {listed(order, _LISTED_STEPS)}",
+        f"Share determined: {shares}",
+    ]
+
+
 def plain_cost(cost: float) -> float:
-    """An int where the cost is whole."""
-    return int(cost) if float(cost).is_integer() and cost < 2**53 else float(cost)
+    """An int where the cost is whole, and not merely by rounding."""
+    is_whole = float(cost).is_integer() and cost < EXACT_INTEGER_LIMIT
+    return int(cost) if is_whole else float(cost)
 
 
 def targets_determined(lesson: Lesson) -> int:
@@ -192,12 +212,12 @@ def targets_determined(lesson: Lesson) -> int:
     return int(lesson.determined[list(targets)].sum())
 
 
-def states_seen(lesson: Any, count: int) -> tuple[int, ...]:
+def states_seen(lesson: object, count: int) -> tuple[int, ...]:
     """Those of a `Lesson`, with any that were shown before it; or these state indices."""
     if isinstance(lesson, Lesson):
         lesson = [*lesson.states, *lesson.question.get("shown", ())]
     return state_indices(lesson, count, "the lesson")
 
 
-def tolerance_of(lesson: Any) -> float | None:
+def tolerance_of(lesson: object) -> float | None:
     return lesson.question.get("tolerance") if isinstance(lesson, Lesson) else None

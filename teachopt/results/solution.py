@@ -8,6 +8,8 @@ from teachopt.core.display import Display, Displayed
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import Status
 
+_LISTED_INDICES = 20
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Solution(Displayed):
@@ -35,8 +37,13 @@ class Solution(Displayed):
         return dict(jsonable(vars(self)))
 
     def _display(self) -> Display:
+        rows = [
+            (name, listed(indices, _LISTED_INDICES))
+            for name, indices in self.chosen.items()
+            if indices
+        ]
         return Display(
             f"Objective {self.objective}: {self.status}, bound {self.bound}",
-            ("variable", "chosen"),
-            [(name, listed(indices, 20)) for name, indices in self.chosen.items() if indices],
+            header=("variable", "chosen"),
+            rows=rows,
         )

@@ -23,9 +23,11 @@ NumberedWitness = Counter[tuple[int, bool]]
 class Teacher:
     """`shown[row]` is the witness of each concept that has one."""
 
-    def __init__(self, concepts: ConceptClass, teacher: Any, examples: Examples) -> None:
-        self.concepts, self.examples = concepts, examples
-        self.columns, rows = numbering(concepts.domain), numbering(concepts.concepts)
+    def __init__(self, concepts: ConceptClass, teacher: object, examples: Examples) -> None:
+        self.concepts = concepts
+        self.examples = examples
+        self.columns = numbering(concepts.domain)
+        rows = numbering(concepts.concepts)
         self.shown: dict[int, NumberedWitness] = {}
         for label, witness in _mapping(teacher).items():
             if label not in rows:
@@ -38,7 +40,8 @@ class Teacher:
     ) -> "Teacher":
         """From positive examples that are already numbered."""
         teacher = cls(concepts, {}, examples)
-        teacher.shown = {row: Counter((i, True) for i in sample) for row, sample in samples.items()}
+        for row, columns in samples.items():
+            teacher.shown[row] = Counter((column, True) for column in columns)
         return teacher
 
     def size(self, row: int) -> int:
@@ -56,7 +59,8 @@ class Teacher:
 
     def others_fitting(self, row: int) -> int:
         """The other concepts that fit this one's witness, as bits."""
-        bits = (1 << len(self.concepts)) - 1 ^ 1 << row
+        every_concept = (1 << len(self.concepts)) - 1
+        bits = every_concept ^ (1 << row)
         for column, label in self.shown[row]:
             bits &= self._holders[column] if label else ~self._holders[column]
         return bits
@@ -69,14 +73,16 @@ class Teacher:
 
     @cached_property
     def _holders(self) -> list[int]:
+        """For each element, the concepts that hold it, as bits."""
         return row_bits(self.concepts.matrix.T)
 
 
 def in_labels(domain: Sequence[Label], shown: NumberedWitness, examples: Examples) -> Witness:
-    labeled = examples is Examples.LABELED
-    return tuple(
-        (domain[i], sign) if labeled else domain[i] for i, sign in sorted(shown.elements())
-    )
+    """The witness in the domain's labels, sorted by column."""
+    ordered = sorted(shown.elements())
+    if examples is Examples.LABELED:
+        return tuple((domain[column], label) for column, label in ordered)
+    return tuple(domain[column] for column, _ in ordered)
 
 
 def numbering(labels: Iterable[Label]) -> dict[Label, int]:
@@ -86,32 +92,38 @@ def numbering(labels: Iterable[Label]) -> dict[Label, int]:
 
 
 class _WithTextKeys(dict[Label, int]):
+    """Also finds a label by the form that it comes back in from a JSON file."""
+
     @cached_property
     def _by_text(self) -> dict[Label, Label]:
-        stored = {as_label(jsonable(label)): label for label in self}
-        return {**stored, **{key: label for label, key in json_keys(self).items()}}
+        as_values = {as_label(jsonable(label)): label for label in self}
+        as_keys: dict[Label, Label] = {key: label for label, key in json_keys(self).items()}
+        return {**as_values, **as_keys}
 
     def __contains__(self, label: object) -> bool:
         return super().__contains__(label) or label in self._by_text
 
-    def __missing__(self, label: Any) -> int:
+    def __missing__(self, label: Label) -> int:
         return self[self._by_text[label]]
 
 
-def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples) -> NumberedWitness:
-    if type(witness) is not tuple:
-        witness = listed_examples(columns, witness, examples)
+def read_witness(
+    columns: Mapping[Label, int], witness: object, examples: Examples
+) -> NumberedWitness:
+    """Check a witness as a user gave it, and number its elements."""
+    items = witness if type(witness) is tuple else listed_examples(columns, witness, examples)
     shown: NumberedWitness = Counter()
-    for given in witness:
+    for given in items:
         example = given if type(given) in (str, int) else as_label(given)
-        element, label = example, True
-        if examples is Examples.LABELED:
-            if not (isinstance(example, tuple) and len(example) == 2 and example[1] in (0, 1)):
-                raise InputError(
-                    f"expected a labelled example (element, True or False), got {example!r}; "
-                    "for positive examples, use a measure with +"
-                )
+        if examples is not Examples.LABELED:
+            element, label = example, True
+        elif isinstance(example, tuple) and len(example) == 2 and example[1] in (0, 1):
             element, label = example[0], bool(example[1])
+        else:
+            raise InputError(
+                f"expected a labelled example (element, True or False), got {example!r}; "
+                "for positive examples, use a measure with +"
+            )
         try:
             key = columns[element], label
         except KeyError:
@@ -121,7 +133,7 @@ def read_witness(columns: Mapping[Label, int], witness: Any, examples: Examples)
 
 
 def listed_examples(
-    columns: Mapping[Label, int], witness: Any, examples: Examples
+    columns: Mapping[Label, int], witness: object, examples: Examples
 ) -> Iterable[Any]:
     """A mapping gives each element's label or count. Text is one element, or one a letter."""
     if isinstance(witness, Mapping) and examples is Examples.LABELED:
@@ -132,24 +144,25 @@ def listed_examples(
         return Counter(counts).elements()
     if not isinstance(witness, Iterable):
         raise InputError(f"a witness must be a list of examples; got {witness!r}")
-    return [witness] if isinstance(witness, str) and witness in columns else witness
+    is_one_element = isinstance(witness, str) and witness in columns
+    return [witness] if is_one_element else witness
 
 
-def apparent_examples(concepts: ConceptClass, teacher: Any) -> Examples:
+def apparent_examples(concepts: ConceptClass, teacher: object) -> Examples:
     """What a teacher's witnesses are made of, to judge by their look."""
     columns = numbering(concepts.domain)
     try:
-        shown = [read_witness(columns, w, Examples.MULTISETS) for w in _mapping(teacher).values()]
+        witnesses = [
+            read_witness(columns, witness, Examples.MULTISETS)
+            for witness in _mapping(teacher).values()
+        ]
     except InputError:
         return Examples.LABELED
-    return (
-        Examples.MULTISETS
-        if any(np.greater(list(s.values()), 1).any() for s in shown)
-        else Examples.SETS
-    )
+    has_repeats = any(count > 1 for shown in witnesses for count in shown.values())
+    return Examples.MULTISETS if has_repeats else Examples.SETS
 
 
-def _mapping(teacher: Any) -> Mapping[Any, Any]:
+def _mapping(teacher: object) -> Mapping[Label, object]:
     mapping = teacher.teacher if isinstance(teacher, Dimension) else teacher
     if not isinstance(mapping, Mapping):
         raise InputError(f"a teacher must map each concept to its witness; got {teacher!r:.60}")
