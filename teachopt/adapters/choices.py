@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
 from teachopt.formats.by_suffix import read
 from teachopt.formats.tables.choices import choices_from
 from teachopt.formats.tables.columns import ArrayColumns
@@ -15,11 +16,11 @@ from teachopt.problems.linear_instance import LinearInstance
 def from_choices(
     table: Any,
     *,
-    state: Any = None,
-    action: Any = None,
-    chosen: Any = None,
-    features: Sequence[Any] | None = None,
-    available: Any = None,
+    state: Label = None,
+    action: Label = None,
+    chosen: Label = None,
+    features: Sequence[Label] | None = None,
+    available: Label = None,
     weights: Sequence[float] | Mapping[Any, float] | None = None,
     wide: bool = False,
     **reading: Any,
@@ -53,8 +54,11 @@ def from_choices(
         "action": action,
         "chosen": chosen,
         "features": features,
+        "available": available,
+        "weights": weights,
+        "wide": bool(wide),
+        **reading,
     }
-    options.update(available=available, weights=weights, wide=bool(wide), **reading)
     if isinstance(table, str | os.PathLike):
         instance = read(table, kind="policy", **options)
         if not isinstance(instance, LinearInstance):

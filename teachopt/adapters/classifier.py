@@ -7,11 +7,12 @@ from scipy import sparse
 
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError
-from teachopt.core.labels import as_label, in_order, is_missing
+from teachopt.core.labels import Label, as_label, in_order, is_missing
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.core.matrices import append_column
+from teachopt.core.matrices import Matrix, append_column
 from teachopt.problems.linear_instance import LinearInstance
 
+# Features with more cells than this are built sparse. A tuning value.
 _MOST_DENSE_CELLS = 20_000_000
 
 
@@ -39,56 +40,69 @@ def from_classifier(
     """
     index = X.index if hasattr(X, "columns") and X.index.is_unique else None
     if hasattr(model, "predict"):
-        model = getattr(model, "best_estimator_", model)
-        while hasattr(model, "steps"):
-            X, model = model[:-1].transform(X) if len(model.steps) > 1 else X, model[-1]
-        if not (hasattr(model, "coef_") and hasattr(model, "classes_")):
-            raise InputError(
-                f"{type(model).__name__} is not a fitted linear classifier; fit it, or pass its "
-                "predictions as plain labels"
-            )
+        model, X = _final_step(model, X)
     rows = numeric_matrix(X, "X")
     if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(f"X must have shape (rows, features); got shape {rows.shape}")
     require_finite(rows, "X", lambda row: f"row {row}")
     labels, classes = _predictions(model, X, rows.shape[0])
-    if getattr(model, "fit_intercept", True) if intercept is None else intercept:
+    if intercept is None:
+        intercept = getattr(model, "fit_intercept", True)
+    if intercept:
         rows = append_column(rows, 1)
+    features = _block_features(rows, len(classes))
+    action_of = {label: action for action, label in enumerate(classes)}
+    policy = [action_of[label] for label in labels]
+    return LinearInstance(features, policy, states=index, actions=classes, name=name)
 
-    count, width = len(classes), rows.shape[1]
-    if sparse.issparse(rows) or rows.size * count * count > _MOST_DENSE_CELLS:
-        cells = sparse.coo_array(rows)
-        require_within(cells.nnz * count, MAX_ARRAY_CELLS, "nonzero features")
-        action = np.arange(count)
-        places = (
-            (cells.row[:, None].astype(np.intp) * count + action).ravel(),
-            (cells.col[:, None] + action * width).ravel(),
+
+def _final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """The linear classifier inside a search or a pipeline, and `X` as it reaches that step."""
+    estimator = getattr(estimator, "best_estimator_", estimator)
+    while hasattr(estimator, "steps"):
+        if len(estimator.steps) > 1:
+            X = estimator[:-1].transform(X)
+        estimator = estimator[-1]
+    if not (hasattr(estimator, "coef_") and hasattr(estimator, "classes_")):
+        raise InputError(
+            f"{type(estimator).__name__} is not a fitted linear classifier; fit it, or pass its "
+            "predictions as plain labels"
         )
-        features = sparse.csr_array(
-            (np.repeat(cells.data, count), places), shape=(len(labels) * count, count * width)
-        )
-    else:
-        features = (np.eye(count, dtype=rows.dtype)[:, :, None] * rows[:, None, None]).reshape(
-            len(labels), count, -1
-        )
-    place = {label: action for action, label in enumerate(classes)}
-    return LinearInstance(
-        features, [place[label] for label in labels], states=index, actions=classes, name=name
+    return estimator, X
+
+
+def _block_features(rows: Matrix, class_count: int) -> Matrix:
+    """φ(x, a) has a block of columns for each class: x in block a, and zeros in the others."""
+    row_count, width = rows.shape
+    if not sparse.issparse(rows) and rows.size * class_count**2 <= _MOST_DENSE_CELLS:
+        in_block = np.eye(class_count, dtype=rows.dtype)[:, :, None]
+        blocks = in_block * rows[:, None, None]  # (row, action, block, feature)
+        return blocks.reshape(row_count, class_count, -1)
+    cells = sparse.coo_array(rows)
+    require_within(cells.nnz * class_count, MAX_ARRAY_CELLS, "nonzero features")
+    actions = np.arange(class_count)
+    feature_rows = (cells.row[:, None].astype(np.intp) * class_count + actions).ravel()
+    feature_columns = (cells.col[:, None] + actions * width).ravel()
+    return sparse.csr_array(
+        (np.repeat(cells.data, class_count), (feature_rows, feature_columns)),
+        shape=(row_count * class_count, class_count * width),
     )
 
 
-def _predictions(model: Any, X: Any, count: int) -> tuple[list[Any], list[Any]]:
+def _predictions(source: Any, X: Any, count: int) -> tuple[list[Label], list[Label]]:
+    """Each row's label, and the classes. `source` is a classifier, or the labels themselves."""
     try:
-        predicted = model.predict(X) if hasattr(model, "predict") else model
+        predicted = source.predict(X) if hasattr(source, "predict") else source
     except ValueError as error:
-        raise InputError(
-            f"the model cannot predict on X: {' '.join(str(error).split())}"
-        ) from error
+        reason = " ".join(str(error).split())
+        raise InputError(f"the model cannot predict on X: {reason}") from error
     if np.shape(predicted) != (count,):
         raise InputError(
             f"expected one label for each of the {count} rows; got shape {np.shape(predicted)}"
         )
     labels = list(map(as_label, predicted))
-    if missing := [row for row, label in enumerate(labels) if is_missing(label)]:
+    missing = [row for row, label in enumerate(labels) if is_missing(label)]
+    if missing:
         raise InputError(f"the label of row {missing[0]} is missing")
-    return labels, list(map(as_label, getattr(model, "classes_", in_order(set(labels)))))
+    classes = getattr(source, "classes_", in_order(set(labels)))
+    return labels, list(map(as_label, classes))

@@ -1,17 +1,22 @@
 """A Gymnasium environment with a transition table as an instance."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from teachopt.adapters.mdp import from_mdp
+from teachopt.adapters.mdp import Features, from_mdp
 from teachopt.core.errors import InputError
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.problems.linear_instance import LinearInstance
 
 
-def from_gymnasium(env: Any, features: Any, *, discount: float, **options: Any) -> LinearInstance:
+def from_gymnasium(
+    env: object, features: Features, *, discount: float, **options: Any
+) -> LinearInstance:
     """The optimal policy of an environment that has a table `P`, such as FrozenLake or Taxi.
 
     Wrappers are looked through, so they do not change the rewards or the time limit. Only the
@@ -31,55 +36,111 @@ def from_gymnasium(env: Any, features: Any, *, discount: float, **options: Any) 
         raise InputError(
             f"{type(inner).__name__} has no transition table P; build the arrays for from_mdp"
         )
-    count = len(table)
+    outcomes = _read_outcomes(table)
+    count = outcomes.state_count
+    start = options.pop("start", None)
+    if start is None:
+        start = getattr(inner, "initial_state_distrib", None)
+    if start is not None and np.shape(start) != (count,):
+        raise InputError(f"start must be {count} probabilities, one for each state")
+    terminal = _end_states(outcomes, start)
+    transitions = _transitions(outcomes, terminal)
+    rewards = np.bincount(outcomes.row, outcomes.chance * outcomes.reward, outcomes.row_count)
+    spec = getattr(env, "spec", None)
+    options.setdefault("name", getattr(spec, "id", None))
+    options["terminal"] = [*terminal, *options.get("terminal", ())]
+    return from_mdp(
+        transitions,
+        rewards.reshape(count, outcomes.action_count),
+        features,
+        discount=discount,
+        start=start,
+        **options,
+    )
+
+
+@dataclass(frozen=True)
+class _Outcomes:
+    """The table `P`, with an entry in each array for each outcome of a state and action."""
+
+    state_count: int
+    action_count: int
+    row: Indices
+    """s·A + a."""
+    chance: Floats
+    next_state: Indices
+    reward: Floats
+    done: Mask
+
+    @property
+    def row_count(self) -> int:
+        return self.state_count * self.action_count
+
+
+def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
     try:
-        width = len(table[0])
-        steps = [
-            (s * width + a, *step)
-            for s in range(count)
-            for a in range(width)
-            for step in table[s][a]
+        action_count = len(table[0])
+        outcomes = [
+            (state * action_count + action, *outcome)
+            for state in range(len(table))
+            for action in range(action_count)
+            for outcome in table[state][action]
         ]
-        row, chance, after, reward, done = np.array(steps, float).T
+        row, chance, next_state, reward, done = np.array(outcomes, float).T
     except (KeyError, IndexError, TypeError, ValueError):
         raise InputError(
             "P[state][action] must list (probability, next state, reward, terminated), "
             "for states and actions numbered from 0"
         ) from None
-    row, after, done = row.astype(np.intp), after.astype(np.intp), done != 0
-    if (start := options.pop("start", None)) is None:
-        start = getattr(inner, "initial_state_distrib", None)
-    if start is not None and np.shape(start) != (count,):
-        raise InputError(f"start must be {count} probabilities, one for each state")
-    terminal = _end_states(row // width, after, done, chance > 0, start, count)
-    # An episode can end in a state that is also played from; such steps lead to a terminal one.
-    if len(terminal):
-        after = np.where(done, terminal[0], after)
-    elif done.any():
-        chance_of_ending = np.bincount(row[done], chance[done], count * width)
-        if (np.bincount(row[~done], chance[~done], count * width) * chance_of_ending).any():
-            raise InputError("episodes end in states that are also played from; use from_mdp")
-    goes_on = ~done | bool(len(terminal))
-    moves = sparse.csr_array(
-        (chance[goes_on], (row[goes_on], after[goes_on])), shape=(count * width, count)
+    return _Outcomes(
+        state_count=len(table),
+        action_count=action_count,
+        row=row.astype(np.intp),
+        chance=chance,
+        next_state=next_state.astype(np.intp),
+        reward=reward,
+        done=done != 0,
     )
-    rewards = np.bincount(row, chance * reward, count * width).reshape(count, width)
-    defaults: dict[str, Any] = {
-        "start": start,
-        "name": getattr(getattr(env, "spec", None), "id", None),
-    }
-    defaults["terminal"] = [*terminal, *options.pop("terminal", ())]
-    return from_mdp(moves, rewards, features, discount=discount, **{**defaults, **options})
 
 
-def _end_states(state: Any, after: Any, done: Any, possible: Any, start: Any, count: int) -> Any:
+def _end_states(outcomes: _Outcomes, start: ArrayLike | None) -> Indices:
     """The states that no episode is played from: the ends, and all that only they lead to."""
-    played = np.ones(count, bool)
-    played[after[done & possible]] = False
+    state = outcomes.row // outcomes.action_count
+    possible = outcomes.chance > 0
+    played = np.ones(outcomes.state_count, bool)
+    played[outcomes.next_state[possible & outcomes.done]] = False
     if start is not None:
         played = np.asarray(start) > 0
+    goes_on = possible & ~outcomes.done
     while True:
-        reached = after[played[state] & possible & ~done]
+        reached = outcomes.next_state[played[state] & goes_on]
         if played[reached].all():
             return np.flatnonzero(~played)
         played[reached] = True
+
+
+def _transitions(outcomes: _Outcomes, terminal: Indices) -> Matrix:
+    """Sparse (S·A, S), in which no episode goes on after its end."""
+    row, chance, next_state = outcomes.row, outcomes.chance, outcomes.next_state
+    if len(terminal):
+        # An episode can end in a state that is also played from; such steps lead to a terminal one.
+        next_state = np.where(outcomes.done, terminal[0], next_state)
+    else:
+        # With no terminal state to lead to, only an empty row can stand for the end.
+        _require_certain_endings(outcomes)
+        goes_on = ~outcomes.done
+        row, chance, next_state = row[goes_on], chance[goes_on], next_state[goes_on]
+    return sparse.csr_array(
+        (chance, (row, next_state)), shape=(outcomes.row_count, outcomes.state_count)
+    )
+
+
+def _require_certain_endings(outcomes: _Outcomes) -> None:
+    """Each action must end the episode always or never."""
+    row, chance, done = outcomes.row, outcomes.chance, outcomes.done
+    if not done.any():
+        return
+    chance_of_ending = np.bincount(row[done], chance[done], outcomes.row_count)
+    chance_of_going_on = np.bincount(row[~done], chance[~done], outcomes.row_count)
+    if (chance_of_ending * chance_of_going_on).any():
+        raise InputError("episodes end in states that are also played from; use from_mdp")

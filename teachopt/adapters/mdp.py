@@ -1,40 +1,49 @@
 """An MDP's optimal policy as an instance."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import one_of, state_indices
-from teachopt.core.arrays import mask_array, numeric_array, numeric_matrix
+from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
 from teachopt.core.labels import checked_labels
-from teachopt.core.matrices import Indices, Mask, Matrix, dense, entries
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.repair.ties import realizable_policy
-from teachopt.problems.linear_instance import LinearInstance, feature_rows
+from teachopt.problems.linear_instance import (
+    LinearInstance,
+    checked_available,
+    feature_rows,
+    rows_of_states,
+)
 from teachopt.problems.mdp import ROW_SUM_ERROR, Mdp
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
 TIES = ("all", "first", "realizable")
 
+Features: TypeAlias = ArrayLike | Matrix | Callable[[int, int], ArrayLike]
+"""As for `LinearInstance`, or a function of the (state, action) indices."""
+
 
 def from_mdp(
-    transitions: Any,
-    rewards: Any,
-    features: Any,
+    transitions: ArrayLike | Matrix,
+    rewards: ArrayLike,
+    features: Features,
     *,
     discount: float,
     ties: str = "all",
-    start: Any = None,
+    start: ArrayLike | None = None,
     terminal: Iterable[int] = (),
-    available: Any = None,
+    available: ArrayLike | None = None,
     successor_features: bool = False,
-    states: Iterable[Any] | None = None,
-    actions: Iterable[Any] | None = None,
+    states: Iterable[object] | None = None,
+    actions: Iterable[object] | None = None,
     name: str | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -73,37 +82,43 @@ def from_mdp(
     (LinearInstance(states=1, actions=2, features=1), 1.0)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    if one_of(ties, TIES, "way to treat ties") == "realizable" and successor_features:
+    one_of(ties, TIES, "way to treat ties")
+    if ties == "realizable" and successor_features:
         raise InputError(
             "successor features depend on how ties are broken; use ties='all' or 'first'"
         )
-    moves, payoffs = numeric_matrix(transitions, "transitions"), numeric_array(rewards, "rewards")
-    count, width = _shape(moves, payoffs)
-    labels, names = (
-        checked_labels(states, count, "states"),
-        checked_labels(actions, width, "actions"),
+    moves = numeric_matrix(transitions, "transitions")
+    payoffs = numeric_array(rewards, "rewards")
+    count, action_count = _shape(moves, payoffs)
+    state_labels = checked_labels(states, count, "states")
+    action_labels = checked_labels(actions, action_count, "actions")
+    offered = checked_available(available, (count, action_count))
+    # Planning is done in floats, so even whole inputs get the tolerance of float64.
+    precision = max(
+        DOUBLE_TOLERANCE, resolve_tolerance(moves, None), resolve_tolerance(payoffs, None)
     )
-    offered = (
-        np.ones((count, width), bool) if available is None else mask_array(available, "available")
-    )
-    if offered.shape != (count, width):
-        raise InputError(f"available must have shape {(count, width)}; got {offered.shape}")
-    precision = max(DOUBLE_TOLERANCE, *(resolve_tolerance(x, None) for x in (moves, payoffs)))
     offered[list(state_indices(terminal, count, "terminal"))] = False
-    moves = _stochastic(moves, offered, lambda s, a: f"action {names[a]!r} in state {labels[s]!r}")
+
+    def describe(state: int, action: int) -> str:
+        return f"action {action_labels[action]!r} in state {state_labels[state]!r}"
+
+    # `Mdp` checks and converts the start, whatever form it has.
+    start_weights: Any = np.ones(count) if start is None else start
     whole = Mdp(
-        moves, np.where(offered, payoffs, 0), discount, np.ones(count) if start is None else start
+        transitions=_stochastic(moves, offered, describe),
+        rewards=np.where(offered, payoffs, 0),
+        discount=discount,
+        start=start_weights,
     )
     mdp, kept = _without_terminals(whole, offered)
 
-    def instance(features: Any, policy: Any) -> LinearInstance:
-        kept_labels = [labels[state] for state in kept.tolist()]
+    def instance(kept_features: Matrix, policy: Indices | Mask) -> LinearInstance:
         return LinearInstance(
-            features,
+            kept_features,
             policy,
             available=offered[kept],
-            states=kept_labels,
-            actions=names,
+            states=[state_labels[state] for state in kept.tolist()],
+            actions=action_labels,
             name=name,
             mdp=mdp,
         )
@@ -111,13 +126,15 @@ def from_mdp(
     with run.stoppable():
         with run.stage("planning"):
             best = optimal_actions(mdp, offered[kept], precision, run)
-        result = instance(_features(features, kept, offered), best)
+        result = instance(_features_of(features, kept, offered), best)
         if successor_features:
-            own = dense(feature_rows(result)).astype(float).reshape(*best.shape, -1)
-            own += _earned_after_the_end(whole, features, kept, offered, own.shape[2])
+            immediate = dense(feature_rows(result)).astype(float).reshape(*best.shape, -1)
+            immediate += _earned_after_the_end(whole, features, kept, offered, immediate.shape[2])
             followed = best if ties == "all" else best.argmax(axis=1)
-            result = instance(own + mdp.ahead(mdp.discounted(followed, own)), best)
-        if ties == "all" and best.sum() > len(best):
+            later = mdp.ahead(mdp.discounted(followed, immediate))
+            result = instance(immediate + later, best)
+        has_ties = best.sum() > len(best)
+        if ties == "all" and has_ties:
             return result
         with run.stage("ties"):
             policy = realizable_policy(result, run) if ties == "realizable" else best.argmax(axis=1)
@@ -125,7 +142,8 @@ def from_mdp(
     raise run.unfinished("the policy was found")
 
 
-def _shape(moves: Matrix, rewards: Any) -> tuple[int, int]:
+def _shape(moves: Matrix, rewards: NDArray[Any]) -> tuple[int, int]:
+    """(S, A), on which the two must agree."""
     if rewards.ndim != 2 or rewards.size == 0:
         raise InputError(f"rewards must have shape (states, actions); got shape {rewards.shape}")
     count, width = rewards.shape
@@ -140,72 +158,82 @@ def _shape(moves: Matrix, rewards: Any) -> tuple[int, int]:
 def _stochastic(moves: Matrix, offered: Mask, describe: Callable[[int, int], str]) -> Matrix:
     """The rows of the offered actions, each summing to exactly 1 or 0."""
     rows = sparse.csr_array(moves.reshape(offered.size, len(offered)).astype(float))
-    rows.data[np.repeat(~offered.ravel(), np.diff(rows.indptr))] = 0
-    rows.eliminate_zeros()
-    totals, negative = rows.sum(axis=1), (rows < 0).sum(axis=1) > 0
-    if len(
-        wrong := np.flatnonzero(negative | ~((abs(totals - 1) <= ROW_SUM_ERROR) | (totals == 0)))
-    ):
-        problem = (
-            "include a negative one"
-            if negative[wrong[0]]
-            else f"sum to {totals[wrong[0]]:g}, not 1"
-        )
-        raise InputError(
-            f"the probabilities of {describe(*divmod(int(wrong[0]), offered.shape[1]))} {problem}"
-        )
+    clear_sparse_rows(rows, ~offered.ravel())
+    totals = rows.sum(axis=1)
+    has_negative = (rows < 0).sum(axis=1) > 0
+    has_valid_total = (abs(totals - 1) <= ROW_SUM_ERROR) | (totals == 0)
+    wrong = np.flatnonzero(has_negative | ~has_valid_total)
+    if len(wrong):
+        row = int(wrong[0])
+        state, action = divmod(row, offered.shape[1])
+        if has_negative[row]:
+            problem = "include a negative one"
+        else:
+            problem = f"sum to {totals[row]:g}, not 1"
+        raise InputError(f"the probabilities of {describe(state, action)} {problem}")
     entries(rows)[:] /= np.repeat(totals, np.diff(rows.indptr))
     return rows
 
 
 def _without_terminals(whole: Mdp, offered: Mask) -> tuple[Mdp, Indices]:
-    """What a terminal state would go on earning is paid on entering it."""
+    """The MDP over the states that are not terminal, and those states.
+
+    What a terminal state would go on earning is paid on entering it.
+    """
     count, width = offered.shape
     rows = np.arange(count * width)
     stays = (whole.transitions[rows, rows // width] == 1).reshape(count, width)
     ends = (np.diff(whole.transitions.indptr) == 0).reshape(count, width)
-    reward = whole.rewards[np.arange(count), offered.argmax(axis=1)]
-    absorbing = (stays | ~offered).all(axis=1)
-    terminal = (absorbing | ends.all(axis=1)) & ((whole.rewards == reward[:, None]) | ~offered).all(
-        axis=1
-    )
+    first_reward = whole.rewards[np.arange(count), offered.argmax(axis=1)]
+    has_one_reward = ((whole.rewards == first_reward[:, None]) | ~offered).all(axis=1)
+    always_stays = (stays | ~offered).all(axis=1)
+    always_ends = ends.all(axis=1)
+    terminal = (always_stays | always_ends) & has_one_reward
     if terminal.all():
         raise InputError("every state is terminal, so there is no policy to teach")
     kept = np.flatnonzero(~terminal)
-    payoffs = whole.rewards + whole.ahead(terminal * reward / (1 - whole.discount * absorbing))
+    # A state that is stayed in earns its reward forever, and one that ends the episode once.
+    own_discount = np.where(always_stays, whole.discount, 0)
+    terminal_values = np.where(terminal, first_reward, 0) / (1 - own_discount)
+    payoffs = whole.rewards + whole.ahead(terminal_values)
     moves = whole.transitions[np.repeat(~terminal, width)][:, kept]
     return Mdp(moves, payoffs[kept], whole.discount, whole.start[kept]), kept
 
 
 def _earned_after_the_end(
-    whole: Mdp, features: Any, kept: Indices, offered: Mask, width: int
-) -> Any:
+    whole: Mdp, features: Features, kept: Indices, offered: Mask, feature_count: int
+) -> Floats:
     """The features that a terminal state would go on showing, paid on entering it."""
-    ends, totals = (
-        np.setdiff1d(np.flatnonzero(offered.any(axis=1)), kept),
-        np.zeros((len(offered), width)),
-    )
+    count, width = offered.shape
+    with_actions = np.flatnonzero(offered.any(axis=1))
+    ends = np.setdiff1d(with_actions, kept)
+    totals = np.zeros((count, feature_count))
     if len(ends):
-        own = dense(_features(features, ends, offered)).reshape(len(ends), -1, width)
-        first = offered[ends].argmax(axis=1)
-        stays = whole.transitions[ends * offered.shape[1] + first, ends]
-        totals[ends] = own[np.arange(len(ends)), first] / (1 - whole.discount * stays)[:, None]
+        table = dense(_features_of(features, ends, offered)).reshape(len(ends), -1, feature_count)
+        first_action = offered[ends].argmax(axis=1)
+        shown = table[np.arange(len(ends)), first_action]
+        chance_of_staying = whole.transitions[ends * width + first_action, ends]
+        totals[ends] = shown / (1 - whole.discount * chance_of_staying)[:, None]
     return whole.ahead(totals)[kept]
 
 
-def _features(features: Any, kept: Indices, offered: Mask) -> Any:
+def _features_of(features: Features, states: Indices, offered: Mask) -> Matrix:
+    """The features of these states, in a form that `LinearInstance` takes."""
     count, width = offered.shape
     if callable(features):
-        return _called(features, kept.tolist(), offered)
+        return _tabulated(features, states.tolist(), offered)
     table = numeric_matrix(features, "features")
     if sparse.issparse(table) and table.shape[0] == offered.size:
-        return table[(kept[:, None] * width + np.arange(width)).ravel()]
+        return table[rows_of_states(states, width)]
     if table.ndim != 3 or table.shape[:2] != offered.shape:
         raise InputError(f"features must have shape ({count}, {width}, d); got shape {table.shape}")
-    return table[kept]
+    return table[states]
 
 
-def _called(function: Callable[[int, int], Any], states: list[int], offered: Mask) -> Any:
+def _tabulated(
+    function: Callable[[int, int], ArrayLike], states: list[int], offered: Mask
+) -> NDArray[Any]:
+    """Call `function` on each offered action of these states. The other actions get zeros."""
     pairs = np.argwhere(offered[states]).tolist()
     vectors = [np.atleast_1d(function(states[place], action)) for place, action in pairs]
     for (place, action), vector in zip(pairs, vectors, strict=True):
