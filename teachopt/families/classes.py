@@ -1,17 +1,19 @@
 """Concept classes from the literature. Elements are numbered from 1."""
 
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
+from teachopt.core.limits import capped_power
 from teachopt.core.matrices import Mask
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
-# Far past every limit, and small enough that 3 to this power is quick to compute.
-_HUGE_EXPONENT = 64
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 def powerset(n: int) -> ConceptClass:
@@ -23,7 +25,7 @@ def powerset(n: int) -> ConceptClass:
     ('{}', '{1}', '{2}', '{1,2}')
     """
     n = whole_number(n, "the number of elements")
-    require_class_within(2 ** min(n, _HUGE_EXPONENT), n)
+    require_class_within(capped_power(2, n), n)
     return _named_by_elements(_cube(n), f"powerset:{n}")
 
 
@@ -32,7 +34,8 @@ def singletons(n: int, *, empty: bool = False) -> ConceptClass:
     n = whole_number(n, "the number of elements", least=1)
     require_class_within(n + 1, n)
     name = f"singletons-empty:{n}" if empty else f"singletons:{n}"
-    return _named_by_elements(np.eye(n + bool(empty), n, dtype=bool), name)
+    count = n + 1 if empty else n
+    return _named_by_elements(np.eye(count, n, dtype=bool), name)
 
 
 def thresholds(n: int) -> ConceptClass:
@@ -47,11 +50,13 @@ def intervals(n: int) -> ConceptClass:
     """The sets {a, …, b} of `n` points on a line, and the empty set."""
     n = whole_number(n, "the number of elements", least=1)
     require_class_within(n * (n + 1) // 2 + 1, n)
-    (first, last), points = np.triu_indices(n), np.arange(n)
+    first, last = np.triu_indices(n)
+    points = np.arange(n)
     matrix = (first[:, None] <= points) & (points <= last[:, None])
+    labels = [f"[{a + 1},{b + 1}]" for a, b in zip(first, last, strict=True)]
     return ConceptClass.from_matrix(
         np.vstack([matrix, np.zeros(n, bool)]),
-        concepts=[*(f"[{a + 1},{b + 1}]" for a, b in zip(first, last, strict=True)), "{}"],
+        concepts=[*labels, "{}"],
         domain=range(1, n + 1),
         name=f"intervals:{n}",
     )
@@ -63,10 +68,12 @@ def monomials(n: int) -> ConceptClass:
     An element is an assignment such as "011". The concept "0*1" is ¬x₁ ∧ x₃.
     """
     n = whole_number(n, "the number of variables", least=1)
-    require_class_within(3 ** min(n, _HUGE_EXPONENT) + 1, 2 ** min(n, _HUGE_EXPONENT))
+    require_class_within(capped_power(3, n) + 1, capped_power(2, n))
+    # Whether each of "*", "0" and "1" (rows) accepts the values 0 and 1 (columns).
+    one_variable = np.array([[1, 1], [1, 0], [0, 1]], bool)
     matrix = np.ones((1, 1), bool)
     for _ in range(n):
-        matrix = np.kron(matrix, np.array([[1, 1], [1, 0], [0, 1]], bool))
+        matrix = np.kron(matrix, one_variable)
     return ConceptClass.from_matrix(
         np.vstack([matrix, np.zeros(2**n, bool)]),
         concepts=[*_words("*01", n), "false"],
@@ -78,8 +85,9 @@ def monomials(n: int) -> ConceptClass:
 def parities(n: int) -> ConceptClass:
     """The concept "101" holds the assignments to `n` variables where x₁ + x₃ is odd."""
     n = whole_number(n, "the number of variables", least=1)
-    require_class_within(2 ** min(n, _HUGE_EXPONENT), 2 ** min(n, _HUGE_EXPONENT))
-    points, words = np.arange(2**n, dtype=np.uint16), _words("01", n)
+    require_class_within(capped_power(2, n), capped_power(2, n))
+    points = np.arange(2**n, dtype=np.uint16)  # the limit on cells keeps n below 15
+    words = _words("01", n)
     matrix = np.bitwise_count(points[:, None] & points) % 2 == 1
     return ConceptClass.from_matrix(matrix, concepts=words, domain=words, name=f"parities:{n}")
 
@@ -87,10 +95,11 @@ def parities(n: int) -> ConceptClass:
 def warmuth() -> ConceptClass:
     """Warmuth's ten concepts on five points: the smallest class with rtd above vcd."""
     shapes = np.array([[1, 1, 0, 0, 0], [1, 1, 0, 1, 0]], bool)
-    return _named_by_elements(np.vstack([np.roll(shapes, turn, 1) for turn in range(5)]), "warmuth")
+    rotations = [np.roll(shapes, turn, axis=1) for turn in range(5)]
+    return _named_by_elements(np.vstack(rotations), "warmuth")
 
 
-def balls(graph: Any) -> ConceptClass:
+def balls(graph: "nx.Graph[Any]") -> ConceptClass:
     """The distinct balls of a NetworkX graph, each labelled (center, radius).
 
     Examples
@@ -104,10 +113,12 @@ def balls(graph: Any) -> ConceptClass:
     if not isinstance(graph, nx.Graph):
         raise InputError(f"balls takes a NetworkX graph, got {type(graph).__name__}")
     require_class_within(len(graph), len(graph))
-    found: dict[bytes, tuple[Any, int]] = {}
+    # A ball's row of the matrix → the first (center, radius) that gives it.
+    found: dict[bytes, tuple[Label, int]] = {}
+    unreachable = len(graph)
     for center in graph:
         steps = nx.single_source_shortest_path_length(graph, center)
-        distances = np.array([steps.get(node, len(graph)) for node in graph])
+        distances = np.array([steps.get(node, unreachable) for node in graph])
         for radius in range(max(steps.values()) + 1):
             found.setdefault((distances <= radius).tobytes(), (center, radius))
         require_class_within(len(found), len(graph))
@@ -115,7 +126,7 @@ def balls(graph: Any) -> ConceptClass:
     return ConceptClass.from_matrix(matrix, concepts=found.values(), domain=graph, name="balls")
 
 
-def tournament(players: Any, *, seed: int = 0) -> ConceptClass:
+def tournament(players: "nx.DiGraph[Any] | SupportsIndex", *, seed: int = 0) -> ConceptClass:
     """A concept for each player, holding those who beat it. Its nctd is 1 (Simon, 2023).
 
     Parameters
@@ -151,9 +162,8 @@ def random_class(
         raise InputError(f"density must be from 0 to 1; got {density!r}")
     matrix = np.random.default_rng(whole_number(seed, "seed")).random(shape) < density
     name = f"random:{concepts},{elements},{seed}"
-    return ConceptClass.from_matrix(
-        matrix, domain=range(1, elements + 1), name=name
-    ).merge_repeats()
+    drawn = ConceptClass.from_matrix(matrix, domain=range(1, elements + 1), name=name)
+    return drawn.merge_repeats()
 
 
 def coins(n: int) -> ConceptClass:
@@ -167,7 +177,9 @@ def coins(n: int) -> ConceptClass:
 
 
 def _cube(n: int) -> Mask:
-    return np.asarray(np.arange(2**n)[:, None] >> np.arange(n) & 1 == 1)
+    """Row i has the `n` bits of i, lowest first."""
+    shifted = np.arange(2**n)[:, None] >> np.arange(n)
+    return np.asarray((shifted & 1) == 1)
 
 
 def _words(letters: str, length: int) -> list[str]:
@@ -175,7 +187,10 @@ def _words(letters: str, length: int) -> list[str]:
 
 
 def _named_by_elements(matrix: Mask, name: str) -> ConceptClass:
-    labels = ["{" + ",".join(map(str, (np.flatnonzero(row) + 1).tolist())) + "}" for row in matrix]
+    labels = []
+    for row in matrix:
+        elements = (np.flatnonzero(row) + 1).tolist()
+        labels.append("{" + ",".join(map(str, elements)) + "}")
     return ConceptClass.from_matrix(
         matrix, concepts=labels, domain=range(1, matrix.shape[1] + 1), name=name
     )

@@ -7,13 +7,16 @@ import numpy as np
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.labels import ComputedLabels
-from teachopt.core.limits import MAX_CHUNKED_STATES, MAX_DIFFERENCES, require_within
+from teachopt.core.limits import MAX_CHUNKED_STATES, MAX_DIFFERENCES, capped_power, require_within
 from teachopt.families.dynamics import deterministic_mdp
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.mdp import Mdp
 
 EDGES = (0, 3, 4, 5, 6)
+"""What a slot may hold. Read as base-5 digits, the slots of state s spell s + 1."""
+_FEATURE_COUNT = 2
+_SLOT_FEATURE, _EDGES_FEATURE = range(_FEATURE_COUNT)
 
 
 def diamonds(n: int) -> LinearInstance:
@@ -28,7 +31,7 @@ def diamonds(n: int) -> LinearInstance:
     LinearInstance('diamonds:6', states=15624, actions=6, features=2)
     """
     n = whole_number(n, "the number of slots", least=1)
-    count = len(EDGES) ** min(n, 64) - 1
+    count = _board_count(n)
     require_within(count * (n - 1), MAX_DIFFERENCES, f"difference vectors of diamonds:{n}")
     return _boards(n, 0, count, mdp=partial(_mdp, n))
 
@@ -36,22 +39,35 @@ def diamonds(n: int) -> LinearInstance:
 def diamonds_in_chunks(n: int) -> ChunkedInstance:
     """The same boards as `diamonds`, built a chunk at a time, for sizes past memory."""
     n = whole_number(n, "the number of slots", least=1)
-    count, step = len(EDGES) ** min(n, 64) - 1, CHUNK_CELLS // (2 * min(n, 64))
+    count = _board_count(n)
     require_within(count, MAX_CHUNKED_STATES, f"states of diamonds:{n}")
-    spans = ((start, min(start + step, count)) for start in range(0, count, step))
-    return ChunkedInstance([(b - a, partial(_boards, n, a, b)) for a, b in spans], f"diamonds:{n}")
+    step = CHUNK_CELLS // (n * _FEATURE_COUNT)
+    chunks = []
+    for start in range(0, count, step):
+        stop = min(start + step, count)
+        chunks.append((stop - start, partial(_boards, n, start, stop)))
+    return ChunkedInstance(chunks, f"diamonds:{n}")
+
+
+def _board_count(n: int) -> int:
+    """The empty board is no state."""
+    return capped_power(len(EDGES), n) - 1
 
 
 def _boards(n: int, start: int, stop: int, mdp: Callable[[], Mdp] | None = None) -> LinearInstance:
-    features = np.empty((stop - start, n, 2), np.int64)
+    """The states from `start` up to `stop`."""
+    features = np.empty((stop - start, n, _FEATURE_COUNT), np.int64)
     boards = np.arange(start + 1, stop + 1)
     for slot in reversed(range(n)):
         boards, digit = np.divmod(boards, len(EDGES))
-        features[:, slot, 0], features[:, slot, 1] = slot + 1, np.take(EDGES, digit)
+        features[:, slot, _SLOT_FEATURE] = slot + 1
+        features[:, slot, _EDGES_FEATURE] = np.take(EDGES, digit)
+    # argmax takes the first of a tie, so the slots are searched from the right.
+    best_from_right = features[:, ::-1, _EDGES_FEATURE].argmax(axis=1)
     return LinearInstance(
         features,
-        n - 1 - features[:, ::-1, 1].argmax(axis=1),
-        states=ComputedLabels(stop - start, partial(_board, n, start)),
+        n - 1 - best_from_right,
+        states=ComputedLabels(stop - start, partial(_board_label, n, start)),
         actions=[f"slot {slot + 1}" for slot in range(n)],
         name=f"diamonds:{n}",
         mdp=mdp,
@@ -61,15 +77,18 @@ def _boards(n: int, start: int, stop: int, mdp: Callable[[], Mdp] | None = None)
 def _mdp(n: int) -> Mdp:
     """The right pick costs 1 and removes its diamond. Any other costs 2 and changes nothing."""
     game = diamonds(n)
-    count, picked = len(game.states), game.policy
-    states, rewards = np.arange(count), np.full((count, n), -2.0)
+    picked = game.policy
+    states = np.arange(len(game.states))
+    digit = np.searchsorted(EDGES, game.features[states, picked, _EDGES_FEATURE])
+    place_value = len(EDGES) ** (n - 1 - picked)
     after = np.repeat(states[:, None], n, axis=1)
-    digit = np.searchsorted(EDGES, game.features[states, picked, 1])
-    after[states, picked] -= digit * len(EDGES) ** (n - 1 - picked)
+    # Removing the last diamond leads to state −1, which is `GAME_OVER`.
+    after[states, picked] -= digit * place_value
+    rewards = np.full(after.shape, -2.0)
     rewards[states, picked] = -1
     return deterministic_mdp(after, rewards)
 
 
-def _board(n: int, start: int, state: int) -> str:
+def _board_label(n: int, start: int, state: int) -> str:
     digits = np.base_repr(start + state + 1, len(EDGES)).zfill(n)
     return "-".join(str(EDGES[int(digit)]) for digit in digits)

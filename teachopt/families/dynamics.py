@@ -6,11 +6,14 @@ from scipy import sparse
 from teachopt.core.matrices import Floats, Indices
 from teachopt.problems.mdp import Mdp
 
+GAME_OVER = -1
+_DISCOUNT = 0.9
+
 
 def deterministic_mdp(after: Indices, rewards: Floats) -> Mdp:
-    """`after[s, a]` is the next state, or −1 where the game ends."""
-    rows = np.flatnonzero(after >= 0)
+    """`after[s, a]` is the next state, or `GAME_OVER`."""
+    rows = np.flatnonzero(after != GAME_OVER)
     moves = sparse.csr_array(
         (np.ones(len(rows)), (rows, after.ravel()[rows])), shape=(after.size, len(after))
     )
-    return Mdp(moves, rewards, 0.9, np.ones(len(after)))
+    return Mdp(moves, rewards, _DISCOUNT, start=np.ones(len(after)))
