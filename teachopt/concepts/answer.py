@@ -1,9 +1,9 @@
 """A question about a class, and its answer in row and column numbers."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import SupportsInt
 
 import numpy as np
 
@@ -32,6 +32,8 @@ Sample = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Question:
+    """What an algorithm is asked. To it a concept is a row of `matrix`, and an element a column."""
+
     concepts: ConceptClass
     examples: Examples
     empty_witness: bool
@@ -57,7 +59,7 @@ class Question:
         """The size of the smallest witness allowed."""
         return 0 if self.empty_witness else 1
 
-    def labels(self, rows: Iterable[Any]) -> tuple[Label, ...]:
+    def labels(self, rows: Iterable[SupportsInt]) -> tuple[Label, ...]:
         return tuple(self.concepts.concepts[int(row)] for row in rows)
 
     def padded(self, concept: int, sample: Sample, size: int) -> Sample:
@@ -77,25 +79,43 @@ class Question:
 
 @dataclass
 class Answer:
-    """The best teacher and lower bound so far."""
+    """The best teacher and lower bound so far.
+
+    Attributes
+    ----------
+    samples
+        Concept → its witness.
+    evidence
+        Why the value is at least `lower`.
+    untaught
+        Concept → why it has no witness.
+    plan
+        For recursive measures: the concepts, stage by stage.
+    fixed_upper
+        The upper bound, for a measure that is not the size of the largest witness.
+    counts
+        What the result's `stats` should also hold.
+    asked
+        The keywords, beyond `empty_witness`, that this answer depends on.
+    """
 
     samples: dict[int, Sample] = field(default_factory=dict)
     lower: Number = 0
     evidence: Evidence = TRIVIAL
     untaught: dict[int, str] = field(default_factory=dict)
-    plan: list[Sequence[int]] | None = None
+    plan: Sequence[Sequence[int]] | None = None
     fixed_upper: Number | None = None
     learner: Guesser | None = None
-    counts: dict[str, Any] = field(default_factory=dict)
-    """What the result's `stats` should also hold."""
-    asked: dict[str, Any] = field(default_factory=dict)
-    """The keywords, beyond `empty_witness`, that this answer depends on."""
+    counts: Mapping[str, object] = field(default_factory=dict)
+    asked: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def upper(self) -> Number:
         if self.fixed_upper is not None:
             return self.fixed_upper
-        return math.inf if self.untaught else max(map(len, self.samples.values()), default=0)
+        if self.untaught:
+            return math.inf
+        return max(map(len, self.samples.values()), default=0)
 
     def raise_bound(self, lower: Number, evidence: Evidence) -> None:
         if lower > self.lower:
@@ -122,17 +142,28 @@ class Answer:
 def starting_answer(question: Question) -> Answer:
     """Set aside the concepts that no witness can single out: repeats, and those with no example."""
     answer = Answer(lower=question.least)
-    group = distinct_rows(np.packbits(question.matrix, axis=1))[1]
+    _set_aside_repeats(question, answer)
+    if not question.empty_witness:
+        _set_aside_without_examples(question, answer)
+    return answer
+
+
+def _set_aside_repeats(question: Question, answer: Answer) -> None:
+    _, group = distinct_rows(np.packbits(question.matrix, axis=1))
+    is_repeated = np.bincount(group)[group] > 1
     repeats: dict[int, list[int]] = {}
-    for row in np.flatnonzero(np.bincount(group)[group] > 1).tolist():
+    for row in np.flatnonzero(is_repeated).tolist():
         repeats.setdefault(group[row], []).append(row)
     for rows in repeats.values():
         why = f"{listed(question.labels(rows))} have the same elements; {MERGE_REMEDY}"
         answer.untaught.update(dict.fromkeys(rows, why))
         answer.raise_bound(math.inf, Evidence("pair", why, question.labels(rows[:2])))
-    if not question.empty_witness:
-        for row in np.flatnonzero(~question.usable.any(axis=1)).tolist():
-            labels = question.labels([row])
-            why = answer.untaught[row] = f"only the empty witness fits {labels[0]!r}"
-            answer.raise_bound(math.inf, Evidence("hall-violator", why, labels))
-    return answer
+
+
+def _set_aside_without_examples(question: Question, answer: Answer) -> None:
+    has_example = question.usable.any(axis=1)
+    for row in np.flatnonzero(~has_example).tolist():
+        labels = question.labels([row])
+        why = f"only the empty witness fits {labels[0]!r}"
+        answer.untaught[row] = why
+        answer.raise_bound(math.inf, Evidence("hall-violator", why, labels))
