@@ -1,11 +1,22 @@
 """Local search for a non-clashing teacher: weighted min-conflicts."""
 
+import math
 import random
+from typing import TypeAlias
 
 import numpy as np
 
 from teachopt.concepts.answer import Question, Sample
 from teachopt.core.bits import indices, members, row_bits
+from teachopt.core.matrices import Mask
+
+# Steps between two looks at the clock. A tuning value.
+_STEPS_A_CHECK = 64
+# A step adds at most 1 to one weight, so no sum of weights comes near this.
+_ABOVE_ANY_WEIGHT = 1 << 62
+
+_Swap: TypeAlias = tuple[float, float, int, int, int]
+"""(change in weight, tie-break, concept, slot, element), so that the least swap is the best."""
 
 
 class ClashSearch:
@@ -17,43 +28,57 @@ class ClashSearch:
     """
 
     def __init__(self, question: Question, start: dict[int, Sample], size: int) -> None:
-        matrix, self._run = question.matrix, question.run
+        matrix = question.matrix
+        self._run = question.run
         self._random = random.Random(int(question.run.random.integers(2**32)))
-        self._rows, self._usable = row_bits(matrix), row_bits(question.usable)
+        self._rows = row_bits(matrix)
+        self._usable = row_bits(question.usable)
         self._everyone = (1 << len(matrix)) - 1
+        # _sides[element][label]: the concepts that give the element this label, 0 or 1.
         self._sides = list(zip(row_bits(~matrix.T), row_bits(matrix.T), strict=True))
-        self._witness = [
-            self._random.sample(sample, min(size, len(sample)))
-            for sample in (question.padded(c, start[c], size) for c in range(len(matrix)))
-        ]
+        padded = (question.padded(c, start[c], size) for c in range(len(matrix)))
+        self._witness = [self._random.sample(sample, min(size, len(sample))) for sample in padded]
+        # _fitting[c]: the other concepts that fit c's witness.
         self._fitting = [self._fit(c, witness) for c, witness in enumerate(self._witness)]
-        fits = np.zeros((len(matrix), len(matrix)), bool)
-        for concept in range(len(matrix)):
-            self._run.check()
-            fits[concept, indices(self._fitting[concept])] = True
-        # threats[c]: the concepts whose witness c fits, which c's own witness must rule out.
+        fits = self._fitting_matrix()
+        # _threats[c]: the concepts whose witness c fits, which c's own witness must rule out.
         self._threats = row_bits(fits.T)
+        # Every clashing pair, and some that have stopped clashing since they were listed.
         self._clashes = list(map(tuple, np.argwhere(np.triu(fits & fits.T)).tolist()))
+        # _weights[c][d]: the weight of a pair, where it is more than 1.
         self._weights: list[dict[int, int]] = [{} for _ in matrix]
 
+    def _fitting_matrix(self) -> Mask:
+        count = len(self._fitting)
+        fits = np.zeros((count, count), bool)
+        for concept, fitting in enumerate(self._fitting):
+            self._run.check()
+            fits[concept, indices(fitting)] = True
+        return fits
+
     def teacher(self) -> dict[int, Sample]:
-        return dict(enumerate(map(tuple, self._witness)))
+        return {concept: tuple(witness) for concept, witness in enumerate(self._witness)}
 
     def search(self, steps: int) -> bool:
         """Go on for some steps, and say whether the teacher is now non-clashing."""
-        clashes, fitting, rand = self._clashes, self._fitting, self._random.random
+        clashes = self._clashes
+        fitting = self._fitting
+        uniform = self._random.random
         while clashes:
-            place = int(rand() * len(clashes))
+            place = int(uniform() * len(clashes))
             one, other = clashes[place]
-            if not (fitting[one] >> other & 1 and fitting[other] >> one & 1):
+            still_clash = (fitting[one] >> other) & 1 and (fitting[other] >> one) & 1
+            if not still_clash:
                 clashes[place] = clashes[-1]
                 clashes.pop()
                 continue
-            if (steps := steps - 1) < 0:
+            steps -= 1
+            if steps < 0:
                 return False
-            if steps % 64 == 0:
+            if steps % _STEPS_A_CHECK == 0:
                 self._run.check()
-            change, _, concept, slot, element = min(self._best(one, other), self._best(other, one))
+            best = min(self._best_swap(one, other), self._best_swap(other, one))
+            change, _, concept, slot, element = best
             if change >= 0:
                 weight = self._weights[one].get(other, 1) + 1
                 self._weights[one][other] = self._weights[other][one] = weight
@@ -61,46 +86,59 @@ class ClashSearch:
                 self._swap(concept, slot, element)
         return True
 
-    def _best(self, concept: int, rival: int) -> tuple[float, float, int, int, int]:
-        """(change in weight, tie-break, concept, slot, element) of the best separating swap."""
-        own, witness, sides = self._rows[concept], self._witness[concept], self._sides
-        weights, threats, rand = self._weights[concept], self._threats[concept], self._random.random
-        options = [
-            (element, sides[element][own >> element & 1])
-            for element in members((own ^ self._rows[rival]) & self._usable[concept])
-        ]
-        now = sum(weights.get(d, 1) for d in members(threats & self._fitting[concept]))
-        best, least = (np.inf, 0.0, concept, 0, 0), 1 << 62
-        kept = [sides[element][own >> element & 1] for element in witness]
-        for slot in range(len(witness)):
+    def _best_swap(self, concept: int, rival: int) -> _Swap:
+        """The swap in the concept's witness that rules out the rival, and leaves the least weight.
+
+        This is the search's inner loop, so it calls no helpers of its own.
+        """
+        own = self._rows[concept]
+        sides = self._sides
+        weights = self._weights[concept]
+        threats = self._threats[concept]
+        uniform = self._random.random
+        # The concepts that fit each example: those that could come in, and those now shown.
+        separating = (own ^ self._rows[rival]) & self._usable[concept]
+        options = [(e, sides[e][(own >> e) & 1]) for e in members(separating)]
+        shown = [sides[e][(own >> e) & 1] for e in self._witness[concept]]
+        weight_now = sum(weights.get(d, 1) for d in members(threats & self._fitting[concept]))
+        best: _Swap = (math.inf, 0.0, concept, 0, 0)
+        least = _ABOVE_ANY_WEIGHT
+        for slot in range(len(shown)):
+            # The threats that the rest of the witness does not rule out.
             exposed = threats
-            for index, side in enumerate(kept):
-                if index != slot:
+            for other_slot, side in enumerate(shown):
+                if other_slot != slot:
                     exposed &= side
             for element, side in options:
-                left, cost = exposed & side, 0
-                while left and cost <= least:
-                    top = left.bit_length() - 1
-                    cost += weights.get(top, 1)
-                    left ^= 1 << top
-                if cost <= least:
-                    least = cost
-                    best = min(best, (cost - now, rand(), concept, slot, element))
+                clashing = exposed & side
+                weight = 0
+                while clashing and weight <= least:
+                    highest = clashing.bit_length() - 1
+                    weight += weights.get(highest, 1)
+                    clashing ^= 1 << highest
+                if weight <= least:
+                    least = weight
+                    best = min(best, (weight - weight_now, uniform(), concept, slot, element))
         return best
 
     def _swap(self, concept: int, slot: int, element: int) -> None:
         self._witness[concept][slot] = element
-        before, after = self._fitting[concept], self._fit(concept, self._witness[concept])
-        self._fitting[concept], bit, threats = after, 1 << concept, self._threats
+        before = self._fitting[concept]
+        after = self._fit(concept, self._witness[concept])
+        self._fitting[concept] = after
+        threats = self._threats
+        bit = 1 << concept
         for other in members(before ^ after):
             threats[other] ^= bit
-        self._clashes += [(concept, other) for other in members(after & ~before & threats[concept])]
+        newly_clashing = after & ~before & threats[concept]
+        self._clashes += [(concept, other) for other in members(newly_clashing)]
 
     def _fit(self, concept: int, witness: list[int]) -> int:
         """The other concepts that fit the witness."""
-        own, fitting = self._rows[concept], self._everyone ^ 1 << concept
+        own = self._rows[concept]
+        fitting = self._everyone ^ (1 << concept)
         for element in witness:
-            fitting &= self._sides[element][own >> element & 1]
+            fitting &= self._sides[element][(own >> element) & 1]
         return fitting
 
     def lean_teacher(self, least: int) -> dict[int, Sample]:
@@ -108,7 +146,8 @@ class ClashSearch:
         for concept, witness in enumerate(self._witness):
             for element in list(witness):
                 fitting = self._fit(concept, [e for e in witness if e != element])
-                if len(witness) > least and not fitting & self._threats[concept]:
+                would_clash = fitting & self._threats[concept]
+                if len(witness) > least and not would_clash:
                     witness.remove(element)
                     for other in members(fitting ^ self._fitting[concept]):
                         self._threats[other] ^= 1 << concept
