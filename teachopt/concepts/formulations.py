@@ -1,12 +1,13 @@
 """The concept-class problems as complete Pyomo models, with their names explained."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from teachopt.concepts.answer import Question, Sample
 from teachopt.concepts.matching.solve import model_edges
 from teachopt.concepts.matching.witnesses import Edges
+from teachopt.concepts.shattering import largest_shatterable
 from teachopt.core.arguments import whole_number
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
@@ -20,34 +21,53 @@ from teachopt.problems.examples import examples_from
 from teachopt.results.dimension import witness_text
 from teachopt.solvers.run import Run
 
+# These models are limited by their nonzeros, which are allowed to outnumber the variables.
+_MAX_NONZEROS = 10 * MAX_MODEL_SIZE
+
 
 def teaching_set(
     concepts: ConceptClass,
     *,
-    concept: Any = None,
-    among: Any = None,
+    concept: object = None,
+    among: Iterable[object] | None = None,
     positive: bool = False,
     empty_witness: bool = True,
 ) -> Model:
-    labels, matrix = concepts.concepts, concepts.matrix
+    """The model of `td`, or of one `concept`'s teaching set, in the class or `among` a part."""
     if among is not None:
-        kept = [*among, *([] if concept is None else [concept])]
-        rows = sorted({position(labels, label, "concept") for label in kept})
-        subclass = ConceptClass.from_matrix(
-            matrix[rows], concepts=[labels[r] for r in rows], domain=concepts.domain
-        )
-        return teaching_set(
-            subclass, concept=concept, positive=positive, empty_witness=empty_witness
-        )
+        kept = list(among)
+        if concept is not None:
+            kept.append(concept)
+        concepts = _subclass(concepts, kept)
     if concept is None:
         return _pairwise(models.teaching_sets, concepts, positive, empty_witness)
-    row = position(labels, concept, "concept")
-    differing = matrix[row] > matrix if positive else matrix[row] != matrix
-    # The concept needs no telling from itself; its row says that the witness is not empty.
-    differing[row] = matrix[row] | (not positive)
-    rivals = np.flatnonzero((np.arange(len(matrix)) != row) | (not empty_witness))
+    row = position(concepts.concepts, concept, "concept")
+    return _one_teaching_set(concepts, row, positive, empty_witness)
+
+
+def _subclass(concepts: ConceptClass, kept: list[object]) -> ConceptClass:
+    labels = concepts.concepts
+    rows = sorted({position(labels, label, "concept") for label in kept})
+    return ConceptClass.from_matrix(
+        concepts.matrix[rows], concepts=[labels[row] for row in rows], domain=concepts.domain
+    )
+
+
+def _one_teaching_set(
+    concepts: ConceptClass, row: int, positive: bool, empty_witness: bool
+) -> Model:
+    """Cover the rivals of one concept by the examples that rule them out."""
+    labels, matrix = concepts.concepts, concepts.matrix
+    differing = matrix[row] & ~matrix if positive else matrix[row] != matrix
+    rivals = np.arange(len(matrix))
+    if empty_witness:
+        rivals = np.delete(rivals, row)
+    else:
+        # The concept needs no telling from itself; its row says that the witness is not empty.
+        differing[row] = matrix[row] if positive else True
     model = cover.set_cover(differing[rivals], np.ones(matrix.shape[1]))
-    model.name, model.doc = "teaching-set", "The optimum is the size of the smallest teaching set."
+    model.name = "teaching-set"
+    model.doc = "The optimum is the size of the smallest teaching set."
     return with_legend(
         model,
         show=lambda element: f"show {concepts.domain[element]!r}",
@@ -90,22 +110,23 @@ def saturating_matching(
     question = Question(concepts, examples_from(positive, multisets), empty_witness, Run())
     if max_size is not None:
         whole_number(max_size, "max_size", least=question.least)
-    return matching_model(question, *model_edges(question, None, max_size))
+    edges, exclusive = model_edges(question, max_size=max_size)
+    return matching_model(question, edges, exclusive)
 
 
 def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -> Model:
-    labels, witness = question.concepts.concepts, edges.witness_ids()
-    first_edge = np.unique(witness, return_index=True)[1]
+    labels = question.concepts.concepts
+    witness_ids = edges.witness_ids()
+    _, first_edge = np.unique(witness_ids, return_index=True)
 
     def text(edge: int) -> str:
-        ((concept, sample),) = (
-            edges.take(np.array([edge])).samples(question.matrix.shape[1]).items()
-        )
+        only_edge = edges.take(np.array([edge]))
+        concept, sample = next(only_edge.decoded(question.matrix.shape[1]))
         return witness_text(question.witness(concept, sample))
 
     return with_legend(
         matching.saturating_matching(
-            len(labels), edges.concept, witness, edges.sizes, exclusive=exclusive
+            len(labels), edges.concept, witness_ids, edges.sizes, exclusive=exclusive
         ),
         match=lambda edge: f"teach {labels[edges.concept[edge]]!r} by {text(edge)}",
         uses=lambda size: f"some witness has {size} examples or more",
@@ -116,8 +137,8 @@ def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -
 
 def shattered_set(concepts: ConceptClass) -> Model:
     count, width = concepts.matrix.shape
-    slots = min(count.bit_length() - 1, width)
-    require_within(2**slots * count * width, 10 * MAX_MODEL_SIZE, "nonzeros in the model")
+    slots = largest_shatterable(concepts.matrix)
+    require_within(2**slots * count * width, _MAX_NONZEROS, "nonzeros in the model")
     return with_legend(
         models.shattered_set(concepts.matrix, slots),
         pick=lambda index: f"element {index[0]} of the set is {concepts.domain[index[1]]!r}",
@@ -125,9 +146,12 @@ def shattered_set(concepts: ConceptClass) -> Model:
     )
 
 
-def _pairwise(build: Any, concepts: ConceptClass, positive: bool, empty_witness: bool) -> Model:
+def _pairwise(
+    build: Callable[..., Model], concepts: ConceptClass, positive: bool, empty_witness: bool
+) -> Model:
+    """A model with a witness for each concept and a constraint for each pair, and its legend."""
     labels, domain = concepts.concepts, concepts.domain
-    require_within(len(labels) ** 2 * len(domain), 10 * MAX_MODEL_SIZE, "nonzeros in the model")
+    require_within(len(labels) ** 2 * len(domain), _MAX_NONZEROS, "nonzeros in the model")
     model = build(concepts.matrix, positive=positive)
     if not empty_witness:
         models.forbid_empty_witnesses(model, len(labels))

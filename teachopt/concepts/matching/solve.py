@@ -1,4 +1,9 @@
-"""The matching bound: the least size at which every concept has a witness of its own."""
+"""The matching bound: the least size at which every concept has a witness of its own.
+
+At each size that is a bipartite matching of concepts to the witnesses that fit them. Where there
+is none, some concepts outnumber all their witnesses (Hall's theorem). Such a *Hall violator* proves
+that the size is too small.
+"""
 
 import math
 
@@ -7,7 +12,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question
-from teachopt.concepts.matching.witnesses import Edges, Restriction, Witnesses, counting_bound
+from teachopt.concepts.matching.bounds import counting_bound
+from teachopt.concepts.matching.witnesses import Edges, Restriction, Witnesses
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
@@ -16,17 +22,22 @@ from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 
-_FIRST_AMOUNT, _GROWTH = 6, 4
+# Tuning values: the witnesses first listed for a concept, and their growth while it is blocked.
+_FIRST_AMOUNT = 6
+_GROWTH = 4
+# A witness passes on one unit, so an edge into it with room for two is never full. The search of
+# the residual network therefore reaches every witness of each concept that it reaches.
+_EDGE_CAPACITY = 2
 
 
 def matching(question: Question, restriction: Restriction | None = None) -> Answer:
-    witnesses, answer, run = (
-        Witnesses(question, restriction),
-        Answer(lower=question.least),
-        question.run,
-    )
-    with run.stoppable():
-        if run.presolve or not _by_model(question, restriction, answer):
+    witnesses = Witnesses(question, restriction)
+    answer = Answer(lower=question.least)
+    with question.run.stoppable():
+        settled = False
+        if not question.run.presolve:
+            settled = _by_model(question, restriction, answer)
+        if not settled:
             answer.raise_bound(*counting_bound(question))
             _by_augmenting_paths(question, witnesses, answer)
     if not answer.samples and not answer.untaught:
@@ -34,95 +45,132 @@ def matching(question: Question, restriction: Restriction | None = None) -> Answ
     return answer
 
 
+class _Repeats:
+    """The sets of equal concepts. The first of each set takes the witnesses for all of them.
+
+    Attributes
+    ----------
+    demand
+        For each concept, how many witnesses it takes.
+    """
+
+    def __init__(self, question: Question) -> None:
+        self._firsts, self._group = distinct_rows(np.packbits(question.matrix, axis=1))
+        self.demand = np.zeros(len(question.matrix), np.intp)
+        self.demand[self._firsts] = np.bincount(self._group)
+
+    def including_repeats(self, firsts: Indices) -> Indices:
+        return np.flatnonzero(np.isin(self._firsts[self._group], firsts))
+
+    def shared_out(self, matched: Edges) -> Edges:
+        """Give the nth witness of a first concept to the nth of its set. The edges are sorted."""
+        by_set = np.argsort(self._group, kind="stable")
+        set_starts = np.cumsum(self.demand) - self.demand
+        nth = np.arange(len(matched.concept)) - np.searchsorted(matched.concept, matched.concept)
+        return Edges(by_set[set_starts[matched.concept] + nth], matched.examples)
+
+
 def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answer) -> None:
     """Match a few witnesses a concept, and list more only for those that block the matching."""
-    count, width = question.matrix.shape
-    firsts, group = distinct_rows(np.packbits(question.matrix, axis=1))
-    # The first of each set of repeats takes the witnesses for all of them.
-    demand = np.zeros(count, np.intp)
-    demand[firsts] = np.bincount(group)
-    size, amounts = int(answer.lower), _FIRST_AMOUNT * demand
+    repeats = _Repeats(question)
+    amounts = _FIRST_AMOUNT * repeats.demand
+    size = int(answer.lower)
     while True:
         totals = witnesses.counts(size)
         edges = witnesses.listed(np.minimum(amounts, totals), size, scattered=True)
-        matched, blocking = _match(edges, demand)
-        if len(short := blocking[amounts[blocking] < totals[blocking]]):
-            amounts[short] *= _GROWTH
+        matched, blocking = _match(edges, repeats.demand)
+        partly_listed = blocking[amounts[blocking] < totals[blocking]]
+        if len(partly_listed):
+            amounts[partly_listed] *= _GROWTH
             continue
-        blocked = np.flatnonzero(np.isin(firsts[group], blocking))
-        stuck = len(blocked) > 0 and witnesses.exhausted(blocked, size)
-        if len(blocked):
-            labels, shared = question.labels(blocked), np.isin(matched.concept, blocking).sum()
-            limit = "in all" if stuck else f"of size {size} or less"
-            summary = (
-                f"{len(blocked)} concepts share {shared} witnesses {limit}: {listed(labels, 4)}"
-            )
-            if stuck and len(blocking) < len(blocked):
-                summary += f"; {MERGE_REMEDY}"
-            answer.raise_bound(
-                math.inf if stuck else size + 1, Evidence("hall-violator", summary, labels)
-            )
-        if stuck or len(blocked) == 0:
-            turn = np.arange(len(matched.concept)) - np.searchsorted(
-                matched.concept, matched.concept
-            )
-            holders = np.argsort(group, kind="stable")[
-                (np.cumsum(demand) - demand)[matched.concept] + turn
-            ]
-            samples = Edges(holders, matched.examples).samples(width)
-            answer.untaught = {
-                c: answer.evidence.summary for c in blocked.tolist() if c not in samples
-            }
-            answer.samples = samples
-            return
+        violator = repeats.including_repeats(blocking)
+        if len(violator) == 0:
+            break
+        shared = int(np.isin(matched.concept, blocking).sum())
+        if witnesses.exhausted(violator, size):
+            remedy = f"; {MERGE_REMEDY}" if len(violator) > len(blocking) else ""
+            evidence = _hall_violator(question, violator, f"{shared} witnesses in all", remedy)
+            answer.raise_bound(math.inf, evidence)
+            break
+        evidence = _hall_violator(question, violator, f"{shared} witnesses of size {size} or less")
         size += 1
+        answer.raise_bound(size, evidence)
+    samples = repeats.shared_out(matched).samples(question.matrix.shape[1])
+    answer.untaught = {c: answer.evidence.summary for c in violator.tolist() if c not in samples}
+    answer.samples = samples
+
+
+def _hall_violator(question: Question, rows: Indices, shared: str, remedy: str = "") -> Evidence:
+    labels = question.labels(rows)
+    summary = f"{len(rows)} concepts share {shared}: {listed(labels, 4)}{remedy}"
+    return Evidence("hall-violator", summary, labels)
 
 
 def _match(edges: Edges, demand: Indices) -> tuple[Edges, Indices]:
-    """The edges of a maximum flow from concepts to witnesses, and the concepts that block it."""
-    count, witness = len(demand), len(demand) + edges.witness_ids()
-    source = int(witness.max(initial=count)) + 1
-    sink, spare = source + 1, np.arange(count, source)
-    tails = np.concatenate([edges.concept, spare, np.full(count, source)])
-    heads = np.concatenate([witness, np.full(len(spare), sink), np.arange(count)])
-    capacities = np.concatenate([np.full(len(witness), 2), np.ones(len(spare)), demand])
-    network = sparse.csr_array((capacities.astype(np.int32), (tails, heads)), shape=(sink + 1,) * 2)
+    """The edges of a maximum flow from concepts to witnesses, and the concepts that block it.
+
+    The blocking concepts are those on the source's side of the minimum cut.
+    """
+    # The nodes are the concepts, then the witnesses, then the source and the sink.
+    count = len(demand)
+    edge_heads = count + edges.witness_ids()
+    source = int(edge_heads.max(initial=count)) + 1
+    sink = source + 1
+    witnesses = np.arange(count, source)
+    # The arcs run from concept to witness, from witness to sink, and from source to concept.
+    tails = np.concatenate([edges.concept, witnesses, np.full(count, source)])
+    heads = np.concatenate([edge_heads, np.full(len(witnesses), sink), np.arange(count)])
+    capacities = np.concatenate(
+        [np.full(len(edge_heads), _EDGE_CAPACITY), np.ones(len(witnesses)), demand]
+    ).astype(np.int32)
+    network = sparse.csr_array((capacities, (tails, heads)), shape=(sink + 1, sink + 1))
     flow = maximum_flow(network, source, sink).flow
-    reached = breadth_first_order(network - flow > 0, source, return_predecessors=False)
-    used = flow[edges.concept, witness] > 0 if len(witness) else np.zeros(0, bool)
+    residual = network - flow
+    reached = breadth_first_order(residual > 0, source, return_predecessors=False)
+    used = flow[edges.concept, edge_heads] > 0 if len(edge_heads) else np.zeros(0, bool)
     return edges.take(used), np.sort(reached[reached < count])
 
 
 def model_edges(
     question: Question, restriction: Restriction | None = None, max_size: int | None = None
 ) -> tuple[Edges, list[Indices]]:
-    """The model's edges, and the sets of them that exclude each other."""
+    """The model's edges, and the sets of them that exclude each other.
+
+    |C| witnesses are enough for a concept, since the others can take only |C| − 1 of them.
+    """
     count = len(question.matrix)
     if restriction is None or restriction.exclusive is None:
         return _smallest(question, Witnesses(question, restriction), count, max_size), []
+    # An exclusion can cost a concept one more.
     edges = _smallest(question, Witnesses(question), count + 1, max_size)
     return edges, restriction.exclusive(edges)
 
 
 def _smallest(question: Question, witnesses: Witnesses, enough: int, max_size: int | None) -> Edges:
-    """Each concept's smallest allowed witnesses. The others can take only |C| − 1 of them."""
+    """Each concept's smallest allowed witnesses: at least `enough`, or all up to `max_size`."""
     count = len(question.matrix)
-    everyone, wanted, size = np.arange(count), enough, question.least
+    size = question.least
+    wanted = enough
+
+    def can_grow(concepts: Indices) -> bool:
+        return size != max_size and not witnesses.exhausted(concepts, size)
+
     while True:
         totals = witnesses.counts(size)
-        short = everyone[totals < wanted]
-        if len(short) and not witnesses.exhausted(short, size) and size != max_size:
+        short = np.flatnonzero(totals < wanted)
+        if len(short) and can_grow(short):
             size += 1
             continue
         amounts = np.minimum(totals, wanted)
         require_within(int(amounts.sum()), MAX_MODEL_SIZE, "edges in the matching model")
         edges = witnesses.listed(amounts, size)
-        lacking = everyone[np.bincount(edges.concept, minlength=count) < enough]
-        if len(lacking) == 0 or (
-            (amounts == totals)[lacking].all()
-            and (size == max_size or witnesses.exhausted(lacking, size))
-        ):
+        lacking = np.flatnonzero(np.bincount(edges.concept, minlength=count) < enough)
+        if len(lacking) == 0:
             return edges
+        all_listed = (amounts[lacking] == totals[lacking]).all()
+        if all_listed and not can_grow(lacking):
+            return edges
+        # The restriction refused some of those that were listed.
         wanted += count
 
 
@@ -132,21 +180,21 @@ def _by_model(question: Question, restriction: Restriction | None, answer: Answe
 
     count, width = question.matrix.shape
     edges, exclusive = model_edges(question, restriction)
-    witness, sizes = edges.witness_ids(), edges.sizes
+    witness_ids = edges.witness_ids()
+    sizes = edges.sizes
     point, bound = solve_integer(
         lambda: saturating_matching(
-            count, edges.concept, witness, sizes, exclusive=exclusive, may_skip=True
+            count, edges.concept, witness_ids, sizes, exclusive=exclusive, may_skip=True
         ),
         question.run,
     )
+    # Skipping a concept costs more than the largest witness.
     if bound > sizes.max(initial=0):
         return False
     summary = f"the solver found no matching with witnesses of size {bound - 1} or less"
     answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
-    if (
-        point is not None
-        and len(samples := edges.take(read_matched_edges(point)).samples(width)) == count
-    ):
+    samples = {} if point is None else edges.take(read_matched_edges(point)).samples(width)
+    if len(samples) == count:
         answer.samples = samples
     elif not question.run.stopped:
         raise SolverError(f"solver {question.run.solver.name!r} left a concept without a witness")
@@ -155,11 +203,16 @@ def _by_model(question: Question, restriction: Restriction | None, answer: Answe
 
 def _teach_whole_concepts(question: Question, answer: Answer, *, restricted: bool) -> None:
     """After a stop: the whole of a concept is a witness of its own, and a repeat adds a copy."""
-    uses: dict[bytes, int] = {}
+    multisets = question.examples is Examples.MULTISETS
+    # Copies of a lone element are not in lowest terms, which a restriction may ask for.
+    fewest_to_copy = 2 if restricted else 1
+    seen: dict[bytes, int] = {}
     for concept, usable in enumerate(question.usable):
-        whole, key = tuple(np.flatnonzero(usable).tolist()), question.matrix[concept].tobytes()
-        copies = uses[key] = uses.get(key, -1) + 1
-        can_copy = question.examples is Examples.MULTISETS and len(whole) > restricted
+        whole = tuple(np.flatnonzero(usable).tolist())
+        key = question.matrix[concept].tobytes()
+        copies = seen.get(key, 0)
+        seen[key] = copies + 1
+        can_copy = multisets and len(whole) >= fewest_to_copy
         if len(whole) >= question.least and (copies == 0 or can_copy):
             answer.samples[concept] = whole + whole[:1] * copies
         else:

@@ -1,23 +1,25 @@
 """Counting and listing the witnesses that fit a concept, without listing more than is asked."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.concepts.answer import TRIVIAL, Question, Sample
+from teachopt.concepts.answer import Question, Sample
 from teachopt.core.limits import MAX_WITNESS_CELLS, require_within
 from teachopt.core.matrices import Indices, Mask, distinct_rows
 from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Evidence
 
-# A prime above every count, so that its multiples visit each rank once, in a scattered order.
-_STRIDE = 2_654_435_761
 MANY = 2**31
 """Counts stop here. No class has so many concepts, so none needs more witnesses."""
+# A prime above every count, so that its multiples visit each rank once, in a scattered order.
+# It is below 2**32, so its product with a rank fits in 64 bits.
+_STRIDE = 2_654_435_761
+# Ranks are below MANY, so a larger binomial need only compare as larger.
+_BINOMIAL_CAP = 2 * MANY
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,14 @@ class Edges:
     def take(self, edges: Indices | Mask) -> "Edges":
         return Edges(self.concept[edges], self.examples[edges])
 
+    def decoded(self, width: int) -> Iterator[tuple[int, Sample]]:
+        """Each edge as its concept and its sample, on a domain of `width` elements."""
+        for concept, row in zip(self.concept.tolist(), self.examples.tolist(), strict=True):
+            yield concept, tuple([(example - 1) % width for example in row if example])
+
     def samples(self, width: int) -> dict[int, Sample]:
         """For edges of distinct concepts."""
-        pairs = zip(self.concept.tolist(), self.examples.tolist(), strict=True)
-        return {concept: tuple((x - 1) % width for x in row if x) for concept, row in pairs}
+        return dict(self.decoded(width))
 
 
 @dataclass(frozen=True)
@@ -70,21 +76,26 @@ class Restriction:
 
 
 class Witnesses:
-    """Each concept's witnesses, ranked by size and then in colexicographic order."""
+    """Each concept's witnesses, ranked by size and then in colexicographic order.
+
+    A witness is computed from its rank, so any of them can be listed without the others.
+    """
 
     def __init__(self, question: Question, restriction: Restriction | None = None) -> None:
-        self._question, self._restriction = question, restriction
-        matrix = question.matrix
+        self._question = question
+        self._restriction = restriction
         self._multisets = question.examples is Examples.MULTISETS
-        self.choices = question.usable.sum(axis=1)
-        rows, elements = np.nonzero(question.usable)
-        negative = ~matrix[rows, elements]
-        self._examples = (elements + 1 + negative * matrix.shape[1]).astype(np.int32)
-        self._starts = np.cumsum(self.choices) - self.choices
+        matrix, usable = question.matrix, question.usable
+        # All concepts' examples, numbered as in `Edges`: `_choices[c]` of them from `_starts[c]`.
+        rows, elements = np.nonzero(usable)
+        label_offsets = np.where(matrix[rows, elements], 0, matrix.shape[1])
+        self._examples = (elements + 1 + label_offsets).astype(np.int32)
+        self._choices = usable.sum(axis=1)
+        self._starts = np.cumsum(self._choices) - self._choices
 
     def counts(self, size: int) -> Indices:
         """How many witnesses of at most this size fit each concept, before any restriction."""
-        distinct, which = np.unique(self.choices, return_inverse=True)
+        distinct, which = np.unique(self._choices, return_inverse=True)
         totals = [
             count_up_to(n, self._question.least, size, self._multisets) for n in distinct.tolist()
         ]
@@ -92,100 +103,96 @@ class Witnesses:
 
     def exhausted(self, concepts: Indices, size: int) -> bool:
         """Whether these concepts have no witness larger than `size`."""
-        most = self.choices[concepts].max()
+        most_choices = int(self._choices[concepts].max())
         if not self._multisets:
-            return bool(most <= size)
-        return bool(most <= min(size, bool(self._restriction and self._restriction.lowest_terms)))
+            return most_choices <= size
+        if self._restriction is not None and self._restriction.lowest_terms:
+            # A lone element has one multiset in lowest terms, and two have ever larger ones.
+            return most_choices <= min(size, 1)
+        return most_choices == 0
 
     def listed(self, amounts: Indices, size: int, *, scattered: bool = False) -> Edges:
         """`amounts[c]` witnesses of each concept: its smallest, or a spread up to `size`."""
-        require_within(
-            int(amounts.sum()) * max(size, 1),
-            MAX_WITNESS_CELLS,
-            "examples in the witnesses to match",
-        )
+        cells = int(amounts.sum()) * max(size, 1)
+        require_within(cells, MAX_WITNESS_CELLS, "examples in the witnesses to match")
         concept = np.repeat(np.arange(len(amounts)), amounts)
-        ranks = np.arange(len(concept)) - np.repeat(np.cumsum(amounts) - amounts, amounts)
+        first_edges = np.cumsum(amounts) - amounts
+        ranks = np.arange(len(concept)) - np.repeat(first_edges, amounts)
         if scattered:
             shifts = self._question.run.random.integers(MANY, size=len(amounts))
             ranks = (ranks * _STRIDE + shifts[concept]) % self.counts(size)[concept]
+        edges = Edges(concept, self._of_ranks(concept, ranks, size))
+        if self._restriction is None:
+            return edges
+        return edges.take(self._restriction.allows(edges))
+
+    def _of_ranks(self, concept: Indices, ranks: Indices, size: int) -> NDArray[np.int32]:
+        """The witnesses with these ranks among all lengths up to `size`. It uses up `ranks`."""
         examples = np.zeros((len(concept), size), np.int32)
         waiting = np.arange(len(concept))
         for length in range(self._question.least, size + 1):
             self._question.run.check()
-            tops = self.choices[concept[waiting]] + (length - 1) * self._multisets
-            of_length = (
-                _binomials(length, int(tops.max(initial=0)))[tops] if length else np.ones_like(tops)
-            )
-            here = ranks[waiting] < of_length
-            rows = waiting[here]
-            if len(rows) and length:
+            available = self._count_of_length(concept[waiting], length)
+            has_length = ranks[waiting] < available
+            rows = waiting[has_length]
+            if len(rows) and length > 0:
                 examples[rows, size - length :] = self._unranked(concept[rows], ranks[rows], length)
-            waiting = waiting[~here]
-            ranks[waiting] -= of_length[~here]
-        edges = Edges(concept, examples)
-        return edges.take(self._restriction.allows(edges)) if self._restriction else edges
+            waiting = waiting[~has_length]
+            ranks[waiting] -= available[~has_length]
+        return examples
+
+    def _count_of_length(self, concept: Indices, length: int) -> Indices:
+        """C(n, length) sets of a concept's n examples, or C(n + length − 1, length) multisets."""
+        if length == 0:
+            return np.ones_like(concept)
+        tops: Indices = self._choices[concept]
+        if self._multisets:
+            tops += length - 1
+        return _binomials(length, int(tops.max(initial=0)))[tops]
 
     def _unranked(self, concept: Indices, ranks: Indices, length: int) -> Indices:
-        """The combinatorial number system; a multiset is a set with its gaps closed."""
-        top = int(self.choices.max()) + (length - 1) * self._multisets
+        """The witnesses with these ranks among those of one length.
+
+        In the combinatorial number system, the set p₀ < p₁ < … has rank Σ C(pᵢ, i + 1). The
+        multiset m₀ ≤ m₁ ≤ … has the rank of the set pᵢ = mᵢ + i.
+        """
+        top = int(self._choices.max())
+        if self._multisets:
+            top += length - 1
         places = np.empty((len(ranks), length), np.intp)
         for slot in reversed(range(length)):
             table = _binomials(slot + 1, top)
             chosen = np.searchsorted(table, ranks, side="right") - 1
             ranks = ranks - table[chosen]
-            places[:, slot] = chosen - slot * self._multisets
+            places[:, slot] = chosen - slot if self._multisets else chosen
         return np.asarray(self._examples[self._starts[concept, None] + places])
 
 
 def count_up_to(choices: int, least: int, size: int, multisets: bool) -> int:
     """Sets or multisets of `least` (0 or 1) to `size` out of `choices`, or MANY."""
     if multisets:
+        # The binomial counts the empty multiset, which `least` = 1 takes away.
         return min(math.comb(choices + size, size) - least, MANY)
     total = 0
     for length in range(least, min(size, choices) + 1):
-        if (total := total + math.comb(choices, length)) >= MANY:
+        total += math.comb(choices, length)
+        if total >= MANY:
             return MANY
     return total
 
 
-def counting_bound(question: Question) -> tuple[int, Evidence]:
-    """The smallest concepts cannot outnumber the witnesses over the elements that they hold."""
-    matrix, multisets = question.matrix, question.examples is Examples.MULTISETS
-    order = np.argsort(matrix.sum(axis=1), kind="stable")
-    best, evidence = question.least, TRIVIAL
-    held = matrix.any(axis=0)
-    unions = np.cumsum(np.bincount(matrix[order].argmax(axis=0)[held], minlength=len(order)))
-    for end in [*np.flatnonzero(np.diff(unions)).tolist(), len(order) - 1]:
-        union, size = int(unions[end]), best
-        if not question.positive:
-            union, end = 2 * matrix.shape[1], len(order) - 1
-        while count_up_to(union, question.least, size, multisets) <= end and size < (
-            len(order) * bool(union) if multisets else union
-        ):
-            size += 1
-        if size > best:
-            count = count_up_to(union, question.least, size - 1, multisets)
-            summary = (
-                f"{end + 1} concepts share at most {count} witnesses of size {size - 1} or less"
-            )
-            best, evidence = (
-                size,
-                Evidence("hall-violator", summary, question.labels(np.sort(order[: end + 1]))),
-            )
-    return best, evidence
+def _binomials(length: int, top: int) -> Indices:
+    """C(n, length) for n up to at least `top`, capped well above any rank."""
+    # Rounded up to a power of two, so that the cache holds few tables.
+    return _binomial_table(length, 1 << top.bit_length())
 
 
 @cache
 def _binomial_table(length: int, top: int) -> Indices:
-    table = np.full(top + 1, 2 * MANY)
+    table = np.full(top + 1, _BINOMIAL_CAP)
     for n in range(top + 1):
-        if (value := math.comb(n, length)) >= 2 * MANY:
+        value = math.comb(n, length)
+        if value >= _BINOMIAL_CAP:
             break
         table[n] = value
     return table
-
-
-def _binomials(length: int, top: int) -> Indices:
-    """C(n, length) for n up to at least `top`, capped well above any rank."""
-    return _binomial_table(length, 1 << top.bit_length())

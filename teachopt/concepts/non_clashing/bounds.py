@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import Answer, Question
-from teachopt.concepts.matching.witnesses import counting_bound
+from teachopt.concepts.matching.bounds import counting_bound
 from teachopt.concepts.samples import EFFORT, Samples
 from teachopt.core.bits import members, row_bits
 from teachopt.core.matrices import Indices
@@ -15,20 +15,35 @@ from teachopt.results.dimension import Evidence
 
 
 def raise_clash_bounds(question: Question, answer: Answer) -> None:
-    count, width = question.matrix.shape
     if question.positive:
+        # Equal witnesses would clash, so a bound on the matching holds here too.
         answer.raise_bound(*counting_bound(question))
         _by_subconcepts(question, answer)
-        return
-    # Padded to k examples, the witnesses of a non-clashing teacher are still distinct.
+    else:
+        _by_labelled_samples(question, answer)
+        _by_dense_subclass(question, answer)
+
+
+def _by_labelled_samples(question: Question, answer: Answer) -> None:
+    """Padded to k examples, non-clashing witnesses are still distinct. So |C| ≤ 2ᵏ · C(n, k)."""
+    count, width = question.matrix.shape
     size = next(k for k in range(width + 1) if count <= 2**k * math.comb(width, k))
-    if size:
+    if size > 0:
         summary = f"there are fewer than {count} labelled samples of size {size - 1}"
         answer.raise_bound(size, Evidence("counting", summary))
+
+
+def _by_dense_subclass(question: Question, answer: Answer) -> None:
+    """Of two concepts that differ in one element, one must show it.
+
+    That example serves no other such pair. So a subclass with e of these pairs among v concepts
+    has a witness of at least e / v examples.
+    """
     edges = _one_inclusion_edges(question)
-    while answer.lower < answer.upper and len(
-        dense := _denser_than(edges, count, int(answer.lower))
-    ):
+    while answer.lower < answer.upper:
+        dense = _denser_than(edges, len(question.matrix), int(answer.lower))
+        if len(dense) == 0:
+            return
         question.run.check()
         inside = int(np.isin(edges, dense).all(axis=1).sum())
         summary = (
@@ -40,36 +55,49 @@ def raise_clash_bounds(question: Question, answer: Answer) -> None:
 
 
 def _one_inclusion_edges(question: Question) -> Indices:
+    """The pairs of concepts that differ in one element, the larger first."""
     rows = row_bits(question.matrix)
-    place = {bits: row for row, bits in enumerate(rows)}
-    smaller = (
-        (row, place.get(bits ^ 1 << e)) for row, bits in enumerate(rows) for e in members(bits)
-    )
-    return np.array([pair for pair in smaller if pair[1] is not None], np.intp).reshape(-1, 2)
+    row_of = {bits: row for row, bits in enumerate(rows)}
+    edges = []
+    for row, bits in enumerate(rows):
+        for element in members(bits):
+            smaller = row_of.get(bits ^ (1 << element))
+            if smaller is not None:
+                edges.append((row, smaller))
+    return np.array(edges, np.intp).reshape(-1, 2)
 
 
 def _denser_than(edges: Indices, count: int, density: int) -> Indices:
-    """Vertices that span more than `density` edges each: the minimum cut of an orientation."""
+    """Vertices that span more than `density` edges each, or none if there is no such set.
+
+    Each edge is charged to its first vertex, and a unit of flow along it moves the charge to the
+    other. The flow runs from vertices with more than `density` charges to those with fewer. A
+    surplus that cannot leave is confined to the source's side of the minimum cut.
+    """
     source, sink = count, count + 1
-    surplus, vertices = np.bincount(edges[:, 0], minlength=count) - density, np.arange(count)
+    vertices = np.arange(count)
+    surplus = np.bincount(edges[:, 0], minlength=count) - density
     tails = np.concatenate([edges[:, 0], np.where(surplus > 0, source, vertices)])
     heads = np.concatenate([edges[:, 1], np.where(surplus > 0, vertices, sink)])
     capacities = np.concatenate([np.ones(len(edges)), abs(surplus)]).astype(np.int32)
     network = sparse.csr_array((capacities, (tails, heads)), shape=(count + 2, count + 2))
     residual = network - maximum_flow(network, source, sink).flow
-    return np.sort(breadth_first_order(residual > 0, source, return_predecessors=False)[1:])
+    reached = breadth_first_order(residual > 0, source, return_predecessors=False)
+    return np.sort(reached[reached != source])
 
 
 def _by_subconcepts(question: Question, answer: Answer) -> None:
     """A concept fits every witness of its subconcepts, so its own must rule them all out."""
     samples = Samples(question.matrix, question.positive)
-    for concept in np.argsort(-question.matrix.sum(axis=1), kind="stable").tolist():
+    largest_first = np.argsort(-question.matrix.sum(axis=1), kind="stable")
+    for concept in largest_first.tolist():
         question.run.check()
-        smaller = samples.others(concept)
+        subconcepts = samples.others(concept)
         for element in np.flatnonzero(~question.matrix[concept]).tolist():
-            smaller &= samples.lackers[element]
-        while smaller.bit_count() > answer.lower < answer.upper:
-            found = samples.view(concept).at_most(smaller, int(answer.lower), EFFORT)
+            subconcepts &= samples.lackers[element]
+        # One example for each subconcept is always enough, so their number caps this bound.
+        while answer.lower < subconcepts.bit_count() and answer.lower < answer.upper:
+            found = samples.view(concept).at_most(subconcepts, int(answer.lower), EFFORT)
             if found is None or found.sample is not None:
                 break
             labels = question.labels([concept, *members(found.core)])
