@@ -8,10 +8,11 @@ from teachopt.checks.checker import Checker
 from teachopt.checks.dimension import TeacherChecker
 from teachopt.checks.shattering import ShatteringChecker
 from teachopt.concepts.answer import Answer, Question
+from teachopt.concepts.balbach import balbach
 from teachopt.concepts.classical import classical
 from teachopt.concepts.matching.solve import matching
 from teachopt.concepts.non_clashing.solve import non_clashing
-from teachopt.concepts.recursive import balbach, recursive
+from teachopt.concepts.recursive import recursive
 from teachopt.concepts.shattering import vc_dimension
 from teachopt.probabilistic.best.solve import best_joint_distribution, best_sampling_learner
 from teachopt.problems.concept_class import ConceptClass

@@ -1,4 +1,8 @@
-"""Classical teaching: each witness fits its own concept and no other."""
+"""Classical teaching: each witness fits its own concept and no other.
+
+The concepts are independent, each a set cover. All get quick bounds first. Only those that can
+still decide the largest, the smallest or the mean size are then solved exactly.
+"""
 
 import math
 from collections.abc import Generator, Iterator
@@ -9,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, starting_answer
-from teachopt.concepts.samples import EFFORT, GLANCE, Finding, Samples
-from teachopt.concepts.splitting import hurried_samples
+from teachopt.concepts.samples import QUICK_STEPS, THOROUGH_STEPS, Finding, Samples
+from teachopt.concepts.splitting import fallback_samples
 from teachopt.core.bits import lowest
 from teachopt.results.dimension import Aggregate, Evidence
 from teachopt.solvers.run import Run
@@ -19,78 +23,36 @@ from teachopt.solvers.workers import for_each
 
 def classical(question: Question) -> Answer:
     """`td` and `td+` take the largest witness, `td-min` the smallest, `td-avg` the mean."""
-    answer, samples, run = (
-        starting_answer(question),
-        Samples(question.matrix, question.positive),
-        question.run,
-    )
+    answer = starting_answer(question)
+    samples = Samples(question.matrix, question.positive)
     if question.positive:
         _set_aside_contained(question, samples, answer)
     taught = [row for row in range(len(question.matrix)) if row not in answer.untaught]
+    # One concept without a witness makes the largest and the mean infinite, but not the smallest.
+    is_infinite = bool(answer.untaught) and question.aggregate is not Aggregate.SMALLEST
     sets = _TeachingSets(question, samples, answer, taught)
-    with run.stoppable():
-        sets.start(taught)
-        if question.aggregate is Aggregate.SMALLEST:
-            sets.shrink(sorted(taught, key=sets.upper), only_smallest=True)
-        elif question.aggregate is Aggregate.MEAN and not answer.untaught:
-            sets.shrink(taught)
-        elif not answer.untaught:
-            hardest_first = sorted(taught, key=sets.upper, reverse=True)
-            # The first bound spares most of the others, so workers wait for it.
-            for concepts in (hardest_first[:1], hardest_first[1:]):
-                sets.shrink(concepts, only_largest=True)
-    answer.samples.update(hurried_samples(question, set(taught) - set(answer.samples)))
-    if taught:
-        _summarize(question, answer, sets.lower)
+    with question.run.stoppable():
+        sets.bound_each()
+        if not is_infinite:
+            sets.close_gaps()
+    unreached = set(taught) - set(answer.samples)
+    answer.samples.update(fallback_samples(question, unreached))
+    if taught and not is_infinite:
+        _SUMMARIES[question.aggregate](question, answer, sets.bounds)
     return answer
 
 
-class _TeachingSets:
-    """Bounds on each concept's smallest teaching set. `answer.samples` holds the best so far."""
-
-    def __init__(
-        self, question: Question, samples: Samples, answer: Answer, taught: list[int]
-    ) -> None:
-        self._question, self._samples, self._best = question, samples, answer.samples
-        floor = max(question.least, min(1, len(question.matrix) - 1))
-        self.lower = dict.fromkeys(taught, Finding(None, floor))
-        self.largest_lower: float = floor
-        self.smallest_upper: float = math.inf
-
-    def upper(self, concept: int) -> float:
-        return len(self._best[concept]) if concept in self._best else math.inf
-
-    def start(self, concepts: list[int]) -> None:
-        run, job = self._question.run, partial(_first_findings, self._samples, self.largest_lower)
-        for concept, found in for_each(job, concepts, len(concepts), run):
-            self._record(concept, found)
-            run.report(len(self._best), len(concepts))
-
-    def shrink(
-        self, concepts: list[int], *, only_largest: bool = False, only_smallest: bool = False
-    ) -> None:
-        """Narrow each concept's bounds until they meet, or it cannot be the one that is wanted."""
-        run = self._question.run
-
-        def gaps() -> Iterator[_Gap]:
-            for done, concept in enumerate(concepts):
-                run.report(done, len(concepts))
-                lower = self.largest_lower if only_largest else self.lower[concept].lower
-                upper = self.smallest_upper if only_smallest else self.upper(concept)
-                if lower < upper:
-                    yield _Gap(concept, lower, upper)
-
-        job = partial(_closing_findings, self._samples)
-        for gap, found in for_each(job, gaps(), len(concepts), run):
-            self._record(gap.concept, found)
-
-    def _record(self, concept: int, found: Finding) -> None:
-        if found.sample is not None and len(found.sample) < self.upper(concept):
-            self._best[concept] = self._question.padded(concept, found.sample, self._question.least)
-        if found.lower > self.lower[concept].lower:
-            self.lower[concept] = found
-        self.largest_lower = max(self.largest_lower, found.lower)
-        self.smallest_upper = min(self.smallest_upper, self.upper(concept))
+def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -> None:
+    """No positive example tells a concept from one that contains it."""
+    for row, elements in enumerate(question.matrix):
+        larger = samples.others(row)
+        for element in np.flatnonzero(elements).tolist():
+            larger &= samples.holders[element]
+        if larger and row not in answer.untaught:
+            pair = question.labels([row, lowest(larger)])
+            why = f"{pair[1]!r} holds every element of {pair[0]!r}"
+            answer.untaught[row] = why
+            answer.raise_bound(math.inf, Evidence("pair", why, pair))
 
 
 class _Gap(NamedTuple):
@@ -101,20 +63,92 @@ class _Gap(NamedTuple):
     upper: float
 
 
+class _TeachingSets:
+    """Bounds on each concept's smallest teaching set. `answer.samples` holds the best so far.
+
+    Attributes
+    ----------
+    bounds
+        Concept → the finding with its best lower bound.
+    """
+
+    def __init__(
+        self, question: Question, samples: Samples, answer: Answer, taught: list[int]
+    ) -> None:
+        self._question = question
+        self._samples = samples
+        self._best = answer.samples
+        self._taught = taught
+        has_rivals = len(question.matrix) > 1
+        floor = 1 if has_rivals else question.least
+        self.bounds = dict.fromkeys(taught, Finding(None, floor))
+        self._largest_lower: float = floor
+        self._smallest_upper: float = math.inf
+
+    def bound_each(self) -> None:
+        run = self._question.run
+        job = partial(_first_findings, self._samples, self._largest_lower)
+        for concept, found in for_each(job, self._taught, len(self._taught), run):
+            self._record(concept, found)
+            run.report(len(self._best), len(self._taught))
+
+    def close_gaps(self) -> None:
+        """Narrow the bounds, beginning with the concepts most likely to decide the value."""
+        if self._question.aggregate is Aggregate.SMALLEST:
+            self._narrow(sorted(self._taught, key=self._upper))
+        elif self._question.aggregate is Aggregate.MEAN:
+            self._narrow(self._taught)
+        else:
+            hardest_first = sorted(self._taught, key=self._upper, reverse=True)
+            # The first bound spares most of the others, so workers wait for it.
+            self._narrow(hardest_first[:1])
+            self._narrow(hardest_first[1:])
+
+    def _narrow(self, concepts: list[int]) -> None:
+        job = partial(_closing_findings, self._samples)
+        for gap, found in for_each(job, self._gaps(concepts), len(concepts), self._question.run):
+            self._record(gap.concept, found)
+
+    def _gaps(self, concepts: list[int]) -> Iterator[_Gap]:
+        """The sizes that could still change the value, given all that is recorded by then."""
+        only_largest = self._question.aggregate is Aggregate.LARGEST
+        only_smallest = self._question.aggregate is Aggregate.SMALLEST
+        for done, concept in enumerate(concepts):
+            self._question.run.report(done, len(concepts))
+            lower = self._largest_lower if only_largest else self.bounds[concept].lower
+            upper = self._smallest_upper if only_smallest else self._upper(concept)
+            if lower < upper:
+                yield _Gap(concept, lower, upper)
+
+    def _upper(self, concept: int) -> float:
+        return len(self._best[concept]) if concept in self._best else math.inf
+
+    def _record(self, concept: int, found: Finding) -> None:
+        if found.sample is not None and len(found.sample) < self._upper(concept):
+            self._best[concept] = self._question.padded(concept, found.sample, self._question.least)
+        if found.lower > self.bounds[concept].lower:
+            self.bounds[concept] = found
+        self._largest_lower = max(self._largest_lower, found.lower)
+        self._smallest_upper = min(self._smallest_upper, self._upper(concept))
+
+
 def _first_findings(samples: Samples, floor: float, concept: int, run: Run) -> Iterator[Finding]:
     rivals = samples.others(concept)
     if not run.presolve:
         yield samples.by_model(concept, rivals, run)
         return
     view = samples.view(concept)
-    packing, sample = view.packing(rivals), view.greedy(rivals)
-    yield from (packing, Finding(sample, 0))
+    packing = view.packing(rivals)
+    sample = view.greedy(rivals)
+    yield packing
+    yield Finding(sample, 0)
     gap = _Gap(concept, max(floor, packing.lower), len(sample))
-    yield from _by_enumeration(samples, gap, GLANCE, run)
+    yield from _by_enumeration(samples, gap, QUICK_STEPS, run)
 
 
 def _closing_findings(samples: Samples, gap: _Gap, run: Run) -> Iterator[Finding]:
-    if not (yield from _by_enumeration(samples, gap, EFFORT, run)):
+    closed = yield from _by_enumeration(samples, gap, THOROUGH_STEPS, run)
+    if not closed:
         yield samples.by_model(gap.concept, samples.others(gap.concept), run)
 
 
@@ -129,41 +163,49 @@ def _by_enumeration(
         if found is None:
             return False
         yield found
-        lower, upper = (found.lower, upper) if found.sample is None else (lower, len(found.sample))
+        if found.sample is None:
+            lower = found.lower
+        else:
+            upper = len(found.sample)
     return True
 
 
-def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -> None:
-    for row, elements in enumerate(question.matrix):
-        larger = samples.others(row)
-        for element in np.flatnonzero(elements).tolist():
-            larger &= samples.holders[element]
-        if larger and row not in answer.untaught:
-            pair = question.labels([row, lowest(larger)])
-            why = answer.untaught[row] = f"{pair[1]!r} holds every element of {pair[0]!r}"
-            answer.raise_bound(math.inf, Evidence("pair", why, pair))
+def _summarize_smallest(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
+    answer.fixed_upper = min(map(len, answer.samples.values()))
+    answer.lower = min(int(found.lower) for found in bounds.values())
+    answer.evidence = Evidence(
+        "hard-subclass",
+        f"no concept is singled out by fewer than {answer.lower} examples",
+        question.labels(range(len(question.matrix))),
+        rests_on_solver=any(found.by_solver for found in bounds.values()),
+    )
 
 
-def _summarize(question: Question, answer: Answer, lower: dict[int, Finding]) -> None:
-    sizes, bounds = list(map(len, answer.samples.values())), [int(f.lower) for f in lower.values()]
-    by_solver = any(found.by_solver for found in lower.values())
-    if question.aggregate is Aggregate.SMALLEST:
-        answer.fixed_upper, answer.lower = min(sizes), min(bounds)
-        summary = f"no concept is singled out by fewer than {answer.lower} examples"
-        answer.evidence = Evidence(
-            "hard-subclass", summary, question.labels(range(len(question.matrix))), (), by_solver
-        )
-    elif answer.untaught:
-        return
-    elif question.aggregate is Aggregate.MEAN:
-        answer.fixed_upper = Fraction(sum(sizes), len(sizes))
-        answer.lower = Fraction(sum(bounds), len(bounds))
-        summary = f"the {len(bounds)} concepts need {sum(bounds)} examples in all"
-        answer.evidence = Evidence("each-concept", summary, rests_on_solver=by_solver)
-    else:
-        hardest = max(lower, key=lambda row: (lower[row].lower, not lower[row].by_solver))
-        found, labels = lower[hardest], question.labels([hardest])
-        summary = f"no {found.lower - 1} examples single out {labels[0]!r}"
-        answer.raise_bound(
-            found.lower, Evidence("hard-concept", summary, labels, (), found.by_solver)
-        )
+def _summarize_mean(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
+    count = len(question.matrix)
+    shown = sum(map(len, answer.samples.values()))
+    needed = sum(int(found.lower) for found in bounds.values())
+    answer.fixed_upper = Fraction(shown, count)
+    answer.lower = Fraction(needed, count)
+    answer.evidence = Evidence(
+        "each-concept",
+        f"the {count} concepts need {needed} examples in all",
+        rests_on_solver=any(found.by_solver for found in bounds.values()),
+    )
+
+
+def _summarize_largest(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
+    # Among equal bounds, prefer one that does not rest on the solver.
+    hardest = max(bounds, key=lambda row: (bounds[row].lower, not bounds[row].by_solver))
+    found = bounds[hardest]
+    labels = question.labels([hardest])
+    summary = f"no {found.lower - 1} examples single out {labels[0]!r}"
+    evidence = Evidence("hard-concept", summary, labels, rests_on_solver=found.by_solver)
+    answer.raise_bound(found.lower, evidence)
+
+
+_SUMMARIES = {
+    Aggregate.SMALLEST: _summarize_smallest,
+    Aggregate.MEAN: _summarize_mean,
+    Aggregate.LARGEST: _summarize_largest,
+}

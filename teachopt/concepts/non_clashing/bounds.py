@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.matching.bounds import counting_bound
-from teachopt.concepts.samples import EFFORT, Samples
+from teachopt.concepts.samples import THOROUGH_STEPS, Samples
 from teachopt.core.bits import members, row_bits
 from teachopt.core.matrices import Indices
 from teachopt.results.dimension import Evidence
@@ -97,7 +97,7 @@ def _by_subconcepts(question: Question, answer: Answer) -> None:
             subconcepts &= samples.lackers[element]
         # One example for each subconcept is always enough, so their number caps this bound.
         while answer.lower < subconcepts.bit_count() and answer.lower < answer.upper:
-            found = samples.view(concept).at_most(subconcepts, int(answer.lower), EFFORT)
+            found = samples.view(concept).at_most(subconcepts, int(answer.lower), THOROUGH_STEPS)
             if found is None or found.sample is not None:
                 break
             labels = question.labels([concept, *members(found.core)])
