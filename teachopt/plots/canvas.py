@@ -1,26 +1,41 @@
 """What every picture shares: axes, colors, and labels that stay text."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from teachopt.core.errors import InputError, missing_extra
 from teachopt.core.labels import printable
+from teachopt.results.dimension import witness_text
 
 if TYPE_CHECKING:
     import matplotlib.axes
+    from matplotlib.artist import Artist
+    from matplotlib.axis import XAxis, YAxis
 
 Axes: TypeAlias = "matplotlib.axes.Axes"
+Legend: TypeAlias = list[tuple["Artist", str]]
 
 # Okabe and Ito's colors, which color-blind readers can tell apart. Shapes repeat what they say.
-BLUE, ORANGE, GREEN, RED, SKY, PURPLE = (
-    *("#0072B2", "#E69F00", "#009E73"),
-    *("#D55E00", "#56B4E9", "#CC79A7"),
-)
-GRAY, PALE = "#999999", "#CFE6F5"
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+SKY = "#56B4E9"
+PURPLE = "#CC79A7"
+
+GRAY = "#999999"
+PALE = "#CFE6F5"
+
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+"""The style of text in which a $ is only a dollar sign."""
+
 _LONGEST_LABEL = 32
+_MOST_CHARACTERS_SIDE_BY_SIDE = 48
+_MOST_VECTOR_MARKS = 5_000
 
 
 def axes_or_new(ax: "Axes | None") -> Axes:
@@ -41,33 +56,47 @@ def require_kind(value: object, kind: type, name: str) -> None:
         raise InputError(f"{name} must be of type {kind.__name__}, got {type(value).__name__}")
 
 
-def short(label: Any, most: int = _LONGEST_LABEL) -> str:
+def short(label: object, most: int = _LONGEST_LABEL) -> str:
     """Cut in the middle, since long labels often differ only at their ends."""
     text = printable(label)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    if len(text) <= most:
+        return text
+    head = most // 2
+    tail = head - 1
+    return f"{text[:head]}…{text[-tail:]}"
 
 
-def label_ticks(axis: Any, labels: Sequence[Any], most: int = 30) -> None:
+def example_text(example: object) -> str:
+    """One example, as it is written between the braces of a witness."""
+    return witness_text((example,))[1:-1]
+
+
+def label_ticks(axis: "XAxis | YAxis", labels: Sequence[object], most: int = 30) -> None:
     """A label at each of 0, 1, 2…, or at evenly spaced ones."""
-    places = np.arange(0, len(labels), max(1, -(-len(labels) // most))).tolist()
+    step = max(1, math.ceil(len(labels) / most))
+    places = list(range(0, len(labels), step))
     texts = [short(labels[place]) for place in places]
-    crowded = axis.axis_name == "x" and max(map(len, texts), default=0) * len(texts) > 48
-    axis.set_ticks(places, texts, fontsize=8, rotation=90 * crowded, **PLAIN)
+    width = max(map(len, texts), default=0) * len(texts)
+    crowded = axis.axis_name == "x" and width > _MOST_CHARACTERS_SIDE_BY_SIDE
+    axis.set_ticks(places, texts, fontsize=8, rotation=90 if crowded else 0, **PLAIN)
 
 
 def set_title(ax: Axes, text: str, shown: int = 0, total: int = 0, what: str = "") -> None:
+    """A second line says so if only `shown` of the `total` things are drawn."""
     part = f"\n{shown} of {total:,} {what}" if shown < total else ""
     ax.set_title(printable(text) + part, fontsize=10, **PLAIN)
 
 
-def mark(ax: Axes, points: Any, size: float, color: str, marker: str, **style: Any) -> Any:
+def mark(
+    ax: Axes, points: ArrayLike, size: float, color: str, marker: str, **style: Any
+) -> "Artist":
     """A marker at each (x, y) row. Very many become pixels, to keep a PDF or SVG small."""
     x, y = np.reshape(points, (-1, 2)).T
-    style = {"linewidths": 0, "rasterized": len(x) > 5_000, **style}
+    style = {"linewidths": 0, "rasterized": len(x) > _MOST_VECTOR_MARKS, **style}
     return ax.scatter(x, y, s=size, color=color, marker=marker, **style)
 
 
-def add_legend(ax: Axes, entries: Sequence[tuple[Any, str]], columns: int = 2) -> None:
+def add_legend(ax: Axes, entries: Legend, columns: int = 2) -> None:
     """Under the axes and their labels, where it hides nothing."""
     from matplotlib.collections import PathCollection
 

@@ -1,31 +1,45 @@
 """The cone of the differences: whole in two dimensions, and as a slice in three."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import teachopt as to
-from teachopt.core.matrices import Floats, dense, distinct_rows
+from teachopt.core.matrices import Floats, Indices, dense, distinct_rows
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
     GREEN,
     RED,
     Axes,
+    Legend,
     add_legend,
     axes_or_new,
     mark,
     set_title,
     short,
 )
-from teachopt.plots.vectors import differences_of, rays_of, states_of
+from teachopt.plots.vectors import LessonOrStates, differences_of, rays_of, states_of
 from teachopt.problems.linear_instance import LinearInstance, require_linear
 
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+
 _MOST_POINTS = 5_000
-Legend = list[tuple[Any, str]]
+# In half-widths of the axes, whose corners are at a distance of √2: well out of sight.
+_FAR = 3
+_MOST_UNEQUAL_AXES = 5
+_CONE_STYLE: dict[str, Any] = {"facecolor": (BLUE, 0.25), "linewidth": 0}
+_VERSION_SPACE_STYLE: dict[str, Any] = {
+    "facecolor": (GREEN, 0.15),
+    "edgecolor": (GREEN, 0.7),
+    "hatch": "//",
+}
 
 
-def cone(instance: LinearInstance, lesson: Any = None, *, ax: "Axes | None" = None) -> Axes:
+def cone(
+    instance: LinearInstance, lesson: LessonOrStates | None = None, *, ax: "Axes | None" = None
+) -> Axes:
     """The differences, their cone and its extreme rays, for an instance with 2 or 3 features.
 
     Two features also show the version space: the weights that the demonstrations leave possible.
@@ -37,26 +51,29 @@ def cone(instance: LinearInstance, lesson: Any = None, *, ax: "Axes | None" = No
         A `Lesson` or state indices. The shaded regions are then those of these states alone.
     """
     require_linear(instance, "plots.cone")
-    if (width := instance.features.shape[-1]) not in (2, 3):
+    width = instance.features.shape[-1]
+    if width not in (2, 3):
         raise to.InputError(f"plots.cone draws 2 or 3 features, not {width}; try plots.coverage")
-    rays, states = rays_of(instance, lesson).astype(float), np.arange(len(instance.states))
-    dropped = lesson.dropped.states if isinstance(lesson, to.Lesson) and lesson.dropped else ()
-    shown = everything = _distinct(instance, lesson, np.setdiff1d(states, dropped).astype(int))
+    rays = rays_of(instance, lesson).astype(float)
+    states = _kept_states(instance, lesson)
+    everything = _distinct_differences(instance, lesson, states)
+    shown = everything
     if lesson is not None:
-        shown = _distinct(instance, lesson, states := states_of(instance, lesson))
+        states = states_of(instance, lesson)
+        shown = _distinct_differences(instance, lesson, states)
+
     ax = axes_or_new(ax)
     if width == 2:
-        legend = _plane(ax, everything, shown, rays)
+        legend = _draw_plane(ax, everything, shown, rays)
     else:
-        everything, shown, rays = _sliced(everything, shown, rays)
-        legend = _slice(ax, shown, rays)
-    sample = everything[:: max(1, len(everything) // _MOST_POINTS)]
+        everything, shown, rays = _onto_slice(everything, shown, rays)
+        legend = _draw_slice(ax, shown, rays)
+    sample = _thinned(everything)
     size = 16 if len(sample) < 300 else 3
     legend.append((mark(ax, sample, size, GRAY, "o", zorder=3), "differences"))
     counts = f"extreme rays: {len(rays):,}"
     if lesson is not None:
-        sample = shown[:: max(1, len(shown) // _MOST_POINTS)]
-        marks = mark(ax, sample, 2.5 * size, RED, "X", zorder=4)
+        marks = mark(ax, _thinned(shown), 2.5 * size, RED, "X", zorder=4)
         legend.append((marks, "demonstrated"))
         counts += f", demonstrations: {len(states):,}"
     add_legend(ax, legend, 3)
@@ -64,52 +81,92 @@ def cone(instance: LinearInstance, lesson: Any = None, *, ax: "Axes | None" = No
     return ax
 
 
-def _distinct(instance: LinearInstance, lesson: Any, states: Any) -> Floats:
+def _kept_states(instance: LinearInstance, lesson: LessonOrStates | None) -> Indices:
+    """All but those that the lesson dropped as conflicts."""
+    states = np.arange(len(instance.states))
+    if isinstance(lesson, to.Lesson) and lesson.dropped:
+        return np.setdiff1d(states, lesson.dropped.states).astype(int)
+    return states
+
+
+def _distinct_differences(
+    instance: LinearInstance, lesson: LessonOrStates | None, states: Indices
+) -> Floats:
     if len(states) == 0:
         return np.zeros((0, instance.features.shape[-1]))
-    vectors = dense(differences_of(instance, lesson, states).cone.raw).astype(float)
-    return np.asarray(vectors[distinct_rows(vectors)[0]] if len(vectors) else vectors)
+    vectors: Floats = dense(differences_of(instance, lesson, states).cone.raw).astype(float)
+    if len(vectors) == 0:
+        return vectors
+    first_rows, _ = distinct_rows(vectors)
+    return vectors[first_rows]
 
 
-def _plane(ax: Axes, everything: Floats, shown: Floats, rays: Floats) -> Legend:
-    reach = abs(everything).max(axis=0, initial=0) * 1.15
+def _thinned(points: Floats) -> Floats:
+    step = max(1, len(points) // _MOST_POINTS)
+    return points[::step]
+
+
+def _draw_plane(ax: Axes, everything: Floats, shown: Floats, rays: Floats) -> Legend:
+    reach = _frame_plane(ax, everything)
+    legend: Legend = []
+    if len(shown):
+        first, last = _edges(shown, rays, reach)
+        legend.append((_wedge(ax, first, last, reach, _CONE_STYLE), "cone"))
+        # The weights that fit are within a right angle of both edges.
+        start = np.array([last[1], -last[0]])
+        end = np.array([-first[1], first[0]])
+        version_space = _wedge(ax, start, end, reach, _VERSION_SPACE_STYLE)
+    else:
+        corners = reach * [[1, 1], [-1, 1], [-1, -1], [1, -1]]
+        (version_space,) = ax.fill(*corners.T, **_VERSION_SPACE_STYLE)
+    legend.append((version_space, "version space"))
+    lines = [ax.plot([0, x], [0, y], color=BLUE, linewidth=2)[0] for x, y in _far(rays, reach)]
+    if lines:
+        legend.append((lines[0], "extreme ray"))
+    return legend
+
+
+def _frame_plane(ax: Axes, vectors: Floats) -> Floats:
+    """Center the axes on the origin, and return how far each of them reaches."""
+    reach: Floats = abs(vectors).max(axis=0, initial=0) * 1.15
     reach[reach == 0] = reach.max() or 1
     # Equal axes keep the right angles, unless the features' units are too far apart for that.
-    if reach.max() < 5 * reach.min():
+    if reach.max() < _MOST_UNEQUAL_AXES * reach.min():
         reach[:] = reach.max()
         ax.set_aspect("equal")
     ax.set(xlim=(-reach[0], reach[0]), ylim=(-reach[1], reach[1]))
     ax.set(xlabel="feature 0", ylabel="feature 1")
-    for line in (ax.axhline, ax.axvline):
-        line(0, color=GRAY, linewidth=0.5)
-
-    def far(vectors: Floats) -> Floats:
-        return np.asarray(3 * vectors / np.linalg.norm(vectors / reach, axis=1, keepdims=True))
-
-    def wedge(first: Floats, last: Floats, **style: Any) -> Any:
-        """From `first` counterclockwise to `last`."""
-        start, end = (np.arctan2(*(edge / reach)[::-1]) for edge in (first, last))
-        angles = start + np.linspace(0, (end - start) % (2 * np.pi), 9)
-        arc = 3 * reach * np.column_stack([np.cos(angles), np.sin(angles)])
-        return ax.fill(*np.vstack([[0, 0], arc]).T, **style)[0]
-
-    legend: Legend = []
-    space: dict[str, Any] = {"facecolor": (GREEN, 0.15), "edgecolor": (GREEN, 0.7), "hatch": "//"}
-    if len(shown):
-        points = far(shown) / reach @ [1, 1j]
-        middle = (far(rays) / reach @ [1, 1j]).sum()
-        first, last = shown[np.argsort(np.angle(points / middle))[[0, -1]]]
-        legend.append((wedge(first, last, facecolor=(BLUE, 0.25), linewidth=0), "cone"))
-        edges = last[::-1] * [1, -1], first[::-1] * [-1, 1]
-        legend.append((wedge(*edges, **space), "version space"))
-    else:
-        corners = reach * [[1, 1], [-1, 1], [-1, -1], [1, -1]]
-        legend.append((ax.fill(*corners.T, **space)[0], "version space"))
-    lines = [ax.plot([0, x], [0, y], color=BLUE, linewidth=2)[0] for x, y in far(rays)]
-    return legend + [(line, "extreme ray") for line in lines[:1]]
+    ax.axhline(0, color=GRAY, linewidth=0.5)
+    ax.axvline(0, color=GRAY, linewidth=0.5)
+    return reach
 
 
-def _sliced(everything: Floats, shown: Floats, rays: Floats) -> list[Floats]:
+def _far(vectors: Floats, reach: Floats) -> Floats:
+    """The vectors, each stretched to end out of sight."""
+    return np.asarray(_FAR * vectors / np.linalg.norm(vectors / reach, axis=1, keepdims=True))
+
+
+def _edges(shown: Floats, rays: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """The first and the last of the shown vectors, counterclockwise."""
+    # As complex numbers, a quotient has the angle between two directions. Measured from the
+    # middle of the whole cone, no angle wraps around.
+    directions = (_far(shown, reach) / reach) @ [1, 1j]
+    middle = ((_far(rays, reach) / reach) @ [1, 1j]).sum()
+    order = np.argsort(np.angle(directions / middle))
+    return shown[order[0]], shown[order[-1]]
+
+
+def _wedge(ax: Axes, first: Floats, last: Floats, reach: Floats, style: dict[str, Any]) -> "Artist":
+    """Fill from `first` counterclockwise to `last`."""
+    start, end = (np.arctan2(y / reach[1], x / reach[0]) for x, y in (first, last))
+    opening = (end - start) % (2 * np.pi)
+    angles = start + np.linspace(0, opening, 9)
+    arc = _FAR * reach * np.column_stack([np.cos(angles), np.sin(angles)])
+    outline = np.vstack([[0, 0], arc])
+    return ax.fill(*outline.T, **style)[0]
+
+
+def _onto_slice(everything: Floats, shown: Floats, rays: Floats) -> list[Floats]:
     """Where each vector meets a plane that every ray crosses."""
     from scipy.optimize import nnls
 
@@ -119,16 +176,21 @@ def _sliced(everything: Floats, shown: Floats, rays: Floats) -> list[Floats]:
     scale = np.where(rays.any(axis=0), abs(rays).max(axis=0), 1)
     unit = rays / scale / np.linalg.norm(rays / scale, axis=1, keepdims=True)
     # The shortest point of their hull is the normal that is farthest from missing one.
-    normal = nnls(np.vstack([unit.T, np.ones(len(unit))]), [0, 0, 0, 1])[0] @ unit
+    shares, _ = nnls(np.vstack([unit.T, np.ones(len(unit))]), [0, 0, 0, 1])
+    normal = shares @ unit
     normal /= np.linalg.norm(normal)
-    across = np.linalg.svd(normal[None])[2][1:].T
-    return [
-        (vectors / scale) @ across / (vectors / scale @ normal)[:, None]
-        for vectors in (everything, shown, rays)
-    ]
+    # The first right singular vector is the normal itself, and the other two span the plane.
+    plane_axes = np.linalg.svd(normal[None]).Vh[1:].T
+
+    def crossings(vectors: Floats) -> Floats:
+        scaled = vectors / scale
+        heights = scaled @ normal
+        return np.asarray((scaled @ plane_axes) / heights[:, None])
+
+    return [crossings(everything), crossings(shown), crossings(rays)]
 
 
-def _slice(ax: Axes, shown: Floats, rays: Floats) -> Legend:
+def _draw_slice(ax: Axes, shown: Floats, rays: Floats) -> Legend:
     from scipy.spatial import ConvexHull, QhullError
 
     try:

@@ -1,7 +1,5 @@
 """What each demonstration of a lesson contributes."""
 
-from typing import Any
-
 import numpy as np
 
 import teachopt as to
@@ -13,6 +11,7 @@ from teachopt.plots.canvas import (
     ORANGE,
     RED,
     Axes,
+    Legend,
     add_legend,
     axes_or_new,
     label_ticks,
@@ -21,70 +20,106 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.plots.vectors import differences_of, rays_of, states_of
+from teachopt.plots.vectors import LessonOrStates, differences_of, rays_of, states_of
 from teachopt.problems.linear_instance import LinearInstance, require_linear
 from teachopt.results.lesson import Lesson
 
+# A row counts as on a ray within this many times its uncertainty. A tuning value: it decides only
+# where a mark is drawn.
+_NEAR = 4
 
-def coverage(instance: LinearInstance, lesson: Any, *, ax: "Axes | None" = None) -> Axes:
+
+def coverage(instance: LinearInstance, lesson: LessonOrStates, *, ax: "Axes | None" = None) -> Axes:
     """Which demonstration (row) shows which extreme ray (column), for a `Lesson` or state indices.
 
     The rays are ordered by the first demonstration that shows them.
     """
     require_linear(instance, "plots.coverage")
-    states, rays = states_of(instance, lesson), rays_of(instance, lesson)
-    shows = _shows(instance, lesson, states, rays)
-    first = np.vstack([shows, np.ones(len(rays), bool)]).argmax(axis=0)
-    shows = shows[:, np.lexsort([-shows.sum(axis=0), first])]
-    ax, times = axes_or_new(ax), shows.sum(axis=0)
-    size = float(np.clip((250 / max(*shows.shape, 1)) ** 2, 4, 90))
-    legend = []
-    for mask, color, marker, text in [
-        (shows & (times == 1), BLUE, "s", "shown here alone"),
-        (shows & (times > 1), ORANGE, "o", "shown more than once"),
-        (np.vstack([shows & False, times == 0]), RED, "X", "never shown"),
-    ]:
-        if mask.any():
-            marks = mark(ax, np.argwhere(mask)[:, ::-1], size, color, marker)
-            legend.append((marks, text))
-    labels = [instance.states[state] for state in states.tolist()] + ["none"] * (0 in times)
+    states = states_of(instance, lesson)
+    rays = rays_of(instance, lesson)
+    shows = _by_first_showing(_shows(instance, lesson, states, rays))
+    ax = axes_or_new(ax)
+    legend = _mark_showings(ax, shows)
+
+    shown_rays = np.count_nonzero(shows.any(axis=0))
+    labels = [instance.states[state] for state in states.tolist()]
+    if shown_rays < len(rays):
+        labels.append("none")
     label_ticks(ax.yaxis, labels)
     ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="extreme ray", ylabel="demonstration", ylim=(max(len(labels), 1) - 0.5, -0.5))
-    ax.set_xlim(-0.5 - len(rays) / 100, len(rays) * 1.01 - 0.5 + (len(rays) == 0))
-    covered = f"{np.count_nonzero(times):,} of {len(rays):,} extreme rays shown"
+    margin = 0.5 + len(rays) / 100
+    last_column = max(len(rays) - 1, 0)
+    ax.set_xlim(-margin, last_column + margin)
+    covered = f"{shown_rays:,} of {len(rays):,} extreme rays shown"
     set_title(ax, f"{short(instance.name)}  {covered}".strip())
     add_legend(ax, legend, 3)
     return ax
 
 
-def _shows(instance: LinearInstance, lesson: Any, states: Indices, rays: Matrix) -> Mask:
+def _by_first_showing(shows: Mask) -> Mask:
+    """Sort the columns by their first row, and then the most shown first."""
+    # The added row puts last the rays that are never shown.
+    first_row = np.vstack([shows, np.ones(shows.shape[1], bool)]).argmax(axis=0)
+    times = shows.sum(axis=0)
+    return shows[:, np.lexsort([-times, first_row])]
+
+
+def _mark_showings(ax: Axes, shows: Mask) -> Legend:
+    """The rays that are never shown get a row of their own, below the others."""
+    times = shows.sum(axis=0)
+    size = float(np.clip((250 / max(*shows.shape, 1)) ** 2, 4, 90))
+    legend: Legend = []
+    for mask, color, marker, text in [
+        (shows & (times == 1), BLUE, "s", "shown here alone"),
+        (shows & (times > 1), ORANGE, "o", "shown more than once"),
+        (np.vstack([np.zeros_like(shows), times == 0]), RED, "X", "never shown"),
+    ]:
+        if mask.any():
+            rows, columns = np.nonzero(mask)
+            legend.append((mark(ax, np.column_stack([columns, rows]), size, color, marker), text))
+    return legend
+
+
+def _shows(instance: LinearInstance, lesson: LessonOrStates, states: Indices, rays: Matrix) -> Mask:
+    """Whether each state has a difference on each ray."""
     shows = np.zeros((len(states), len(rays)), bool)
-    if shows.size and len((found := differences_of(instance, lesson, states)).cone):
-        exact = found.cone.exact and rays.dtype.kind == "i"
-        ray = (_same_ray if exact else _near_ray)(found.cone, rays)
-        shows[found.state[ray < len(rays)], ray[ray < len(rays)]] = True
+    if shows.size == 0:
+        return shows
+    found = differences_of(instance, lesson, states)
+    if len(found.cone) == 0:
+        return shows
+    in_integers = found.cone.exact and rays.dtype.kind == "i"
+    ray = _same_ray(found.cone, rays) if in_integers else _near_ray(found.cone, rays)
+    on_a_ray = ray < len(rays)
+    shows[found.state[on_a_ray], ray[on_a_ray]] = True
     return shows
 
 
 def _same_ray(cone: Cone, rays: Matrix) -> Indices:
     """Each row's ray, or a larger number where it is on none."""
     first, group = distinct_rows(cone.raw)
+    # Directions are numbered as they first appear, so with the rays on top each keeps its index.
     both = np.vstack([rays, dense(take_rows(cone.raw, first))])
-    lowest_terms = both // np.gcd.reduce(both, axis=1, keepdims=True, initial=0).clip(1)
-    return np.asarray(distinct_rows(lowest_terms)[1][len(rays) :][group])
+    divisors = np.gcd.reduce(both, axis=1, keepdims=True, initial=0).clip(min=1)
+    _, direction = distinct_rows(both // divisors)
+    return np.asarray(direction[len(rays) :][group])
 
 
 def _near_ray(cone: Cone, rays: Matrix) -> Indices:
+    """As `_same_ray`, up to the rows' uncertainty."""
     from scipy.spatial import KDTree
 
-    (first, group), scaled = distinct_rows(cone.unit), rays / cone.column_scale
-    distance, ray = KDTree(scaled / abs(scaled).max(axis=1, keepdims=True)).query(
+    first, group = distinct_rows(cone.unit)
+    scaled = rays / cone.column_scale
+    unit_rays = scaled / abs(scaled).max(axis=1, keepdims=True)
+    distance, ray = KDTree(unit_rays).query(
         dense(take_rows(cone.unit, first)),
         p=np.inf,
-        distance_upper_bound=8 * cone.uncertainty.max(),
+        # Only to cut the search short: it lies beyond every distance that is accepted below.
+        distance_upper_bound=2 * _NEAR * cone.uncertainty.max(),
     )
-    return np.where(distance[group] <= 4 * cone.uncertainty, ray[group], len(rays))
+    return np.where(distance[group] <= _NEAR * cone.uncertainty, ray[group], len(rays))
 
 
 def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
@@ -92,13 +127,15 @@ def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
     require_kind(lesson, Lesson, "lesson")
     if lesson.curve is None or lesson.determined is None:
         raise to.InputError("this lesson has no curve; make it with teach(..., budget=)")
-    ax, steps = axes_or_new(ax), np.arange(1, len(lesson.curve) + 1)
+    ax = axes_or_new(ax)
+    steps = np.arange(1, len(lesson.curve) + 1)
     marker = "o" if len(steps) < 60 else ""
-    line = ax.plot(steps, lesson.curve, color=BLUE, marker=marker, clip_on=False)[0]
-    wanted = set(lesson.question.get("targets", range(len(lesson.determined))))
-    targets = len(wanted.difference(lesson.dropped.states if lesson.dropped else ()))
-    most = (lesson.most_determined or 0) / max(targets, 1)
-    bound = ax.axhline(most, color=GRAY, linestyle="--")
+    (line,) = ax.plot(steps, lesson.curve, color=BLUE, marker=marker, clip_on=False)
+    targets = set(lesson.question.get("targets", range(len(lesson.determined))))
+    if lesson.dropped:
+        targets.difference_update(lesson.dropped.states)
+    best_share = (lesson.most_determined or 0) / max(len(targets), 1)
+    bound = ax.axhline(best_share, color=GRAY, linestyle="--")
     ax.set(xlabel="demonstrations", ylabel="share of states determined", ylim=(0, 1.03))
     ax.set_xlim(0, len(steps) + 0.5)
     ax.locator_params(axis="x", integer=True)

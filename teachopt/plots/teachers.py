@@ -1,13 +1,15 @@
 """A teacher, on the concept table and on the consistency graph."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 import teachopt as to
 from teachopt.catalogue.measures import MEASURES
-from teachopt.core.labels import position, printable
+from teachopt.core.labels import Label, position, printable
+from teachopt.core.matrices import Floats, Mask
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -15,8 +17,10 @@ from teachopt.plots.canvas import (
     PLAIN,
     RED,
     Axes,
+    Legend,
     add_legend,
     axes_or_new,
+    example_text,
     label_ticks,
     mark,
     require_kind,
@@ -25,12 +29,20 @@ from teachopt.plots.canvas import (
 )
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Dimension, headline, witness_text
+from teachopt.results.dimension import Dimension, Witness, headline, witness_text
 from teachopt.results.teacher import Teacher
 
-_MOST_ROWS, _MOST_COLUMNS, _MOST_NODES = 25, 30, 24
-_LONGEST_WITNESS = 52
+if TYPE_CHECKING:
+    from matplotlib.artist import Artist
+
+_MOST_ROWS = 25
+_MOST_COLUMNS = 30
+_MOST_NODES = 24
+_LARGEST_UNUSED_WITNESS = 3
+_LONGEST_WITNESS_LABEL = 52
+
 Witnesses = dict[int, list[tuple[int, bool]]]
+"""For the row of each taught concept, its examples as (column, whether it is in the concept)."""
 
 
 def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = None) -> Axes:
@@ -39,46 +51,23 @@ def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = 
     Of a large class, it shows the hardest concepts, and the elements they use. For `vcd`, it
     marks the shattered set.
     """
-    shown = _numbered(concepts, result, "plots.witnesses")
+    shown = _numbered_witnesses(concepts, result, "plots.witnesses")
     rows = _hardest(concepts, shown, _MOST_ROWS)
+    shattered = []
+    if result.measure == "vcd":
+        elements = result.evidence.elements
+        shattered = [position(concepts.domain, element, "element") for element in elements]
     uses = Counter(column for row in rows for column, _ in shown.get(row, ()))
-    shattered = result.evidence.elements if result.measure == "vcd" else ()
-    uses.update(position(concepts.domain, element, "element") for element in shattered)
-    columns = sorted(sorted(range(len(concepts.domain)), key=lambda c: -uses[c])[:_MOST_COLUMNS])
-    ax, places = axes_or_new(ax), {column: place for place, column in enumerate(columns)}
-    from matplotlib.colors import ListedColormap
-    from matplotlib.patches import Patch
+    uses.update(shattered)
+    most_used_first = sorted(range(len(concepts.domain)), key=lambda column: -uses[column])
+    columns = sorted(most_used_first[:_MOST_COLUMNS])
 
-    table = concepts.matrix[np.ix_(rows, columns)]
-    corners = np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5
-    colors = ListedColormap(["white", PALE])
-    ax.pcolormesh(*corners, table, cmap=colors, vmin=0, vmax=1, edgecolors="#DDDDDD", linewidth=0.5)
-    legend: list[tuple[Any, str]] = [(Patch(color=PALE), "in the concept")]
-    frames = [
-        ax.axvspan(places[c] - 0.45, places[c] + 0.45, fill=False, edgecolor=RED, linewidth=2)
-        for c in (uses if shattered else ())
-    ]
-    legend += [(frame, "shattered") for frame in frames[:1]]
-    size = float(np.clip((170 / max(table.shape)) ** 2, 14, 110))
-    for sign, color, marker, text in [
-        (True, BLUE, "o", "shown"),
-        (False, RED, "X", "shown as absent"),
-    ]:
-        cells = Counter(
-            (places[column], place)
-            for place, row in enumerate(rows)
-            for column, label in shown.get(row, ())
-            if label == sign and column in places
-        )
-        if cells:
-            marks = mark(ax, list(cells), size, color, marker)
-            legend.append((marks, text))
-        for cell, count in cells.items():
-            if count > 1:
-                offset = {"xytext": (size**0.5 / 2 + 1, -3), "textcoords": "offset points"}
-                ax.annotate(f"×{count}", cell, fontsize=8, **offset)  # type: ignore[arg-type]
+    ax = axes_or_new(ax)
+    legend = _draw_table(ax, concepts.matrix[np.ix_(rows, columns)])
+    legend += _frame_shattered(ax, [columns.index(column) for column in shattered])
+    legend += _mark_examples(ax, shown, rows, columns)
     labels = [concepts.concepts[row] for row in rows]
-    label_ticks(ax.yaxis, _noted(labels, result), _MOST_ROWS)
+    label_ticks(ax.yaxis, _noting_untaught(labels, result), _MOST_ROWS)
     label_ticks(ax.xaxis, [concepts.domain[column] for column in columns], _MOST_COLUMNS)
     ax.xaxis.tick_top()
     ax.set_ylim(len(rows) - 0.5, -0.5)
@@ -90,55 +79,120 @@ def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = 
     return ax
 
 
+def _draw_table(ax: Axes, table: Mask) -> Legend:
+    from matplotlib.colors import ListedColormap
+    from matplotlib.patches import Patch
+
+    height, width = table.shape
+    corners = np.arange(width + 1) - 0.5, np.arange(height + 1) - 0.5
+    colors = ListedColormap(["white", PALE])
+    ax.pcolormesh(*corners, table, cmap=colors, vmin=0, vmax=1, edgecolors="#DDDDDD", linewidth=0.5)
+    return [(Patch(color=PALE), "in the concept")]
+
+
+def _frame_shattered(ax: Axes, places: Sequence[int]) -> Legend:
+    frames = [
+        ax.axvspan(x - 0.45, x + 0.45, fill=False, edgecolor=RED, linewidth=2) for x in places
+    ]
+    return [(frames[0], "shattered")] if frames else []
+
+
+def _mark_examples(ax: Axes, shown: Witnesses, rows: list[int], columns: list[int]) -> Legend:
+    x_of = {column: x for x, column in enumerate(columns)}
+    size = float(np.clip((170 / max(len(rows), len(columns))) ** 2, 14, 110))
+    beside_mark = (size**0.5 / 2 + 1, -3)
+    legend: Legend = []
+    for sign, color, marker, text in [
+        (True, BLUE, "o", "shown"),
+        (False, RED, "X", "shown as absent"),
+    ]:
+        cells = Counter(
+            (x_of[column], y)
+            for y, row in enumerate(rows)
+            for column, label in shown.get(row, ())
+            if label == sign and column in x_of
+        )
+        if cells:
+            legend.append((mark(ax, list(cells), size, color, marker), text))
+        for cell, count in cells.items():
+            if count > 1:
+                ax.annotate(
+                    f"×{count}", cell, xytext=beside_mark, textcoords="offset points", fontsize=8
+                )
+    return legend
+
+
 def matching(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = None) -> Axes:
     """The consistency graph, with the edges that the teacher takes.
 
     Witnesses that the teacher leaves unused are drawn only while there are few.
     """
-    shown = _numbered(concepts, result, "plots.matching")
+    shown = _numbered_witnesses(concepts, result, "plots.matching")
     if result.measure == "vcd":
         raise to.InputError("vcd has no teacher; plots.witnesses marks its shattered set")
-    rows, examples = _hardest(concepts, shown, _MOST_NODES), _examples(result)
+    rows = _hardest(concepts, shown, _MOST_NODES)
     labels = [concepts.concepts[row] for row in rows]
-    taken = {label: result.teacher[label] for label in labels if label in result.teacher}
-    nodes = list(dict.fromkeys([*taken.values(), *_unused(concepts, result)]))
+    taken = [result.teacher[label] for label in labels if label in result.teacher]
+    nodes = list(dict.fromkeys([*taken, *_fitting_witnesses(concepts, result)]))
     if len(nodes) > _MOST_NODES:
-        nodes = list(dict.fromkeys(taken.values()))
-    ax, column_of = axes_or_new(ax), {element: i for i, element in enumerate(concepts.domain)}
-    lefts, rights = (np.linspace(1, 0, len(side) + 2)[1:-1] for side in (rows, nodes))
-    legend: dict[str, Any] = {}
-    for witness, right in zip(nodes, rights, strict=True):
-        pairs = witness if examples is Examples.LABELED else [(e, True) for e in witness]
-        table = concepts.matrix[np.ix_(rows, [column_of[element] for element, _ in pairs])]
-        for place in np.flatnonzero((table == [sign for _, sign in pairs]).all(axis=1)).tolist():
-            own = taken.get(labels[place]) == witness
-            legend["the teacher's choice" if own else "fits"] = ax.plot(
-                [0, 1],
-                [lefts[place], right],
-                color=RED if own else GRAY,
-                linewidth=2.5 if own else 0.6,
-                zorder=1 + own,
-            )[0]
-    sides = [
-        (0, lefts, map(short, _noted(labels, result)), "o", "right"),
-        (1, rights, map(_witness_label, nodes), "s", "left"),
-    ]
-    for x, heights, texts, marker, align in sides:
-        mark(ax, [(x, y) for y in heights], 36, "black", marker, zorder=3)
-        for y, text in zip(heights, texts, strict=True):
-            ax.text(1.08 * x - 0.04, y, printable(text), ha=align, va="center", fontsize=8, **PLAIN)
+        nodes = list(dict.fromkeys(taken))
+
+    ax = axes_or_new(ax)
+    legend = _draw_edges(ax, concepts, result, rows, nodes)
+    concept_texts = [short(label) for label in _noting_untaught(labels, result)]
+    _draw_nodes(ax, concept_texts, x=0, text_x=-0.04, marker="o", align="right")
+    witness_texts = [_witness_label(witness) for witness in nodes]
+    _draw_nodes(ax, witness_texts, x=1, text_x=1.04, marker="s", align="left")
     ax.set(xlim=(-0.35, 1.35), ylim=(0, 1))
     ax.set_axis_off()
     set_title(ax, _title(concepts, result), len(rows), len(concepts), "concepts")
-    add_legend(ax, [(line, text) for text, line in sorted(legend.items())])
+    add_legend(ax, legend)
     return ax
+
+
+def _heights(count: int) -> Floats:
+    """Where the nodes of one side stand, from the top down."""
+    return np.linspace(1, 0, count + 2)[1:-1]
+
+
+def _draw_edges(
+    ax: Axes, concepts: ConceptClass, result: Dimension, rows: list[int], nodes: list[Witness]
+) -> Legend:
+    """A line from each concept to each witness that fits it."""
+    column_of = {element: column for column, element in enumerate(concepts.domain)}
+    is_labeled = _examples(result) is Examples.LABELED
+    concept_heights = _heights(len(rows))
+    lines: dict[str, Artist] = {}
+    for witness, height in zip(nodes, _heights(len(nodes)), strict=True):
+        pairs = witness if is_labeled else [(element, True) for element in witness]
+        columns = [column_of[element] for element, _ in pairs]
+        signs = [sign for _, sign in pairs]
+        fits = (concepts.matrix[np.ix_(rows, columns)] == signs).all(axis=1)
+        for place in np.flatnonzero(fits).tolist():
+            ends = [0, 1], [concept_heights[place], height]
+            if result.teacher.get(concepts.concepts[rows[place]]) == witness:
+                (lines["the teacher's choice"],) = ax.plot(
+                    *ends, color=RED, linewidth=2.5, zorder=2
+                )
+            else:
+                (lines["fits"],) = ax.plot(*ends, color=GRAY, linewidth=0.6, zorder=1)
+    return [(lines[text], text) for text in sorted(lines)]
+
+
+def _draw_nodes(
+    ax: Axes, texts: Sequence[str], *, x: float, text_x: float, marker: str, align: str
+) -> None:
+    heights = _heights(len(texts))
+    mark(ax, [(x, y) for y in heights], 36, "black", marker, zorder=3)
+    for y, text in zip(heights, texts, strict=True):
+        ax.text(text_x, y, printable(text), ha=align, va="center", fontsize=8, **PLAIN)
 
 
 def _examples(result: Dimension) -> Examples:
     return result.learner.examples if result.learner else MEASURES[result.measure].examples
 
 
-def _numbered(concepts: ConceptClass, result: Dimension, function: str) -> Witnesses:
+def _numbered_witnesses(concepts: ConceptClass, result: Dimension, function: str) -> Witnesses:
     if hasattr(concepts, "support"):
         raise to.InputError(f"{function} takes a ConceptClass; a learner's is its .support")
     require_concepts(concepts, function)
@@ -151,33 +205,45 @@ def _numbered(concepts: ConceptClass, result: Dimension, function: str) -> Witne
 
 
 def _hardest(concepts: ConceptClass, shown: Witnesses, most: int) -> list[int]:
-    """Those with no witness, in at most half of the places if others wait; then the largest."""
+    """The rows to draw: first those with no witness, and then those with the largest.
+
+    The former take at most half of the places, unless there are places to spare.
+    """
     untaught = [row for row in range(len(concepts)) if row not in shown]
     taught = sorted(shown, key=lambda row: -len(shown[row]))
-    return sorted([*untaught[: most // 2], *taught, *untaught[most // 2 :]][:most])
+    half = most // 2
+    by_priority = untaught[:half] + taught + untaught[half:]
+    return sorted(by_priority[:most])
 
 
-def _noted(labels: list[Any], result: Dimension) -> list[Any]:
-    return [f"{short(c, 19)} (not taught)" if c in result.untaught else c for c in labels]
+def _noting_untaught(labels: Iterable[Label], result: Dimension) -> list[Label]:
+    return [
+        f"{short(label, 19)} (not taught)" if label in result.untaught else label
+        for label in labels
+    ]
 
 
-def _witness_label(witness: Any) -> str:
+def _witness_label(witness: Witness) -> str:
     """Whole examples, as many as fit."""
-    texts = [witness_text((example,))[1:-1] for example in witness]
-    if len(whole := witness_text(witness)) <= _LONGEST_WITNESS:
+    whole = witness_text(witness)
+    if len(whole) <= _LONGEST_WITNESS_LABEL:
         return whole
-    fitting = max(
-        1, int((np.cumsum([len(text) + 2 for text in texts]) < _LONGEST_WITNESS - 12).sum())
-    )
-    rest = [f"and {len(texts) - fitting} more"] if fitting < len(texts) else []
-    return "{" + ", ".join([*map(short, texts[:fitting]), *rest]) + "}"
+    texts = [example_text(example) for example in witness]
+    room = _LONGEST_WITNESS_LABEL - len("and 999 more")
+    ends = np.cumsum([len(text) + len(", ") for text in texts])
+    fitting = max(1, int(np.count_nonzero(ends < room)))
+    parts = [short(text) for text in texts[:fitting]]
+    if fitting < len(texts):
+        parts.append(f"and {len(texts) - fitting} more")
+    return "{" + ", ".join(parts) + "}"
 
 
-def _unused(concepts: ConceptClass, result: Dimension) -> list[Any]:
+def _fitting_witnesses(concepts: ConceptClass, result: Dimension) -> list[Witness]:
     """Every fitting witness up to the teacher's size, unless there would be too many to draw."""
-    size, examples = max(map(len, result.teacher.values()), default=0), _examples(result)
-    if max(concepts.matrix.shape) > _MOST_NODES or size > 3:
+    size = max(map(len, result.teacher.values()), default=0)
+    if max(concepts.matrix.shape) > _MOST_NODES or size > _LARGEST_UNUSED_WITNESS:
         return []
+    examples = _examples(result)
     graph = to.consistency_graph(
         concepts,
         size,

@@ -1,6 +1,7 @@
 """The difference vectors behind the pictures of a lesson."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,21 +11,26 @@ from teachopt.core.arguments import state_indices
 from teachopt.core.labels import jsonable
 from teachopt.core.matrices import Indices, Matrix
 from teachopt.problems.linear_instance import LinearInstance, demonstrations, of_states
-from teachopt.results.lesson import states_seen, tolerance_of
+from teachopt.results.lesson import Lesson, states_seen, tolerance_of
+
+LessonOrStates: TypeAlias = Lesson | Iterable[int | np.integer]
 
 
-def states_of(instance: LinearInstance, lesson: Any) -> Indices:
+def states_of(instance: LinearInstance, lesson: LessonOrStates) -> Indices:
     return np.array(states_seen(lesson, len(instance.states)), np.intp)
 
 
-def differences_of(instance: LinearInstance, lesson: Any, states: Indices) -> Differences:
-    """Of these states, of which there must be one. They are counted from 0."""
+def differences_of(
+    instance: LinearInstance, lesson: LessonOrStates | None, states: Indices
+) -> Differences:
+    """The differences of at least one state. In the result, `states[i]` is state i."""
     whole = len(states) == len(instance.states)
     return differences(instance if whole else of_states(instance, states), tolerance_of(lesson))
 
 
-def rays_of(instance: LinearInstance, lesson: Any) -> Matrix:
-    if not isinstance(lesson, to.Lesson):
+def rays_of(instance: LinearInstance, lesson: LessonOrStates | None) -> Matrix:
+    """The extreme rays that a `Lesson` has found, or else those of the instance."""
+    if not isinstance(lesson, Lesson):
         return to.teach(instance, method="greedy").rays
     own = demonstrations(instance, state_indices(lesson.states, len(instance.states), "lesson"))
     same_labels = jsonable(own) == jsonable(lesson.demonstrations)
