@@ -3,6 +3,9 @@
 import json
 import multiprocessing
 import os
+import signal
+import subprocess
+import sys
 from concurrent.futures import (
     BrokenExecutor,
     Executor,
@@ -99,3 +102,28 @@ def test_the_local_pool_replaces_dead_workers():
         with pytest.raises(BrokenExecutor):
             pool.submit(os._exit, 1).result()
         assert pool.submit(abs, -2).result() == 2
+
+
+def test_local_workers_share_the_cores_and_ignore_ctrl_c(monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "7")
+    monkeypatch.setattr(os, "cpu_count", lambda: 6)
+    with LocalPool(2) as pool:
+        assert list(pool.map(os.getenv, ["OMP_NUM_THREADS", "MKL_NUM_THREADS"])) == ["3", "7"]
+        assert pool.submit(signal.getsignal, signal.SIGINT).result() == signal.SIG_IGN
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["[job.cancel() for job in jobs]; pool.shutdown()", "os._exit(0)"],
+    ids=["stopped", "parent dies"],
+)
+def test_busy_local_workers_end_soon_and_silently(ending):
+    script = (
+        "import os, time; from teachopt.cli.local_pool import LocalPool\n"
+        "pool = LocalPool(1); pool.submit(abs, 1).result()\n"
+        "jobs = [pool.submit(time.sleep, 60) for _ in range(9)]; time.sleep(0.2)\n"
+    )
+    # A worker that lived on would hold the pipes open until the timeout.
+    done = subprocess.run([sys.executable, "-c", script + ending], capture_output=True, timeout=40)
+    assert (done.returncode, done.stderr) == (0, b"")
