@@ -1,4 +1,9 @@
-"""The `teachopt` command. Nothing here imports SciPy or Pyomo until a command runs."""
+"""The `teachopt` command.
+
+`--help` must not wait for NumPy, SciPy, pandas or Pyomo. So the modules of this package reach the
+public names through `teachopt`, which loads each on first use, and import any other module that
+needs one of these libraries inside the function that uses it.
+"""
 
 import sys
 from collections.abc import Sequence
@@ -35,15 +40,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return int(teachopt.main(arguments, "teachopt", standalone_mode=False) or Exit.ANSWERED)
+        code = teachopt.main(arguments, "teachopt", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return Exit.BAD_INPUT
     except click.ClickException as error:
-        click.echo(f"error: {' '.join(error.format_message().split())}", err=True)
+        one_line = " ".join(error.format_message().split())
+        click.echo(f"error: {one_line}", err=True)
         return Exit.BAD_INPUT
     except (click.Abort, KeyboardInterrupt):
         click.echo("interrupted", err=True)
         return Exit.INTERRUPTED
     except EXPECTED_ERRORS as error:
         return complain(error)
+    return int(code or Exit.ANSWERED)

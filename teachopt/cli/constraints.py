@@ -7,11 +7,16 @@ from typing import Any
 import click
 
 import teachopt as to
-from teachopt.cli.options import given, together
+from teachopt.cli.options import Flags
+from teachopt.core.files import as_path
+from teachopt.formats.contents import decode, naming, read_bytes
 
-_NAMES = ("costs", "shown", "forbidden", "targets", "budget", "episodes")
+_BETWEEN_JSON_LISTS = r"\]\s*,\s*\["
+_SLASH_OR_LINE_BREAK = r"/|\s*\n\s*"
+_WORD = r"[^\s,;\[\]]+"
+_LONGEST_QUOTE = 40
 
-flags = together(
+flags = Flags(
     click.option("--costs", metavar="C,C,...|FILE", help="One for each state."),
     click.option("--shown", metavar="STATES|FILE", help="Indices of the states already seen."),
     click.option("--forbidden", metavar="STATES|FILE", help="States that may not be shown."),
@@ -25,45 +30,43 @@ flags = together(
 )
 
 
-def take_constraints(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove these flags from a command's options, as keywords of `teach`."""
-    taken = given(**{name: options.pop(name) for name in _NAMES})
-    for name, value in taken.items():
-        if name != "budget" and (name, value) != ("episodes", "policy"):
-            lists = _number_lists(name, value)
-            if name != "episodes":
-                _require_plain_list(name, lists)
-            taken[name] = (
-                lists if name == "episodes" else [number for one in lists for number in one]
-            )
-    return taken
+def take_constraints(values: dict[str, Any]) -> dict[str, Any]:
+    """Move these flags out of a command's values. Those in use become keywords of `teach`."""
+    taken = flags.take(values)
+    return {name: _parsed(name, taken[name]) for name in flags.names if taken[name] is not None}
 
 
-def _require_plain_list(name: str, lists: list[list[float]]) -> None:
-    """A second column, or a mask, would otherwise be read as more numbers."""
-    if len(lists) > 1 and any(len(one) > 1 for one in lists):
+def _parsed(name: str, value: object) -> object:
+    if not isinstance(value, str):  # click has converted it
+        return value
+    if name == "episodes":
+        return value if value == "policy" else _number_lists(name, value)
+    return _one_list(name, _number_lists(name, value))
+
+
+def _one_list(name: str, lists: list[list[float]]) -> list[float]:
+    """Refuses a second column, or a mask, which would otherwise be read as more numbers."""
+    if len(lists) > 1 and any(len(row) > 1 for row in lists):
         raise to.InputError(f"--{name} takes one row or one column of numbers, with decimal points")
-    numbers = [number for one in lists for number in one]
+    numbers = [number for row in lists for number in row]
     if name != "costs" and len(set(numbers)) < len(numbers):
         raise to.InputError(f"--{name} repeats a number; it takes state indices, not a mask")
+    return numbers
 
 
 def _number_lists(name: str, value: str) -> list[list[float]]:
-    from teachopt.core.files import as_path
-    from teachopt.formats.contents import decode, naming, read_bytes
-
     text = value
     if os.path.exists(value):
         with naming(value):
             text = decode(read_bytes(as_path(value)))
-    # JSON's brackets separate episodes as well as line breaks do.
-    parts = re.split(
-        r"\]\s*,\s*\[" if "[" in text else r"/|\s*\n\s*", text.strip().removeprefix(name).strip()
-    )
+    # A file may have the flag's name as its header.
+    text = text.strip().removeprefix(name).strip()
+    parts = re.split(_BETWEEN_JSON_LISTS if "[" in text else _SLASH_OR_LINE_BREAK, text)
     try:
-        return [[_number(word) for word in re.findall(r"[^\s,;\[\]]+", part)] for part in parts]
+        return [[_number(word) for word in re.findall(_WORD, part)] for part in parts]
     except ValueError as error:
-        word = str(error).rpartition(": ")[2][:40]
+        # Python's message ends with the word, in quotes.
+        word = str(error).rpartition(": ")[2][:_LONGEST_QUOTE]
         raise to.InputError(
             f"--{name} takes numbers such as 3,5,8, or a file of them; got {word}"
         ) from None

@@ -4,11 +4,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any
 
 import click
 
+import teachopt as to
 from teachopt.core.errors import NotRealizableError, SolverError, TeachoptError, TimeLimitError
+from teachopt.core.status import Status
 
 EXPECTED_ERRORS = (TeachoptError, MemoryError)
 
@@ -37,6 +38,7 @@ _STOPS = {
 
 
 def complain(error: BaseException, subject: str = "") -> Exit:
+    """Print an error's line, and return its exit code."""
     from teachopt.core.labels import printable
 
     cause = "not enough memory for this input" if isinstance(error, MemoryError) else str(error)
@@ -45,17 +47,16 @@ def complain(error: BaseException, subject: str = "") -> Exit:
     return _ERROR_EXITS.get(type(error), Exit.BAD_INPUT)
 
 
-def exit_of(result: Any, subject: str) -> Exit:
+def exit_of(result: "to.Lesson | to.Dimension", subject: str) -> Exit:
     """The exit code that a result earns. An early stop is also noted on standard error."""
     stopped = result.stats["stopped"]
-    if (
-        result.status == "infeasible"
-        and hasattr(result, "demonstrations")
-        and stopped != "interrupt"
-    ):
-        return Exit.NO
-    if stopped is None or (stopped != "interrupt" and result.status in ("optimal", "infeasible")):
-        return Exit.ANSWERED
+    if stopped != "interrupt":
+        # An infinite dimension is an answer, but a lesson that cannot exist is not.
+        if result.status == Status.INFEASIBLE and isinstance(result, to.Lesson):
+            return Exit.NO
+        is_proved = result.status in (Status.OPTIMAL, Status.INFEASIBLE)
+        if stopped is None or is_proved:
+            return Exit.ANSWERED
     code, why = _STOPS[stopped]
     note(subject, why)
     return code

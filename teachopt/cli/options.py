@@ -12,18 +12,32 @@ from teachopt.problems.examples import PRIORS
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
+class Flags:
+    """Options that belong together. As a decorator, it adds them all to a command."""
+
+    def __init__(self, *options: Callable[[Any], Any]) -> None:
+        self._options = options
+
+    def __call__(self, command: Command) -> Command:
+        for option in reversed(self._options):
             command = option(command)
         return command
 
-    return decorate
+    @property
+    def names(self) -> list[str]:
+        """The keywords under which click passes their values."""
+        bare_command = click.command()(self(lambda: None))
+        return [option.name for option in bare_command.params if option.name]
+
+    def take(self, values: dict[str, Any]) -> dict[str, Any]:
+        """Move these flags' values out of those that a command was called with."""
+        names = self.names
+        return {name: values.pop(name) for name in list(values) if name in names}
 
 
 _SOLVER_HELP = "highs, glpk, cbc, scip, or another name that Pyomo knows."
 one_solver = click.option("--solver", default="highs", metavar="NAME", help=_SOLVER_HELP)
-many_solvers = together(
+many_solvers = Flags(
     click.option(
         "--solver",
         "solvers",
@@ -42,7 +56,7 @@ many_solvers = together(
 tolerance = click.option(
     "--tolerance", type=float, help="Relative error of a feature value. Default: its precision."
 )
-solving = together(
+solving = Flags(
     click.option("--time-limit", type=float, metavar="SECONDS", help="Stop early, with bounds."),
     click.option(
         "--presolve/--no-presolve", default=True, help="Without it, the solver does all the work."
@@ -59,11 +73,26 @@ empty_witness = click.option(
 )
 
 
-def _columns(flag: str, text: str) -> Callable[[Any], Any]:
-    def split(_context: Any, _option: Any, values: tuple[str, ...]) -> list[str] | None:
-        return [name for row in csv.reader(values) for name in row] or None
+def _column_names(
+    _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
+) -> list[str] | None:
+    """Each value is a line of CSV, so that a quoted name may hold a comma."""
+    return [name for row in csv.reader(values) for name in row] or None
 
-    return click.option(flag, multiple=True, metavar="A,B,...", callback=split, help=text)
+
+def _numbers(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> list[float] | None:
+    if text is None:
+        return None
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("expected numbers such as 1,-0.5,2") from None
+
+
+def _columns(flag: str, text: str) -> Callable[[Command], Command]:
+    return click.option(flag, multiple=True, metavar="A,B,...", callback=_column_names, help=text)
 
 
 _features = _columns("--features", "The table's columns to use. Default: all.")
@@ -71,16 +100,7 @@ _decimal = click.option(
     "--decimal", type=click.Choice([".", ","]), help="The table's decimal mark."
 )
 _sheet = click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx workbook.")
-
-
-def numbers(_context: Any, _option: Any, text: str | None) -> list[float] | None:
-    try:
-        return None if text is None else [float(part) for part in text.split(",")]
-    except ValueError:
-        raise click.BadParameter("expected numbers such as 1,-0.5,2") from None
-
-
-_policy_tables = together(
+_policy_tables = Flags(
     click.option("--state", metavar="COLUMN", help="The column that names the state."),
     click.option("--action", metavar="COLUMN", help="The column that names the action."),
     click.option("--chosen", metavar="COLUMN", help="The column that marks the choice."),
@@ -88,33 +108,31 @@ _policy_tables = together(
     click.option(
         "--weights",
         metavar="W,W,...",
-        callback=numbers,
+        callback=_numbers,
         help="Replace the choices by these weights' own.",
     ),
     click.option("--wide", is_flag=True, help="A row a state, with columns such as price.bus."),
 )
-_grids = together(
+_grids = Flags(
     click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
     click.option("--names/--no-names", default=None, help="Whether the first column has names."),
     click.option("--number-repeats", is_flag=True, help="Keep a repeated name, as 'frog (2)'."),
 )
-_concept_tables = together(
+_concept_tables = Flags(
     _columns("--many-valued", "Columns that give an element for each value, or 'all'."),
     click.option(
         "--missing", type=click.Choice(["false", "value", "drop"]), help="What a ? cell means."
     ),
     click.option("--merge-repeats", is_flag=True, help="Keep one of the concepts that are equal."),
 )
-reading_policies = together(_policy_tables, _features, _decimal, _sheet)
-reading_concepts = together(_features, _grids, _concept_tables, _sheet)
+reading_policies = Flags(_policy_tables, _features, _decimal, _sheet)
+reading_concepts = Flags(_features, _grids, _concept_tables, _sheet)
 _replacement = click.option(
     "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."
 )
-reading_learners = together(_replacement, _features, _decimal, _grids, _sheet)
-reading = together(
-    _policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _sheet
-)
-reporting = together(
+reading_learners = Flags(_replacement, _features, _decimal, _grids, _sheet)
+reading = Flags(_policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _sheet)
+reporting = Flags(
     click.option(
         "--format",
         "style",
@@ -130,7 +148,6 @@ def given(**keywords: Any) -> dict[str, Any]:
     return {key: value for key, value in keywords.items() if value is not None}
 
 
-def take_solving(options: dict[str, Any]) -> dict[str, Any]:
-    """Remove the `solving` flags from a command's options, as keywords of a solving function."""
-    taken = {key: options.pop(key) for key in ("time_limit", "presolve", "seed")}
-    return {**taken, "progress": sys.stderr.isatty()}
+def take_solving(values: dict[str, Any]) -> dict[str, Any]:
+    """Move the `solving` flags out of a command's values, as keywords of a solving function."""
+    return {**solving.take(values), "progress": sys.stderr.isatty()}

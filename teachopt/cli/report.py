@@ -5,16 +5,34 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import click
 
 import teachopt as to
+from teachopt.core.files import without_gzip, write_text
+from teachopt.formats.tables.table import csv_text
 
-Row = Mapping[str, Any]
+Row = Mapping[str, object]
+# So wide that no cell is ever wrapped.
+_CONSOLE_WIDTH = 10_000
 
 
-def table_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+class Serializable(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+def effort_columns(result: "to.Lesson | to.Dimension") -> Row:
+    seconds = result.stats["seconds"]
+    return {
+        "solver_calls": result.stats["solver_calls"],
+        "build": round(seconds["build"], 3),
+        "solve": round(seconds["solve"], 3),
+        "seconds": round(seconds["total"], 3),
+    }
+
+
+def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -31,10 +49,9 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
         # Text, so that brackets in a label are not read as markup.
         table.add_row(*(Text("-" if cell is None else printable(cell)) for cell in row))
     stream = io.StringIO()
-    Console(file=stream, width=10_000, color_system=None).print(table)
-    return "".join(
-        f"{line.rstrip()}\n" for line in stream.getvalue().replace("─", "-").splitlines()
-    )
+    Console(file=stream, width=_CONSOLE_WIDTH, color_system=None).print(table)
+    lines = stream.getvalue().replace("─", "-").splitlines()
+    return "".join(f"{line.rstrip()}\n" for line in lines)
 
 
 def require_writable(output: str | None, sources: Iterable[str] = ()) -> None:
@@ -42,33 +59,39 @@ def require_writable(output: str | None, sources: Iterable[str] = ()) -> None:
     if output is None:
         return
     path = Path(output).expanduser()
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "it is a folder" if path.is_dir() else "its folder does not exist"
-        raise to.InputError(f"cannot write {output}: {cause}")
+    if path.is_dir():
+        raise to.InputError(f"cannot write {output}: it is a folder")
+    if not path.parent.is_dir():
+        raise to.InputError(f"cannot write {output}: its folder does not exist")
     if path.is_file() and any(os.path.exists(name) and path.samefile(name) for name in sources):
         raise to.InputError(f"cannot write {output}: it is also an input")
 
 
 def report(
-    results: Sequence[Any], rows: Sequence[Row], text: str, style: str | None, output: str | None
+    results: Sequence[Serializable | dict[str, Any]],
+    rows: Sequence[Row],
+    text: str,
+    style: str | None,
+    output: str | None,
 ) -> None:
     """Print or save: `text` as the table, `rows` as CSV, or `results` as JSON."""
-    from teachopt.core.files import without_gzip, write_text
     from teachopt.formats.documents import json_text
-    from teachopt.formats.tables.table import csv_text
 
-    style = style or without_gzip(Path(output or "")).suffix.lower().lstrip(".")
-    chosen = text
+    if style is None and output is not None:
+        style = without_gzip(Path(output)).suffix.lower().lstrip(".")
     if style == "json":
-        chosen = json_text(
-            [result if isinstance(result, dict) else result.to_dict() for result in results]
-        )
+        documents = [one if isinstance(one, dict) else one.to_dict() for one in results]
+        formatted = json_text(documents)
     elif style == "csv":
-        chosen = csv_text([rows[0], *(row.values() for row in rows)])
+        header = list(rows[0])
+        formatted = csv_text([header, *(row.values() for row in rows)])
+    else:
+        formatted = text
     if output is None:
-        click.echo(chosen, nl=False)
+        click.echo(formatted, nl=False)
         return
     try:
-        write_text(output, chosen)
+        write_text(output, formatted)
     finally:
+        # Even if the file cannot be written, the work is not lost.
         click.echo(text, nl=False)

@@ -4,110 +4,166 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import teachopt as to
+
+if TYPE_CHECKING:
+    from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+
+WholeInstance: TypeAlias = "to.LinearInstance | to.ConceptClass | ProbabilisticLearner"
+Instance: TypeAlias = "WholeInstance | to.ChunkedInstance"
 
 
 @dataclass(frozen=True)
 class Family:
     parameters: str
     summary: str
-    make: Callable[..., Any]
+    make: Callable[..., "to.LinearInstance | to.ConceptClass"]
 
 
-def _family(parameters: str, summary: str, function: str, **keywords: Any) -> Family:
-    return Family(
-        parameters, summary, lambda *sizes: getattr(to.families, function)(*sizes, **keywords)
-    )
+class Kind(NamedTuple):
+    """A kind of instance: its name for `read`, its name in messages, and the command for it."""
+
+    name: str
+    noun: str
+    command: str
 
 
-def _cycle_balls(n: int) -> Any:
+POLICY = Kind("policy", "LinearInstance", "teach")
+CONCEPTS = Kind("concepts", "ConceptClass", "dimension")
+LEARNER = Kind("learner", "probabilistic learner", "teach-learner")
+
+
+def _cycle_balls(n: int) -> "to.ConceptClass":
     import networkx as nx
 
     from teachopt.core.arguments import whole_number
     from teachopt.problems.concept_class import require_class_within
 
-    require_class_within(whole_number(n, "the length of the cycle", least=3) * (n // 2), n)
+    whole_number(n, "the length of the cycle", least=3)
+    radii = n // 2
+    require_class_within(n * radii, n)
     return to.families.balls(nx.cycle_graph(n))
 
 
+# Each is a lambda, since the first use of `to.families` loads SciPy.
 FAMILIES = {
-    "diamonds": _family("N", "policy: pick the diamond with most edges from N slots", "diamonds"),
-    "maze": _family("N", "policy: an N x N grid, local features", "maze"),
-    "maze-global": _family(
-        "N", "policy: an N x N grid, global features", "maze", features="global"
+    "diamonds": Family(
+        "N",
+        "policy: pick the diamond with most edges from N slots",
+        lambda n: to.families.diamonds(n),
     ),
-    "tower": _family("N", "policy: regular polygons with 2 to N sides", "polygon_tower"),
-    "powerset": _family("N", "class: every subset of N elements", "powerset"),
-    "singletons": _family("N", "class: each of N elements alone", "singletons"),
-    "singletons-empty": _family(
-        "N", "class: the same, and the empty set", "singletons", empty=True
+    "maze": Family("N", "policy: an N x N grid, local features", lambda n: to.families.maze(n)),
+    "maze-global": Family(
+        "N",
+        "policy: an N x N grid, global features",
+        lambda n: to.families.maze(n, features="global"),
     ),
-    "thresholds": _family("N", "class: the prefixes of N points", "thresholds"),
-    "intervals": _family("N", "class: the intervals of N points, and the empty set", "intervals"),
-    "monomials": _family("N", "class: conjunctions over N variables", "monomials"),
-    "parities": _family("N", "class: parities over N variables", "parities"),
-    "warmuth": _family("", "class: Warmuth's ten concepts", "warmuth"),
+    "tower": Family(
+        "N", "policy: regular polygons with 2 to N sides", lambda n: to.families.polygon_tower(n)
+    ),
+    "powerset": Family("N", "class: every subset of N elements", lambda n: to.families.powerset(n)),
+    "singletons": Family(
+        "N", "class: each of N elements alone", lambda n: to.families.singletons(n)
+    ),
+    "singletons-empty": Family(
+        "N", "class: the same, and the empty set", lambda n: to.families.singletons(n, empty=True)
+    ),
+    "thresholds": Family(
+        "N", "class: the prefixes of N points", lambda n: to.families.thresholds(n)
+    ),
+    "intervals": Family(
+        "N",
+        "class: the intervals of N points, and the empty set",
+        lambda n: to.families.intervals(n),
+    ),
+    "monomials": Family(
+        "N", "class: conjunctions over N variables", lambda n: to.families.monomials(n)
+    ),
+    "parities": Family("N", "class: parities over N variables", lambda n: to.families.parities(n)),
+    "warmuth": Family("", "class: Warmuth's ten concepts", lambda: to.families.warmuth()),
     "balls-cycle": Family("N", "class: the balls of a cycle with N nodes", _cycle_balls),
-    "tournament": _family("N", "class: who beats each of N players, at random", "tournament"),
-    "coins": _family("N", "class: N concepts that all hold H and T", "coins"),
+    "tournament": Family(
+        "N", "class: who beats each of N players, at random", lambda n: to.families.tournament(n)
+    ),
+    "coins": Family("N", "class: N concepts that all hold H and T", lambda n: to.families.coins(n)),
     "random": Family(
         "M,N,SEED",
         "class: the distinct ones among M random concepts over N elements",
         lambda m, n, seed: to.families.random_class(m, n, seed=seed),
     ),
 }
-# For each class of instance: its kind of table, and the command that takes it.
-_KINDS = {
-    "LinearInstance": ("policy", "teach"),
-    "ConceptClass": ("concepts", "dimension"),
-    "ProbabilisticLearner": ("learner", "teach-learner"),
-}
 _MOST_SLOTS_IN_MEMORY = 8
+# Flags that are False when they are not used. The others are None.
 _SWITCHES = ("wide", "number_repeats")
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
+_WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
 
 
-def load(source: str, kind: str | None = None, merge_repeats: bool = False, **reading: Any) -> Any:
+def load(
+    source: str, kind: Kind | None = None, merge_repeats: bool = False, **reading: Any
+) -> WholeInstance:
     """The instance that a source names. A file wins over a family of the same name."""
-    is_family = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
-    if is_family and not os.path.exists(source):
-        for flag, value in reading.items():
-            if value is not None and (value is not False or flag not in _SWITCHES):
-                raise to.InputError(
-                    f"--{flag.replace('_', '-')} is for files; {source} is a family"
-                )
+    looks_like_family = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
+    instance: WholeInstance
+    if looks_like_family and not os.path.exists(source):
+        _refuse_reading_flags(source, reading)
         instance = make_family(source)
     else:
-        instance = to.read(source, kind=kind, **reading)
-    found = next((c.__name__ for c in type(instance).__mro__ if c.__name__ in _KINDS), None)
-    if found is None:
-        raise to.InputError(f"{source} holds results; expected an instance")
-    if kind and kind != _KINDS[found][0]:
-        raise to.InputError(f"{source} is a {found}; use: teachopt {_KINDS[found][1]}")
-    return instance.merge_repeats() if merge_repeats and found == "ConceptClass" else instance
+        instance = _read_instance(source, kind, reading)
+    found = _kind_of(instance)
+    if kind is not None and found != kind:
+        raise to.InputError(f"{source} is a {found.noun}; use: teachopt {found.command}")
+    if merge_repeats and isinstance(instance, to.ConceptClass):
+        return instance.merge_repeats()
+    return instance
 
 
-def chunked_family(source: str) -> Any:
-    """The source in chunks, if it is a family that would fill the memory; otherwise None."""
+def _refuse_reading_flags(family: str, reading: dict[str, Any]) -> None:
+    for name, value in reading.items():
+        is_unused = value is None or (name in _SWITCHES and value is False)
+        if not is_unused:
+            raise to.InputError(f"--{name.replace('_', '-')} is for files; {family} is a family")
+
+
+def _read_instance(path: str, kind: Kind | None, reading: dict[str, Any]) -> WholeInstance:
+    content: WholeInstance | to.Lesson | to.Dimension | list[object] = to.read(
+        path, kind=kind.name if kind else None, **reading
+    )
+    if isinstance(content, list | to.Lesson | to.Dimension):
+        raise to.InputError(f"{path} holds results; expected an instance")
+    return content
+
+
+def _kind_of(instance: WholeInstance) -> Kind:
+    if isinstance(instance, to.LinearInstance):
+        return POLICY
+    if isinstance(instance, to.ConceptClass):
+        return CONCEPTS
+    return LEARNER
+
+
+def chunked_family(source: str) -> "to.ChunkedInstance | None":
+    """The source in chunks, if it is a family that would fill the memory."""
     found = re.fullmatch(r"diamonds:(\d{1,30})", source)
-    if found and int(found[1]) > _MOST_SLOTS_IN_MEMORY and not os.path.exists(source):
-        return to.families.diamonds_in_chunks(int(found[1]))
-    return None
+    if found is None or os.path.exists(source):
+        return None
+    slots = int(found[1])
+    return to.families.diamonds_in_chunks(slots) if slots > _MOST_SLOTS_IN_MEMORY else None
 
 
-def make_family(source: str) -> Any:
+def make_family(source: str) -> "to.LinearInstance | to.ConceptClass":
     from teachopt.core.arguments import one_of
 
-    name, _, sizes = source.partition(":")
+    name, _, after_colon = source.partition(":")
     family = FAMILIES[one_of(name, FAMILIES, "family")]
-    numbers = sizes.split(",") if sizes else []
-    expected = family.parameters.count(",") + bool(family.parameters)
-    if len(numbers) != expected or not all(re.fullmatch(r"-?\d{1,30}", n) for n in numbers):
+    sizes = after_colon.split(",") if after_colon else []
+    parameters = family.parameters.split(",") if family.parameters else []
+    if len(sizes) != len(parameters) or not all(map(_WHOLE_NUMBER.fullmatch, sizes)):
         raise to.InputError(f"{source}: write {usage(name)}, with whole numbers")
-    return family.make(*map(int, numbers))
+    return family.make(*map(int, sizes))
 
 
 def usage(name: str) -> str:

@@ -1,17 +1,18 @@
 """Where chunks, and the work on each concept, are done."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 import click
 
 import teachopt as to
-from teachopt.cli.options import together
-from teachopt.core.errors import missing_extra
+from teachopt.cli.options import Flags
 
-flags = together(
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+flags = Flags(
     click.option(
         "--workers",
         type=click.IntRange(1, 1024),
@@ -22,17 +23,15 @@ flags = together(
 
 
 @contextmanager
-def executor_for(workers: int | None, scheduler: str | None) -> Iterator[Any]:
+def executor_for(workers: int | None, scheduler: str | None) -> Iterator["Executor | None"]:
     if workers and scheduler:
         raise to.InputError("use --workers or --scheduler, not both")
+    # Both modules are slow to import, and `--help` would wait for them.
     if scheduler:
-        # Dask logs tracebacks for what we report in one line.
-        logging.disable(logging.ERROR)
-        try:
-            with _dask_client(scheduler) as client:
-                yield client.get_executor(pure=False)
-        finally:
-            logging.disable(logging.NOTSET)
+        from teachopt.cli.cluster import cluster_executor
+
+        with cluster_executor(scheduler) as executor:
+            yield executor
     elif workers:
         from teachopt.cli.local_pool import LocalPool
 
@@ -40,14 +39,3 @@ def executor_for(workers: int | None, scheduler: str | None) -> Iterator[Any]:
             yield pool
     else:
         yield None
-
-
-def _dask_client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise missing_extra("--scheduler", '"dask[distributed]"', "dask") from None
-    try:
-        return Client(address, timeout=10)
-    except (OSError, ValueError) as error:
-        raise to.SolverError(f"cannot reach the Dask scheduler at {address}: {error}") from error

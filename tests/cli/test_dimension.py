@@ -1,5 +1,6 @@
 import json
 
+import teachopt as to
 from teachopt.catalogue.measures import PROFILE
 
 
@@ -36,6 +37,14 @@ def test_saved_and_typed_teachers_verify(cli, tmp_path):
 def test_the_wrong_command_names_the_right_one(cli):
     assert "use: teachopt dimension" in cli("teach", "powerset:2")[2]
     assert "use: teachopt teach" in cli("dimension", "maze:3")[2]
+
+
+def test_a_learner_or_a_result_is_no_concept_class(cli, tmp_path):
+    path = tmp_path / "a.json"
+    to.write(to.WSCLearner([[1, 2], [2, 1]], replacement=True), path)
+    assert "is a probabilistic learner; use: teachopt teach-learner" in cli("dimension", path)[2]
+    to.write(to.dimension(to.families.powerset(1), "td"), path)
+    assert "holds results" in cli("dimension", path)[2]
 
 
 def test_the_time_limit_has_its_exit_code(cli):

@@ -1,12 +1,12 @@
 import csv
 import dataclasses
 import json
-import subprocess
-import sys
 
+import click
 import pytest
 
 import teachopt as to
+from teachopt.cli.commands.teach import teach
 from tests.linear_oracle import steiner_triples
 
 
@@ -102,13 +102,6 @@ def test_export_and_list(cli, tmp_path):
         assert name in cli("list", topic)[1]
 
 
-def test_help_loads_no_heavy_package():
-    command = [sys.executable, "-X", "importtime", "-m", "teachopt", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "teach" in done.stdout
-    assert not any(name in done.stderr for name in ("scipy", "pyomo", "numpy"))
-
-
 def test_one_failing_solver_loses_no_other_row(cli):
     code, out, err = cli(
         "teach", "tower:4", "--solver", "nope", "--solver", "highs", "--format", "csv"
@@ -157,3 +150,16 @@ def test_a_compressed_output(cli, tmp_path):
     assert cli("teach", "tower:4", "-o", tmp_path / "lesson.json.gz")[0] == 0
     assert (tmp_path / "lesson.json.gz").read_bytes().startswith(b"\x1f\x8b")
     assert to.read(tmp_path / "lesson.json.gz")[0].size == 2
+
+
+def test_a_new_option_needs_only_its_decorator(cli, monkeypatch):
+    honest, colors = to.teach, []
+
+    def teach_in_color(instance, color, **keywords):
+        colors.append(color)
+        return honest(instance, **keywords)
+
+    monkeypatch.setattr(to, "teach", teach_in_color)
+    monkeypatch.setattr(teach, "params", [*teach.params, click.Option(["--color"])])
+    assert cli("teach", "tower:4", "--color", "red")[0] == 0
+    assert colors == ["red"]

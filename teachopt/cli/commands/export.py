@@ -8,7 +8,7 @@ import teachopt as to
 from teachopt.cli import constraints, options
 from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import require_writable
-from teachopt.cli.sources import load
+from teachopt.cli.sources import WholeInstance, load
 
 
 @click.command()
@@ -27,18 +27,20 @@ from teachopt.cli.sources import load
 @options.reading
 def export(source: str, formulation: str, output: str, **flags: Any) -> None:
     """Write a problem as an LP or MPS file, for any solver."""
-    from teachopt.catalogue.formulations import FORMULATIONS
-
     require_writable(output, [source])
+    reading = options.reading.take(flags)
     keywords = constraints.take_constraints(flags)
-    # The flags that some formulation takes go to the builder, and the rest to the reader.
-    known = {option for record in FORMULATIONS.values() for option in record.options}
-    keywords.update(
-        options.given(**{name: flags.pop(name) for name in list(flags) if name in known})
-    )
-    instance = load(source, **flags)
+    # Every flag that is left is an option of some formulation.
+    keywords.update(options.given(**flags))
+    instance = load(source, **reading)
     if "concept" in keywords:
-        by_text = {str(label): label for label in getattr(instance, "concepts", ())}
-        keywords["concept"] = by_text.get(keywords["concept"], keywords["concept"])
+        keywords["concept"] = _concept_named(keywords["concept"], instance)
     with warnings_as_notes("note"):
         to.write_model(to.build_model(instance, formulation, **keywords), output)
+
+
+def _concept_named(text: str, instance: WholeInstance) -> object:
+    """The label that is written this way. Failing that the text, for `build_model` to refuse."""
+    if isinstance(instance, to.LinearInstance):
+        return text
+    return {str(label): label for label in instance.concepts}.get(text, text)

@@ -1,18 +1,28 @@
-"""`teachopt teach`."""
+"""`teachopt teach`.
 
+An option that `teach` neither names as a parameter nor takes out with its group is passed on to
+`teachopt.teach` as a keyword. So a new one needs only its decorator.
+"""
+
+from collections.abc import Hashable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import teachopt as to
 from teachopt.cli import constraints, options, pictures, workers
-from teachopt.cli.batch import Batch, effort_columns
-from teachopt.cli.exits import note
-from teachopt.cli.report import Row, report, require_writable, table_text
-from teachopt.cli.sources import chunked_family, load
+from teachopt.cli.batch import Batch
+from teachopt.cli.lesson_report import Taught, report_lessons
+from teachopt.cli.report import require_writable
+from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.core.status import ANSWERED
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from teachopt.results.reason import Reason
 
 
 @click.command()
@@ -42,6 +52,7 @@ def teach(
     sources: tuple[str, ...],
     explain: bool,
     solvers: tuple[str, ...],
+    repeat: int,
     style: str | None,
     output: str | None,
     plot: str | None,
@@ -50,108 +61,43 @@ def teach(
     """Find the fewest demonstrations that teach a policy."""
     require_writable(output, sources)
     pictures.require_drawable(plot, sources, output)
+    reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
-    reasons: dict[Any, Any] = {}
-    asked = {name: flags.pop(name) for name in ("method", "on_conflict", "tolerance")}
-    asked.update(constraints.take_constraints(flags))
+    where = workers.flags.take(flags)
+    asked = constraints.take_constraints(flags)
+    asked.update(flags)
 
-    def job(instance: "to.LinearInstance", solver: str) -> "to.Lesson":
+    batch: Batch[to.Lesson] = Batch(repeat, plot)
+    reasons: dict[Hashable, list[Reason] | None] = {}
+    chunks_will_do = not explain and not needs_every_state(asked)
+
+    def read(source: str) -> Instance:
+        chunks = chunked_family(source) if chunks_will_do else None
+        return chunks or load(source, POLICY, **reading)
+
+    def job(instance: "to.LinearInstance", solver: str, executor: "Executor | None") -> "to.Lesson":
         lesson = to.teach(instance, solver=solver, executor=executor, **asked, **solving)
-        key, found = _key(batch.source, lesson), lesson.status in ANSWERED
-        if explain and found and not lesson.stats["stopped"] and key not in reasons:
-            why = partial(to.explain, instance, lesson, solver=solver, **solving)
-            reasons[key] = batch.attempt(why, instance.name)
+        is_finished = lesson.status in ANSWERED and not lesson.stats["stopped"]
+        key = _reasons_key(batch.source, lesson)
+        if explain and is_finished and key not in reasons:
+            find_reasons = partial(to.explain, instance, lesson, solver=solver, **solving)
+            reasons[key] = batch.attempt(find_reasons, instance.name)
         return lesson
 
-    batch = Batch(flags.pop("repeat"), plot)
-    whole = explain or needs_every_state(asked)
-
-    def instance_of(source: str) -> Any:
-        return (not whole and chunked_family(source)) or load(source, kind="policy", **flags)
-
     batch.warm_up(solvers)
-    with workers.executor_for(flags.pop("workers"), flags.pop("scheduler")) as executor:
-        batch.run(sources, instance_of, [partial(job, solver=solver) for solver in solvers])
-    if batch.results:
-        _report(batch, reasons, style, output)
+    with workers.executor_for(**where) as executor:
+        jobs = [partial(job, solver=solver, executor=executor) for solver in solvers]
+        batch.run(sources, read, jobs)
+    results = [
+        Taught(source, lesson, reasons.get(_reasons_key(source, lesson)))
+        for source, lesson in batch.results
+    ]
+    if results:
+        report_lessons(results, style, output)
     batch.draw()
     return batch.code
 
 
-def _key(source: str, lesson: "to.Lesson") -> tuple[Any, ...]:
+def _reasons_key(source: str, lesson: "to.Lesson") -> Hashable:
+    """A lesson is explained once, however many solvers or repeats find it."""
     return source, lesson.states, lesson.episodes
-
-
-def _report(batch: Batch, reasons: dict[Any, Any], style: str | None, output: str | None) -> None:
-    from teachopt.core.labels import printable
-    from teachopt.results.lesson import dropped_text, lesson_notes
-
-    rows = [_row(source, lesson) for source, lesson in batch.results]
-    names = [name for name in rows[0] if name not in ("cost", "states")]
-    text, documents = table_text(names, [[row[name] for name in names] for row in rows]), []
-    for source, lesson in batch.results:
-        if lesson.dropped:
-            note(source, dropped_text(lesson.dropped, most=len(lesson.dropped.states)))
-        why = reasons.get(_key(source, lesson))
-        parts = [_demonstrations(lesson)] if len(rows) == 1 and lesson.size else []
-        parts += [
-            "".join(f"{line}\n" for line in lesson_notes(lesson)),
-            _reasons(why) if why else "",
-        ]
-        if any(parts) and len(rows) > 1:
-            text += f"\n{printable(source)}, by {lesson.stats['solver']}:"
-        text += "".join(f"\n{part}" for part in parts if part)
-        documents.append(
-            {**lesson.to_dict(), "reasons": [one.to_dict() for one in why]} if why else lesson
-        )
-    report(documents, rows, text, style, output)
-
-
-def _row(source: str, lesson: "to.Lesson") -> Row:
-    found = lesson.status in ANSWERED
-    return {
-        "source": source,
-        "method": lesson.method,
-        "solver": lesson.stats["solver"],
-        "status": lesson.status,
-        "size": lesson.size if found else None,
-        "cost": lesson.cost if found else None,
-        "lower_bound": lesson.lower_bound,
-        "rays": lesson.stats.get("rays"),
-        **effort_columns(lesson),
-        "states": " ".join(map(str, lesson.states)),
-    }
-
-
-def _demonstrations(lesson: "to.Lesson") -> str:
-    rows = [
-        (index, *pair) for index, pair in zip(lesson.states, lesson.demonstrations, strict=True)
-    ]
-    return table_text(["index", "state", "action"], rows)
-
-
-def _reasons(reasons: list[Any]) -> str:
-    from teachopt.core.labels import listed
-
-    rows = [
-        (
-            reason.index,
-            "yes" if reason.necessary else "no",
-            listed(reason.replacements, 4) or None,
-            listed(reason.errs_in, 4) or None,
-            None
-            if reason.weights is None
-            else " ".join(f"{weight:.6g}" for weight in reason.weights),
-        )
-        for reason in reasons
-    ]
-    return table_text(
-        [
-            "index",
-            "in every best lesson",
-            "could be replaced by",
-            "else errs in",
-            "with the weights",
-        ],
-        rows,
-    )

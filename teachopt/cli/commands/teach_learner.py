@@ -7,7 +7,8 @@ import click
 
 import teachopt as to
 from teachopt.cli import options, pictures, workers
-from teachopt.cli.commands.dimension import measure_all
+from teachopt.cli.measuring import measure_all
+from teachopt.cli.sources import LEARNER
 
 
 @click.command("teach-learner")
@@ -31,4 +32,4 @@ def teach_learner(
     A SOURCE is a ground distribution: a row of probabilities or counts for each concept.
     """
     asked = options.given(max_size=max_size, empty_witness=empty_witness)
-    return measure_all(sources, "learner", [partial(to.teach_learner, **asked)], **flags)
+    return measure_all(sources, LEARNER, [partial(to.teach_learner, **asked)], **flags)

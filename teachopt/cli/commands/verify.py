@@ -1,7 +1,7 @@
 """`teachopt verify`."""
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,6 +10,9 @@ from teachopt.cli import constraints, options
 from teachopt.cli.exits import Exit
 from teachopt.cli.report import report, require_writable
 from teachopt.cli.sources import load
+
+if TYPE_CHECKING:
+    from teachopt.core.verdict import Verdict
 
 
 @click.command()
@@ -27,11 +30,6 @@ from teachopt.cli.sources import load
 def verify(
     source: str,
     answer: str,
-    measure: str | None,
-    empty_witness: bool | None,
-    prior: str | None,
-    tolerance: float | None,
-    solver: str,
     style: str | None,
     output: str | None,
     **flags: Any,
@@ -41,31 +39,36 @@ def verify(
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
     object from each concept to its witness.
     """
-    from teachopt.core.labels import printable
-
     require_writable(output, [source, answer])
-    keywords = options.given(
-        measure=measure, empty_witness=empty_witness, prior=prior, tolerance=tolerance
-    )
-    keywords.update(solver=solver, **options.take_solving(flags))
-    keywords.update(constraints.take_constraints(flags))
-    instance = load(source, **flags)
+    reading = options.reading.take(flags)
+    keywords = options.take_solving(flags) | constraints.take_constraints(flags)
+    # Every flag that is left is a keyword of `to.verify`.
+    keywords.update(options.given(**flags))
+    instance = load(source, **reading)
     verdicts = [to.verify(instance, one, **keywords) for one in _answers(answer, instance.name)]
-    lines = []
-    for verdict in verdicts:
-        lines.append(printable(verdict))
-        if hasattr(verdict.counterexample, "weights"):
-            lines.append(f"weights: {verdict.counterexample.weights.tolist()}")
     rows = [{"valid": verdict.valid, "reason": verdict.reason} for verdict in verdicts]
-    report(verdicts, rows, "\n".join(lines) + "\n", style, output)
+    report(verdicts, rows, "".join(map(_verdict_text, verdicts)), style, output)
     return Exit.ANSWERED if all(verdicts) else Exit.NO
 
 
-def _answers(answer: str, name: str) -> list[Any]:
+def _verdict_text(verdict: "Verdict") -> str:
+    from teachopt.core.labels import printable
+    from teachopt.results.counterexamples import ErringWeights
+
+    text = f"{printable(verdict)}\n"
+    if isinstance(verdict.counterexample, ErringWeights):
+        text += f"weights: {verdict.counterexample.weights.tolist()}\n"
+    return text
+
+
+def _answers(answer: str, instance_name: str) -> list[Any]:
+    """Results, lists of state indices, or teachers."""
     from teachopt.formats.answers import read_answers, typed_indices
 
-    if not os.path.exists(answer) and (indices := typed_indices(answer)) is not None:
+    indices = None if os.path.exists(answer) else typed_indices(answer)
+    if indices is not None:
         return [indices]
     answers = read_answers(answer)
     # A file may hold the results for several sources.
-    return [one for one in answers if getattr(one, "name", None) == name] or answers
+    results = [one for one in answers if isinstance(one, to.Lesson | to.Dimension)]
+    return [result for result in results if result.name == instance_name] or answers
