@@ -9,7 +9,6 @@ import click
 import teachopt as to
 from teachopt.cli.options import Flags
 from teachopt.core.files import as_path
-from teachopt.formats.contents import decode, naming, read_bytes
 
 _BETWEEN_JSON_LISTS = r"\]\s*,\s*\["
 _SLASH_OR_LINE_BREAK = r"/|\s*\n\s*"
@@ -55,6 +54,9 @@ def _one_list(name: str, lists: list[list[float]]) -> list[float]:
 
 
 def _number_lists(name: str, value: str) -> list[list[float]]:
+    # Decoding text takes a library that `--help` should not wait for.
+    from teachopt.formats.contents import decode, naming, read_bytes
+
     text = value
     if os.path.exists(value):
         with naming(value):

@@ -7,7 +7,17 @@ import pytest
 
 from teachopt.cli import teachopt
 
-HEAVY = {"matplotlib", "multiprocessing", "networkx", "numpy", "pandas", "pyomo", "rich", "scipy"}
+HEAVY = {
+    "charset_normalizer",
+    "matplotlib",
+    "multiprocessing",
+    "networkx",
+    "numpy",
+    "pandas",
+    "pyomo",
+    "rich",
+    "scipy",
+}
 
 
 @pytest.mark.parametrize("command", ["", *teachopt.commands])
