@@ -8,6 +8,7 @@ import numpy as np
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label
+from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix
 from teachopt.covering.solve import cheapest_cover
@@ -18,8 +19,8 @@ from teachopt.solvers.solver import Solver
 
 
 def teach_from_rays(
-    states_of_ray: Mapping[tuple[float, ...], Iterable[Any]],
-    policy: Callable[[Any], Any],
+    states_of_ray: Mapping[tuple[float, ...], Iterable[object]],
+    policy: Callable[[Any], object],
     *,
     costs: Callable[[Any], float] | None = None,
     solver: str | Solver = "highs",
@@ -54,26 +55,10 @@ def teach_from_rays(
     rays = numeric_array(list(states_of_ray), "the rays")
     if rays.ndim != 2:
         raise InputError("each ray must be a tuple of numbers")
-    place: dict[Label, int] = {}
-    cells = []
-    for row, (ray, states) in enumerate(states_of_ray.items()):
-        columns = (
-            [place.setdefault(as_label(s), len(place)) for s in states]
-            if isinstance(states, Iterable)
-            else []
-        )
-        if not columns:
-            raise InputError(f"the ray {ray} needs a list of states that show it")
-        cells += [(row, column) for column in columns]
-    labels, (rows, shown_by) = list(place), np.array(cells).T
-    prices = checked_costs([costs(state) if costs else 1 for state in labels], len(labels))
+    labels, incidence = _states_and_incidence(states_of_ray)
+    state_costs = checked_costs([costs(state) if costs else 1 for state in labels], len(labels))
     with run.stage("cover"):
-        cover = cheapest_cover(
-            CoverProblem(
-                incidence_matrix(rows, shown_by, (len(rays), len(labels))), np.array(prices)
-            ),
-            run,
-        )
+        cover = cheapest_cover(CoverProblem(incidence, np.array(state_costs)), run)
     chosen = tuple(cover.columns.tolist())
     lesson = Lesson(
         name="",
@@ -87,3 +72,20 @@ def teach_from_rays(
         stats=run.stats(rays=len(rays)),
     )
     return with_rays(lesson, rays)
+
+
+def _states_and_incidence(
+    states_of_ray: Mapping[tuple[float, ...], Iterable[object]],
+) -> tuple[list[Label], Matrix]:
+    """The distinct states in order of first appearance, and which (columns) show each ray."""
+    column_of: dict[Label, int] = {}
+    rows: list[int] = []
+    columns: list[int] = []
+    for row, (ray, states) in enumerate(states_of_ray.items()):
+        labels = [as_label(state) for state in states] if isinstance(states, Iterable) else []
+        if not labels:
+            raise InputError(f"the ray {ray} needs a list of states that show it")
+        rows += [row] * len(labels)
+        columns += [column_of.setdefault(label, len(column_of)) for label in labels]
+    shape = len(states_of_ray), len(column_of)
+    return list(column_of), incidence_matrix(np.array(rows), np.array(columns), shape)

@@ -3,11 +3,12 @@
 import numpy as np
 
 from teachopt.core.errors import SolverError
-from teachopt.core.matrices import Floats, Mask
+from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE
 from teachopt.problems.mdp import Mdp
 from teachopt.solvers.run import Run
 
+# Sweeps of value iteration between two exact evaluations of a policy. A tuning value.
 _SWEEPS = 50
 
 
@@ -22,31 +23,42 @@ def optimal_actions(mdp: Mdp, available: Mask, precision: float, run: Run) -> Ma
     while True:
         run.check()
         values = mdp.discounted(policy, mdp.rewards)
-        worth = _action_values(mdp, available, values)
-        # Each term's error is carried along the policy, so a tiny value has a tiny allowance.
-        errors = DOUBLE_TOLERANCE * mdp.ahead(abs(values))
-        errors += precision * (abs(mdp.rewards) + _spread(mdp, values))
-        errors += mdp.ahead(
-            mdp.discounted(policy, errors + abs(worth[states, policy] - values)[:, None])
-        )
-        floor = (worth - errors).max(axis=1)
-        best = np.asarray(worth + errors >= floor[:, None])
-        if best[states, policy].all():
-            return best
+        action_values = _action_values(mdp, available, values)
+        errors = _error_bounds(mdp, policy, values, action_values, precision)
+        least_best = (action_values - errors).max(axis=1)
+        could_be_best = np.asarray(action_values + errors >= least_best[:, None])
+        if could_be_best[states, policy].all():
+            return could_be_best
+
         # Sweeps carry an improvement many steps back for far less than one solve a step.
         for _ in range(_SWEEPS):
             values = _action_values(mdp, available, values).max(axis=1)
-        worth = _action_values(mdp, available, values)
-        better = (worth - errors).max(axis=1) > (worth + errors)[states, policy]
-        policy = np.where(better | ~best[states, policy], worth.argmax(axis=1), policy)
+        action_values = _action_values(mdp, available, values)
+        least_best = (action_values - errors).max(axis=1)
+        beaten_after_sweeps = least_best > (action_values + errors)[states, policy]
+        beaten_before = ~could_be_best[states, policy]
+        policy = np.where(beaten_after_sweeps | beaten_before, action_values.argmax(axis=1), policy)
+
+
+def _error_bounds(
+    mdp: Mdp, policy: Indices, values: Floats, action_values: Floats, precision: float
+) -> Floats:
+    """How far each action value may be off, given the `values` computed for this policy."""
+    # One step's error: our own rounding, then the error in the rewards and probabilities.
+    errors = DOUBLE_TOLERANCE * mdp.ahead(abs(values))
+    errors += precision * (abs(mdp.rewards) + _spread(mdp, values))
+    bellman_residual = abs(action_values[np.arange(len(policy)), policy] - values)
+    # Each term's error is carried along the policy, so a tiny value has a tiny allowance.
+    errors += mdp.ahead(mdp.discounted(policy, errors + bellman_residual[:, None]))
+    return errors
 
 
 def _spread(mdp: Mdp, values: Floats) -> Floats:
     """An error in the probabilities matters only as far as the next states differ in value."""
-    moves, expected = mdp.transitions.tocoo(), mdp.transitions @ values
-    gaps = np.bincount(
-        moves.row, moves.data * abs(values[moves.col] - expected[moves.row]), len(expected)
-    )
+    moves = mdp.transitions.tocoo()
+    expected = mdp.transitions @ values
+    deviations = abs(values[moves.col] - expected[moves.row])
+    gaps = np.bincount(moves.row, weights=moves.data * deviations, minlength=len(expected))
     return np.asarray(gaps, float).reshape(mdp.rewards.shape)
 
 
@@ -55,15 +67,17 @@ def _action_values(mdp: Mdp, available: Mask, values: Floats) -> Floats:
 
 
 def _values_by_model(mdp: Mdp, available: Mask, run: Run) -> Floats:
+    """The optimal values by linear programming, as a start for policy iteration."""
     from teachopt.models.policies import optimal_values, read_values
     from teachopt.solvers.gateway import LoadedModel
 
-    rows, scale = np.flatnonzero(available), abs(mdp.rewards).max() or 1.0
-    rewards, state = mdp.rewards.ravel()[rows] / scale, rows // available.shape[1]
+    rows = np.flatnonzero(available)
+    state = rows // available.shape[1]
+    scale = abs(mdp.rewards).max() or 1.0
+    rewards = mdp.rewards.ravel()[rows] / scale
+    every_state = np.ones(len(available))
     outcome = LoadedModel(
-        lambda: optimal_values(
-            mdp.transitions[rows], rewards, state, mdp.discount, np.ones(len(available))
-        ),
+        lambda: optimal_values(mdp.transitions[rows], rewards, state, mdp.discount, every_state),
         run,
     ).solve()
     run.check()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -16,11 +17,13 @@ from teachopt.covering.problem import incidence_matrix
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
-_WAY_ON = ". realizable_part, or --on-conflict drop, sets such states aside"
+_REMEDY = "realizable_part, or --on-conflict drop, sets such states aside"
 
 
 @dataclass(frozen=True)
 class TeachingProblem:
+    """An instance, the differences of all but its `dropped` states, and their directions."""
+
     instance: LinearInstance
     differences: Differences
     directions: Directions
@@ -30,9 +33,11 @@ class TeachingProblem:
         """Which states (columns) show each wanted direction (rows)."""
         of_row = self.directions.of_row
         rows = np.flatnonzero(wanted[of_row])
-        place = np.cumsum(wanted) - 1
+        place_among_wanted = np.cumsum(wanted) - 1
         shape = int(wanted.sum()), len(self.instance.states)
-        return incidence_matrix(place[of_row[rows]], self.differences.state[rows], shape)
+        return incidence_matrix(
+            place_among_wanted[of_row[rows]], self.differences.state[rows], shape
+        )
 
 
 def teaching_problem(
@@ -44,29 +49,39 @@ def teaching_problem(
         with run.stage("differences"):
             found = differences(instance, tolerance, dropped)
         require_distinguishable(instance, found)
-
-        def conflict(rows: Indices) -> NotRealizableError:
-            states = conflicting_owners(found.cone, found.state, rows, run)
-            names = listed(instance.states[state] for state in states)
-            where = f"states {names} at once" if len(states) > 1 else f"state {names}"
-            if (noise := found.cone.noise[rows].max()) > COARSE_NOISE:
-                where += f", by more than the features' rounding ({noise:.1g}; see tolerance)"
-            return NotRealizableError(
-                f"the policy is not realizable: no weight picks the target in {where}{_WAY_ON}",
-                states,
-            )
-
-        if directions := find_rays(found.cone, conflict, run):
+        directions = find_rays(found.cone, partial(_conflict_error, instance, found, run), run)
+        if directions is not None:
             return TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
     return None
 
 
 def require_distinguishable(instance: LinearInstance, found: Differences) -> None:
-    if len(zero := np.flatnonzero(found.cone.row_scale == 0)):
-        state, best, other = found.state[zero[0]], found.best[zero[0]], found.other[zero[0]]
-        raise NotRealizableError(
-            f"the policy is not realizable: in state {instance.states[state]!r}, the target "
-            f"{instance.actions[best]!r} has the same features as {instance.actions[other]!r}; "
-            "mark both as best, or add a feature that tells them apart" + _WAY_ON,
-            [state],
-        )
+    """Refuse a zero difference: no weight is positive on it."""
+    zero_rows = np.flatnonzero(found.cone.row_scale == 0)
+    if len(zero_rows) == 0:
+        return
+    row = zero_rows[0]
+    state = found.state[row]
+    best = instance.actions[found.best[row]]
+    other = instance.actions[found.other[row]]
+    raise NotRealizableError(
+        f"the policy is not realizable: in state {instance.states[state]!r}, the target "
+        f"{best!r} has the same features as {other!r}; "
+        f"mark both as best, or add a feature that tells them apart. {_REMEDY}",
+        [state],
+    )
+
+
+def _conflict_error(
+    instance: LinearInstance, found: Differences, run: Run, rows: Indices
+) -> NotRealizableError:
+    """Name the states behind these differences, which no weight fits together."""
+    states = conflicting_owners(found.cone, found.state, rows, run)
+    names = listed(instance.states[state] for state in states)
+    where = f"states {names} at once" if len(states) > 1 else f"state {names}"
+    noise = found.cone.noise[rows].max()
+    if noise > COARSE_NOISE:
+        where += f", by more than the features' rounding ({noise:.1g}; see tolerance)"
+    return NotRealizableError(
+        f"the policy is not realizable: no weight picks the target in {where}. {_REMEDY}", states
+    )

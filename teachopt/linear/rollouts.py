@@ -1,17 +1,21 @@
 """Episodes made by following the policy."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from teachopt.core.arguments import whole_number
+from teachopt.core.matrices import Mask
 from teachopt.problems.linear_instance import (
     LinearInstance,
     best_actions,
     require_linear,
     require_mdp,
 )
+from teachopt.problems.mdp import Mdp
 
 # An episode that has met no new state for this long is going round in circles.
-_PATIENCE = 100
+_MOST_IDLE_STEPS = 100
 
 
 def rollouts(instance: LinearInstance, *, repeats: int = 1, seed: int = 0) -> list[list[int]]:
@@ -28,29 +32,45 @@ def rollouts(instance: LinearInstance, *, repeats: int = 1, seed: int = 0) -> li
     ['6-6', '6-0']
     """
     require_linear(instance, "rollouts")
-    mdp, random = (
-        require_mdp(instance, "following the policy"),
-        np.random.default_rng(whole_number(seed, "seed")),
-    )
-    best, moves = best_actions(instance), mdp.transitions
-    starts, cells, chances = moves.indptr.tolist(), moves.indices.tolist(), moves.data.tolist()
-    choices = [np.flatnonzero(row).tolist() for row in best]
+    mdp = require_mdp(instance, "following the policy")
+    random = np.random.default_rng(whole_number(seed, "seed"))
+    starts = np.repeat(np.flatnonzero(mdp.start), whole_number(repeats, "repeats", least=1))
+    step = _stepper(mdp, best_actions(instance), random)
+    return [_episode(start, step) for start in starts.tolist()]
+
+
+def _stepper(mdp: Mdp, best: Mask, random: np.random.Generator) -> Callable[[int], int | None]:
+    """A function that plays a best action and draws the next state, or None if the game ends."""
+    # A Python loop reads lists faster than arrays.
+    row_starts: list[int] = mdp.transitions.indptr.tolist()
+    next_states: list[int] = mdp.transitions.indices.tolist()
+    chances: list[float] = mdp.transitions.data.tolist()
+    best_in_state = [np.flatnonzero(row).tolist() for row in best]
+    action_count = best.shape[1]
 
     def step(state: int) -> int | None:
-        row = state * best.shape[1] + choices[state][int(random.random() * len(choices[state]))]
-        left = random.random()
-        for cell in range(starts[row], starts[row + 1]):
-            if (left := left - chances[cell]) < 0:
-                return int(cells[cell])
+        actions = best_in_state[state]
+        action = actions[int(random.random() * len(actions))]
+        row = state * action_count + action
+        draw = random.random()
+        for cell in range(row_starts[row], row_starts[row + 1]):
+            draw -= chances[cell]
+            if draw < 0:
+                return next_states[cell]
         return None
 
-    episodes = []
-    for start in np.repeat(
-        np.flatnonzero(mdp.start), whole_number(repeats, "repeats", least=1)
-    ).tolist():
-        seen, state, idle = {start: None}, start, 0
-        while idle < _PATIENCE and (after := step(state)) is not None:
-            state, idle = after, idle + 1 if after in seen else 0
-            seen[state] = None
-        episodes.append(list(seen))
-    return episodes
+    return step
+
+
+def _episode(start: int, step: Callable[[int], int | None]) -> list[int]:
+    seen = {start: None}  # a dict, since a set would lose the order
+    state = start
+    idle_steps = 0
+    while idle_steps < _MOST_IDLE_STEPS:
+        next_state = step(state)
+        if next_state is None:
+            break
+        idle_steps = idle_steps + 1 if next_state in seen else 0
+        seen[next_state] = None
+        state = next_state
+    return list(seen)

@@ -20,8 +20,10 @@ from teachopt.results.realizable_part import RealizablePart
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
-# With no time limit, the search for a proof ends here, since it can take exponential time.
-_MOST_CONFLICTS, _MOST_FOR_A_PROOF = 400, 12
+# A proof can take exponential time. With no time limit, the search for one ends at this many
+# conflicts, or if its best answer drops more than this many groups. Tuning values.
+_MOST_CONFLICTS = 400
+_MOST_PROVABLE_GROUPS = 12
 
 
 def realizable_part(
@@ -68,73 +70,100 @@ def states_to_drop(
     instance: LinearInstance, tolerance: float | None, run: Run
 ) -> tuple[Indices, int]:
     """The fewest found, and a lower bound on their number."""
-    search = _Search(instance, tolerance, run)
+    search = _ConflictSearch(instance, tolerance, run)
     with run.stoppable(), run.stage("conflicts"):
         search.improve()
-    dropped = np.flatnonzero(search.dropped[search.kind] | search.hopeless)
-    return dropped, int(search.hopeless.sum() + search.bound)
+    dropped = np.flatnonzero(search.best[search.group_of] | search.unfittable)
+    return dropped, int(search.unfittable.sum() + search.bound)
 
 
-class _Search:
-    """States with the same directions are one kind, and stay or go together."""
+class _ConflictSearch:
+    """States with the same directions are one group, and stay or go together.
+
+    A conflict is a set of groups that no weight fits at once, so one of them must go.
+
+    Attributes
+    ----------
+    unfittable
+        The states with a zero difference. They always go, and are left out of the search.
+    group_of
+        Each state's group.
+    best
+        The groups to drop, in the best answer so far.
+    bound
+        At least this many states must go, besides the unfittable ones.
+    """
 
     def __init__(self, instance: LinearInstance, tolerance: float | None, run: Run) -> None:
-        found, count = differences(instance, tolerance), len(instance.states)
-        self.hopeless = np.bincount(found.state[found.cone.row_scale == 0], minlength=count) > 0
-        rows = np.flatnonzero(~self.hopeless[found.state])
+        self._run = run
+        found = differences(instance, tolerance)
+        count = len(instance.states)
+        self.unfittable = np.bincount(found.state[found.cone.row_scale == 0], minlength=count) > 0
+        rows = np.flatnonzero(~self.unfittable[found.state])
         leaders, direction = merge_directions(found.cone.rows(rows))
         shows = incidence_matrix(found.state[rows], direction, (count, len(leaders)))
-        firsts, self.kind = distinct_rows(shows)
+        firsts, self.group_of = distinct_rows(shows)
+        self._sizes = np.bincount(self.group_of).astype(float)
+        # The cone has a row for each direction of each group, and that group is its owner.
         self._owner, directions = shows[firsts].nonzero()
-        self._cone, self._run = found.cone.rows(rows[leaders][directions]), run
-        self._sizes = np.bincount(self.kind).astype(float)
+        self._cone = found.cone.rows(rows[leaders][directions])
         self._conflicts: list[Indices] = []
-        self.dropped, self.bound = np.isin(np.arange(len(firsts)), self._owner), 0.0
+        self.best = self._mask(self._owner)
+        self.bound = 0.0
 
     def improve(self) -> None:
-        nothing = np.zeros(len(self._sizes), bool)
-        if self._conflict_without(nothing) is None:
+        """Lower `best` and raise `bound`, until they meet or the effort is spent."""
+        dropping = np.zeros(len(self._sizes), bool)
+        conflict = self._conflict_without(dropping)
+        if conflict is None:
             return
-        self.bound = float(self._sizes[self._conflicts[0]].min())
+        self.bound = float(self._sizes[conflict].min())
         if self._run.presolve:
             for weight in promising_weights(self._cone, self._owner, self._sizes, self._run):
-                self._offer(weight)
-        patient = math.isfinite(self._run.remaining) or not self._run.presolve
-        going = nothing
-        while self.bound < self._sizes @ self.dropped:
-            # Conflicts that share no state raise the bound fastest.
-            while (conflict := self._conflict_without(going)) is not None:
-                going = going | np.isin(np.arange(len(going)), conflict)
-                if not patient and len(self._conflicts) >= _MOST_CONFLICTS:
-                    break
-            going = self._cheapest_to_hit()
-            is_far = (
-                len(self._conflicts) >= _MOST_CONFLICTS or self.dropped.sum() > _MOST_FOR_A_PROOF
-            )
-            if is_far and not patient:
+                self._offer_weight(weight)
+        has_time_limit = math.isfinite(self._run.remaining)
+        limits_effort = self._run.presolve and not has_time_limit
+        while self.bound < self._sizes @ self.best:
+            self._add_disjoint_conflicts(dropping, _MOST_CONFLICTS if limits_effort else math.inf)
+            dropping = self._cheapest_hitting_set()
+            too_many_conflicts = len(self._conflicts) >= _MOST_CONFLICTS
+            too_many_groups = self.best.sum() > _MOST_PROVABLE_GROUPS
+            if limits_effort and (too_many_conflicts or too_many_groups):
                 return
 
-    def _conflict_without(self, going: Mask) -> Indices | None:
-        """Kinds that cannot all stay. If there are none, what fits is recorded."""
-        rows = np.flatnonzero(~going[self._owner])
+    def _add_disjoint_conflicts(self, dropping: Mask, most: float) -> None:
+        """Conflicts that share no state raise the bound fastest."""
+        while (conflict := self._conflict_without(dropping)) is not None:
+            dropping = dropping | self._mask(conflict)
+            if len(self._conflicts) >= most:
+                return
+
+    def _conflict_without(self, dropping: Mask) -> Indices | None:
+        """Find and keep a conflict among the other groups. With none, `dropping` is an answer."""
+        rows = np.flatnonzero(~dropping[self._owner])
         answer = interior_or_conflict(self._cone.rows(rows), self._run) if len(rows) else None
         if isinstance(answer, Inside):
-            self._conflicts.append(np.unique(self._owner[rows[answer.support]]))
-            return self._conflicts[-1]
-        self._record(going)
+            conflict: Indices = np.unique(self._owner[rows[answer.support]])
+            self._conflicts.append(conflict)
+            return conflict
+        self._offer(dropping)
         if answer is not None:
-            self._offer(answer)
+            self._offer_weight(answer)
         return None
 
-    def _offer(self, weight: Floats) -> None:
-        self._record(~fitted_states(self._cone, self._owner, len(self._sizes), weight))
+    def _offer_weight(self, weight: Floats) -> None:
+        self._offer(~fitted_states(self._cone, self._owner, len(self._sizes), weight))
 
-    def _record(self, going: Mask) -> None:
-        if self._sizes @ going < self._sizes @ self.dropped:
-            self.dropped = going
+    def _offer(self, dropping: Mask) -> None:
+        if self._sizes @ dropping < self._sizes @ self.best:
+            self.best = dropping
 
-    def _cheapest_to_hit(self) -> Mask:
+    def _cheapest_hitting_set(self) -> Mask:
+        """The fewest states that break every known conflict. Their number raises the bound."""
         problem = CoverProblem(incidence_of_lists(self._conflicts, len(self._sizes)), self._sizes)
         cover = cheapest_cover(problem, self._run)
         self.bound = max(self.bound, cover.lower_bound)
-        return np.isin(np.arange(len(self._sizes)), cover.columns)
+        return self._mask(cover.columns)
+
+    def _mask(self, groups: Indices) -> Mask:
+        return np.isin(np.arange(len(self._sizes)), groups)
