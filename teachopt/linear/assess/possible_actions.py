@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,56 +14,87 @@ from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows, take_ro
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
+if TYPE_CHECKING:
+    from teachopt.models.point import Point
+
+# Above this margin the solver's weight is taken at its word, and no proof to the contrary is
+# sought. A tuning value: a wrong yes only keeps an action in, which loosens the upper bound.
 _CLEAR_MARGIN = 1e-7
 
 
-def first_rankers(
-    instance: LinearInstance, shown: Differences, doubtful: Mask, tolerance: float | None, run: Run
+def weights_ranking_first(
+    instance: LinearInstance, shown: Differences, undecided: Mask, tolerance: float | None, run: Run
 ) -> Iterator[tuple[int, int, Floats | None]]:
-    """For each doubtful (state, action): a raw weight that nearly picks it, or None if none can.
-
-    One persistent LP asks for the widest margin on the demonstrations while the action is no worse
-    than any other. "None can" is proved by a combination of those rows that sums to zero.
-    """
-    from teachopt.models.cones import read_margin, read_weight, realizability
-    from teachopt.solvers.gateway import LoadedModel
-
-    state, action = np.nonzero(doubtful)
-    case, other = np.nonzero(
-        instance.available[state] & (np.arange(doubtful.shape[1]) != action[:, None])
-    )
-    states, higher = np.append(shown.state, state[case]), np.append(shown.best, action[case])
-    cone = pair_differences(instance, states, higher, np.append(shown.other, other), tolerance).cone
-    count, kind = len(shown.state), distinct_rows(cone.unit)[1]
-    starts = count + np.searchsorted(case, np.arange(len(state) + 1))
-    lp, rows_in_lp = (
-        LoadedModel(lambda: realizability(take_rows(cone.unit, np.arange(count))), run),
-        count,
-    )
+    """For each undecided (state, action): a raw weight that nearly picks it; None if none can."""
+    state, action = np.nonzero(undecided)
+    is_other = np.arange(undecided.shape[1]) != action[:, None]
+    pair, other = np.nonzero(instance.available[state] & is_other)
+    # One cone, so that all rows share their scales: first the demonstrations, then each pair's
+    # action against the other actions of its state.
+    cone = pair_differences(
+        instance,
+        np.append(shown.state, state[pair]),
+        np.append(shown.best, action[pair]),
+        np.append(shown.other, other),
+        tolerance,
+    ).cone
+    shown_count = len(shown.state)
+    first_rows = shown_count + np.searchsorted(pair, np.arange(len(state) + 1))
+    _, kind = distinct_rows(cone.unit)
+    program = _MarginProgram(cone, shown_count, run)
+    # Pairs with equal rows ask the same question.
     answers: dict[frozenset[int], Floats | None] = {}
-    for number, pair in enumerate(zip(state.tolist(), action.tolist(), strict=True)):
+    for number in range(len(state)):
         run.report(number, len(state))
-        rows = np.arange(starts[number], starts[number + 1])
+        rows = np.arange(first_rows[number], first_rows[number + 1])
         rows = rows[cone.row_scale[rows] > 0]
-        if (key := frozenset(kind[rows].tolist())) not in answers:
-            lp.add_rows({"weight": take_rows(cone.unit, rows)}, 0)
-            point = lp.solve().point
-            run.check()
-            for row in range(rows_in_lp, rows_in_lp + len(rows)):
-                lp.set_row_bound(row, -math.inf)
-            rows_in_lp += len(rows)
-            weight = (
-                np.zeros(cone.width) if point is None else read_weight(point) / cone.column_scale
-            )
-            clear = point is not None and read_margin(point) > _CLEAR_MARGIN
-            answers[key] = weight if clear or not _cancel(cone, count, rows, run) else None
-        yield *pair, answers[key]
+        key = frozenset(kind[rows].tolist())
+        if key not in answers:
+            answers[key] = program.weight_for(rows)
+        yield int(state[number]), int(action[number]), answers[key]
 
 
-def _cancel(cone: Cone, count: int, rows: Indices, run: Run) -> bool:
-    part = cone.rows(np.append(np.arange(count), rows))
-    whole = lifted(part, strict=np.arange(len(part)) < count)
-    return isinstance(
-        settle(whole, len(part), np.arange(len(whole)) < len(part), np.arange(len(part)), run),
-        Inside,
-    )
+class _MarginProgram:
+    """One persistent LP for the widest margin on the demonstrations, the cone's first rows."""
+
+    def __init__(self, cone: Cone, shown_count: int, run: Run) -> None:
+        from teachopt.models.cones import realizability
+        from teachopt.solvers.gateway import LoadedModel
+
+        self._cone = cone
+        self._run = run
+        self._shown_count = shown_count
+        self._row_count = shown_count
+        self._model = LoadedModel(
+            lambda: realizability(take_rows(cone.unit, np.arange(shown_count))), run
+        )
+
+    def weight_for(self, rows: Indices) -> Floats | None:
+        """The best raw weight that is negative on none of these rows. None only with a proof."""
+        from teachopt.models.cones import read_margin, read_weight
+
+        point = self._solve_with(rows)
+        is_clear = point is not None and read_margin(point) > _CLEAR_MARGIN
+        if not is_clear and self._cancels_a_demonstration(rows):
+            return None
+        if point is None:
+            return np.zeros(self._cone.width)
+        return read_weight(point) / self._cone.column_scale
+
+    def _solve_with(self, rows: Indices) -> "Point | None":
+        """Add the rows for one solve. Afterwards they stay in the model, but bind nothing."""
+        self._model.add_rows({"weight": take_rows(self._cone.unit, rows)}, 0)
+        point = self._model.solve().point
+        self._run.check()
+        for row in range(self._row_count, self._row_count + len(rows)):
+            self._model.set_row_bound(row, -math.inf)
+        self._row_count += len(rows)
+        return point
+
+    def _cancels_a_demonstration(self, rows: Indices) -> bool:
+        """Whether a combination of these rows and at least one demonstration sums to zero."""
+        part = self._cone.rows(np.append(np.arange(self._shown_count), rows))
+        with_apex = lifted(part, strict=np.arange(len(part)) < self._shown_count)
+        apex = len(part)
+        allowed = np.arange(len(with_apex)) < apex
+        return isinstance(settle(with_apex, apex, allowed, np.arange(apex), self._run), Inside)

@@ -1,7 +1,8 @@
 """How learners fare after a lesson: one that is trained, and the worst of them all."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.matrices import EPSILON, Floats, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE, best_within
-from teachopt.linear.assess.possible_actions import first_rankers
-from teachopt.linear.assess.trainers import TRAINERS, fitted, version_space_samples
+from teachopt.linear.assess.possible_actions import weights_ranking_first
+from teachopt.linear.assess.trainers import TRAINERS, fitted_weights, version_space_samples
 from teachopt.linear.planning import optimal_actions
 from teachopt.problems.linear_instance import (
     LinearInstance,
@@ -23,17 +24,34 @@ from teachopt.problems.linear_instance import (
     require_linear,
 )
 from teachopt.problems.mdp import Mdp
-from teachopt.results.lesson import states_seen, tolerance_of
+from teachopt.results.lesson import Lesson, states_seen, tolerance_of
 from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
-_VALUED_LEARNERS = 50
+# Tuning values: the share of the time for finding bad weights, and how many of those found get
+# their value risk worked out, which solves the MDP once for each.
+_SEARCH_SHARE = 0.8
+_MOST_VALUED_WEIGHTS = 50
+# The relative error allowed in each term of a score, so that round-off does not break a tie. A
+# working allowance: the worst case for a sum grows with the number of features.
+_SCORE_ERROR = 2 * EPSILON
+# Returns closer than this share differ by round-off alone. A working allowance, too.
+_RETURN_ERROR = 1e-12
+
+
+@dataclass(frozen=True)
+class _VersionSpace:
+    """The differences that are shown, and a weight for their unit rows that fits them all."""
+
+    shown: Differences
+    interior: Floats
+    tolerance: float | None
 
 
 def train(
     instance: LinearInstance,
-    lesson: Any,
+    lesson: Lesson | Iterable[int],
     learner: str = "svm",
     *,
     solver: str | Solver = "highs",
@@ -59,19 +77,19 @@ def train(
     run = Run(solver, presolve, time_limit, seed, progress)
     one_of(learner, TRAINERS, "learner")
     with run.stoppable(), run.stage("training"):
-        shown, interior, _ = _version_space(instance, lesson, run)
-        cone = shown.cone
+        space = _version_space(instance, lesson, run)
+        cone = space.shown.cone
         if learner == "sample":
-            return _judged(
-                instance, next(version_space_samples(cone, interior, run)) / cone.column_scale, run
-            )
-        return _judged(instance, fitted(cone, learner, run), run)
+            weights = next(version_space_samples(cone, space.interior, run)) / cone.column_scale
+        else:
+            weights = fitted_weights(cone, trainer=learner, run=run)
+        return _judged(instance, weights, run)
     raise run.unfinished("the learner was trained")
 
 
 def worst_case(
     instance: LinearInstance,
-    lesson: Any,
+    lesson: Lesson | Iterable[int],
     *,
     samples: int = 20,
     solver: str | Solver = "highs",
@@ -95,57 +113,74 @@ def worst_case(
     run = Run(solver, presolve, time_limit, seed, progress)
     count = whole_number(samples, "samples", least=1)
     with run.stoppable(), run.stage("risk"):
-        shown, interior, tolerance = _version_space(instance, lesson, run)
-        cone, possible, best = shown.cone, instance.available.copy(), best_actions(instance)
-        found = {b"": interior / cone.column_scale}
-        with run.sharing(0.8):
-            for weight in islice(version_space_samples(cone, interior, run), count):
-                found[weight.tobytes()] = weight / cone.column_scale
-            possible[shown.state] = best[shown.state]
-            doubtful = possible & (possible.sum(axis=1) > 1)[:, None]
-            for state, action, raw in first_rankers(instance, shown, doubtful, tolerance, run):
-                possible[state, action] = raw is not None
-                if raw is not None and is_interior(cone, raw * cone.column_scale):
-                    found[raw.tobytes()] = raw
-        ranked = sorted(
-            found.values(), key=lambda w: -_disagreement(instance, _top_actions(instance, w))
-        )
-        learners = [
-            _judged(instance, weight, run)
-            for weight in ranked[: _VALUED_LEARNERS if instance.mdp else 1]
-        ]
-        worst, upper = (
-            max(learners, key=lambda one: one.value_risk or 0),
-            _value_risk(instance, possible, run),
-        )
-        lower = learners[0].disagreement
-        return WorstCase(
-            (lower, max(lower, _disagreement(instance, possible))),
-            None
-            if upper is None
-            else (worst.value_risk or 0.0, max(upper, worst.value_risk or 0.0)),
-            worst,
-        )
+        space = _version_space(instance, lesson, run)
+        weights, possible = _explore(instance, space, count, run)
+        return _bracket(instance, weights, possible, run)
     raise run.unfinished("the risk was bounded")
 
 
 def _version_space(
-    instance: LinearInstance, lesson: Any, run: Run
-) -> tuple[Differences, Floats, float | None]:
-    """The differences that are shown, and a weight that fits them."""
+    instance: LinearInstance, lesson: Lesson | Iterable[int], run: Run
+) -> _VersionSpace:
     require_linear(instance, "a learner's risk")
-    tolerance, count = tolerance_of(lesson), len(instance.states)
-    hidden = np.setdiff1d(np.arange(count), states_seen(lesson, count)).tolist()
-    shown = differences(instance, tolerance, hidden)
+    tolerance = tolerance_of(lesson)
+    count = len(instance.states)
+    unseen = np.setdiff1d(np.arange(count), states_seen(lesson, count)).tolist()
+    shown = differences(instance, tolerance, unseen)
     if len(shown.cone) == 0:
-        return shown, np.zeros(shown.cone.width), tolerance
-    zero = np.flatnonzero(shown.cone.row_scale == 0)
-    interior = Inside(zero[:1]) if len(zero) else interior_or_conflict(shown.cone, run)
-    if isinstance(interior, Inside):
+        return _VersionSpace(shown, np.zeros(shown.cone.width), tolerance)
+    # A zero difference is a conflict all by itself.
+    zero_rows = np.flatnonzero(shown.cone.row_scale == 0)
+    answer = Inside(zero_rows[:1]) if len(zero_rows) else interior_or_conflict(shown.cone, run)
+    if isinstance(answer, Inside):
         raise NotRealizableError(
-            "no weight fits these demonstrations", np.unique(shown.state[interior.support])
+            "no weight fits these demonstrations", np.unique(shown.state[answer.support])
         )
-    return shown, interior, tolerance
+    return _VersionSpace(shown, answer, tolerance)
+
+
+def _explore(
+    instance: LinearInstance, space: _VersionSpace, samples: int, run: Run
+) -> tuple[list[Floats], Mask]:
+    """Raw weights that fit the lesson, and the actions that have not been ruled out."""
+    shown = space.shown
+    cone = shown.cone
+    possible = instance.available.copy()
+    # Keyed by their bytes, so that a weight found twice is judged once.
+    found = {b"": space.interior / cone.column_scale}
+    with run.sharing(_SEARCH_SHARE):
+        for weight in islice(version_space_samples(cone, space.interior, run), samples):
+            found[weight.tobytes()] = weight / cone.column_scale
+        possible[shown.state] = best_actions(instance)[shown.state]
+        has_a_choice = possible.sum(axis=1) > 1
+        undecided = possible & has_a_choice[:, None]
+        answers = weights_ranking_first(instance, shown, undecided, space.tolerance, run)
+        for state, action, raw in answers:
+            if raw is None:
+                possible[state, action] = False
+            elif is_interior(cone, raw * cone.column_scale):
+                found[raw.tobytes()] = raw
+    return list(found.values()), possible
+
+
+def _bracket(
+    instance: LinearInstance, weights: list[Floats], possible: Mask, run: Run
+) -> WorstCase:
+    """From below by the worst of these weights, and from above by playing any possible action."""
+    worst_first = sorted(
+        weights, key=lambda weight: -_disagreement(instance, _top_actions(instance, weight))
+    )
+    count = _MOST_VALUED_WEIGHTS if instance.mdp else 1
+    judged = [_judged(instance, weight, run) for weight in worst_first[:count]]
+    worst = max(judged, key=lambda trained: trained.value_risk or 0)
+
+    lower = judged[0].disagreement
+    disagreement = lower, max(lower, _disagreement(instance, possible))
+    upper_risk = _value_risk(instance, possible, run)
+    if upper_risk is None:
+        return WorstCase(disagreement, None, worst)
+    lower_risk = worst.value_risk or 0.0
+    return WorstCase(disagreement, (lower_risk, max(upper_risk, lower_risk)), worst)
 
 
 def _judged(instance: LinearInstance, weights: Floats, run: Run) -> Trained:
@@ -154,19 +189,26 @@ def _judged(instance: LinearInstance, weights: Floats, run: Run) -> Trained:
 
 
 def _top_actions(instance: LinearInstance, weights: Floats) -> Mask:
-    rows, shape = feature_rows(instance).astype(float), instance.available.shape
-    errors = 2 * EPSILON * (abs(rows) @ abs(weights)).reshape(shape)
-    return best_within((rows @ weights).reshape(shape), errors, instance.available)
+    """The actions that these weights may play: the best by score, ties included."""
+    rows = feature_rows(instance).astype(float)
+    shape = instance.available.shape
+    scores = (rows @ weights).reshape(shape)
+    errors = _SCORE_ERROR * (abs(rows) @ abs(weights)).reshape(shape)
+    return best_within(scores, errors, instance.available)
 
 
 def _disagreement(instance: LinearInstance, played: Mask) -> float:
+    """The share of states where a wrong action may be played."""
     return float((played & ~best_actions(instance)).any(axis=1).mean())
 
 
 def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | None:
-    if (mdp := instance.mdp) is None:
+    """The return lost by the worst policy that keeps to these actions. None with no MDP."""
+    mdp = instance.mdp
+    if mdp is None:
         return None
-    opposite = Mdp(mdp.transitions, -mdp.rewards, mdp.discount, mdp.start)
-    worst = optimal_actions(opposite, played, DOUBLE_TOLERANCE, run)
-    target, own = mdp.value(instance.policy), mdp.value(worst)
-    return 0.0 if abs(target - own) <= 1e-12 * abs(target) else target - own
+    negated = Mdp(mdp.transitions, -mdp.rewards, mdp.discount, mdp.start)
+    worst_actions = optimal_actions(negated, played, DOUBLE_TOLERANCE, run)
+    target_return = mdp.value(instance.policy)
+    loss = target_return - mdp.value(worst_actions)
+    return 0.0 if abs(loss) <= _RETURN_ERROR * abs(target_return) else loss

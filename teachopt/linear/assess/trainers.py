@@ -1,76 +1,108 @@
-"""The paper's learners, each made to fit every demonstration."""
+"""Trainers: the paper's ways to pick one weight, each made to fit every demonstration."""
 
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.core.errors import SolverError, missing_extra
-from teachopt.core.matrices import Floats, dense
+from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
 
 TRAINERS = ("sample", "perceptron", "svm", "logistic")
-_STEPS_A_FEATURE = 20
+
+# Tuning values: the steps of the walk between two samples, and how many ever weaker
+# regularizations to try. Every weight is checked against the demonstrations, whatever they are.
+_STEPS_PER_FEATURE = 20
+_MOST_STEPS = 400
+_EFFORTS = 4
+# scikit-learn takes only seeds below this.
+_SEED_LIMIT = 2**32
+
+
+class _Estimator(Protocol):
+    """What we use of a linear classifier of scikit-learn."""
+
+    coef_: Floats
+
+    def fit(self, rows: Floats, labels: Indices, /) -> object: ...
 
 
 def version_space_samples(cone: Cone, interior: Floats, run: Run) -> Iterator[Floats]:
-    """Hit-and-run over the consistent weights for unit rows, within a ball."""
-    weight = interior / (2 * np.linalg.norm(interior) or 1)
+    """Hit-and-run over the consistent weights for unit rows, within the unit ball."""
+    # Start halfway to the surface. With nothing shown, `interior` is zero and stays so.
+    length = np.linalg.norm(interior)
+    weight = interior / (2 * length if length else 1)
+    steps = min(_STEPS_PER_FEATURE * cone.width, _MOST_STEPS)
     while True:
         run.check()
-        for _ in range(min(_STEPS_A_FEATURE * cone.width, 400)):
-            step = run.random.standard_normal(cone.width)
-            step /= np.linalg.norm(step)
-            middle = -weight @ step
-            half = np.sqrt(middle**2 + 1 - weight @ weight)
-            now, change = cone.unit @ weight, cone.unit @ step
-            low = (-now[change > 0] / change[change > 0]).max(initial=middle - half)
-            high = (-now[change < 0] / change[change < 0]).min(initial=middle + half)
-            if is_interior(
-                cone, moved := weight + (low + (high - low) * run.random.random()) * step
-            ):
+        for _ in range(steps):
+            direction = run.random.standard_normal(cone.width)
+            direction /= np.linalg.norm(direction)
+            # The line weight + t·direction is in the ball for t within middle ± half_chord.
+            middle = -weight @ direction
+            half_chord = np.sqrt(middle**2 + 1 - weight @ weight)
+            # Each row cuts the chord short where its product reaches zero.
+            products = cone.unit @ weight
+            slopes = cone.unit @ direction
+            rising, falling = slopes > 0, slopes < 0
+            low = (-products[rising] / slopes[rising]).max(initial=middle - half_chord)
+            high = (-products[falling] / slopes[falling]).min(initial=middle + half_chord)
+            moved = weight + (low + (high - low) * run.random.random()) * direction
+            if is_interior(cone, moved):
                 weight = moved
         yield weight
 
 
-def fitted(cone: Cone, learner: str, run: Run) -> Floats:
-    """Weights for raw rows. Default regularization would give up some demonstrations, so it is
-    weakened until none is; and failing that, the features are brought to one scale."""
+def fitted_weights(cone: Cone, trainer: str, run: Run) -> Floats:
+    """Weights for raw rows, from one of scikit-learn's trainers.
+
+    Default regularization would give up some demonstrations, so it is weakened until none is.
+    Failing that, the features are brought to one scale.
+    """
     if len(cone) == 0:
         return np.zeros(cone.width)
     for rows, scale in ((cone.raw, 1.0), (cone.unit, cone.column_scale)):
         vectors = dense(rows).astype(float)
         vectors /= abs(vectors).max()
-        for effort in range(4):
+        # A classifier needs two classes: the differences, and their negatives.
+        examples = np.vstack([vectors, -vectors])
+        labels = np.repeat([1, 0], len(vectors))
+        for effort in range(_EFFORTS):
             run.check()
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # about convergence, which is checked here
-                model = _estimator(learner, effort, run.seed % 2**32)
-                model.fit(np.vstack([vectors, -vectors]), np.repeat([1, 0], len(vectors)))
-            if is_interior(cone, model.coef_[0] / scale * cone.column_scale):
-                return np.asarray(model.coef_[0] / scale)
+                estimator = _estimator(trainer, effort, run.seed % _SEED_LIMIT)
+                estimator.fit(examples, labels)
+            weights = np.asarray(estimator.coef_[0] / scale)
+            if is_interior(cone, weights * cone.column_scale):
+                return weights
     raise SolverError(
-        f"the {learner} learner did not fit every demonstration; their margin is too thin"
+        f"the {trainer} learner did not fit every demonstration; their margin is too thin"
     )
 
 
-def _estimator(learner: str, effort: int, seed: int) -> Any:
+def _estimator(trainer: str, effort: int, seed: int) -> _Estimator:
+    """Each further `effort` means weaker regularization, or for the perceptron more passes."""
     try:
         from sklearn import linear_model, svm
     except ImportError:
-        raise missing_extra(f"the {learner} learner", "scikit-learn", "learn") from None
-    strength = 10.0 ** (4 + 3 * effort)
-    if learner == "perceptron":
-        return linear_model.Perceptron(
+        raise missing_extra(f"the {trainer} learner", "scikit-learn", "learn") from None
+    error_cost = 10.0 ** (4 + 3 * effort)
+    estimator: _Estimator
+    if trainer == "perceptron":
+        estimator = linear_model.Perceptron(
             fit_intercept=False, tol=None, max_iter=50 * 10**effort, random_state=seed
         )
-    if learner == "svm":
-        return svm.LinearSVC(
-            C=strength, fit_intercept=False, dual=False, tol=1e-12, max_iter=10_000
+    elif trainer == "svm":
+        estimator = svm.LinearSVC(
+            C=error_cost, fit_intercept=False, dual=False, tol=1e-12, max_iter=10_000
         )
-    return linear_model.LogisticRegression(
-        C=strength, fit_intercept=False, solver="newton-cg", tol=1e-14, max_iter=500
-    )
+    else:
+        estimator = linear_model.LogisticRegression(
+            C=error_cost, fit_intercept=False, solver="newton-cg", tol=1e-14, max_iter=500
+        )
+    return estimator

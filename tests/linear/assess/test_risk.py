@@ -14,11 +14,11 @@ from tests import linear_oracle as oracle
 TRAINERS = ["sample", "perceptron", "svm", "logistic"]
 
 
-@pytest.mark.parametrize("learner", TRAINERS)
+@pytest.mark.parametrize("trainer", TRAINERS)
 @pytest.mark.parametrize("instance", [to.families.diamonds(5), to.families.maze(4)], ids=repr)
-def test_every_learner_has_zero_risk_after_a_full_lesson(instance, learner):
+def test_every_learner_has_zero_risk_after_a_full_lesson(instance, trainer):
     for seed in range(2):
-        trained = to.train(instance, to.teach(instance), learner, seed=seed)
+        trained = to.train(instance, to.teach(instance), trainer, seed=seed)
         assert (trained.disagreement, trained.value_risk) == (0, 0)
 
 
