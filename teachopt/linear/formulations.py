@@ -1,14 +1,17 @@
 """The linear learner's problems as Pyomo models, with their names explained."""
 
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TypedDict, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from teachopt.cones.differences import Differences, differences
+from teachopt.cones.cone import Cone
 from teachopt.cones.directions import merge_directions
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
-from teachopt.core.matrices import Indices, dense, take_rows
+from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 from teachopt.linear.lessons import constraints_for
 from teachopt.linear.problem import require_distinguishable, teaching_problem
 from teachopt.linear.repair.ties import options_of
@@ -17,17 +20,32 @@ from teachopt.linear.select.selection import budget_search
 from teachopt.linear.select.targets import TargetSearch
 from teachopt.models import cones, cover, policies
 from teachopt.models.parts import Model, with_legend
+from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import LinearInstance, require_mdp
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
+
+
+class Solving(TypedDict, total=False):
+    """The keywords of a builder that must find the extreme rays first."""
+
+    solver: str | Solver
+    presolve: bool
+    time_limit: float | None
+    seed: int
+    progress: bool
 
 
 def realizability(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
+    """A row for each distinct direction, and one zero difference if there is any."""
     found = differences(instance, tolerance)
-    nonzero, zero = np.flatnonzero(found.cone.row_scale), np.flatnonzero(found.cone.row_scale == 0)
-    rows = np.append(nonzero[merge_directions(found.cone.rows(nonzero))[0]], zero[:1])
+    nonzero = np.flatnonzero(found.cone.row_scale)
+    zero = np.flatnonzero(found.cone.row_scale == 0)
+    leaders, _ = merge_directions(found.cone.rows(nonzero))
+    rows = np.append(nonzero[leaders], zero[:1])
     model = cones.realizability(take_rows(found.cone.unit, rows))
     with_legend(model, margin=lambda _: "the least product of the weight with a scaled difference")
-    return _explain_weights(model, instance, found, rows)
+    return _with_difference_legend(model, instance, found, rows)
 
 
 def extreme_ray(
@@ -45,173 +63,177 @@ def extreme_ray_unbounded(
 def set_cover(
     instance: LinearInstance,
     *,
-    costs: Any = None,
-    shown: Any = None,
-    forbidden: Any = None,
-    episodes: Any = None,
+    costs: ArrayLike | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    episodes: Iterable[Iterable[int]] | str | None = None,
     tolerance: float | None = None,
-    **solving: Any,
+    **solving: Unpack[Solving],
 ) -> Model:
-    menu = _menu(
-        instance,
-        tolerance,
-        solving,
-        costs=costs,
-        shown=shown,
-        forbidden=forbidden,
-        episodes=episodes,
+    """A row for each extreme ray that is not shown already."""
+    run = Run(**solving)
+    constraints = constraints_for(
+        instance, run.seed, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
     )
-    problem, directions = menu.problem, menu.problem.directions
+    menu = _menu(instance, constraints, tolerance, run)
+    found = menu.problem.differences
+    directions = menu.problem.directions
+    # A difference along each ray, in the order of the model's rows.
     rows = directions.first_rows(directions.extreme & ~menu.given)
     rows = rows[np.argsort(directions.of_row[rows])]
-    model = cover.set_cover(
-        menu.cover_of(directions.extreme).incidence, menu.costs, ids=menu.ids.tolist()
-    )
-    with_legend(
-        model, cover=lambda ray: f"the ray of {_describe(instance, problem.differences, rows[ray])}"
-    )
-    return _explain_items(model, menu)
+    incidence = menu.cover_of(directions.extreme).incidence
+    model = cover.set_cover(incidence, menu.costs, ids=menu.ids.tolist())
+    with_legend(model, cover=lambda ray: f"the ray of {_describe(instance, found, rows[ray])}")
+    return _with_item_legend(model, menu)
 
 
 def hitting_set(
     instance: LinearInstance,
     *,
-    targets: Any = None,
-    costs: Any = None,
-    shown: Any = None,
-    forbidden: Any = None,
-    episodes: Any = None,
+    targets: Iterable[int] | None = None,
+    costs: ArrayLike | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    episodes: Iterable[Iterable[int]] | str | None = None,
     tolerance: float | None = None,
-    **solving: Any,
+    **solving: Unpack[Solving],
 ) -> Model:
-    menu = _menu(
+    """A row for each wrong weight that the search for the cheapest lesson meets."""
+    run = Run(**solving)
+    constraints = constraints_for(
         instance,
-        tolerance,
-        solving,
+        run.seed,
         targets=targets,
         costs=costs,
         shown=shown,
         forbidden=forbidden,
         episodes=episodes,
     )
+    menu = _menu(instance, constraints, tolerance, run)
     search = TargetSearch(menu)
-    with menu.run.stoppable():
-        if search.counterexample(np.arange(len(menu.ids))) is None:
+    with run.stoppable():
+        if search.teaches(menu.all_items()):
             search.cheapest(exact=True)
         else:
+            # No item rules out some wrong weight. Its row is empty, so the model is infeasible.
             search.rows.append(np.zeros(0, np.intp))
-    if menu.run.stopped:
-        raise menu.run.unfinished("the model had every row that it needs")
+    if run.stopped:
+        raise run.unfinished("the model had every row that it needs")
     model = cover.set_cover(search.problem().incidence, menu.costs, ids=menu.ids.tolist())
-    model.name, model.doc = (
-        "hitting-set",
-        "A relaxation: it has only the rows that the search needed.",
-    )
-    return _explain_items(
-        with_legend(model, cover=lambda row: f"rule out wrong weight {row}"), menu
-    )
+    model.name = "hitting-set"
+    model.doc = "A relaxation: it has only the rows that the search needed."
+    with_legend(model, cover=lambda row: f"rule out wrong weight {row}")
+    return _with_item_legend(model, menu)
 
 
 def budget_cover(
     instance: LinearInstance,
     *,
     budget: int = 1,
-    targets: Any = None,
-    shown: Any = None,
-    forbidden: Any = None,
+    targets: Iterable[int] | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
     tolerance: float | None = None,
-    **solving: Any,
+    **solving: Unpack[Solving],
 ) -> Model:
-    menu = _menu(
-        instance,
-        tolerance,
-        solving,
-        budget=budget,
-        targets=targets,
-        shown=shown,
-        forbidden=forbidden,
-    )
-    search = budget_search(menu, "exact", budget)
-    with menu.run.regardless():
-        search.cut_around_best()
-    return _explain_items(search.model(), menu)
-
-
-def _menu(
-    instance: LinearInstance, tolerance: float | None, solving: dict[str, Any], **keywords: Any
-) -> Menu:
+    """The budget search's relaxation, with the cuts that make it exact on the best choice."""
     run = Run(**solving)
-    constraints = constraints_for(instance, run.seed, **keywords)
-    problem = teaching_problem(instance, tolerance, run)
-    if problem is None or run.stopped:
-        raise run.unfinished("the extreme rays were known")
-    return Menu(problem, constraints, run)
-
-
-def _explain_items(model: Model, menu: Menu) -> Model:
-    states, whole = menu.problem.instance.states, menu.constraints.episodes is not None
-    return with_legend(
-        model, show=lambda i: f"show episode {i}" if whole else f"show state {states[i]!r}"
+    constraints = constraints_for(
+        instance, run.seed, budget=budget, targets=targets, shown=shown, forbidden=forbidden
     )
+    menu = _menu(instance, constraints, tolerance, run)
+    search = budget_search(menu, "exact", budget)
+    with run.regardless():
+        search.cut_around_best()
+    return _with_item_legend(search.model(), menu)
 
 
 def least_violation(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
     found = differences(instance, tolerance)
     model = policies.least_violation(found.cone.unit, found.state, np.ones(len(instance.states)))
     with_legend(model, slack=lambda state: f"how far state {instance.states[state]!r} falls short")
-    return _explain_weights(model, instance, found, np.arange(len(found.cone)))
+    return _with_difference_legend(model, instance, found, np.arange(len(found.cone)))
 
 
 def realizable_choice(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
     options = options_of(instance, tolerance)
-    scales, states, actions = options.cone.column_scale.tolist(), instance.states, instance.actions
-    return with_legend(
-        policies.realizable_choice(
-            options.cone.unit[options.direction], options.option, options.state
-        ),
-        weight=lambda column: f"the weight of feature {column}, times {scales[column]!r}",
-        take=lambda o: f"take {actions[options.action[o]]!r} in state {states[options.state[o]]!r}",
-    )
+
+    def describe_option(option: int) -> str:
+        action = instance.actions[options.action[option]]
+        return f"take {action!r} in state {instance.states[options.state[option]]!r}"
+
+    vectors = options.cone.unit[options.direction]
+    model = policies.realizable_choice(vectors, options.option, options.state)
+    return with_legend(model, weight=_weight_legend(options.cone), take=describe_option)
 
 
 def optimal_values(instance: LinearInstance) -> Model:
-    mdp, rows = require_mdp(instance, "optimal-values"), np.flatnonzero(instance.available)
+    mdp = require_mdp(instance, "optimal-values")
+    rows = np.flatnonzero(instance.available)
     state, action = np.divmod(rows, len(instance.actions))
+    model = policies.optimal_values(
+        mdp.transitions[rows], mdp.rewards.ravel()[rows], state, mdp.discount, mdp.start
+    )
     return with_legend(
-        policies.optimal_values(
-            mdp.transitions[rows], mdp.rewards.ravel()[rows], state, mdp.discount, mdp.start
-        ),
+        model,
         value=lambda s: f"the value of state {instance.states[s]!r}",
         bellman=lambda r: f"{instance.actions[action[r]]!r} in state {instance.states[state[r]]!r}",
     )
 
 
+def _menu(
+    instance: LinearInstance, constraints: Constraints, tolerance: float | None, run: Run
+) -> Menu:
+    """A menu with every extreme ray known. A model built on fewer would be wrong."""
+    problem = teaching_problem(instance, tolerance, run)
+    if problem is None or run.stopped:
+        raise run.unfinished("the extreme rays were known")
+    return Menu(problem, constraints, run)
+
+
 def _ray_test(
-    build: Any, instance: LinearInstance, direction: int, tolerance: float | None
+    build: Callable[[Matrix, Floats], Model],
+    instance: LinearInstance,
+    direction: int,
+    tolerance: float | None,
 ) -> Model:
+    """Test one of the distinct directions against all the others."""
     found = differences(instance, tolerance)
     require_distinguishable(instance, found)
-    rows = merge_directions(found.cone)[0]
+    rows, _ = merge_directions(found.cone)
     if whole_number(direction, "direction") >= len(rows):
         raise InputError(f"direction must be below {len(rows)}, the number of distinct directions")
     others = np.delete(rows, direction)
     vector = dense(take_rows(found.cone.unit, rows[[direction]]))[0]
     model = build(take_rows(found.cone.unit, others), vector)
     with_legend(model, objective=lambda _: f"tests {_describe(instance, found, rows[direction])}")
-    return _explain_weights(model, instance, found, others)
+    return _with_difference_legend(model, instance, found, others)
 
 
-def _explain_weights(
+def _with_item_legend(model: Model, menu: Menu) -> Model:
+    if menu.constraints.episodes is not None:
+        return with_legend(model, show=lambda episode: f"show episode {episode}")
+    states = menu.problem.instance.states
+    return with_legend(model, show=lambda state: f"show state {states[state]!r}")
+
+
+def _with_difference_legend(
     model: Model, instance: LinearInstance, found: Differences, rows: Indices
 ) -> Model:
-    scales = found.cone.column_scale.tolist()
+    """For a model of a weight that `fits` these rows of the differences."""
     return with_legend(
         model,
-        weight=lambda column: f"the weight of feature {column}, times {scales[column]!r}",
+        weight=_weight_legend(found.cone),
         fits=lambda row: f"prefer {_describe(instance, found, rows[row])}",
     )
 
 
+def _weight_legend(cone: Cone) -> Callable[[int], str]:
+    scales = cone.column_scale.tolist()
+    return lambda column: f"the weight of feature {column}, times {scales[column]!r}"
+
+
 def _describe(instance: LinearInstance, found: Differences, row: int) -> str:
-    best, other = instance.actions[found.best[row]], instance.actions[found.other[row]]
+    best = instance.actions[found.best[row]]
+    other = instance.actions[found.other[row]]
     return f"{best!r} over {other!r} in state {instance.states[found.state[row]]!r}"

@@ -1,6 +1,9 @@
 """Why each demonstration is in a lesson."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from teachopt.checks.weights import erring_weights
 from teachopt.cones.proofs import Outside
@@ -9,15 +12,19 @@ from teachopt.core.errors import InputError
 from teachopt.core.matrices import Indices
 from teachopt.core.status import ANSWERED, Status
 from teachopt.linear.problem import teaching_problem
+from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import select
 from teachopt.linear.select.targets import TargetSearch
-from teachopt.problems.constraints import checked_constraints
+from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, require_linear
-from teachopt.results.lesson import Lesson
+from teachopt.results.lesson import Lesson, tolerance_of
 from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
+
+# Costs that differ by less than this share count as equal, as they do in `CoverProblem.closes`.
+_COST_TOLERANCE = 1e-9
 
 
 def explain(
@@ -43,89 +50,113 @@ def explain(
     require_linear(instance, "explain")
     if not isinstance(lesson, Lesson) or lesson.status not in ANSWERED:
         raise InputError("explain takes a Lesson that is optimal or feasible")
-    question = dict(lesson.question)
-    tolerance = question.pop("tolerance", None)
-    if question.pop("budget", None) is not None and lesson.determined is not None:
-        determined = np.flatnonzero(lesson.determined)
-        question["targets"] = np.intersect1d(
-            question.get("targets", determined), determined
-        ).astype(int)
-    constraints = checked_constraints(len(instance.states), **question)
-    problem = teaching_problem(
-        instance, tolerance, run, lesson.dropped.states if lesson.dropped else ()
-    )
+    constraints = _constraints_of(lesson, len(instance.states))
+    dropped = lesson.dropped.states if lesson.dropped else ()
+    problem = teaching_problem(instance, tolerance_of(lesson), run, dropped)
     with run.stoppable(), run.stage("explain"):
         run.check()
         assert problem is not None
-        menu = Menu(problem, constraints, run)
-        chosen = lesson.states if lesson.episodes is None else lesson.episodes
-        items = np.flatnonzero(np.isin(menu.ids, chosen))
-        search = TargetSearch(menu)
-        if len(items) < len(chosen) or search.counterexample(items) is not None:
-            raise InputError("this lesson does not teach this instance")
-        cheapest = (
-            lesson.cost
-            if lesson.status is Status.OPTIMAL and lesson.determined is None
-            else _cheapest(menu)
-        )
-        reasons = [_reason(menu, search, items, item, cheapest) for item in items.tolist()]
+        reasons = _reasons(Menu(problem, constraints, run), lesson)
         run.check()
         return reasons
     raise run.unfinished("the explanation was complete")
 
 
-def _reason(menu: Menu, search: TargetSearch, items: Indices, item: int, cheapest: float) -> Reason:
-    index, rest, directions = int(menu.ids[item]), items[items != item], menu.problem.directions
-    label = index if menu.constraints.episodes is not None else menu.problem.instance.states[index]
+def _constraints_of(lesson: Lesson, state_count: int) -> Constraints:
+    """The lesson's own, except that a budget becomes the targets that the lesson determines."""
+    question = dict(lesson.question)
+    question.pop("tolerance", None)
+    budget = question.pop("budget", None)
+    if budget is not None and lesson.determined is not None:
+        determined = np.flatnonzero(lesson.determined)
+        targets = question.get("targets", determined)
+        question["targets"] = np.intersect1d(targets, determined).astype(int)
+    return checked_constraints(state_count, **question)
+
+
+def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
+    chosen = lesson.states if lesson.episodes is None else lesson.episodes
+    items = np.flatnonzero(np.isin(menu.ids, chosen))
+    search = TargetSearch(menu)
+    all_allowed = len(items) >= len(chosen)
+    if not all_allowed or not search.teaches(items):
+        raise InputError("this lesson does not teach this instance")
+    # With a budget, "optimal" speaks of what is determined, and not of the cost.
+    proved_cheapest = lesson.status is Status.OPTIMAL and lesson.determined is None
+    least_cost = lesson.cost if proved_cheapest else _least_cost(menu)
+    return [_reason(menu, search, items, item, least_cost) for item in items.tolist()]
+
+
+def _reason(
+    menu: Menu, search: TargetSearch, items: Indices, item: int, least_cost: float
+) -> Reason:
+    """What goes wrong without this item, and whether another could stand in for it."""
+    rest = items[items != item]
     found = search.counterexample(rest)
-    weights, errs_in, replacements = None, np.zeros(0, np.intp), []
+    weights = None
+    errs_in: list[int] = []
+    replacements: list[int] = []
     if found is not None:
-        shown = np.zeros(len(directions.cone), bool)
-        shown[indices(menu.shown_by(rest))] = True
-        products = directions.cone.unit @ found.weight.weight
-        target = min(indices(found.wrong & search.wanted).tolist(), key=products.__getitem__)
-        weights = erring_weights(
-            directions.cone, shown, target, found.weight, Outside(directions.interior)
-        )
-        wrong = bits_of(
-            directions.cone.raw @ weights <= 0
-            if weights.dtype != object
-            else directions.cone.integers(np.arange(len(shown))) @ weights <= 0
-        )
-        errs_in = np.setdiff1d(np.flatnonzero(~menu.states_without(wrong)), menu.problem.dropped)
-        replacements = _replacements(
-            menu, search, rest, np.setdiff1d(menu.showing(found.refuters), [item])
-        )
-    is_free = (
-        any(menu.costs[other] <= menu.costs[item] for other in replacements)
-        and menu.costs[items].sum() <= cheapest
-    )
-    necessary = not is_free and _cheapest(menu.without(item)) > cheapest * (1 + 1e-9)
+        weights = _erring_weights(menu, rest, found, search.wanted)
+        errs_in = _erring_states(menu, weights).tolist()
+        candidates = np.setdiff1d(menu.showing(found.refuters), [item])
+        replacements = _replacements(menu, search, rest, candidates)
+    index = int(menu.ids[item])
+    is_episode = menu.constraints.episodes is not None
     return Reason(
-        index,
-        label,
-        weights,
-        tuple(errs_in.tolist()),
-        necessary,
-        tuple(menu.ids[replacements].tolist()),
+        index=index,
+        label=index if is_episode else menu.problem.instance.states[index],
+        weights=weights,
+        errs_in=tuple(errs_in),
+        necessary=_is_necessary(menu, items, item, replacements, least_cost),
+        replacements=menu.ids_of(replacements),
     )
+
+
+def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: int) -> NDArray[Any]:
+    """The counterexample in the user's units: floats, or Python integers where those fail."""
+    directions = menu.problem.directions
+    shown = np.zeros(len(directions.cone), bool)
+    shown[indices(menu.shown_by(items))] = True
+    products = directions.cone.unit @ found.weight.weight
+    wrong = indices(found.wrong & wanted)
+    most_wrong = int(wrong[np.argmin(products[wrong])])
+    return erring_weights(
+        directions.cone, shown, most_wrong, found.weight, Outside(directions.interior)
+    )
+
+
+def _erring_states(menu: Menu, weights: NDArray[Any]) -> Indices:
+    cone = menu.problem.directions.cone
+    rows = cone.integers(np.arange(len(cone))) if weights.dtype == object else cone.raw
+    right = menu.states_without(bits_of(rows @ weights <= 0))
+    return np.setdiff1d(np.flatnonzero(~right), menu.problem.dropped)
 
 
 def _replacements(
     menu: Menu, search: TargetSearch, rest: Indices, candidates: Indices
 ) -> list[int]:
+    """The candidates that make a valid lesson together with the rest."""
     if menu.constraints.targets is not None:
-        return [
-            other
-            for other in candidates.tolist()
-            if search.counterexample(np.append(rest, other)) is None
-        ]
+        return [other for other in candidates.tolist() if search.teaches(np.append(rest, other))]
     rays = menu.cover_of(menu.problem.directions.extreme)
     lost = np.flatnonzero(rays.times_covered(rest) == 0)
-    return list(candidates[rays.incidence[lost].sum(axis=0)[candidates] == len(lost)].tolist())
+    regained = rays.incidence[lost].sum(axis=0)[candidates]
+    return list(candidates[regained == len(lost)].tolist())
 
 
-def _cheapest(menu: Menu) -> float:
+def _is_necessary(
+    menu: Menu, items: Indices, item: int, replacements: list[int], least_cost: float
+) -> bool:
+    """Whether every cheapest lesson has this item."""
+    swaps_for_free = any(menu.costs[other] <= menu.costs[item] for other in replacements)
+    if swaps_for_free and menu.costs[items].sum() <= least_cost:
+        return False
+    return _least_cost(menu.without(item)) > least_cost * (1 + _COST_TOLERANCE)
+
+
+def _least_cost(menu: Menu) -> float:
+    """Of any valid lesson from this menu. Infinite if there is none."""
     selection = select(menu, "exact", name_undetermined=False)
     menu.run.check()
     return selection.cover.lower_bound

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,52 +14,78 @@ from teachopt.covering.problem import CoverProblem, row_lists
 from teachopt.linear.select.menu import Menu
 from teachopt.solvers.outcome import SOLVER_ERROR
 
-# With no time limit the search ends after this effort, since a proof can take exponential time.
-_MOST_TRIALS, _MOST_TESTS = 3_000, 25_000
-_PROVABLE_CHOICES, _MOST_ROUNDS = 20_000, 200
+if TYPE_CHECKING:
+    from teachopt.models.parts import Model
+
+# Tuning values. The local search ends after this many swaps, overall and for each pair of a place
+# in the budget and a candidate, or after this many tests of implication.
+_MOST_SWAPS = 3_000
+_SWAPS_PER_PAIR = 4
+_MOST_TESTS = 25_000
+# A proof can take exponential time. With no time limit, one is tried only if there are at most
+# this many choices, and for this many rounds.
+_PROVABLE_CHOICES = 20_000
+_MOST_ROUNDS = 200
 
 
 class BudgetSearch:
-    """`best` are the items chosen so far. No choice determines more than `bound` targets."""
+    """Local search for a good choice, then a relaxation with cuts to bound every choice.
+
+    Attributes
+    ----------
+    best, score
+        The best items so far, and how many targets they determine.
+    bound
+        No choice determines more targets.
+    """
 
     def __init__(self, menu: Menu, budget: int) -> None:
-        self._menu, self._run, self._budget = menu, menu.run, budget
+        self._menu = menu
+        self._run = menu.run
+        self._budget = budget
         targets = np.flatnonzero(menu.targets)
-        self._wanted, self._given = bits_of(menu.directions_of(targets)), bits_of(menu.given)
-        # Targets with the same directions are one group, and items with the same are one candidate.
-        needs = menu.problem.incidence(np.ones(len(menu.given), bool)).T.tocsr()[targets]
+        self._wanted = bits_of(menu.directions_of(targets))
+        self._given = bits_of(menu.given)
+
+        # Targets with the same directions are one group.
+        needs = menu.states_by_direction.T.tocsr()[targets]
         firsts, group = distinct_rows(needs)
-        self._needs, self._sizes = (
-            needs[firsts],
-            np.bincount(group, minlength=len(firsts)).astype(float),
-        )
+        self._group_needs = needs[firsts]
+        self._group_sizes = np.bincount(group, minlength=len(firsts)).astype(float)
+
+        # Items with the same directions are one candidate.
         everything = CoverProblem(menu.by_direction, menu.costs)
         self._candidates = distinct_columns(everything)
         shows = row_lists(everything.by_column[self._candidates])
-        self._bits = {
-            item: sum(1 << d for d in row)
-            for item, row in zip(self._candidates.tolist(), shows, strict=True)
+        self._directions_of = {
+            item: sum(1 << direction for direction in directions)
+            for item, directions in zip(self._candidates.tolist(), shows, strict=True)
         }
-        self._cuts: list[tuple[Indices, Indices]] = []
-        self._scores: dict[int, int] = {}
-        self.best: list[int] = []
-        self.score, self.bound = 0, len(targets)
 
-    def improve(self, full: Sequence[int], *, exact: bool) -> None:
+        # For each wrong weight: the candidates that rule it out, and the groups where it errs.
+        self._cuts: list[tuple[Indices, Indices]] = []
+        self._score_by_shown: dict[int, int] = {}
+        self.best: list[int] = []
+        self.score = 0
+        self.bound = len(targets)
+
+    def improve(self, full_lesson: Sequence[int], *, exact: bool) -> None:
         """Thin out a full lesson, swap items in and out, and then try for a proof."""
-        self.best = list(full[: self._budget])
+        self.best = list(full_lesson[: self._budget])
         self.bound = self._score(self._candidates.tolist())
         self.score = self._score(self.best)
-        self._offer(self._thinned(self._as_candidates(full), self._budget)[0])
-        patient = math.isfinite(self._run.remaining)
-        small = (
-            math.comb(len(self._candidates), min(self._budget, len(self._candidates)))
-            <= _PROVABLE_CHOICES
-        )
+        full_candidates = self._as_candidates(full_lesson)
+        thinned, _ = self._thinned(full_candidates, self._budget)
+        self._offer(thinned)
         if self._run.presolve:
-            self._swap(set(self._as_candidates(full)))
-        if exact and (small or patient or not self._run.presolve):
-            self._prove(math.inf if patient or not self._run.presolve else _MOST_ROUNDS)
+            self._swap(favored=set(full_candidates))
+        if not exact:
+            return
+        has_time_limit = math.isfinite(self._run.remaining)
+        if has_time_limit or not self._run.presolve:
+            self._prove(rounds=math.inf)
+        elif self._choice_count() <= _PROVABLE_CHOICES:
+            self._prove(rounds=_MOST_ROUNDS)
 
     def in_useful_order(self) -> list[int]:
         """The best items without the spare ones, the least missed last."""
@@ -68,96 +94,122 @@ class BudgetSearch:
         for item in list(items):
             if self._score([other for other in items if other != item]) >= score:
                 items.remove(item)
-        return self._thinned(items, 0)[1][::-1]
+        _, removed = self._thinned(items, 0)
+        return removed[::-1]
 
-    def model(self) -> Any:
+    def model(self) -> "Model":
+        """The relaxation with the cuts so far. It minimizes the targets left undetermined."""
         from teachopt.models.budget import budget_cover
 
         ids = self._menu.ids[self._candidates].tolist()
-        return budget_cover(ids, self._sizes, self._cuts, self._budget)
+        return budget_cover(ids, self._group_sizes, self._cuts, self._budget)
+
+    def cut_around_best(self) -> None:
+        """Make the model agree with the truth on the best choice, as an export should."""
+        self._cut(self.best)
+
+    def _choice_count(self) -> int:
+        count = len(self._candidates)
+        return math.comb(count, min(self._budget, count))
 
     def _as_candidates(self, items: Sequence[int]) -> list[int]:
-        first = {bits: item for item, bits in self._bits.items()}
-        keys = (
-            item if item in self._bits else first.get(self._menu.shown_by([item], given=False))
-            for item in items
-        )
-        return [item for item in dict.fromkeys(keys) if item is not None]
+        """The distinct candidates that stand for these items. One that shows nothing has none."""
+        candidate_showing = {bits: item for item, bits in self._directions_of.items()}
+        candidates = []
+        for item in items:
+            if item in self._directions_of:
+                candidates.append(item)
+                continue
+            directions = self._menu.shown_by([item], given=False)
+            if directions in candidate_showing:
+                candidates.append(candidate_showing[directions])
+        return list(dict.fromkeys(candidates))
 
     def _shown(self, items: Sequence[int]) -> int:
+        """As `Menu.shown_by`, but faster for candidates."""
         bits = self._given
         for item in items:
-            bits |= self._bits.get(item) or self._menu.shown_by([item])
+            bits |= self._directions_of.get(item) or self._menu.shown_by([item])
         return bits
 
     def _score(self, items: Sequence[int]) -> int:
-        if (shown := self._shown(items)) not in self._scores:
+        """How many targets these items determine."""
+        shown = self._shown(items)
+        if shown not in self._score_by_shown:
             missing = self._wanted & ~self._menu.implication.implied(shown, self._wanted)
-            self._scores[shown] = int(
-                self._sizes.sum() - self._sizes[self._groups_with(missing)].sum()
-            )
-        return self._scores[shown]
+            undetermined = self._group_sizes[self._groups_with(missing)].sum()
+            self._score_by_shown[shown] = int(self._group_sizes.sum() - undetermined)
+        return self._score_by_shown[shown]
 
     def _groups_with(self, directions: int) -> Indices:
-        marks = np.zeros(self._needs.shape[1], np.int32)
+        marks = np.zeros(self._group_needs.shape[1], np.int32)
         marks[indices(directions)] = 1
-        return np.flatnonzero(self._needs @ marks)
+        return np.flatnonzero(self._group_needs @ marks)
 
     def _offer(self, items: list[int]) -> None:
-        if (score := self._score(items)) > self.score:
+        score = self._score(items)
+        if score > self.score:
             self.best, self.score = items, score
 
     def _thinned(self, items: list[int], size: int) -> tuple[list[int], list[int]]:
-        """Remove the item that is missed least, again and again, rechecking losses lazily."""
+        """Remove the item that is missed least, again and again, rechecking losses lazily.
+
+        Returns the `size` items that are left, and the others in the order of their removal.
+        """
         removed: list[int] = []
+        # An entry is (loss, removals before it was measured, item). At first none is measured.
         queue = [(-1, -1, item) for item in items]
         while len(items) > size:
-            _, step, item = heapq.heappop(queue)
+            _, measured_after, item = heapq.heappop(queue)
             rest = [other for other in items if other != item]
-            if step == len(removed):
+            if measured_after == len(removed):
                 items = rest
                 removed.append(item)
             else:
-                heapq.heappush(queue, (self._score(items) - self._score(rest), len(removed), item))
+                loss = self._score(items) - self._score(rest)
+                heapq.heappush(queue, (loss, len(removed), item))
         return items, removed
 
-    def _swap(self, outer: set[int]) -> None:
-        """Random swaps that lose nothing. Items of the full lesson come up most often."""
-        random, implication = self._run.random, self._menu.implication
-        odds = np.array(
-            [1.0 + len(self._bits) / max(len(outer), 1) * (item in outer) for item in self._bits]
-        )
-        if not self._bits or not self._budget:
+    def _swap(self, favored: set[int]) -> None:
+        """Random swaps that lose nothing. The favored items come up at least half of the time."""
+        count = len(self._candidates)
+        if count == 0 or self._budget == 0:
             return
-        current, last_test = self._as_candidates(self.best), implication.tests + _MOST_TESTS
-        trials = min(_MOST_TRIALS, 4 * self._budget * len(self._bits))
-        for item in random.choice(self._candidates, trials, p=odds / odds.sum()).tolist():
+        random = self._run.random
+        implication = self._menu.implication
+        favored_odds = 1.0 + count / max(len(favored), 1)
+        odds = np.array([favored_odds if item in favored else 1.0 for item in self._directions_of])
+        current = self._as_candidates(self.best)
+        last_test = implication.tests + _MOST_TESTS
+        swaps = min(_MOST_SWAPS, _SWAPS_PER_PAIR * self._budget * count)
+        for entering in random.choice(self._candidates, swaps, p=odds / odds.sum()).tolist():
             if self.score == self.bound or implication.tests > last_test:
                 return
-            if item not in current:
-                leaving = (
-                    int(random.integers(len(current)))
-                    if len(current) == self._budget
-                    else len(current)
-                )
-                trial = [*current[:leaving], *current[leaving + 1 :], item]
-                if self._score(trial) >= self._score(current):
-                    current = trial
-                    self._offer(trial)
+            if entering in current:
+                continue
+            trial = [*current, entering]
+            if len(current) == self._budget:
+                del trial[int(random.integers(len(current)))]
+            if self._score(trial) >= self._score(current):
+                current = trial
+                self._offer(trial)
 
     def _prove(self, rounds: float) -> None:
+        """Solve the relaxation and cut off its choice, until the bound meets the score."""
         from teachopt.models.cover import read_shown
         from teachopt.solvers.gateway import LoadedModel
 
+        target_count = int(self._group_sizes.sum())
         items = self.best
-        while self.score < self.bound and (rounds := rounds - 1) >= 0:
+        while self.score < self.bound and rounds > 0:
+            rounds -= 1
             self._cut(items)
             outcome = LoadedModel(self.model, self._run).solve()
-            if math.isfinite(outcome.bound):
-                self.bound = min(
-                    self.bound, int(self._sizes.sum()) - math.ceil(outcome.bound - SOLVER_ERROR)
-                )
-            if outcome.point is None or not math.isfinite(outcome.bound):
+            has_bound = math.isfinite(outcome.bound)
+            if has_bound:
+                least_undetermined = math.ceil(outcome.bound - SOLVER_ERROR)
+                self.bound = min(self.bound, target_count - least_undetermined)
+            if outcome.point is None or not has_bound:
                 self._run.give_up()
             self._run.check()
             assert outcome.point is not None
@@ -166,14 +218,13 @@ class BudgetSearch:
 
     def _cut(self, items: Sequence[int]) -> None:
         """Add wrong weights until the model sees every target that these items leave open."""
-        shown, wanted = self._shown(items), self._wanted
+        shown = self._shown(items)
+        wanted = self._wanted
         while (found := self._menu.implication.counterexample(shown, wanted)) is not None:
             refuting = [
-                place for place, bits in enumerate(self._bits.values()) if bits & found.refuters
+                place
+                for place, directions in enumerate(self._directions_of.values())
+                if directions & found.refuters
             ]
             self._cuts.append((np.array(refuting, np.intp), self._groups_with(found.wrong)))
             wanted &= ~found.wrong
-
-    def cut_around_best(self) -> None:
-        """Make the model agree with the truth on the best choice, as an export should."""
-        self._cut(self.best)

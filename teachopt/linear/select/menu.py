@@ -16,7 +16,10 @@ from teachopt.solvers.run import Run
 
 @dataclass(frozen=True)
 class Menu:
-    """The items that may be shown. An item's place here is its column in every cover."""
+    """The items that may be shown. An item's place here is its column in every cover.
+
+    A set of directions is a mask, or the bits of an integer where `Implication` needs it.
+    """
 
     problem: TeachingProblem
     constraints: Constraints
@@ -28,21 +31,30 @@ class Menu:
         banned = self._mask(self.constraints.forbidden) | self._mask(self.problem.dropped)
         if self.constraints.episodes is None:
             return np.flatnonzero(~banned & ~self._mask(self.constraints.shown))
-        return np.flatnonzero(self._episodes @ banned.astype(np.int32) == 0)
+        banned_in_episode = self._episodes @ banned.astype(np.int32)
+        return np.flatnonzero(banned_in_episode == 0)
 
     @cached_property
     def costs(self) -> Floats:
-        """An episode costs 1, or with `costs` the sum over its states."""
+        """Each item's cost: 1, or with `costs` the sum over its states."""
         if self.constraints.costs is None:
             return np.ones(len(self.ids))
         costs = np.array(self.constraints.costs)
-        return np.asarray(
-            (costs if self.constraints.episodes is None else self._episodes @ costs)[self.ids]
-        )
+        if self.constraints.episodes is not None:
+            costs = self._episodes @ costs
+        return np.asarray(costs[self.ids])
+
+    def all_items(self) -> Indices:
+        return np.arange(len(self.ids))
+
+    def ids_of(self, items: Indices | list[int]) -> tuple[int, ...]:
+        """These items as the user counts them: by state, or by episode."""
+        return tuple(self.ids[items].tolist())
 
     def without(self, item: int) -> "Menu":
         """The same menu, and the same memory of implications, with one item fewer."""
         smaller = Menu(self.problem, self.constraints, self.run)
+        # Fill in two cached properties. The others follow from them.
         vars(smaller).update(ids=np.delete(self.ids, item), implication=self.implication)
         return smaller
 
@@ -50,25 +62,29 @@ class Menu:
         """The states that these items add to what is already shown."""
         if self.constraints.episodes is None:
             return np.sort(self.ids[items])
-        return np.setdiff1d(self._episodes[self.ids[items]].indices, self.constraints.shown).astype(
-            np.intp
-        )
+        visited = self._episodes[self.ids[items]].indices
+        return np.setdiff1d(visited, self.constraints.shown).astype(np.intp)
 
     def incidence(self, directions: Mask) -> Matrix:
         """Which items (columns) show each of these directions (rows)."""
         by_state = self.problem.incidence(directions)
         if self.constraints.episodes is not None:
-            return (by_state @ self._episodes[self.ids].T > 0).astype(np.int32).tocsr()
-        return by_state if len(self.ids) == by_state.shape[1] else by_state[:, self.ids]
+            times_shown = by_state @ self._episodes[self.ids].T
+            return (times_shown > 0).astype(np.int32).tocsr()
+        offers_every_state = len(self.ids) == by_state.shape[1]
+        return by_state if offers_every_state else by_state[:, self.ids]
 
     def cover_of(self, directions: Mask) -> CoverProblem:
         """The problem of showing each of these directions that is not shown yet."""
         return CoverProblem(self.incidence(directions & ~self.given), self.costs)
 
     def directions_of(self, states: Indices | tuple[int, ...]) -> Mask:
-        problem, mask = self.problem, np.zeros(len(self.problem.directions.cone), bool)
+        """The directions that these states show."""
+        directions = self.problem.directions
+        mask = np.zeros(len(directions.cone), bool)
         if len(states):
-            mask[problem.directions.of_row[self._mask(states)[problem.differences.state]]] = True
+            own_rows = self._mask(states)[self.problem.differences.state]
+            mask[directions.of_row[own_rows]] = True
         return mask
 
     @cached_property
@@ -79,10 +95,10 @@ class Menu:
     @cached_property
     def targets(self) -> Mask:
         """The states where the learner should be right."""
-        targets = self.constraints.targets
-        return (True if targets is None else self._mask(targets)) & ~self._mask(
-            self.problem.dropped
-        )
+        kept = ~self._mask(self.problem.dropped)
+        if self.constraints.targets is None:
+            return kept
+        return kept & self._mask(self.constraints.targets)
 
     @cached_property
     def implication(self) -> Implication:
@@ -90,11 +106,17 @@ class Menu:
 
     @cached_property
     def by_direction(self) -> Matrix:
+        """Which items (columns) show each direction (rows), extreme or not."""
         return self.incidence(np.ones(len(self.given), bool))
 
+    @cached_property
+    def states_by_direction(self) -> Matrix:
+        """Which states (columns) show each direction (rows), whether or not they are allowed."""
+        return self.problem.incidence(np.ones(len(self.given), bool))
+
     def shown_by(self, items: Indices | list[int], *, given: bool = True) -> int:
-        """The directions seen after these items, as bits."""
-        mask = self.given & given
+        """The directions seen after these items, as bits: with those `given`, or without."""
+        mask = self.given.copy() if given else np.zeros(len(self.given), bool)
         mask[self._by_item[np.asarray(items, np.intp)].indices] = True
         return bits_of(mask)
 
@@ -105,12 +127,13 @@ class Menu:
     def determined(self, shown: int) -> Mask:
         """The states where every learner that fits these directions is right."""
         everything = (1 << len(self.given)) - 1
-        return self.states_without(everything & ~self.implication.implied(shown, everything))
+        implied = self.implication.implied(shown, everything)
+        return self.states_without(everything & ~implied)
 
     def states_without(self, directions: int) -> Mask:
         """The states that have none of these directions."""
         mask = ~self._mask(self.problem.dropped)
-        mask[self._states_by_direction[indices(directions)].indices] = False
+        mask[self.states_by_direction[indices(directions)].indices] = False
         return mask
 
     @cached_property
@@ -118,11 +141,8 @@ class Menu:
         return self.by_direction.T.tocsr()
 
     @cached_property
-    def _states_by_direction(self) -> Matrix:
-        return self.problem.incidence(np.ones(len(self.given), bool))
-
-    @cached_property
     def _episodes(self) -> Matrix:
+        """Which states (columns) each episode (rows) holds."""
         return incidence_of_lists(
             self.constraints.episodes or (), len(self.problem.instance.states)
         )

@@ -1,7 +1,7 @@
 """Choosing items from a menu, by whichever search the question needs."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -16,28 +16,42 @@ from teachopt.linear.select.targets import TargetSearch
 
 # Past the deadline there is no time for a Python loop over more nonzeros than this.
 _HURRIED_NONZEROS = 200_000
+# Shares of the time left, for a budget's search and then for ordering its items. Tuning values.
+_SEARCH_SHARE = 0.8
+_ORDERING_SHARE = 0.5
 _NOTHING = Cover(np.zeros(0, np.intp), 0, 0)
 
 
 @dataclass
 class Selection:
-    """The items chosen, and for a budget their order and what they determine."""
+    """The items chosen. It is filled in as the search goes, so that a stop keeps what is known.
+
+    Attributes
+    ----------
+    draws
+        With the method "random": how many draws it took.
+    undetermined
+        If infeasible: the targets that no allowed lesson determines.
+    order, determined, curve, most_determined
+        With a budget: as in `Lesson`, but `order` holds items.
+    """
 
     status: Status = Status.UNKNOWN
     cover: Cover = _NOTHING
-    counts: dict[str, Any] = field(default_factory=dict)
+    draws: int | None = None
     undetermined: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
     order: list[int] | None = None
     determined: Mask | None = None
-    curve: list[float] | None = None
+    curve: tuple[float, ...] | None = None
     most_determined: int | None = None
 
     def take(self, cover: Cover) -> None:
         self.cover = cover
         self.status = Status.OPTIMAL if cover.lower_bound == cover.cost else Status.FEASIBLE
 
-    def give_up(self) -> None:
-        self.status, self.cover = Status.INFEASIBLE, Cover(_NOTHING.columns, 0, np.inf)
+    def mark_infeasible(self) -> None:
+        self.status = Status.INFEASIBLE
+        self.cover = Cover(_NOTHING.columns, 0, np.inf)
 
 
 def select(menu: Menu, method: str, *, name_undetermined: bool = True) -> Selection:
@@ -50,106 +64,139 @@ def select(menu: Menu, method: str, *, name_undetermined: bool = True) -> Select
         else:
             _for_all_states(menu, method, selection)
         if selection.status is Status.INFEASIBLE and name_undetermined:
-            reachable = menu.determined(menu.shown_by(np.arange(len(menu.ids))))
+            reachable = menu.determined(menu.shown_by(menu.all_items()))
             selection.undetermined = np.flatnonzero(menu.targets & ~reachable)
     return selection
 
 
 def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
     """Cover every direction that may be extreme; bound by those that surely are."""
-    directions, run = menu.problem.directions, menu.run
-    needed, settled = menu.cover_of(directions.alive), directions.settled
+    directions = menu.problem.directions
+    needed = menu.cover_of(directions.alive)
+    settled = directions.settled
     if not needed.is_coverable:
+        # Until the rays are settled, the direction that cannot be shown may yet be redundant.
         if settled:
-            selection.give_up()
+            selection.mark_infeasible()
         return
     if method == "exact" and settled:
-        selection.take(cheapest_cover(needed, run))
+        selection.take(cheapest_cover(needed, menu.run))
         return
     if method == "all":
-        items = np.arange(len(menu.ids))
+        items = menu.all_items()
     elif method == "random":
-        incidence, turn = needed.incidence, run.random.permutation(len(menu.ids))
-        firsts = np.minimum.reduceat(turn[incidence.indices], incidence.indptr[:-1])
-        items = _first_drawn(menu, turn, int(np.max(firsts, initial=-1)) + 1, selection)
+        items = _drawn_until_covered(menu, needed, selection)
     elif settled or needed.incidence.nnz <= _HURRIED_NONZEROS:
         items = greedy_cover(needed)
     else:
-        items = np.unique(needed.incidence.indices[needed.incidence.indptr[:-1]])
-    bound = quick_bound(needed, run) if settled else dual_bound(menu.cover_of(directions.extreme))
-    if not settled and not menu.given.any():
-        bound = max(bound, menu.costs.min())
+        first_in_each_row = needed.incidence.indices[needed.incidence.indptr[:-1]]
+        items = np.unique(first_in_each_row)
+    bound = quick_bound(needed, menu.run) if settled else _bound_from_known_rays(menu)
     selection.take(checked_cover(needed, items, bound))
 
 
+def _bound_from_known_rays(menu: Menu) -> float:
+    bound = dual_bound(menu.cover_of(menu.problem.directions.extreme))
+    if not menu.given.any():
+        # A learner that has seen nothing needs some item, even if no ray is proved yet.
+        bound = max(bound, menu.costs.min())
+    return bound
+
+
 def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
-    search, everything = TargetSearch(menu), np.arange(len(menu.ids))
-    if not search.targets_can_be_shown() and search.counterexample(everything) is not None:
-        selection.give_up()
+    search = TargetSearch(menu)
+    is_possible = search.targets_can_be_shown() or search.teaches(menu.all_items())
+    if not is_possible:
+        selection.mark_infeasible()
         return
     selection.take(search.cheapest(exact=method == "exact"))
-    if method in ("all", "random"):
-        bound, items = selection.cover.lower_bound, everything
-        if method == "random":
-            turn = menu.run.random.permutation(len(everything))
-            low, high = 0, len(turn)
-            while low < high:
-                middle = (low + high) // 2
-                valid = search.counterexample(np.flatnonzero(turn < middle)) is None
-                low, high = (low, middle) if valid else (middle + 1, high)
-            items = _first_drawn(menu, turn, low, selection)
-        selection.take(checked_cover(search.problem(), items, bound))
+    if method == "all":
+        items = menu.all_items()
+    elif method == "random":
+        items = _drawn_until_taught(menu, search, selection)
+    else:
+        return
+    # These two methods keep only the bound of the search.
+    selection.take(checked_cover(search.problem(), items, selection.cover.lower_bound))
 
 
 def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -> None:
-    search, run = budget_search(menu, method, budget), menu.run
-    order, count = search.best, int(menu.targets.sum())
-    with run.sharing(0.5):
+    search = budget_search(menu, method, budget)
+    order = search.best
+    with menu.run.sharing(_ORDERING_SHARE):
         order = search.in_useful_order()
     # Even after a stop, the lesson must say what it determines.
-    with run.regardless():
-        masks = [menu.determined(menu.shown_by(order[:size])) for size in range(len(order) + 1)]
-    scores = [int((mask & menu.targets).sum()) for mask in masks]
-    length = min(budget, len(menu.problem.instance.states))
-    selection.order, selection.determined, selection.most_determined = (
-        order,
-        masks[-1],
-        search.bound,
+    with menu.run.regardless():
+        determined_after = [
+            menu.determined(menu.shown_by(order[:size])) for size in range(len(order) + 1)
+        ]
+    scores = [int((determined & menu.targets).sum()) for determined in determined_after]
+    selection.order = order
+    selection.determined = determined_after[-1]
+    selection.most_determined = search.bound
+    selection.curve = _curve(menu, scores, budget)
+    selection.cover = Cover(
+        np.array(sorted(order), np.intp), cost=len(order), lower_bound=min(len(order), 1)
     )
-    selection.curve = [
-        scores[min(size, len(order))] / count if count else 1.0 for size in range(1, length + 1)
-    ]
-    selection.cover = Cover(np.array(sorted(order), np.intp), len(order), min(len(order), 1))
     selection.status = Status.OPTIMAL if scores[-1] == search.bound else Status.FEASIBLE
+
+
+def _curve(menu: Menu, scores: list[int], budget: int) -> tuple[float, ...]:
+    """The share of targets determined by 1, 2… items, level once the lesson has run out."""
+    length = min(budget, len(menu.problem.instance.states))
+    target_count = int(menu.targets.sum())
+    if target_count == 0:
+        return (1.0,) * length
+    last = len(scores) - 1
+    return tuple(scores[min(size, last)] / target_count for size in range(1, length + 1))
 
 
 def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
     """Search in part of the time: the rest is needed to say what the choice determines."""
-    search, run = BudgetSearch(menu, budget), menu.run
-    with run.sharing(0.8):
-        search.improve(_widest_lesson(menu, budget).tolist(), exact=method == "exact")
+    search = BudgetSearch(menu, budget)
+    with menu.run.sharing(_SEARCH_SHARE):
+        search.improve(_full_lesson(menu, budget).tolist(), exact=method == "exact")
     return search
 
 
-def _widest_lesson(menu: Menu, budget: int) -> Indices:
+def _full_lesson(menu: Menu, budget: int) -> Indices:
     """Items that determine all that can be: a small set if that is easy, to be thinned from."""
-    directions = menu.problem.directions
-    if (
-        menu.constraints.targets is not None
-        and (targets := TargetSearch(menu)).targets_can_be_shown()
-    ):
-        return targets.cheapest(exact=False).columns
-    rays = menu.cover_of(directions.alive)
-    reachable = np.flatnonzero(np.diff(rays.incidence.indptr))
-    problem = CoverProblem(rays.incidence[reachable], menu.costs)
+    if menu.constraints.targets is not None:
+        search = TargetSearch(menu)
+        if search.targets_can_be_shown():
+            return search.cheapest(exact=False).columns
+    rays = menu.cover_of(menu.problem.directions.alive)
+    coverable_rows = np.flatnonzero(np.diff(rays.incidence.indptr))
+    problem = CoverProblem(rays.incidence[coverable_rows], menu.costs)
     items = greedy_cover(problem)
-    if len(items) > budget >= quick_bound(problem, menu.run):
+    # An exact cover is worth its time only if it might fit a budget that the greedy one exceeds.
+    if len(items) > budget and quick_bound(problem, menu.run) <= budget:
         items = cheapest_cover(problem, menu.run).columns
     return items
 
 
+def _drawn_until_covered(menu: Menu, needed: CoverProblem, selection: Selection) -> Indices:
+    turn = menu.run.random.permutation(len(menu.ids))
+    incidence = needed.incidence
+    turn_when_covered = np.minimum.reduceat(turn[incidence.indices], incidence.indptr[:-1])
+    distinct = int(np.max(turn_when_covered, initial=-1)) + 1
+    return _first_drawn(menu, turn, distinct, selection)
+
+
+def _drawn_until_taught(menu: Menu, search: TargetSearch, selection: Selection) -> Indices:
+    turn = menu.run.random.permutation(len(menu.ids))
+    # More items never teach less, so bisection finds the fewest that do.
+    distinct = bisect_left(
+        range(len(turn)), True, key=lambda count: search.teaches(np.flatnonzero(turn < count))
+    )
+    return _first_drawn(menu, turn, distinct, selection)
+
+
 def _first_drawn(menu: Menu, turn: Indices, distinct: int, selection: Selection) -> Indices:
-    """Teach-Random draws with replacement: first appearances, with geometric waits between."""
-    waits = menu.run.random.geometric(1 - np.arange(distinct) / max(len(turn), 1))
-    selection.counts["draws"] = int(waits.sum())
+    """The first `distinct` items to come up, where `turn` is each item's place in that order.
+
+    Teach-Random draws with replacement, so the wait for each new item is geometric.
+    """
+    chance_of_new = 1 - np.arange(distinct) / max(len(turn), 1)
+    selection.draws = int(menu.run.random.geometric(chance_of_new).sum())
     return np.flatnonzero(turn < distinct)

@@ -10,73 +10,113 @@ from teachopt.covering.solve import cheapest_cover, quick_bound
 from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
 
-_WIDENINGS = 6
+# Tuning values, which change the effort and never the optimum: the tries at shortening a new row,
+# and how many of the latest rows have a say in which item to add.
+_SHORTENING_TRIES = 6
+_RECENT_ROWS = 50
 
 
 class TargetSearch:
-    """`rows[i]` are the items that rule out the i-th wrong weight; a lesson needs one of each."""
+    """Alternates between hitting the rows so far and finding a wrong weight that is left.
+
+    Attributes
+    ----------
+    wanted
+        The directions that a lesson must imply, as bits.
+    rows
+        For each wrong weight found, the items that rule it out. A lesson needs one of each row.
+    """
 
     def __init__(self, menu: Menu) -> None:
-        self._menu, self._run = menu, menu.run
-        wanted = menu.directions_of(np.flatnonzero(menu.targets))
+        self._menu = menu
+        self._run = menu.run
         if menu.constraints.targets is None:
             wanted = menu.problem.directions.alive
-        self.wanted, self._own = bits_of(wanted), menu.cover_of(wanted)
+        else:
+            wanted = menu.directions_of(np.flatnonzero(menu.targets))
+        self.wanted = bits_of(wanted)
+        self._direct_cover = menu.cover_of(wanted)
         self.rows: list[Indices] = []
 
     def targets_can_be_shown(self) -> bool:
-        return self._own.is_coverable
+        """Whether the wanted directions can themselves be shown, and need not be implied."""
+        return self._direct_cover.is_coverable
 
     def counterexample(self, items: Indices) -> Counterexample | None:
         return self._menu.implication.counterexample(self._menu.shown_by(items), self.wanted)
 
+    def teaches(self, items: Indices) -> bool:
+        return self.counterexample(items) is None
+
     def problem(self) -> CoverProblem:
+        """Hitting the rows found so far: a relaxation of teaching the targets."""
         return CoverProblem(incidence_of_lists(self.rows, len(self._menu.ids)), self._menu.costs)
 
     def cheapest(self, *, exact: bool) -> Cover:
         """For a lesson that is known to be possible. It is valid however early the run stops."""
         run = self._run
-        best, bound, hitting = self._showing_the_targets(), 0.0, np.zeros(0, np.intp)
+        best = self._first_lesson()
+        bound = 0.0
+        hitting_set = np.zeros(0, np.intp)
         with run.stoppable():
             while not self.problem().closes(best, bound):
-                best = min(best, self._completed(hitting), key=self.problem().cost)
+                best = min(best, self._completed(hitting_set), key=self.problem().cost)
                 if not exact:
                     bound = quick_bound(self.problem(), run)
                     break
                 cover = cheapest_cover(self.problem(), run)
-                hitting, bound = cover.columns, max(bound, cover.lower_bound)
+                hitting_set = cover.columns
+                bound = max(bound, cover.lower_bound)
                 run.check()
-        cost = self.problem().cost(best)
-        return Cover(best, cost, cost if self.problem().closes(best, bound) else bound)
+        problem = self.problem()
+        cost = problem.cost(best)
+        return Cover(best, cost, cost if problem.closes(best, bound) else bound)
 
-    def _showing_the_targets(self) -> Indices:
-        """Their own directions if those may be shown, and otherwise everything."""
+    def _first_lesson(self) -> Indices:
+        """The targets' own directions if those may be shown, and otherwise everything."""
         if self.targets_can_be_shown():
-            return lean_greedy_cover(self._own)
-        return np.arange(len(self._menu.ids))
+            return lean_greedy_cover(self._direct_cover)
+        return self._menu.all_items()
 
-    def _completed(self, items: Indices) -> Indices:
+    def _completed(self, start: Indices) -> Indices:
         """Add items, and a row for each, until the lesson is valid; then drop what is spare."""
-        costs, start = self._menu.costs, len(items)
+        costs = self._menu.costs
+        items = start
         while (found := self.counterexample(items)) is not None:
-            self.rows.append(row := self._narrowed(found))
-            popularity = np.bincount(np.concatenate(self.rows[-50:]), minlength=len(costs))[row]
-            items = np.append(items, row[np.argmin(costs[row] / popularity)])
-        for item in items[np.argsort(-costs[items], kind="stable")] if len(items) > start else ():
-            if self.counterexample(items[items != item]) is None:
-                items = items[items != item]
+            row = self._short_row(found)
+            self.rows.append(row)
+            recent = np.concatenate(self.rows[-_RECENT_ROWS:])
+            rows_hit = np.bincount(recent, minlength=len(costs))[row]
+            items = np.append(items, row[np.argmin(costs[row] / rows_hit)])
+        if len(items) > len(start):
+            items = self._without_spares(items)
         return np.sort(items)
 
-    def _narrowed(self, found: Counterexample) -> Indices:
-        """Look for a wrong weight that fewer items rule out, since its row says more."""
+    def _without_spares(self, items: Indices) -> Indices:
+        dearest_first = items[np.argsort(-self._menu.costs[items], kind="stable")]
+        for item in dearest_first:
+            rest = items[items != item]
+            if self.teaches(rest):
+                items = rest
+        return items
+
+    def _short_row(self, found: Counterexample) -> Indices:
+        """Look for a wrong weight that fewer items rule out, since its row says more.
+
+        Each try withholds a random part of the row and shows all else. A wrong weight that is
+        left can be ruled out only by that part.
+        """
         menu = self._menu
-        row, share = menu.showing(found.refuters), 0.5
-        for _ in range(_WIDENINGS):
-            kept = self._run.random.permutation(row)[: max(1, int(len(row) * (1 - share)))]
-            if len(kept) == len(row):
+        row = menu.showing(found.refuters)
+        share_shown = 0.5
+        for _ in range(_SHORTENING_TRIES):
+            size = max(1, int(len(row) * (1 - share_shown)))
+            withheld = self._run.random.permutation(row)[:size]
+            if len(withheld) == len(row):
                 break
-            other = self.counterexample(np.setdiff1d(np.arange(len(menu.ids)), kept))
-            row, share = (
-                (row, share / 2) if other is None else (menu.showing(other.refuters), share)
-            )
+            other = self.counterexample(np.setdiff1d(menu.all_items(), withheld))
+            if other is None:
+                share_shown /= 2
+            else:
+                row = menu.showing(other.refuters)
         return row

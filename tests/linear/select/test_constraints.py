@@ -31,9 +31,10 @@ def question(seed, names):
         "targets": some(random.integers(1, 4)),
         "episodes": [some(random.integers(1, 4)) for _ in range(5)],
     }
-    return oracle.random_instance(
+    instance = oracle.random_instance(
         seed, COUNT, int(random.integers(2, 4)), int(random.integers(2, 4))
-    ), {name: values[name] for name in names}
+    )
+    return instance, {name: values[name] for name in names}
 
 
 def valid_choices(instance, asked):
@@ -154,10 +155,8 @@ def test_explanations(names, seed):
     lesson = to.teach(instance, **asked)
     chosen = frozenset(lesson.states if lesson.episodes is None else lesson.episodes)
     for reason in to.explain(instance, lesson) if choices else ():
-        rest, best = (
-            chosen - {reason.index},
-            [c for c, cost in choices.items() if cost <= lesson.cost + 1e-9],
-        )
+        rest = chosen - {reason.index}
+        best = [items for items, cost in choices.items() if cost <= lesson.cost + 1e-9]
         assert reason.necessary == all(reason.index in items for items in best)
         assert set(reason.replacements) == {
             i for i in set(range(COUNT)) - chosen if rest | {i} in choices
