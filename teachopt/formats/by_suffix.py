@@ -9,13 +9,13 @@ from teachopt.core.files import PathLike, as_path, replacing, without_gzip, writ
 from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_from, dimension_from
 from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
-from teachopt.formats.distributions import (
+from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
+from teachopt.formats.learner_json import (
     LEARNER_KINDS,
     ground_table_text,
     read_ground_table,
     wsc_from,
 )
-from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
     instance_document,

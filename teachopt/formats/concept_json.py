@@ -10,8 +10,8 @@ from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import as_label, checked_labels, jsonable
 from teachopt.core.status import Status
-from teachopt.formats.distributions import learner_from
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
+from teachopt.formats.learner_json import learner_from
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence, Number
 
