@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing files safely: whole or not at all, and with no cell that runs as a formula."""
 
 import gzip
 import os
@@ -25,36 +25,45 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """Open a scratch file that takes the place of `path` once it is complete."""
     target = as_path(path)
     try:
-        if target.exists() and not target.is_file():
-            # A pipe or a device cannot be replaced, and holds nothing to lose.
-            with target.open("wb") as stream:
-                yield stream
-            return
-        target = target.resolve()
-        scratch = target.with_name(f".teachopt-{secrets.token_hex(6)}.part")
-        try:
-            with scratch.open("xb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            if target.exists():
-                shutil.copymode(target, scratch)
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
+        # A pipe or a device cannot be replaced, and holds nothing to lose.
+        is_special = target.exists() and not target.is_file()
+        with target.open("wb") if is_special else _scratch_file(target.resolve()) as stream:
+            yield stream
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
 
 
+# Ours, as safer does not sync, atomicwrites drops the mode, and boltons litters a full disk.
+@contextmanager
+def _scratch_file(target: Path) -> Iterator[BinaryIO]:
+    scratch = target.with_name(f".teachopt-{secrets.token_hex(6)}.part")
+    try:
+        with scratch.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
 def write_text(path: PathLike, text: str) -> None:
     """As UTF-8, and compressed if the name ends in `.gz`."""
-    data, file = text.encode("utf-8", errors="backslashreplace"), as_path(path)
+    data = text.encode("utf-8", errors="backslashreplace")
+    if _is_gzip(as_path(path)):
+        data = gzip.compress(data, mtime=0)
     with replacing(path) as stream:
-        stream.write(data if without_gzip(file) == file else gzip.compress(data, mtime=0))
+        stream.write(data)
 
 
 def without_gzip(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+    return path.with_suffix("") if _is_gzip(path) else path
+
+
+def _is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 def spreadsheet_safe(text: str) -> str:
@@ -70,4 +79,5 @@ def spreadsheet_plain(text: str) -> str:
 def _starts_formula(text: str) -> bool:
     if not text.lstrip("' ").startswith(("=", "+", "-", "@", "\t", "\r")):
         return False
-    return not text[1:].replace(".", "", 1).isdecimal() or text[0] not in "+-"
+    is_signed_number = text[0] in "+-" and text[1:].replace(".", "", 1).isdecimal()
+    return not is_signed_number

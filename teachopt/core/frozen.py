@@ -10,20 +10,22 @@ Value = TypeVar("Value")
 Array = TypeVar("Array", bound=np.ndarray[Any, Any])
 
 
+# Ours, as the frozendict package prints differently, and its C version is not a dict.
 class FrozenDict(dict[Key, Value]):
     """A read-only dict that, unlike `MappingProxyType`, pickles and dumps as JSON."""
 
-    def _refuse(self, *args: Any, **keywords: Any) -> NoReturn:
+    def _refuse(self, *args: object, **keywords: object) -> NoReturn:
         raise TypeError("results are read-only; copy this one with dict()")
 
     __setitem__ = __delitem__ = __ior__ = _refuse
     clear = pop = popitem = setdefault = update = _refuse
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return FrozenDict, (dict(self),)
 
 
 def frozen_mapping(mapping: Mapping[Key, Any]) -> FrozenDict[Key, Any]:
+    """A read-only copy, in which nested mappings are read-only too."""
     return FrozenDict(
         (key, frozen_mapping(value) if isinstance(value, Mapping) else value)
         for key, value in mapping.items()
