@@ -1,6 +1,5 @@
 """A file's bytes and text, however it was compressed or encoded."""
 
-import codecs
 import gzip
 import io
 import zlib
@@ -9,19 +8,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+import charset_normalizer
+
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.files import PathLike
 from teachopt.core.limits import MAX_FILE_BYTES, require_within
 
 ZIP_MARK = b"PK\x03\x04"
 _GZIP_MARK = b"\x1f\x8b"
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
+_PICKLE_MARKS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+_PIECE_BYTES = 2**24
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_DOS_END_OF_FILE = "\x1a"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -39,34 +38,46 @@ def read_bytes(path: Path) -> bytes:
             raise InputError(f"the gzip file is truncated or damaged ({error})") from error
     if not data or data.isspace():
         raise InputError("the file is empty")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(_OLD_EXCEL_MARK):
         raise InputError("this is an old or encrypted Excel file; save it as .xlsx or CSV")
-    if data[0] == 0x80 and data[1:2] in (b"\x02", b"\x03", b"\x04", b"\x05"):
+    if data.startswith(_PICKLE_MARKS):
         raise InputError("this is a pickle, which could run code; save it as .npz or .json")
     return data
 
 
 def decode(data: bytes) -> str:
     """Text with plain line feeds."""
-    marked = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
-    head = data[:200]
-    if marked is None and head.count(0) >= len(head) // 4 > 0:
-        marked = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    for encoding in [marked] if marked else ["utf-8", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            if "\r" in text:
-                text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-            return text.lstrip("\ufeff").removesuffix("\x1a")
-    raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; is it damaged?")
+    # The library scores samples by how much they resemble prose, and so takes some UTF-8 tables
+    # of symbols for another encoding. With an empty sample, a byte-order mark decides, and then
+    # whether the bytes are valid UTF-8. A cell such as "encoding: cp1252" declares nothing.
+    match = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    ).best()
+    if match is None or _is_garbled(str(match)):
+        raise InputError(
+            "this is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; "
+            "save it as UTF-8, unless it is damaged"
+        )
+    return _with_line_feeds(str(match)).lstrip("\ufeff").removesuffix(_DOS_END_OF_FILE)
+
+
+def _is_garbled(text: str) -> bool:
+    """Nearly any bytes decode as Windows-1252, even binary data or damaged "UTF-8 with BOM"."""
+    return "\0" in text or text.startswith("ï»¿")
+
+
+def _with_line_feeds(text: str) -> str:
+    if "\r" not in text:
+        return text
+    # Python's csv module ends rows like this on Windows, in a file opened without newline="".
+    text = text.replace("\r\r\n", "\n")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
 
 
 def _read_within_limit(stream: IO[bytes] | gzip.GzipFile) -> bytes:
-    pieces, size = [], 0
-    while piece := stream.read(2**24):
+    pieces = []
+    size = 0
+    while piece := stream.read(_PIECE_BYTES):
         pieces.append(piece)
         size += len(piece)
         require_within(size, MAX_FILE_BYTES, "bytes in the file")

@@ -15,41 +15,48 @@ from scipy import sparse
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.formats.contents import ZIP_MARK, decode
-from teachopt.formats.documents import json_text, kind_of, parse_json
+from teachopt.formats.contents import ZIP_MARK
+from teachopt.formats.documents import Document, json_text, kind_of, parse_json
 from teachopt.formats.linear_json import INSTANCE_VERSION, instance_header
-from teachopt.formats.sparse_parts import SPARSE_PARTS, sparse_from, sparse_parts
+from teachopt.formats.sparse_parts import SPARSE_PARTS, NamedArrays, sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import MDP_PARTS, mdp_from, mdp_parts
 from teachopt.problems.linear_instance import LinearInstance
 
 _HEADER = "teachopt"
+_FEATURES_PREFIX = "features_"
+_MDP_PREFIX = "teachopt_mdp_"
+_KNOWN_ARRAYS = {
+    "features",
+    "policy",
+    "available",
+    _HEADER,
+    *(_FEATURES_PREFIX + part for part in SPARSE_PARTS),
+    *(_MDP_PREFIX + part for part in MDP_PARTS),
+}
+_EMPTY_ZIP_MARK = b"PK\x05\x06"
+# Sparse features up to this size are stored dense, which any NumPy user can load.
 _MOST_DENSIFIED_CELLS = 2**24
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, tokenize.TokenError)
 
 
 def read_npz(data: bytes, name: str) -> LinearInstance:
-    if not data.startswith((ZIP_MARK, b"PK\x05\x06")):
+    if not data.startswith((ZIP_MARK, _EMPTY_ZIP_MARK)):
         raise InputError("this is not an .npz archive; save it with numpy.savez")
-    wanted = {"features", "policy", "available", _HEADER, *map("features_{}".format, SPARSE_PARTS)}
-    wanted.update(map("teachopt_mdp_{}".format, MDP_PARTS))
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {member.removesuffix(".npy"): member for member in archive.namelist()}
-            arrays = {key: _array(archive, members[key]) for key in members if key in wanted}
+            arrays = {key: _array(archive, members[key]) for key in members if key in _KNOWN_ARRAYS}
     except InputError:
         raise
     except (*_DAMAGE, ValueError) as error:
         raise InputError(f"the archive is truncated or damaged ({error})") from error
     if "features_data" in arrays and "features" not in arrays:
-        arrays["features"] = sparse_from(_under("features_", arrays))
+        arrays["features"] = sparse_from(_without_prefix(_FEATURES_PREFIX, arrays))
     if missing := [key for key in ("features", "policy") if key not in arrays]:
         raise InputError(
             f"the archive lacks {listed(missing)}; it has {listed(members) or 'nothing'}"
         )
-    header = {}
-    if _HEADER in arrays:
-        header = parse_json(decode(arrays[_HEADER].tobytes()))
-        kind_of(header, {"linear-instance": INSTANCE_VERSION})
+    header = _header_from(arrays[_HEADER]) if _HEADER in arrays else {}
     return LinearInstance(
         arrays["features"],
         arrays["policy"],
@@ -57,7 +64,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
         states=header.get("states"),
         actions=header.get("actions"),
         name=header.get("name", name),
-        mdp=mdp_from(_under("teachopt_mdp_", arrays)),
+        mdp=mdp_from(_without_prefix(_MDP_PREFIX, arrays)),
     )
 
 
@@ -69,17 +76,28 @@ def write_npz(instance: LinearInstance, stream: BinaryIO) -> None:
     elif math.prod(features.shape) <= _MOST_DENSIFIED_CELLS:
         arrays["features"] = features.toarray().reshape(*instance.available.shape, -1)
     else:
-        arrays.update({f"features_{part}": array for part, array in sparse_parts(features).items()})
+        arrays.update(_with_prefix(_FEATURES_PREFIX, sparse_parts(features)))
     if instance.mdp is not None:
-        arrays.update(
-            {f"teachopt_mdp_{part}": array for part, array in mdp_parts(instance.mdp).items()}
-        )
+        arrays.update(_with_prefix(_MDP_PREFIX, mdp_parts(instance.mdp)))
     header = json_text(instance_header(instance)).encode(errors="backslashreplace")
     arrays[_HEADER] = np.frombuffer(header, np.uint8)
     np.savez_compressed(stream, **arrays)
 
 
-def _under(prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
+def _header_from(array: NDArray[Any]) -> Document:
+    try:
+        header: Document = parse_json(array.tobytes().decode("utf-8"))
+    except UnicodeDecodeError:
+        raise InputError(f"the array {_HEADER} is not text in UTF-8; is it damaged?") from None
+    kind_of(header, {"linear-instance": INSTANCE_VERSION})
+    return header
+
+
+def _with_prefix(prefix: str, arrays: NamedArrays) -> NamedArrays:
+    return {prefix + key: array for key, array in arrays.items()}
+
+
+def _without_prefix(prefix: str, arrays: NamedArrays) -> NamedArrays:
     return {
         key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)
     }
@@ -94,6 +112,7 @@ def _array(archive: zipfile.ZipFile, member: str) -> NDArray[Any]:
         shape, _, dtype = read_header(stream)
         if dtype.hasobject:
             raise InputError(f"{key} is pickled, which could run code; save it as a numeric array")
+        # The limit is in cells of eight bytes, and a text dtype can be any number of them.
         cells = math.prod(shape) * math.ceil(dtype.itemsize / 8)
         require_within(cells, MAX_ARRAY_CELLS, f"cells in {key}")
         if math.prod(shape) * dtype.itemsize > archive.getinfo(member).file_size:

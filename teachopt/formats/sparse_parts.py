@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import whole_number
@@ -12,10 +13,12 @@ from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Matrix
 from teachopt.formats.documents import well_formed
 
+NamedArrays = dict[str, NDArray[Any]]
+
 SPARSE_PARTS = ("shape", "indptr", "indices", "data")
 
 
-def sparse_parts(matrix: Matrix) -> dict[str, Any]:
+def sparse_parts(matrix: Matrix) -> NamedArrays:
     return {part: np.asarray(getattr(matrix, part)) for part in SPARSE_PARTS}
 
 
@@ -23,7 +26,8 @@ def sparse_from(parts: Mapping[str, Any]) -> Matrix:
     with well_formed("sparse matrix"):
         shape = tuple(whole_number(size, "a size") for size in parts["shape"])
         require_within(max(shape), MAX_ARRAY_CELLS, "size of sparse features")
-        indices, starts = (numeric_array(parts[key], key) for key in ("indices", "indptr"))
+        indices = numeric_array(parts["indices"], "indices")
+        starts = numeric_array(parts["indptr"], "indptr")
         if (indices % 1).any() or (starts % 1).any():
             raise ValueError("indices must be whole numbers")
         pattern = indices.astype(np.int64), starts.astype(np.int64)

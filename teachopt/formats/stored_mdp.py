@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from teachopt.formats.documents import well_formed
-from teachopt.formats.sparse_parts import SPARSE_PARTS, sparse_from, sparse_parts
+from teachopt.formats.sparse_parts import SPARSE_PARTS, NamedArrays, sparse_from, sparse_parts
 from teachopt.problems.mdp import Mdp
 
 MDP_PARTS = ("rewards", "discount", "start", *SPARSE_PARTS)
 
 
-def mdp_parts(mdp: Mdp) -> dict[str, Any]:
+def mdp_parts(mdp: Mdp) -> NamedArrays:
     return {
         "rewards": mdp.rewards,
         "discount": np.array(mdp.discount),
