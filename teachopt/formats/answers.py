@@ -9,16 +9,18 @@ from teachopt.core.files import PathLike, as_path
 from teachopt.formats.by_suffix import from_json
 from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.documents import looks_like_json, parse_json
-from teachopt.formats.tables.table import parse_table
+from teachopt.formats.tables.table import Table, parse_table
 
 _INDICES = re.compile(r"[\s,;\[\]0-9]*")
+# Any longer number is out of range as well, and int() refuses thousands of digits.
+_MOST_DIGITS = 30
 
 
 def typed_indices(text: str) -> list[int] | None:
     """The numbers in text such as "3, 5, 8", or None if it holds anything else."""
     if not _INDICES.fullmatch(text):
         return None
-    return [int(digits[:30]) for digits in re.findall(r"\d+", text)]
+    return [int(digits[:_MOST_DIGITS]) for digits in re.findall(r"\d+", text)]
 
 
 def read_answers(path: PathLike) -> list[Any]:
@@ -29,25 +31,32 @@ def read_answers(path: PathLike) -> list[Any]:
             return [indices]
         if looks_like_json(text) or as_path(path).suffix.lower() == ".json":
             value = parse_json(text)
-            items = value if isinstance(value, list) and looks_like_json(text) else [value]
+            is_list_of_documents = isinstance(value, list) and looks_like_json(text)
+            items = value if is_list_of_documents else [value]
             return [_from_document(item) for item in items]
-        table = parse_table(text)
-        header = [cell.casefold() for cell in table.rows[0]]
-        if "states" in header and len(table.rows) > 1:
-            cells = table.after(0).columns(len(header))[header.index("states")]
-            answers = [typed_indices(cell) for cell in cells]
-            if None not in answers:
-                # A lone column lists one lesson, a state to a row.
-                return answers if len(header) > 1 else [typed_indices(" ".join(cells))]
-        raise InputError("expected state indices such as 3,5,8, or a result saved as JSON or CSV")
+        return _from_table(parse_table(text))
 
 
-def _from_document(document: Any) -> Any:
+def _from_table(table: Table) -> list[list[int] | None]:
+    """The lessons in a column `states`."""
+    header = [cell.casefold() for cell in table.rows[0]]
+    if "states" in header and len(table.rows) > 1:
+        cells = table.after(0).columns(len(header))[header.index("states")]
+        answers = [typed_indices(cell) for cell in cells]
+        if None not in answers:
+            # A lone column lists one lesson, a state to a row.
+            return answers if len(header) > 1 else [typed_indices(" ".join(cells))]
+    raise InputError("expected state indices such as 3,5,8, or a result saved as JSON or CSV")
+
+
+def _from_document(document: object) -> object:
     if not isinstance(document, Mapping):
         return document
-    if "kind" in document and "status" in document:
+    is_result = "kind" in document and "status" in document
+    if is_result:
         return from_json(document, "")
-    if "states" in document and "features" not in document:
+    lists_shown_states = "states" in document and "features" not in document
+    if lists_shown_states:
         return document["states"]
     if "kind" in document and "version" in document:
         raise InputError(f"this is a {document['kind']}; expected an answer")

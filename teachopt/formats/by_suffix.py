@@ -1,6 +1,7 @@
 """`read` and `write`, which choose a format by the file's name and contents."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from teachopt.core.arguments import one_of
@@ -10,12 +11,7 @@ from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_f
 from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
-from teachopt.formats.learner_json import (
-    LEARNER_KINDS,
-    ground_table_text,
-    read_ground_table,
-    wsc_from,
-)
+from teachopt.formats.learner_json import LEARNER_KINDS, wsc_from
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
     instance_document,
@@ -26,10 +22,11 @@ from teachopt.formats.npz import read_npz, write_npz
 from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
 from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
 from teachopt.formats.tables.concept_tables import concept_table_text, read_concept_table
-from teachopt.formats.tables.large_tables import read_quickly
+from teachopt.formats.tables.ground_tables import ground_table_text, read_ground_table
+from teachopt.formats.tables.large_tables import read_large_table
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.table import Table, parse_table
-from teachopt.formats.tables.workbook import looks_like_workbook, read_sheet
+from teachopt.formats.tables.workbook import read_sheet
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
@@ -38,11 +35,12 @@ from teachopt.results.dimension import DIMENSION_VERSION, Dimension
 from teachopt.results.lesson import LESSON_VERSION, Lesson
 
 
-def _result_text(result: Any) -> str:
+def _result_text(result: ProbabilisticLearner | Lesson | Dimension) -> str:
     return json_text(result.to_dict())
 
 
-_KINDS: dict[str, tuple[int, Callable[[Document, str], Any]]] = {
+# For each kind of document, the latest version and the reader.
+_KINDS: dict[str, tuple[int, Callable[[Document, str], object]]] = {
     "linear-instance": (INSTANCE_VERSION, instance_from),
     "lesson": (LESSON_VERSION, lesson_from),
     "concept-class": (CLASS_VERSION, class_from),
@@ -50,6 +48,7 @@ _KINDS: dict[str, tuple[int, Callable[[Document, str], Any]]] = {
     **{kind: (LEARNER_VERSION, reader) for kind, reader in LEARNER_KINDS.items()},
 }
 _VERSIONS = {kind: version for kind, (version, _) in _KINDS.items()}
+# The first class that fits is used, so a subclass stands before its base.
 _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     LinearInstance: {
         ".json": lambda instance: json_text(instance_document(instance)),
@@ -65,7 +64,7 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     Lesson: {".json": _result_text},
     Dimension: {".json": _result_text},
 }
-_TABLE_READERS: dict[str, Callable[[Table, str, TableOptions], Any]] = {
+_TABLE_READERS: dict[str, Callable[[Table, str, TableOptions], object]] = {
     "policy": read_choices,
     "concepts": read_concept_table,
     "learner": read_ground_table,
@@ -139,38 +138,52 @@ def read(
         missing=missing,
         replacement=replacement,
     )
-    plain = without_gzip(file)
-    name, suffix = plain.stem, plain.suffix.lower()
     with naming(path):
-        data = read_bytes(file)
-        if looks_like_workbook(data) or (suffix == ".xlsx" and data.startswith(ZIP_MARK)):
-            return _from_table(read_sheet(data, sheet), name, kind, options)
-        if sheet is not None:
-            raise InputError("the option sheet applies only to a workbook")
-        if suffix in (".npz", ".npy") or data.startswith(ZIP_MARK):
-            options.refuse_all_but([], "an .npz file")
-            return read_npz(data, name)
-        text = decode(data)
-        if suffix == ".json" or looks_like_json(text):
-            value = parse_json(text)
-            if replacement is not None and kind_of(value, _VERSIONS) == "wsc-learner":
-                return wsc_from(value, name, replacement)
-            options.refuse_all_but([], "this JSON file")
-            return from_json(value, name)
-        if suffix == ".cxt" or looks_like_cxt(text):
-            return read_cxt(text, name, options)
-        if looks_like_svmlight(text):
-            return read_svmlight(text, name, options)
-        return read_quickly(text, name, kind, options) or _from_table(
-            parse_table(text), name, kind, options
-        )
+        return _from_file(file, sheet, kind, options)
 
 
-def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> Any:
-    if kind is None and options.replacement is not None:
-        kind = "learner"
-    kind = kind or ("policy" if looks_like_choices(table, options) else "concepts")
-    return _TABLE_READERS[kind](table, name, options)
+def _from_file(file: Path, sheet: str | None, kind: str | None, options: TableOptions) -> object:
+    name = without_gzip(file).stem
+    suffix = without_gzip(file).suffix.lower()
+    data = read_bytes(file)
+    is_zip = data.startswith(ZIP_MARK)
+    if is_zip and (suffix == ".xlsx" or b"xl/workbook" in data):
+        return _from_table(read_sheet(data, sheet), name, kind, options)
+    if sheet is not None:
+        raise InputError("the option sheet applies only to a workbook")
+    if is_zip or suffix in (".npz", ".npy"):
+        options.refuse_all_but([], "an .npz file")
+        return read_npz(data, name)
+    return _from_text(decode(data), name, suffix, kind, options)
+
+
+def _from_text(
+    text: str, name: str, suffix: str, kind: str | None, options: TableOptions
+) -> object:
+    if suffix == ".json" or looks_like_json(text):
+        value = parse_json(text)
+        if options.replacement is not None and kind_of(value, _VERSIONS) == "wsc-learner":
+            return wsc_from(value, name, options.replacement)
+        options.refuse_all_but([], "this JSON file")
+        return from_json(value, name)
+    if suffix == ".cxt" or looks_like_cxt(text):
+        return read_cxt(text, name, options)
+    if looks_like_svmlight(text):
+        return read_svmlight(text, name, options)
+    instance = read_large_table(text, name, kind, options)
+    if instance is not None:
+        return instance
+    return _from_table(parse_table(text), name, kind, options)
+
+
+def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> object:
+    return _TABLE_READERS[kind or _table_kind(table, options)](table, name, options)
+
+
+def _table_kind(table: Table, options: TableOptions) -> str:
+    if options.replacement is not None:
+        return "learner"
+    return "policy" if looks_like_choices(table, options) else "concepts"
 
 
 def write(obj: Any, path: PathLike) -> None:
@@ -190,14 +203,21 @@ def write(obj: Any, path: PathLike) -> None:
             f"write takes an instance, a learner, a Lesson or a Dimension; got {type(obj).__name__}"
         )
     if suffix not in writers:
-        suffixes = " or ".join([*writers, *[".npz"] * isinstance(obj, LinearInstance)])
+        suffixes = [*writers, ".npz"] if isinstance(obj, LinearInstance) else list(writers)
         raise InputError(
-            f"cannot write a {type(obj).__name__} to {path}; end the name with {suffixes}"
+            f"cannot write a {type(obj).__name__} to {path}; "
+            f"end the name with {' or '.join(suffixes)}"
         )
     write_text(path, writers[suffix](obj))
 
 
-def from_json(value: Any, name: str) -> Any:
-    documents = value if isinstance(value, list) and value else [value]
-    objects = [_KINDS[kind_of(document, _VERSIONS)][1](document, name) for document in documents]
-    return objects if isinstance(value, list) else objects[0]
+def from_json(value: object, name: str) -> object:
+    """The object that a document describes, or a list of them for a list of documents."""
+    if isinstance(value, list) and value:
+        return [_from_document(document, name) for document in value]
+    return _from_document(value, name)
+
+
+def _from_document(document: Any, name: str) -> object:
+    _, reader = _KINDS[kind_of(document, _VERSIONS)]
+    return reader(document, name)

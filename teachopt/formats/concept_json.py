@@ -36,10 +36,7 @@ def class_from(document: Document, name: str) -> ConceptClass:
     require_keys(document, ["concepts"], ["domain"])
     concepts = document["concepts"]
     if not isinstance(concepts, Mapping):
-        if not isinstance(concepts, list) or not all(
-            isinstance(pair, list) and len(pair) == 2 and isinstance(pair[1], list)
-            for pair in concepts
-        ):
+        if not isinstance(concepts, list) or not all(map(_is_concept_pair, concepts)):
             raise InputError('"concepts" must be an object, or a list of [label, elements] pairs')
         labels = checked_labels([label for label, _ in concepts], None, "concepts")
         concepts = dict(zip(labels, (elements for _, elements in concepts), strict=True))
@@ -49,14 +46,17 @@ def class_from(document: Document, name: str) -> ConceptClass:
     return ConceptClass(concepts, domain=document.get("domain"), name=document.get("name", name))
 
 
+def _is_concept_pair(pair: object) -> bool:
+    return isinstance(pair, list) and len(pair) == 2 and isinstance(pair[1], list)
+
+
 def dimension_from(document: Document, name: str) -> Dimension:
     with well_formed("dimension"):
         labels = {key: as_label(label) for key, label in document["labels"].items()}
+        keys = "lower_bound", "upper_bound"
         lower, upper = (
-            _exact(text, document[key])
-            for text, key in zip(
-                document["exact_bounds"], ("lower_bound", "upper_bound"), strict=True
-            )
+            _exact_bound(text, document[key])
+            for text, key in zip(document["exact_bounds"], keys, strict=True)
         )
         if document["value"] not in (None, jsonable(lower)):
             raise InputError('"value" and "lower_bound" disagree')
@@ -65,7 +65,7 @@ def dimension_from(document: Document, name: str) -> Dimension:
             key: as_label(item) for key, item in document["evidence"].items()
         }
         teacher: dict[Any, Any] = {
-            labels.get(k, k): as_label(w) for k, w in document["teacher"].items()
+            labels.get(key, key): as_label(witness) for key, witness in document["teacher"].items()
         }
         return Dimension(
             name=document.get("name", name),
@@ -83,11 +83,13 @@ def dimension_from(document: Document, name: str) -> Dimension:
         )
 
 
-def _exact(text: str, rounded: float | None) -> Number:
+def _exact_bound(text: str, rounded: float | None) -> Number:
     """The exact form of a bound, unless someone has edited the plain one."""
     if rounded is None:
         return math.inf
-    if isinstance(rounded, int) or "/" not in text:
-        return rounded if isinstance(rounded, int) else Fraction(rounded)
+    if isinstance(rounded, int):
+        return rounded
+    if "/" not in text:
+        return Fraction(rounded)
     exact = Fraction(*map(int, text.split("/")))
     return exact if float(exact) == rounded else Fraction(rounded)

@@ -1,10 +1,13 @@
 """Burmeister's format for formal contexts: objects are concepts, and attributes elements."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
 from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
+from teachopt.core.matrices import Mask
 from teachopt.formats.tables.cells import cell_labels
 from teachopt.formats.tables.grid import distinct_names
 from teachopt.formats.tables.options import TableOptions
@@ -14,33 +17,59 @@ _COUNT = re.compile(r"[0-9]{1,18}")
 _STRAY = re.compile(r"[^Xx.]")
 
 
+class _Line(NamedTuple):
+    number: int
+    text: str
+
+
 def looks_like_cxt(text: str) -> bool:
     return re.match(r"\s*B[ \t]*\n.*\n?\s*\d+\s*\n\s*\d+\s*\n", text) is not None
 
 
 def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     options.refuse_all_but(["number_repeats"], "a .cxt file")
-    lines = [(n, line) for n, raw in enumerate(text.split("\n"), 1) if (line := raw.strip())]
-    if len(lines) < 3 or lines[0][1].upper() != "B":
+    stripped = map(str.strip, text.split("\n"))
+    lines = [_Line(number, line) for number, line in enumerate(stripped, 1) if line]
+    if len(lines) < 3 or lines[0].text.upper() != "B":
         raise InputError("a .cxt file begins with B, the number of objects and that of attributes")
-    # Line 2 may name the context, even with a number; the count of lines then tells.
-    readings = [
-        (start, int(lines[start][1]), int(lines[start + 1][1]))
-        for start in (1, 2)
-        if start + 1 < len(lines)
-        and all(_COUNT.fullmatch(line) for _, line in lines[start : start + 2])
-    ]
-    if not readings:
-        raise InputError(f"line {lines[1][0]}: expected the numbers of objects and of attributes")
-    start, count, width = max(readings, key=lambda r: r[0] + 2 + 2 * r[1] + r[2] == len(lines))
+    start, count, width = _find_counts(lines)
     require_class_within(count, width)
-    rest, expected = lines[start + 2 :], count + width + count * bool(width)
-    if len(rest) != expected:
+    body = lines[start + 2 :]
+    row_count = count if width else 0  # rows without cells are blank lines
+    expected = count + width + row_count
+    if len(body) != expected:
         raise InputError(
             f"{count} objects and {width} attributes need {expected} lines after line "
-            f"{lines[start + 1][0]}, and the file has {len(rest)}; is it cut, or a name blank?"
+            f"{lines[start + 1].number}, and the file has {len(body)}; is it cut, or a name blank?"
         )
-    rows = rest[count + width :]
+    has_name = start == 2
+    return ConceptClass.from_matrix(
+        _crosses(body[count + width :], count, width),
+        concepts=_labels(body[:count], options),
+        domain=_labels(body[count : count + width], options),
+        name=lines[1].text if has_name else name,
+    )
+
+
+def _find_counts(lines: list[_Line]) -> tuple[int, int, int]:
+    """Where the two counts start, then the number of objects and that of attributes."""
+    # The line after B may name the context, even with a number; the count of lines then tells.
+    readings = []
+    for start in (1, 2):
+        pair = [line.text for line in lines[start : start + 2]]
+        if len(pair) == 2 and all(map(_COUNT.fullmatch, pair)):
+            count, width = map(int, pair)
+            if len(lines[start + 2 :]) == 2 * count + width:
+                return start, count, width
+            readings.append((start, count, width))
+    if not readings:
+        raise InputError(
+            f"line {lines[1].number}: expected the numbers of objects and of attributes"
+        )
+    return readings[0]
+
+
+def _crosses(rows: list[_Line], count: int, width: int) -> Mask:
     for number, row in rows:
         if stray := _STRAY.search(row):
             raise InputError(
@@ -50,13 +79,13 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
             raise InputError(
                 f"line {number} has {len(row)} cells, and there are {width} attributes"
             )
-    cells = np.frombuffer("".join(row for _, row in rows).encode(), np.uint8).reshape(count, width)
-    concepts, domain = (
-        distinct_names([line for _, line in part], [n for n, _ in part], options.number_repeats)
-        for part in (rest[:count], rest[count : count + width])
-    )
-    name = lines[1][1] if start == 2 else name
-    return ConceptClass.from_matrix(cells != ord("."), concepts=concepts, domain=domain, name=name)
+    cells = np.frombuffer("".join(row.text for row in rows).encode(), np.uint8)
+    return np.asarray(cells.reshape(count, width) != ord("."))
+
+
+def _labels(lines: list[_Line], options: TableOptions) -> list[Label]:
+    names = [line.text for line in lines]
+    return distinct_names(names, [line.number for line in lines], options.number_repeats)
 
 
 def cxt_text(concepts: ConceptClass) -> str:

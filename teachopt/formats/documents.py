@@ -14,6 +14,11 @@ from teachopt.core.labels import Label, as_label, jsonable, listed
 Document = Mapping[str, Any]
 
 
+def looks_like_json(text: str) -> bool:
+    """Whether the text begins with an object, or with a list of objects."""
+    return re.match(r'\s*(\[\s*)?\{\s*"', text) is not None
+
+
 def parse_json(text: str) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
@@ -39,19 +44,16 @@ def json_text(value: Any) -> str:
     return "[" + ", ".join(json_text(item).rstrip() for item in value) + "]\n"
 
 
-def kind_of(document: Any, versions: Mapping[str, int]) -> str:
+def kind_of(document: object, versions: Mapping[str, int]) -> str:
     """The document's kind, once its version is known to be readable."""
     if not isinstance(document, Mapping) or "kind" not in document:
         raise InputError(
             f'expected a JSON object with a "version" and a "kind": {", ".join(versions)}'
         )
-    kind, version = one_of(document["kind"], versions, "kind"), document.get("version")
-    if (
-        isinstance(version, bool)
-        or not isinstance(version, int | float)
-        or version % 1
-        or version < 1
-    ):
+    kind = one_of(document["kind"], versions, "kind")
+    version: Any = document.get("version")
+    is_number = isinstance(version, int | float) and not isinstance(version, bool)
+    if not is_number or version % 1 != 0 or version < 1:
         raise InputError(f'"version" must be a whole number, such as 1; got {version!r}')
     if version > versions[kind]:
         raise InputError(
@@ -81,17 +83,17 @@ def well_formed(what: str) -> Iterator[None]:
         raise InputError(f"the {what} is malformed: {error}") from None
 
 
-def stored_labels(labels: Sequence[Label]) -> Any:
+def stored_labels(labels: Sequence[Label]) -> list[Any] | None:
     """Labels as JSON values, or None for the default 0, 1, 2…"""
     if isinstance(labels, range) and labels == range(len(labels)):
         return None
-    stored = jsonable(labels)
+    stored: list[Any] = jsonable(labels)
     if len(set(map(as_label, stored))) < len(stored):
         raise InputError("some labels would be equal in JSON; use text, numbers or tuples")
     return stored
 
 
-def _compact(value: Any) -> str:
+def _compact(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
@@ -101,7 +103,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise InputError(f"the JSON key {key!r} appears twice in one object")
     return mapping
-
-
-def looks_like_json(text: str) -> bool:
-    return re.match(r'\s*(\[\s*)?\{\s*"', text) is not None

@@ -14,7 +14,7 @@ from teachopt.core.labels import as_label
 from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
-from teachopt.formats.sparse_parts import sparse_from, sparse_parts
+from teachopt.formats.sparse_parts import NamedArrays, sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import mdp_from, mdp_parts
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.results.lesson import Dropped, Lesson, with_rays
@@ -40,19 +40,18 @@ def instance_header(instance: LinearInstance) -> dict[str, Any]:
 
 def instance_document(instance: LinearInstance) -> dict[str, Any]:
     features = instance.features
+    stored = _as_lists(sparse_parts(features)) if sparse.issparse(features) else features.tolist()
     return {
         **instance_header(instance),
         "policy": instance.policy.tolist(),
         "available": None if instance.available.all() else instance.available.tolist(),
         "dtype": features.dtype.name,
-        "features": _listed(sparse_parts(features))
-        if sparse.issparse(features)
-        else features.tolist(),
-        "mdp": instance.mdp and _listed(mdp_parts(instance.mdp)),
+        "features": stored,
+        "mdp": None if instance.mdp is None else _as_lists(mdp_parts(instance.mdp)),
     }
 
 
-def _listed(arrays: Mapping[str, Any]) -> dict[str, Any]:
+def _as_lists(arrays: NamedArrays) -> dict[str, Any]:
     return {name: array.tolist() for name, array in arrays.items()}
 
 
@@ -60,18 +59,8 @@ def instance_from(document: Document, name: str) -> LinearInstance:
     require_keys(
         document, ("features", "policy"), ("available", "states", "actions", "dtype", "mdp")
     )
-    stored = document["features"]
-    features = (
-        sparse_from(stored) if isinstance(stored, Mapping) else numeric_array(stored, "features")
-    )
-    if (dtype := document.get("dtype")) is not None:
-        with np.errstate(all="ignore"):
-            cast = features.astype(one_of(dtype, _DTYPES, "dtype"))
-        if cast.dtype.kind != "f" and (cast != features).sum():
-            raise InputError(f'some features do not fit "dtype": "{dtype}"; remove that key')
-        features = cast
     return LinearInstance(
-        features,
+        _features_from(document["features"], document.get("dtype")),
         document["policy"],
         available=document.get("available"),
         states=document.get("states"),
@@ -81,10 +70,23 @@ def instance_from(document: Document, name: str) -> LinearInstance:
     )
 
 
+def _features_from(stored: object, dtype: object) -> Matrix:
+    features = (
+        sparse_from(stored) if isinstance(stored, Mapping) else numeric_array(stored, "features")
+    )
+    if dtype is None:
+        return features
+    with np.errstate(all="ignore"):
+        cast = features.astype(one_of(dtype, _DTYPES, "dtype"))
+    if cast.dtype.kind != "f" and (cast != features).sum() > 0:
+        raise InputError(f'some features do not fit "dtype": "{dtype}"; remove that key')
+    return cast
+
+
 def lesson_from(document: Document, name: str) -> Lesson:
     with well_formed("lesson"):
-        names = "episodes", "undetermined", "order", "determined", "curve"
-        stored: dict[str, Any] = {name: as_label(document[name]) for name in names}
+        keys = "episodes", "undetermined", "order", "determined", "curve"
+        stored: dict[str, Any] = {key: as_label(document[key]) for key in keys}
         lesson = Lesson(
             name=document.get("name", name),
             method=document["method"],
@@ -117,7 +119,8 @@ def _dropped_from(stored: Document | None) -> Dropped | None:
 
 
 def _rays_from(rays: list[Any], width: int) -> Matrix:
-    if not (rays and isinstance(rays[0], Mapping)):
+    is_sparse = bool(rays) and isinstance(rays[0], Mapping)
+    if not is_sparse:
         return numeric_array(rays, "rays").reshape(len(rays), width)
     return sparse_from(
         {

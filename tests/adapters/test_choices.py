@@ -1,5 +1,4 @@
 import json
-import sys
 
 import numpy as np
 import openpyxl
@@ -115,6 +114,14 @@ def test_workbooks_of_every_kind_and_their_traps(tmp_path):
         to.read(path)
 
 
+def outcome(path):
+    try:
+        instance = to.read(path)
+    except to.InputError as error:
+        return str(error)
+    return instance.states, instance.actions, instance.policy.tolist(), instance.features.tolist()
+
+
 @pytest.mark.parametrize(
     "last",
     [
@@ -131,30 +138,31 @@ def test_workbooks_of_every_kind_and_their_traps(tmp_path):
         ",,,,",
     ],
 )
-@pytest.mark.parametrize("has_pandas", [True, False])
-def test_the_quick_reader_agrees_with_the_careful_one(tmp_path, monkeypatch, last, has_pandas):
+def test_the_quick_reader_agrees_with_the_careful_one(tmp_path, monkeypatch, last):
     rows = [f"s{n // 2},{'ab'[n % 2]},{n % 2},{n},-{n % 7}" for n in range(400)]
     (tmp_path / "a.csv").write_text("\n".join(["Title", "state,action,chosen,x,y", *rows, last]))
-
-    def outcome():
-        try:
-            instance = to.read(tmp_path / "a.csv")
-        except to.InputError as error:
-            return str(error)
-        return (
-            instance.states,
-            instance.actions,
-            instance.policy.tolist(),
-            instance.features.tolist(),
-        )
-
-    careful = outcome()
+    careful = outcome(tmp_path / "a.csv")
     monkeypatch.setattr("teachopt.formats.tables.large_tables.HEAD_CHARACTERS", 500)
-    if not has_pandas:
-        monkeypatch.setitem(sys.modules, "pandas", None)
     if last == "z,a,1,1,2":
         monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
-    assert outcome() == careful
+    assert outcome(tmp_path / "a.csv") == careful
+
+
+@pytest.mark.parametrize(
+    ("last", "is_short"),
+    [("s0,c,1,", False), ('s0,"c,d",1,', False), ("s0,c,1", True), ('s0,"c,d",1', True)],
+)
+def test_the_quick_reader_tells_a_blank_last_cell_from_a_short_row(
+    tmp_path, monkeypatch, last, is_short
+):
+    rows = [f"s{n // 2},{'ab'[n % 2]},{n},{'X' if n % 2 else ''}" for n in range(400)]
+    (tmp_path / "a.csv").write_text("\n".join(["state,action,x,chosen", *rows, last]))
+    careful = outcome(tmp_path / "a.csv")
+    assert ("line 402 has 3 cells" in careful) == is_short
+    monkeypatch.setattr("teachopt.formats.tables.large_tables.HEAD_CHARACTERS", 500)
+    if not is_short:
+        monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
+    assert outcome(tmp_path / "a.csv") == careful
 
 
 @pytest.mark.parametrize(

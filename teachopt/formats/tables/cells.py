@@ -1,8 +1,9 @@
 """Numbers, truth values and labels, as people type them."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,13 @@ from teachopt.core.files import spreadsheet_plain
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices, Mask
 
+Cell = TypeVar("Cell", bound=Hashable)
+
 Locate = Callable[[int], str]
 """Says where a row's cell is, for an error message."""
+
+EXACT_FLOAT_INTEGERS = 2**53
+"""A float has 53 significant bits, so it holds every integer up to this one."""
 
 TRUTHS = {
     **dict.fromkeys(
@@ -25,6 +31,7 @@ TRUTHS = {
     **dict.fromkeys(["wahr", "vrai", "verdadero", "vero", "waar"], True),
     **dict.fromkeys(["falsch", "faux", "falso", "onwaar"], False),
 }
+# Typeset and full-width signs, and the narrow spaces that group digits.
 _TYPOGRAPHY = str.maketrans("−’\u00a0\u202f\u2009．，－", "-'   .,-")
 
 
@@ -34,10 +41,18 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
+# An integer that prints back as the same text, and fits in 64 bits.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+# int() refuses more than 4300 digits, and a long exponent would make a huge Fraction.
+_RATIO = re.compile(r"\s*-?\d{1,4000}\s*/\s*0*[1-9]\d{0,4000}\s*")
+_DECIMAL = re.compile(r"[+-]?(\d{1,4000}\.?\d{0,4000}|\.\d{1,4000})([eE][+-]?\d{1,3})?")
+# Well past the largest float, which has 309 digits, and well short of what int() refuses.
+_LONGEST_INTEGER = 400
+# A number with this many digits is a float that was printed, and carries its rounding.
+_FLOAT_DIGITS = 15
 
 
-def coded(cells: Sequence[Any]) -> tuple[list[Any], Indices]:
+def coded(cells: Sequence[Cell]) -> tuple[list[Cell], Indices]:
     """The distinct cells in order of appearance, and each cell's place among them."""
     place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
     return list(place), np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
@@ -47,7 +62,9 @@ def text_labels(cells: Sequence[str]) -> list[Label]:
     """Integers if every cell is plainly one, and otherwise the text itself."""
     if all(map(_WHOLE.fullmatch, cells)):
         return [int(cell) for cell in cells]
-    return list(map(spreadsheet_plain, cells) if "'" in "".join(cells) else cells)
+    if "'" in "".join(cells):
+        return [spreadsheet_plain(cell) for cell in cells]
+    return list(cells)
 
 
 def cell_labels(labels: Sequence[Label]) -> list[str]:
@@ -74,20 +91,22 @@ def decimal_mark(
     columns: Sequence[tuple[Sequence[str], Locate]], delimiter: str, default: str = "."
 ) -> str:
     """Point or comma, from the first cell that can be read only one way."""
-    doubtful = None
+    ambiguous = None
     for cells, locate in columns:
         for cell in dict.fromkeys(cells):
-            if "." in cell or "," in cell:
-                plain = cell.translate(_TYPOGRAPHY).rstrip("% ")
-                marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(plain)]
-                if len(marks) == 1:
-                    return marks[0]
-                # Semicolons come from the countries where 1.234 is a whole number.
-                if marks and doubtful is None and ("," in cell or delimiter == ";"):
-                    doubtful = f"{locate(cells.index(cell))}: {cell!r}"
-    if doubtful:
+            if "." not in cell and "," not in cell:
+                continue
+            plain = cell.translate(_TYPOGRAPHY).rstrip("% ")
+            marks = [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(plain)]
+            if len(marks) == 1:
+                return marks[0]
+            # Semicolons come from the countries where 1.234 is a whole number.
+            may_group_thousands = "," in cell or delimiter == ";"
+            if marks and may_group_thousands and ambiguous is None:
+                ambiguous = f"{locate(cells.index(cell))}: {cell!r}"
+    if ambiguous:
         raise InputError(
-            f"{doubtful} could hold a decimal mark or a thousands mark; "
+            f"{ambiguous} could hold a decimal mark or a thousands mark; "
             "settle it with decimal='.' or decimal=',' (--decimal on the command line)"
         )
     return default
@@ -100,7 +119,8 @@ def numbers(cells: Sequence[str], decimal: str, locate: Locate) -> NDArray[Any]:
     if None in values:
         cell = distinct[values.index(None)]
         found = f"{cell!r:.40} is not a number" if cell else "the cell is blank"
-        hint = f" with the decimal mark {decimal!r}" if _number(cell, ",."[decimal == ","]) else ""
+        other_mark = "." if decimal == "," else ","
+        hint = f" with the decimal mark {decimal!r}" if _number(cell, other_mark) else ""
         raise InputError(f"{locate(cells.index(cell))}: {found}{hint}")
     return np.asarray(numeric_array(np.array(values, dtype=object), "features")[codes])
 
@@ -110,10 +130,28 @@ def plain_number(cell: str, decimal: str) -> str | None:
     plain = cell.translate(_TYPOGRAPHY)
     if not _NUMBER[decimal].fullmatch(plain):
         return None
-    return re.sub(r"[, ']" if decimal == "." else r"[. ']", "", plain).replace(",", ".")
+    grouping = r"[, ']" if decimal == "." else r"[. ']"
+    return re.sub(grouping, "", plain).replace(",", ".")
+
+
+def exact_number(cell: str, decimal: str) -> Fraction | float | None:
+    """A cell such as 3, 0.25, 1/3 or 20% as a Fraction. A printed float stays a float."""
+    if _RATIO.fullmatch(cell):
+        return Fraction(cell.replace(" ", ""))
+    plain = plain_number(cell.removesuffix("%").strip(), decimal)
+    if plain is None or not _DECIMAL.fullmatch(plain):
+        return None
+    mantissa = plain.lower().partition("e")[0]
+    significant_digits = mantissa.replace(".", "").lstrip("+-0")
+    was_float = "." in mantissa and len(significant_digits) >= _FLOAT_DIGITS
+    value = float(plain) if was_float else Fraction(plain)
+    return value / 100 if cell.endswith("%") else value
 
 
 def _number(cell: str, decimal: str) -> float | None:
-    if (plain := plain_number(cell, decimal)) is None:
-        return int(TRUTHS[cell.casefold()]) if cell and cell.casefold() in TRUTHS else None
-    return int(plain) if len(plain) < 400 and plain.lstrip("+-").isdecimal() else float(plain)
+    plain = plain_number(cell, decimal)
+    if plain is None:
+        is_truth_value = cell != "" and cell.casefold() in TRUTHS
+        return int(TRUTHS[cell.casefold()]) if is_truth_value else None
+    is_integer = len(plain) < _LONGEST_INTEGER and plain.lstrip("+-").isdecimal()
+    return int(plain) if is_integer else float(plain)

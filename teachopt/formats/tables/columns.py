@@ -10,8 +10,17 @@ from numpy.typing import NDArray
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, is_missing
+from teachopt.core.limits import MAX_INTEGER
 from teachopt.core.matrices import Indices, Mask
-from teachopt.formats.tables.cells import Locate, coded, decimal_mark, numbers, text_labels, truths
+from teachopt.formats.tables.cells import (
+    EXACT_FLOAT_INTEGERS,
+    Locate,
+    coded,
+    decimal_mark,
+    numbers,
+    text_labels,
+    truths,
+)
 from teachopt.formats.tables.table import Table, used_width
 
 Coded = tuple[Sequence[Label], Indices]
@@ -19,7 +28,7 @@ Coded = tuple[Sequence[Label], Indices]
 
 
 class Columns(ABC):
-    names: Sequence[Any]
+    names: Sequence[Label]
     count: int
 
     @abstractmethod
@@ -35,19 +44,23 @@ class Columns(ABC):
     def numbers(self, wanted: Sequence[tuple[int, Indices]]) -> list[NDArray[Any]]:
         """For each (column, rows), those cells as numbers."""
 
-    def locate(self, column: int, rows: Any = None) -> Locate:
-        return lambda row: (
-            f"{self.row_name(row if rows is None else rows[row])}, column {self.names[column]!r}"
-        )
+    def cell_name(self, row: int, column: int) -> str:
+        return f"{self.row_name(row)}, column {self.names[column]!r}"
+
+    def locate(self, column: int, rows: Indices | None = None) -> Locate:
+        """Names the cells of a column, or of those `rows` of it."""
+        return lambda row: self.cell_name(row if rows is None else rows[row], column)
 
 
 class TextColumns(Columns):
     def __init__(self, table: Table, header: int, decimal: str | None) -> None:
         self.names = table.rows[header][: used_width(table.rows[header])]
-        self._body, self._decimal = table.after(header), decimal
+        self._body = table.after(header)
+        self._decimal = decimal
         if not self._body.rows:
             raise InputError("the table has a header and no rows")
-        self._cells, self.count = self._body.columns(len(self.names)), len(self._body.rows)
+        self._cells = self._body.columns(len(self.names))
+        self.count = len(self._body.rows)
 
     def row_name(self, row: int) -> str:
         return f"line {self._body.lines[row]}"
@@ -55,9 +68,8 @@ class TextColumns(Columns):
     def labels(self, column: int) -> Coded:
         distinct, codes = coded(self._cells[column])
         if "" in distinct:
-            raise InputError(
-                f"{self.locate(column)(self._cells[column].index(''))}: the cell is blank"
-            )
+            row = self._cells[column].index("")
+            raise InputError(f"{self.cell_name(row, column)}: the cell is blank")
         return text_labels(distinct), codes
 
     def truths(self, column: int) -> Mask:
@@ -65,15 +77,15 @@ class TextColumns(Columns):
 
     def numbers(self, wanted: Sequence[tuple[int, Indices]]) -> list[NDArray[Any]]:
         parts = [
-            ([self._cells[c][row] for row in rows.tolist()], self.locate(c, rows))
-            for c, rows in wanted
+            ([self._cells[column][row] for row in rows.tolist()], self.locate(column, rows))
+            for column, rows in wanted
         ]
         decimal = self._decimal or decimal_mark(parts, self._body.delimiter)
         return [numbers(cells, decimal, locate) for cells, locate in parts]
 
 
 class ArrayColumns(Columns):
-    def __init__(self, pairs: Iterable[tuple[Any, Any]]) -> None:
+    def __init__(self, pairs: Iterable[tuple[Label, object]]) -> None:
         pairs = list(pairs)
         self.names = [name for name, _ in pairs]
         self._arrays = [_as_array(values) for _, values in pairs]
@@ -88,34 +100,54 @@ class ArrayColumns(Columns):
         distinct, codes = coded(self._arrays[column].tolist())
         for place, label in enumerate(distinct):
             if is_missing(label):
-                raise InputError(
-                    f"{self.locate(column)(int(np.argmax(codes == place)))}: the cell is missing"
-                )
+                where = self._locate_codes(column, codes)(place)
+                raise InputError(f"{where}: the cell is missing")
         return [x if type(x) in (str, int) else as_label(x) for x in distinct], codes
 
     def truths(self, column: int) -> Mask:
         distinct, codes = coded(self._arrays[column].tolist())
         texts = ["" if is_missing(cell) else str(cell).strip() for cell in distinct]
-        return truths(texts, lambda place: self.locate(column)(int(np.argmax(codes == place))))[
-            codes
-        ]
+        return truths(texts, self._locate_codes(column, codes))[codes]
 
     def numbers(self, wanted: Sequence[tuple[int, Indices]]) -> list[NDArray[Any]]:
         parts = []
         for column, rows in wanted:
             array = self._arrays[column]
-            part = numeric_array(
-                array if len(rows) == len(array) else array[rows], f"column {self.names[column]!r}"
-            )
-            if not (finite := np.isfinite(part)).all():
-                raise InputError(
-                    f"{self.locate(column, rows)(int(finite.argmin()))}: missing or infinite"
-                )
+            cells = array if len(rows) == len(array) else array[rows]
+            part = numeric_array(cells, f"column {self.names[column]!r}")
+            finite = np.isfinite(part)
+            if not finite.all():
+                where = self.cell_name(rows[finite.argmin()], column)
+                raise InputError(f"{where}: missing or infinite")
             parts.append(part)
         return parts
 
+    def _locate_codes(self, column: int, codes: Indices) -> Locate:
+        """Names the first cell that holds each distinct value."""
+        return lambda code: self.cell_name(int(np.argmax(codes == code)), column)
 
-def _as_array(values: Any) -> NDArray[Any]:
+
+def common_type(parts: Sequence[NDArray[Any]]) -> np.dtype[Any]:
+    """A dtype that holds all these columns without rounding an integer."""
+    dtype = np.result_type(*parts)
+    if dtype.kind != "f" or not any(map(_has_large_integers, parts)):
+        return dtype
+    if all(map(_is_whole_and_in_range, parts)):
+        return np.dtype(np.int64)
+    raise InputError("integers above 2^53 would be rounded beside the floats; subtract an offset")
+
+
+def _has_large_integers(part: NDArray[Any]) -> bool:
+    return part.dtype.kind in "iu" and abs(part).max(initial=0) > EXACT_FLOAT_INTEGERS
+
+
+def _is_whole_and_in_range(part: NDArray[Any]) -> bool:
+    # As a float, MAX_INTEGER itself would round up.
+    return bool(((part == np.rint(part)) & (abs(part) < MAX_INTEGER + 1)).all())
+
+
+def _as_array(values: object) -> NDArray[Any]:
+    # NumPy would turn dates and durations into integers, so they stay objects.
     if hasattr(values, "dtype") and getattr(values.dtype, "kind", "O") not in "mM":
         return np.asarray(values)
     if isinstance(values, str) or not isinstance(values, Iterable):

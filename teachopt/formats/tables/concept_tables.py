@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from teachopt.formats.tables.cells import (
     plain_number,
     text_labels,
 )
-from teachopt.formats.tables.grid import read_grid
+from teachopt.formats.tables.grid import Grid, read_grid
 from teachopt.formats.tables.options import TableOptions, find_column
 from teachopt.formats.tables.table import Table, csv_text
 from teachopt.problems.concept_class import ConceptClass, require_class_within
@@ -24,43 +25,32 @@ from teachopt.problems.concept_class import ConceptClass, require_class_within
 _MARKS = {**TRUTHS, "+": True, "+1": True, **dict.fromkeys(["-", ".", "-1", "-1.0", "o"], False)}
 _MISSING = {"?", "na", "n/a", "#n/a", "nan", "null"}
 _PROSE_HEADERS = {"note", "notes", "remark", "remarks", "comment", "comments", "description"}
+# A column with more rows than this, most of them different, is no category. A tuning value.
+_FEW_ROWS = 10
 _OPTIONS = ("features", "header", "names", "number_repeats", "many_valued", "missing")
 
 
 def read_concept_table(table: Table, name: str, options: TableOptions) -> ConceptClass:
     options.refuse_all_but(_OPTIONS, "a concept table")
-    grid = read_grid(
-        table, options, lambda cell: _mark(cell) is not None or cell.casefold() in _MISSING
-    )
+    grid = read_grid(table, options, _is_value)
     if not grid.columns:
         raise InputError("the table has no column for an element; is its delimiter unusual?")
-    wanted = options.many_valued or ()
-    forced = (
-        range(len(grid.headers))
-        if "all" in wanted and "all" not in grid.headers
-        else [find_column(grid.headers, column) for column in wanted]
-    )
+    declared = _declared_many_valued(grid, options)
     complete = np.ones(len(grid.lines), bool)
     elements: list[str] = []
     columns: list[Mask] = []
     for place, (header, cells) in enumerate(zip(grid.headers, grid.columns, strict=True)):
         values, codes = coded(cells)
-        absent = np.array([value.casefold() in _MISSING for value in values])
-        if absent.any() and options.missing is None:
-            cell = values[int(absent.argmax())]
-            raise InputError(
-                f"{grid.locate(place)(cells.index(cell))}: {cell!r} is neither true nor false; "
-                "say what it means with missing=, or --missing: false, value or drop"
-            )
+        missing = _missing_values(values, cells, grid.locate(place), options)
         if options.missing == "drop":
-            complete &= ~absent[codes]
-        counted = [
-            v
-            for v, gone in zip(values, absent, strict=True)
-            if not gone or options.missing == "value"
-        ]
-        is_many = place in forced or (options.missing == "value" and absent.any())
-        if is_many or _is_many_valued(header, cells, counted, grid.locate(place)):
+            complete &= ~missing[codes]
+        missing_is_a_value = options.missing == "value" and missing.any()
+        counted = values if missing_is_a_value else list(compress(values, ~missing))
+        if (
+            place in declared
+            or missing_is_a_value
+            or _is_many_valued(header, cells, counted, grid.locate(place))
+        ):
             shown = in_order(value for value in counted if value)
             require_class_within(len(cells), len(elements) + len(shown))
             elements += [f"{header}={value}" for value in shown]
@@ -68,8 +58,9 @@ def read_concept_table(table: Table, name: str, options: TableOptions) -> Concep
         else:
             elements.append(header)
             columns.append(np.array([bool(_mark(value)) for value in values])[codes])
+    matrix = np.array(columns, bool).reshape(len(columns), len(complete)).T
     return ConceptClass.from_matrix(
-        np.array(columns, bool).reshape(len(columns), len(complete)).T[complete],
+        matrix[complete],
         concepts=[grid.concepts[row] for row in np.flatnonzero(complete).tolist()],
         domain=text_labels(elements),
         name=name,
@@ -87,6 +78,31 @@ def concept_table_text(concepts: ConceptClass) -> str:
     )
 
 
+def _declared_many_valued(grid: Grid, options: TableOptions) -> Sequence[int]:
+    wanted = options.many_valued or ()
+    if "all" in wanted and "all" not in grid.headers:
+        return range(len(grid.headers))
+    return [find_column(grid.headers, column) for column in wanted]
+
+
+def _missing_values(
+    values: list[str], cells: Sequence[str], locate: Locate, options: TableOptions
+) -> Mask:
+    """Which of a column's distinct values are like `?`. The user must say what those mean."""
+    missing = np.array([value.casefold() in _MISSING for value in values])
+    if missing.any() and options.missing is None:
+        cell = values[int(missing.argmax())]
+        raise InputError(
+            f"{locate(cells.index(cell))}: {cell!r} is neither true nor false; "
+            "say what it means with missing=, or --missing: false, value or drop"
+        )
+    return missing
+
+
+def _is_value(cell: str) -> bool:
+    return _mark(cell) is not None or cell.casefold() in _MISSING
+
+
 def _mark(cell: str) -> bool | None:
     """True or false, also as a number in any notation."""
     if cell.casefold() in _MARKS:
@@ -97,21 +113,23 @@ def _mark(cell: str) -> bool | None:
 
 def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate: Locate) -> bool:
     """A column of mostly other values is many-valued. A few among true and false are slips."""
-    counts = Counter(cells)
     others = [value for value in values if _mark(value) is None]
     remedy = f"if the column is many-valued, use many_valued=[{header!r}] or --many-valued"
     if not others:
-        letters = {value.casefold() for value in values if len(value) == 1 and value.isalpha()}
-        letters |= {"0", "-1"} & set(values)
-        if len({_MARKS[letter] for letter in letters}) < len(letters):
-            raise InputError(
-                f"column {header!r} mixes the marks {listed(sorted(letters))}; {remedy}"
-            )
+        # Two marks with one meaning, such as n and f, or 0 and -1, must stand for more than that.
+        marks = {value.casefold() for value in values if len(value) == 1 and value.isalpha()}
+        marks |= {"0", "-1"} & set(values)
+        meanings = {_MARKS[mark] for mark in marks}
+        if len(meanings) < len(marks):
+            raise InputError(f"column {header!r} mixes the marks {listed(sorted(marks))}; {remedy}")
         return False
-    if 2 * sum(counts[value] for value in others) <= len(cells):
+    counts = Counter(cells)
+    mostly_others = 2 * sum(counts[value] for value in others) > len(cells)
+    if not mostly_others:
         where = locate(cells.index(others[0]))
         raise InputError(f"{where}: {others[0]!r:.40} is neither true nor false; {remedy}")
-    if header.casefold() in _PROSE_HEADERS or (len(cells) > 10 and 2 * len(values) > len(cells)):
+    mostly_distinct = len(cells) > _FEW_ROWS and 2 * len(values) > len(cells)
+    if header.casefold() in _PROSE_HEADERS or mostly_distinct:
         raise InputError(
             f"column {header!r} looks like names, notes or "
             f"measurements; choose the columns with features= or --features, or {remedy}"

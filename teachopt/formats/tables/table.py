@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import spreadsheet_safe
@@ -17,6 +16,8 @@ from teachopt.core.files import spreadsheet_safe
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _SNIFFED_ROWS = 200
 _SNIFFED_CHARACTERS = 2**20
+# Labels hold spaces far more often than spaces separate cells. A tuning value.
+_SPACE_HANDICAP = 3
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
 
 
@@ -27,7 +28,7 @@ class Table:
     rows: list[list[str]]
     lines: list[int]
     delimiter: str
-    hollow: Sequence[int] = ()
+    blank_lines: Sequence[int] = ()
     """The lines that have delimiters and nothing else."""
 
     def after(self, header: int, *, repeats: bool = True) -> "Table":
@@ -39,7 +40,7 @@ class Table:
     def columns(self, width: int) -> list[Sequence[str]]:
         """The first `width` columns. Any cell past them must be blank."""
         for row, line in zip(self.rows, self.lines, strict=True):
-            if len(row) != width and (len(row) < width or any(row[width:])):
+            if len(row) < width or (len(row) > width and any(row[width:])):
                 raise InputError(f"line {line} has {len(row)} cells, and the others have {width}")
         return list(islice(zip(*self.rows, strict=False), width))
 
@@ -48,20 +49,21 @@ def parse_table(text: str) -> Table:
     # An accent may be stored with its letter or after it, even within one file.
     text = unicodedata.normalize("NFC", text)
     if hint := _EXCEL_HINT.match(text):
-        delimiter, text = hint[1], text[hint.end() - 1 :]
+        delimiter = hint[1]
+        text = text[hint.end() - 1 :]  # its line feed stays, so that lines keep their numbers
     else:
         sample = text[:_SNIFFED_CHARACTERS]
         delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
-    rows, lines, hollow = [], [], []
+    rows, lines, blank_lines = [], [], []
     for line, row in _records(text, delimiter):
         if any(row):
             rows.append(row)
             lines.append(line)
         else:
-            hollow.append(line)
+            blank_lines.append(line)
     if not rows:
         raise InputError("the file is empty")
-    return Table(rows, lines, delimiter, hollow)
+    return Table(rows, lines, delimiter, blank_lines)
 
 
 def used_width(row: Sequence[str]) -> int:
@@ -69,7 +71,7 @@ def used_width(row: Sequence[str]) -> int:
     return max((place + 1 for place, cell in enumerate(row) if cell), default=0)
 
 
-def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which text stays text, even when it begins like a formula."""
     stream = io.StringIO()
     csv.writer(stream, lineterminator="\n").writerows(
@@ -79,6 +81,7 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that has a cell or a delimiter, with the line on which it starts."""
     lines: Iterable[str] = io.StringIO(text)
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
@@ -86,7 +89,8 @@ def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for record in reader:
-            if any(row := [cell.strip() for cell in record]) or len(row) > 1:
+            row = [cell.strip() for cell in record]
+            if len(row) > 1 or any(row):
                 yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
@@ -101,5 +105,4 @@ def _regularity(text: str, delimiter: str) -> float:
         return 0.0
     counts = Counter(width for width in widths if width > 1)
     share = max(counts.values(), default=0) / max(len(widths), 1)
-    # Labels hold spaces far more often than spaces separate cells.
-    return share / 3 if delimiter == " " else share
+    return share / _SPACE_HANDICAP if delimiter == " " else share

@@ -4,82 +4,91 @@ import io
 import unicodedata
 import warnings
 import zipfile
-from typing import Any
 
 from teachopt.core.errors import InputError, TeachoptError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, require_within
-from teachopt.formats.contents import ZIP_MARK
+from teachopt.formats.tables.cells import EXACT_FLOAT_INTEGERS
 from teachopt.formats.tables.table import Table, used_width
 
-
-def looks_like_workbook(data: bytes) -> bool:
-    return data.startswith(ZIP_MARK) and b"xl/workbook" in data
+_Sheet = dict[int, list[str]]
+"""The cells of each line that is not blank."""
 
 
 def read_sheet(data: bytes, sheet: str | None) -> Table:
+    results, formulas = _load(data, sheet)
+    if not formulas:
+        raise InputError("the workbook is empty")
+    if len(formulas) > 1:
+        raise InputError(
+            f"the sheets {listed(formulas)} all hold cells; pick one with sheet=, or --sheet"
+        )
+    (title,) = formulas
+    computed = results.get(title, {})
+    _require_saved_results(formulas[title], computed)
+    width = max(map(len, computed.values()))
+    rows = [row + [""] * (width - len(row)) for row in computed.values()]
+    blank_lines = [line for line in range(min(computed), max(computed)) if line not in computed]
+    return Table(rows, list(computed), ",", blank_lines)
+
+
+def _load(data: bytes, sheet: str | None) -> tuple[dict[str, _Sheet], dict[str, _Sheet]]:
+    """The sheets by title, twice: with the saved results of formulas, and with the formulas."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            require_within(
-                sum(i.file_size for i in archive.infolist()),
-                MAX_FILE_BYTES,
-                "bytes in the workbook",
-            )
+            unpacked_bytes = sum(member.file_size for member in archive.infolist())
+        require_within(unpacked_bytes, MAX_FILE_BYTES, "bytes in the workbook")
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles, which do not matter here
-            values, formulas = (_sheets(data, sheet, data_only) for data_only in (True, False))
+            return _sheets(data, sheet, data_only=True), _sheets(data, sheet, data_only=False)
     except TeachoptError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML and zip readers raise
         raise InputError(f"the workbook is truncated or damaged ({error})") from error
-    if len(formulas) != 1:
-        problem = f"the sheets {listed(formulas)} all hold cells; pick one with sheet=, or --sheet"
-        raise InputError(problem if formulas else "the workbook is empty")
-    ((title, written),) = formulas.items()
-    computed = values.get(title, {})
+
+
+def _require_saved_results(written: _Sheet, computed: _Sheet) -> None:
     for line, row in written.items():
+        results = computed.get(line, [])
         for column, cell in enumerate(row):
-            if (
-                cell.startswith("=")
-                and not any(computed.get(line, [])[column : column + 1])
-                and '""' not in cell
-            ):
+            if not cell.startswith("="):
+                continue
+            has_result = column < len(results) and results[column] != ""
+            may_give_blank = '""' in cell
+            if not has_result and not may_give_blank:
                 raise InputError(
                     f"line {line}, cell {column + 1}: the formula has no saved result; "
                     "open the workbook in a spreadsheet and save it again"
                 )
-    width = max(map(len, computed.values()))
-    rows = [row + [""] * (width - len(row)) for row in computed.values()]
-    hollow = [line for line in range(min(computed), max(computed)) if line not in computed]
-    return Table(rows, list(computed), ",", hollow)
 
 
-def _sheets(data: bytes, wanted: str | None, data_only: bool) -> dict[str, dict[int, list[str]]]:
-    """Title → line → cells, without what is blank."""
+def _sheets(data: bytes, wanted: str | None, *, data_only: bool) -> dict[str, _Sheet]:
+    """The wanted sheet, or else the visible ones, if they hold any cell."""
     import openpyxl
 
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
-    sheets = [
-        s
-        for s in book.worksheets
-        if s.title == wanted or (wanted is None and s.sheet_state == "visible")
-    ]
-    if wanted is not None and not sheets:
-        raise InputError(f"there is no sheet {wanted!r}; the sheets are {listed(book.sheetnames)}")
-    found: dict[str, dict[int, list[str]]] = {}
+    if wanted is None:
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    else:
+        sheets = [sheet for sheet in book.worksheets if sheet.title == wanted]
+        if not sheets:
+            raise InputError(
+                f"there is no sheet {wanted!r}; the sheets are {listed(book.sheetnames)}"
+            )
+    found: dict[str, _Sheet] = {}
     cells = 0
     for sheet in sheets:
         sheet.reset_dimensions()  # the stated size is often wrong
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            require_within(
-                cells := cells + len(values) + 1, MAX_SHEET_CELLS, "cells in the workbook"
-            )
-            if any(row := list(map(_text, values))):
+            cells += len(values) + 1  # an empty row takes time too
+            require_within(cells, MAX_SHEET_CELLS, "cells in the workbook")
+            row = list(map(_text, values))
+            if any(row):
                 found.setdefault(sheet.title, {})[line] = row[: used_width(row)]
     return found
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+def _text(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOAT_INTEGERS:
         value = int(value)
     return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
