@@ -5,16 +5,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measuring import AbsentError, Row, versus
+import pandas as pd
+from measuring import Row, versus
 
 import teachopt as to
 
 
 def against_pandas(decimals: int | None) -> Row:
-    try:
-        import pandas as pd
-    except ImportError:
-        raise AbsentError("pip install pandas") from None
     rows, random = np.arange(1_000_000), np.random.default_rng(0)
     features = random.standard_normal((4, len(rows)))
     table = pd.DataFrame(

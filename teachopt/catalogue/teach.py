@@ -13,7 +13,7 @@ from teachopt.core.errors import InputError
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import constraints_for, find_lesson
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
-from teachopt.problems.linear_instance import LinearInstance, of_states, require_linear
+from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
@@ -114,4 +114,4 @@ def _in_chunks(instance: LinearInstance | ChunkedInstance) -> ChunkedInstance | 
     if count <= 1:
         return None
     parts = np.array_split(np.arange(len(instance.states)), count)
-    return ChunkedInstance((of_states(instance, part) for part in parts), instance.name)
+    return ChunkedInstance((sub_instance(instance, part) for part in parts), instance.name)

@@ -195,7 +195,7 @@ def in_best_storage(matrix: Matrix) -> Matrix:
     return sparse.csr_array(matrix) if mostly_zero else matrix
 
 
-def slack(cone: Cone, weight: Floats) -> Floats:
+def product_error(cone: Cone, weight: Floats) -> Floats:
     """How far each row's product with the weight may be from its true value.
 
     By Hölder's inequality, |ψ·w − true ψ·w| ≤ (noise + rounding) ‖w‖₁.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teachopt.cones.cone import Cone, slack
+from teachopt.cones.cone import Cone, product_error
 from teachopt.cones.growing_lp import LP_ZERO, GrowingLP
 from teachopt.cones.proofs import Inside, Outside, settle
 from teachopt.cones.rational import as_floats
@@ -49,7 +49,7 @@ def find_interior(cone: Cone, run: Run) -> Inside | Outside:
         weight = read_weight(outcome.point)
         margin = read_margin(outcome.point)
         products = cone.unit @ weight
-        if (products > np.maximum(slack(cone, weight), _ENOUGH_MARGIN * margin)).all():
+        if (products > np.maximum(product_error(cone, weight), _ENOUGH_MARGIN * margin)).all():
             return Outside(weight)
         missing = np.flatnonzero(lp.absent() & (products < margin))
         if margin <= LP_ZERO or len(missing) == 0:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from teachopt.cones.cone import Cone, slack
+from teachopt.cones.cone import Cone, product_error
 from teachopt.cones.growing_lp import LP_ZERO, GrowingLP
 from teachopt.cones.proofs import TINY, Inside, Outside, separating_weight, settle
 from teachopt.core.matrices import Floats, Indices, Mask, dense, largest, take_rows
@@ -34,7 +34,7 @@ class Membership:
         self._allowed = allowed.copy()
         heights = cone.unit @ interior
         # Floats cannot see into a very thin cone; rationals then do all the proving.
-        usable = (heights > slack(cone, interior))[allowed].all()
+        usable = (heights > product_error(cone, interior))[allowed].all()
         self._interior = interior if usable else None
         # These only rank the violated rows, and are kept positive to divide by.
         self._heights = np.maximum(heights, LP_ZERO * abs(interior).sum() + TINY)

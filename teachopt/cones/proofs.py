@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import nnls
 
-from teachopt.cones.cone import Cone, slack
+from teachopt.cones.cone import Cone, product_error
 from teachopt.cones.rational import (
     Integers,
     as_floats,
@@ -65,7 +65,7 @@ def separating_weight(
     """
     heights = cone.unit @ interior
     products = cone.unit @ weight
-    aim = _AIMED_SLACKS * slack(cone, weight)
+    aim = _AIMED_SLACKS * product_error(cone, weight)
     # A tilt of t adds t · height to each product. The allowed rows need some; the target limits it.
     least_tilt = ((aim - products)[allowed] / heights[allowed]).max(initial=0.0)
     target_height = max(heights[target], _LEAST_HEIGHT_SHARE * abs(products[target]), TINY)
@@ -75,7 +75,7 @@ def separating_weight(
     tilted = np.asarray(weight + (least_tilt + most_tilt) / 2 * interior)
 
     products = cone.unit @ tilted
-    slacks = slack(cone, tilted)
+    slacks = product_error(cone, tilted)
     proved = products[target] < -slacks[target] and (products > slacks)[allowed].all()
     return tilted if proved else None
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,17 +48,19 @@ def read_bytes(path: Path) -> bytes:
 
 def decode(data: bytes) -> str:
     """Text with plain line feeds."""
-    # The library scores samples by how much they resemble prose, and so takes some UTF-8 tables
-    # of symbols for another encoding. With an empty sample, a byte-order mark decides, and then
-    # whether the bytes are valid UTF-8. A cell such as "encoding: cp1252" declares nothing.
+    # The library scores a sample by how much it resembles prose, and so takes some UTF-8 tables
+    # of symbols for another encoding. Only UTF-16, which has zero bytes, needs that score.
+    is_wide = b"\0" in data
     match = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+        data,
+        cp_isolation=[*_ENCODINGS, "utf_16_le", "utf_16_be"] if is_wide else _ENCODINGS,
+        steps=1,
+        chunk_size=512 if is_wide else 0,
+        threshold=math.inf,
+        preemptive_behaviour=False,  # a cell such as "encoding: cp1252" declares nothing
     ).best()
     if match is None or _is_garbled(str(match)):
-        raise InputError(
-            "this is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark; "
-            "save it as UTF-8, unless it is damaged"
-        )
+        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; is it damaged?")
     return _with_line_feeds(str(match)).lstrip("\ufeff").removesuffix(_DOS_END_OF_FILE)
 
 

@@ -22,7 +22,12 @@ from teachopt.linear.lessons import find_lesson, question_of, unknown_lesson
 from teachopt.linear.problem import teaching_problem
 from teachopt.problems.chunked_instance import Chunk, ChunkedInstance, sized_chunks
 from teachopt.problems.constraints import Constraints, States, checked_constraints
-from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows, of_states
+from teachopt.problems.linear_instance import (
+    LinearInstance,
+    best_actions,
+    feature_rows,
+    sub_instance,
+)
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
@@ -91,7 +96,7 @@ def teach_in_chunks(
     try:
         lesson = find_lesson(merged, _restricted(constraints, ids), method, tolerance, "error", run)
     except NotRealizableError as error:
-        part = of_states(merged, np.array(error.states))
+        part = sub_instance(merged, np.array(error.states))
         raise _conflict_error(part, ids[list(error.states)]) from None
     return replace(
         lesson,
@@ -141,10 +146,12 @@ def _reduced(task: _Task, run: Run) -> _Remnant:
         kept = _worth_keeping(chunk, task, run)
     except NotRealizableError as error:
         states = np.array(error.states)
-        raise _conflict_error(of_states(chunk, states, first_label), task.start + states) from None
+        raise _conflict_error(
+            sub_instance(chunk, states, first_label), task.start + states
+        ) from None
     return _Remnant(
         states=task.start + kept,
-        instance=of_states(chunk, kept, first_label),
+        instance=sub_instance(chunk, kept, first_label),
         end=task.start + task.size,
         precision=resolve_tolerance(feature_rows(chunk), task.tolerance),
     )

@@ -6,8 +6,8 @@ from typing import TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teachopt.cones.differences import Differences, differences
 from teachopt.cones.cone import Cone
+from teachopt.cones.differences import Differences, differences
 from teachopt.cones.directions import merge_directions
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError

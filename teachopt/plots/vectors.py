@@ -10,7 +10,7 @@ from teachopt.cones.differences import Differences, differences
 from teachopt.core.arguments import state_indices
 from teachopt.core.labels import jsonable
 from teachopt.core.matrices import Indices, Matrix
-from teachopt.problems.linear_instance import LinearInstance, demonstrations, of_states
+from teachopt.problems.linear_instance import LinearInstance, demonstrations, sub_instance
 from teachopt.results.lesson import Lesson, states_seen, tolerance_of
 
 LessonOrStates: TypeAlias = Lesson | Iterable[int | np.integer]
@@ -25,7 +25,7 @@ def differences_of(
 ) -> Differences:
     """The differences of at least one state. In the result, `states[i]` is state i."""
     whole = len(states) == len(instance.states)
-    return differences(instance if whole else of_states(instance, states), tolerance_of(lesson))
+    return differences(instance if whole else sub_instance(instance, states), tolerance_of(lesson))
 
 
 def rays_of(instance: LinearInstance, lesson: LessonOrStates | None) -> Matrix:

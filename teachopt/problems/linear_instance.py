@@ -172,7 +172,7 @@ def demonstrations(
     return tuple(pairs)
 
 
-def of_states(
+def sub_instance(
     instance: LinearInstance, states: Indices, first_label: int | None = None
 ) -> LinearInstance:
     """Only these states: with their labels, or with numbers counted from `first_label`."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, slack
+from teachopt.cones.cone import Cone, product_error
 from teachopt.core.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
 
 # Soundness constants: a certificate's inequality rests on each.
@@ -61,7 +61,7 @@ _NARROW = 12
 
 def is_interior(cone: Cone, weight: Floats) -> bool:
     """Whether ψ·w > u ‖w‖₁ for every row."""
-    return bool((cone.unit @ weight > slack(cone, weight)).all())
+    return bool((cone.unit @ weight > product_error(cone, weight)).all())
 
 
 def alone_in_sign(cone: Cone) -> Mask:
@@ -167,7 +167,7 @@ def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> 
 
         min λ > 2 ‖X‖₁ (‖ψ − λB‖∞ + rounding · (1 + ‖λ‖₁)).
 
-    A row on a face of the simplex cannot pass that, and is given to `combined`.
+    A row on a face of the simplex cannot pass that, and is given to `is_combination`.
 
     Returns
     -------
@@ -194,13 +194,13 @@ def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> 
         on_face = np.flatnonzero(usable[which] & ~surely[part] & (least > _NEAR_FACE))
         if len(on_face):
             refined = weights[on_face] + _apply(residuals[on_face], inverses, which[on_face])
-            passed_on_face[part][on_face] = combined(
+            passed_on_face[part][on_face] = is_combination(
                 cone, rows[part][on_face], bases[which[on_face]], np.maximum(refined, 0)
             )
     return surely, nearly
 
 
-def combined(cone: Cone, rows: Indices, supports: Indices, weights: Floats) -> Mask:
+def is_combination(cone: Cone, rows: Indices, supports: Indices, weights: Floats) -> Mask:
     """Whether each row is this combination λ ≥ 0 of its support: exactly, or up to noise.
 
     Up to noise means ‖ψ − Σ λᵢ ψᵢ‖∞ ≤ noise(ψ) + Σ λᵢ noise(ψᵢ), as computed in floats.

@@ -3,8 +3,8 @@
 import numpy as np
 
 from teachopt.cones.cone import Cone
-from teachopt.cones.presolve.certificates import combined, in_simplices
-from teachopt.cones.presolve.projection import REACHED, fit
+from teachopt.cones.presolve.certificates import in_simplices, is_combination
+from teachopt.cones.presolve.projection import ZERO_RESIDUAL, nonnegative_fit
 from teachopt.cones.presolve.section import Section
 from teachopt.cones.proofs import TINY
 from teachopt.core.matrices import Floats, Indices, Mask, batches, largest
@@ -119,9 +119,9 @@ def _project(
         for walk in open_walks:
             run.check()
             row, rows = batch[walk], working[walk]
-            support, weights, residual = fit(lifted, lifted[row], rows[rows != row])
-            if residual @ residual <= REACHED**2 * (lifted[row] @ lifted[row]):
-                inside[row] = support[weights > REACHED]
+            support, weights, residual = nonnegative_fit(lifted, lifted[row], rows[rows != row])
+            if residual @ residual <= ZERO_RESIDUAL**2 * (lifted[row] @ lifted[row]):
+                inside[row] = support[weights > ZERO_RESIDUAL]
             else:
                 working[walk] = support
                 residuals[walk] = residual
@@ -170,7 +170,7 @@ def _held(cone: Cone, rows: Indices, supports: Indices) -> tuple[Mask, Mask]:
     inverses = np.linalg.pinv(corners)
     shares = targets @ inverses
     shares += (targets - shares @ corners) @ inverses
-    held = combined(cone, rows, supports, np.maximum(shares[:, 0], 0))
+    held = is_combination(cone, rows, supports, np.maximum(shares[:, 0], 0))
     surely = held if cone.exact else np.zeros_like(held)
     return surely, held
 

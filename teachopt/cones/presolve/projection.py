@@ -10,7 +10,7 @@ from teachopt.solvers.run import Run
 
 # Tuning values, all of them.
 
-REACHED = 1e-11
+ZERO_RESIDUAL = 1e-11
 """A residual this short, relative to the target, suggests that the target is in the cone."""
 _NNLS_STEPS_PER_ROW = 10
 _NNLS_SPARE_STEPS = 100
@@ -21,7 +21,9 @@ _ENOUGH_MARGIN = 0.5
 _MOST_COUNTED_COLUMNS = 100
 
 
-def fit(points: Floats, target: Floats, working: Indices) -> tuple[Indices, Floats, Floats]:
+def nonnegative_fit(
+    points: Floats, target: Floats, working: Indices
+) -> tuple[Indices, Floats, Floats]:
     """The support, coefficients and residual of the closest combination of the working rows."""
     weights = np.zeros(len(working))
     if len(working):
@@ -49,10 +51,10 @@ def widest_weight(unit: Floats, run: Run) -> tuple[Floats, Indices, Floats]:
     for _ in range(_ROUNDS):
         run.check()
         lifted = np.column_stack([unit[working], np.ones(len(working))])
-        support, shares, residual = fit(lifted, apex, np.arange(len(working)))
+        support, shares, residual = nonnegative_fit(lifted, apex, np.arange(len(working)))
         weight, margin = -residual[:-1], residual[-1]
         rows = working[support]
-        if residual @ residual < REACHED**2:
+        if residual @ residual < ZERO_RESIDUAL**2:
             break
         products = unit @ weight
         short = np.flatnonzero(products < _ENOUGH_MARGIN * margin)

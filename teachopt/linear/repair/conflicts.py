@@ -15,7 +15,7 @@ from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover
 from teachopt.linear.repair.fitting import fitted_states, promising_weights
-from teachopt.problems.linear_instance import LinearInstance, of_states, require_linear
+from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
 from teachopt.results.realizable_part import RealizablePart
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -56,7 +56,7 @@ def realizable_part(
     if len(kept) == 0:
         raise NotRealizableError("no state is realizable, even on its own", dropped[:1])
     return RealizablePart(
-        instance=of_states(instance, kept) if len(dropped) else instance,
+        instance=sub_instance(instance, kept) if len(dropped) else instance,
         kept=tuple(kept.tolist()),
         dropped=tuple(dropped.tolist()),
         labels=tuple(instance.states[state] for state in dropped.tolist()),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.cones.cone import Cone, slack
+from teachopt.cones.cone import Cone, product_error
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 
@@ -28,7 +28,7 @@ _TINY_SLOPE = 1e-200  # stands for zero in a division
 
 def fitted_states(cone: Cone, owner: Indices, count: int, weight: Floats) -> Mask:
     """The states whose differences are all positive, beyond noise and rounding."""
-    wrong = cone.unit @ weight <= _FITS_BY * slack(cone, weight)
+    wrong = cone.unit @ weight <= _FITS_BY * product_error(cone, weight)
     return np.asarray(np.bincount(owner[wrong], minlength=count) == 0)
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.cones.cone import slack
+from teachopt.cones.cone import product_error
 from teachopt.cones.membership import Membership
-from teachopt.cones.presolve.certificates import combined, is_interior
-from teachopt.cones.presolve.projection import REACHED, fit
+from teachopt.cones.presolve.certificates import is_combination, is_interior
+from teachopt.cones.presolve.projection import ZERO_RESIDUAL, nonnegative_fit
 from teachopt.cones.proofs import Inside, Outside, separating_weight
 from teachopt.cones.rays import Directions
 from teachopt.core.bits import bits_of, indices, lowest
@@ -28,7 +28,7 @@ _MOST_REMEMBERED = 20_000
 _WRONG_BY = 2
 
 # A loose screen for the directions that a support may also hold: a residual below this floor plus
-# this many times their noise. Tuning values: `combined` decides each one that passes.
+# this many times their noise. Tuning values: `is_combination` decides each one that passes.
 _SCREEN_FLOOR = 1e-9
 _SCREEN_NOISES = 2
 
@@ -143,7 +143,7 @@ class Implication:
             wrong = refuters if cone.exact else 0
         else:
             products = cone.unit @ weight.weight
-            error = slack(cone, weight.weight)
+            error = product_error(cone, weight.weight)
             wrong = bits_of(products < -_WRONG_BY * error)
             refuters = bits_of(products <= error)
         found = Counterexample(weight, wrong | (1 << target), refuters & ~shown)
@@ -153,15 +153,15 @@ class Implication:
     def _by_projection(self, target: int, rows: Indices, allowed: Mask) -> Inside | Outside | None:
         """Project the target on the cone of these rows. None if that proves nothing."""
         cone = self._cone
-        support, shares, residual = fit(cone.unit, cone.unit[target], rows)
-        if abs(residual).max() > REACHED:
+        support, shares, residual = nonnegative_fit(cone.unit, cone.unit[target], rows)
+        if abs(residual).max() > ZERO_RESIDUAL:
             weight = separating_weight(cone, target, allowed, -residual, self._interior)
             return None if weight is None else Outside(weight)
-        used = shares > REACHED
+        used = shares > ZERO_RESIDUAL
         support, shares = support[used], shares[used]
         if len(support) == 0:
             return None
-        holds = combined(cone, np.array([target]), support[None], shares[None])[0]
+        holds = is_combination(cone, np.array([target]), support[None], shares[None])[0]
         return Inside(support) if holds else None
 
     def _held_by(self, support: Indices) -> int:
@@ -175,5 +175,5 @@ class Implication:
         held = residuals < _SCREEN_FLOOR + _SCREEN_NOISES * cone.noise
         rows = np.flatnonzero(held)
         if len(rows):
-            held[rows] = combined(cone, rows, np.tile(support, (len(rows), 1)), shares[rows])
+            held[rows] = is_combination(cone, rows, np.tile(support, (len(rows), 1)), shares[rows])
         return bits_of(held)
