@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from typing import cast
 import numpy as np
 
 import teachopt as to
@@ -251,7 +252,7 @@ def _fitting_witnesses(concepts: ConceptClass, result: Dimension) -> list[Witnes
         multisets=examples is Examples.MULTISETS,
         empty_witness=result.question.get("empty_witness", True),
     )
-    return [witness for kind, witness in graph if kind == "witness"]
+    return [cast(Witness, witness) for kind, witness in graph if kind == "witness"]
 
 
 def _title(concepts: ConceptClass, result: Dimension) -> str:

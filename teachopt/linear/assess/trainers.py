@@ -28,7 +28,7 @@ class _Estimator(Protocol):
 
     coef_: Floats
 
-    def nonnegative_fit(self, rows: Floats, labels: Indices, /) -> object: ...
+    def fit(self, rows: Floats, labels: Indices, /) -> object: ...
 
 
 def version_space_samples(cone: Cone, interior: Floats, run: Run) -> Iterator[Floats]:
