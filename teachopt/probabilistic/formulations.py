@@ -1,7 +1,5 @@
 """The probabilistic problems as Pyomo models, with their names explained."""
 
-from typing import Any
-
 from teachopt.concepts.answer import Question
 from teachopt.concepts.formulations import matching_model
 from teachopt.concepts.matching.solve import model_edges
@@ -11,9 +9,9 @@ from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
 from teachopt.models.parts import Model, with_legend
 from teachopt.probabilistic.best.restrictions import restriction_for
+from teachopt.probabilistic.distributions.base import numbered
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.probabilistic.given.multiset_search import MultisetSearch
-from teachopt.probabilistic.given.odds import Odds
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import PRIORS, examples_from
 from teachopt.solvers.run import Run
@@ -26,22 +24,25 @@ def sampling_matching(
     prior: str = "free",
     empty_witness: bool = True,
 ) -> Model:
+    """WSCTD: a matching of concepts to the witnesses that sampling can use."""
     question = Question(concepts, examples_from(True, multisets), empty_witness, Run())
-    sizes, singles = concepts.matrix.sum(axis=1), concepts.matrix[concepts.matrix.sum(axis=1) == 1]
-    if not sizes.all() or (multisets and (singles.sum(axis=0) > 1).any()):
+    sizes = concepts.matrix.sum(axis=1)
+    has_empty_concept = (sizes == 0).any()
+    repeats_single_element = (concepts.matrix[sizes == 1].sum(axis=0) > 1).any()
+    if has_empty_concept or (multisets and repeats_single_element):
         raise InputError(
             "WSCTD is infinite here: a concept is empty, or two are one single element"
         )
-    model = matching_model(
-        question, *model_edges(question, restriction_for(question, one_of(prior, PRIORS, "prior")))
-    )
+    restriction = restriction_for(question, one_of(prior, PRIORS, "prior"))
+    model = matching_model(question, *model_edges(question, restriction))
     model.name = "sampling-matching"
     return model
 
 
 def likelihood_witness(
-    learner: WSCLearner, *, concept: Any = None, max_size: int = 100, empty_witness: bool = True
+    learner: WSCLearner, *, concept: object = None, max_size: int = 100, empty_witness: bool = True
 ) -> Model:
+    """The fewest draws with replacement that make one concept no less likely than any other."""
     if not learner.replacement:
         raise InputError("without replacement the odds are not linear, so there is no model")
     if concept is None:
@@ -50,9 +51,12 @@ def likelihood_witness(
         )
     require_within(whole_number(max_size, "max_size", least=1), MAX_WITNESS_SIZE, "max_size")
     row = position(learner.concepts, concept, "concept")
-    search = MultisetSearch(Odds(learner), row, Run())
+    search = MultisetSearch(numbered(learner), row, Run())
+    elements = search.odds.elements.tolist()
+    rivals = search.odds.rivals.tolist()
+    least = 0 if empty_witness else 1
     return with_legend(
-        search.model(int(not empty_witness), max_size),
-        draws=lambda place: f"how often {learner.domain[search.elements[place]]!r} is shown",
-        beats=lambda rival: f"be no less likely than {learner.concepts[rival + (rival >= row)]!r}",
+        search.model(least, max_size),
+        draws=lambda place: f"how often {learner.domain[elements[place]]!r} is shown",
+        beats=lambda place: f"be no less likely than {learner.concepts[rivals[place]]!r}",
     )

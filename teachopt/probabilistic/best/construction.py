@@ -12,107 +12,162 @@ from fractions import Fraction
 import numpy as np
 
 from teachopt.core.errors import LimitError
-from teachopt.core.matrices import Indices
+from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.probabilistic.distributions.ground import Ground
-from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.distributions.sampling import SamplingDistribution
+from teachopt.probabilistic.distributions.wsc import WSCLearner, learner_of
 from teachopt.problems.examples import Examples
 from teachopt.results.teacher import Teacher
 
-_MOST_HALVINGS = 44
-_GRID = 2**56
+# Every ground is tried on the whole teacher, so these constants decide only whether one is found.
+# Where to give up. A tuning value: a loss of 2^−43 is 9 bits above the spacing of floats near 1.
+_HALVINGS = range(1, 44)
+# Shares are rounded to a grid this many bits finer than the loss. A tuning value.
+_GUARD_BITS = 16
+# A row's weights sum to about the grid, and must fit in 64-bit integers.
+_FINEST_GRID = 2**56
+# Keeps a prior from overflowing while the losses are still large. A tuning value.
+_LARGEST_LOG_PRIOR = 30
+# How many concepts are tried before all of them are. A tuning value.
+_QUICK_TRIAL = 24
 
 
 def sampling_learner(teacher: Teacher) -> WSCLearner:
     """For a teacher that has passed its measure's rule. The prior is uniform if that can teach."""
-    counts = np.zeros(teacher.concepts.matrix.shape, np.int64)
+    matrix = teacher.concepts.matrix
+    counts = np.zeros(matrix.shape, np.int64)
     for row, shown in teacher.shown.items():
         for (column, _), count in shown.items():
             counts[row, column] = count
     replacement = teacher.examples is Examples.MULTISETS
-    waiting = sorted(teacher.shown)
-    for ground in (_with_replacement if replacement else _without_replacement)(teacher, counts):
-        learner = WSCLearner._of(ground, teacher.concepts, replacement)
-        # Those who failed last time, or a few, will most likely fail again.
-        for rows in (waiting[:24], sorted(teacher.shown)):
-            guesses = learner._guesses([teacher.shown[row] for row in rows])
-            if waiting := [row for row, guess in zip(rows, guesses, strict=True) if guess != row]:
-                break
-        else:
-            return learner
+    grounds = _with_replacement if replacement else _without_replacement
+    every_row = sorted(teacher.shown)
+    failed = every_row
+    for ground in grounds(matrix, counts):
+        sampling = SamplingDistribution(ground, teacher.concepts, replacement=replacement)
+        # Those who failed last time will most likely fail again.
+        failed = _untaught(sampling, teacher, failed[:_QUICK_TRIAL])
+        if not failed:
+            failed = _untaught(sampling, teacher, every_row)
+        if not failed:
+            return learner_of(sampling)
     raise LimitError("these witnesses are too long, or too alike, to build a learner for")
 
 
-def _without_replacement(teacher: Teacher, counts: Indices) -> Iterator[Ground]:
-    """The witness's elements weigh `heavy` and the others 1. Priors differ by less than 2."""
-    matrix, sizes = teacher.concepts.matrix, teacher.concepts.matrix.sum(axis=1)
+def _untaught(sampling: SamplingDistribution, teacher: Teacher, rows: list[int]) -> list[int]:
+    """Those of the rows that are not the guess on their own witness."""
+    guesses = sampling.guesses([teacher.shown[row] for row in rows])
+    return [row for row, guess in zip(rows, guesses, strict=True) if guess != row]
+
+
+def _without_replacement(matrix: Mask, counts: Indices) -> Iterator[Ground]:
+    """The witness's elements weigh 2, then 4, 8…, and the concept's others 1."""
+    in_witness = counts > 0
+    levels = _prior_levels(matrix, in_witness)
+    # The priors lie between 1 and 3/2, and so differ by less than the factor 2 of the proof.
+    denominator = 2 * max(levels) + 1
+    mass_at = {level: 1 + Fraction(level, denominator) for level in set(levels)}
+    masses = [mass_at[level] for level in levels]
+    light = matrix.astype(np.int64)
+    for halvings in _HALVINGS:
+        yield Ground(np.where(in_witness, 2**halvings, light), masses)
+
+
+def _prior_levels(matrix: Mask, in_witness: Mask) -> list[int]:
+    """A rank for each concept's prior, from 0.
+
+    A concept that equals a witness has likelihood 1 on it, so the holder needs a larger prior.
+    The holder of ∅ needs the largest of all.
+    """
     equal_to = defaultdict(list)
     for row, elements in enumerate(matrix):
         equal_to[elements.tobytes()].append(row)
-    # A concept that equals the witness has likelihood 1, so the holder needs a larger prior.
+    sizes = matrix.sum(axis=1)
+    shows_whole_set = in_witness.sum(axis=1) == sizes
     levels = [0] * len(matrix)
-    for row in np.lexsort(((counts > 0).sum(axis=1) == sizes, sizes)).tolist():
-        beaten = [other for other in equal_to.get((counts[row] > 0).tobytes(), ()) if other != row]
+    # By size, and within a size those that show their whole set last: each after all it must beat.
+    for row in np.lexsort((shows_whole_set, sizes)).tolist():
+        beaten = [other for other in equal_to.get(in_witness[row].tobytes(), ()) if other != row]
         levels[row] = max((levels[other] + 1 for other in beaten), default=0)
-    for row in np.flatnonzero(~counts.any(axis=1)).tolist():
-        levels[row] = max(levels) + (len(matrix) > 1)
-    masses = {level: 1 + Fraction(level, 2 * max(levels) + 1) for level in set(levels)}
-    for halvings in range(1, _MOST_HALVINGS):
-        yield Ground(np.where(counts > 0, 2**halvings, matrix), [masses[level] for level in levels])
+    if len(matrix) > 1:
+        for row in np.flatnonzero(~in_witness.any(axis=1)).tolist():
+            levels[row] = max(levels) + 1
+    return levels
 
 
-def _with_replacement(teacher: Teacher, counts: Indices) -> Iterator[Ground]:
-    """Near the witness's frequencies. Among multiples, the shorter is further off and likelier."""
-    matrix, sizes = teacher.concepts.matrix, counts.sum(axis=1)
-    lowest = counts // np.maximum(np.gcd.reduce(counts, axis=1), 1)[:, None]
-    chains = defaultdict(list)
-    for row in np.argsort(-sizes, kind="stable").tolist():
-        chains[lowest[row].tobytes()].append(row)
-    multiples = [chain for chain in chains.values() if len(chain) > 1]
-    distance = np.ones(len(matrix))
-    for chain in multiples:
-        distance[chain] = np.arange(1, len(chain) + 1) / len(chain)
+def _with_replacement(matrix: Mask, counts: Indices) -> Iterator[Ground]:
+    """Near the witness's frequencies. Among multiples, the shorter is further off and likelier.
+
+    A concept's *loss* is the log-likelihood that it gives up on each example of its witness, by
+    not drawing in just the witness's frequencies.
+    """
+    sizes = counts.sum(axis=1)
     frequencies = counts / np.maximum(sizes, 1)[:, None]
-    outside = matrix & (counts == 0)
-    spare = outside / np.maximum(outside.sum(axis=1), 1)[:, None]
-    for halvings in range(1, _MOST_HALVINGS):
-        losses = distance / 2**halvings
-        shares = np.where(
-            outside.any(axis=1)[:, None],
-            frequencies + losses[:, None] * (spare - frequencies),
-            frequencies,
-        )
-        gains = np.zeros(len(matrix))
-        for chain in multiples:
+    chains = _chains_of_multiples(counts)
+    relative_losses = np.ones(len(matrix))
+    for chain in chains:
+        relative_losses[chain] = np.arange(1, len(chain) + 1) / len(chain)
+    unshown = matrix & (counts == 0)
+    has_unshown = unshown.any(axis=1)
+    evenly_unshown = unshown / np.maximum(unshown.sum(axis=1), 1)[:, None]
+    for halvings in _HALVINGS:
+        losses = relative_losses / 2**halvings
+        mixed = frequencies + losses[:, None] * (evenly_unshown - frequencies)
+        shares = np.where(has_unshown[:, None], mixed, frequencies)
+        log_priors = np.zeros(len(matrix))
+        for chain in chains:
             for row in chain:
-                if not outside[row].any():
+                if not has_unshown[row]:
                     _tilt(shares[row], losses[row])
-            used = counts[chain[0]] > 0
-            lost = (
-                -np.log(shares[chain][:, used] / frequencies[chain[0], used])
-                @ frequencies[chain[0], used]
-            )
-            # Each prior makes up for the loss at a length halfway between two neighbors.
-            gains[chain[1:]] = np.cumsum(np.diff(lost) * (sizes[chain[1:]] + sizes[chain[:-1]]) / 2)
+            rises = _log_prior_rises(shares[chain], frequencies[chain[0]], sizes[chain])
+            log_priors[chain[1:]] = np.cumsum(rises)
         for row in np.flatnonzero(sizes == 0).tolist():
             # No witness has these frequencies: its first element is rarer than one example in it.
-            shares[row, matrix[row].argmax()] = 1 / (matrix[row].sum() * (sizes.max() + 1))
-            gains[row] = gains.max() + losses[row] / 2 * (len(matrix) > 1)
-        yield _on_grid(shares, matrix, gains, halvings)
+            first = matrix[row].argmax()
+            shares[row, first] = 1 / (matrix[row].sum() * (sizes.max() + 1))
+            if len(matrix) > 1:
+                log_priors[row] = log_priors.max() + losses[row] / 2
+        yield _on_grid(shares, matrix, log_priors, halvings)
 
 
-def _tilt(shares: np.ndarray, loss: float) -> None:
+def _chains_of_multiples(counts: Indices) -> list[list[int]]:
+    """The groups of two or more rows whose witnesses have the same frequencies, longest first."""
+    divisors = np.maximum(np.gcd.reduce(counts, axis=1), 1)
+    lowest_terms = counts // divisors[:, None]
+    chains = defaultdict(list)
+    for row in np.argsort(-counts.sum(axis=1), kind="stable").tolist():
+        chains[lowest_terms[row].tobytes()].append(row)
+    return [chain for chain in chains.values() if len(chain) > 1]
+
+
+def _log_prior_rises(shares: Floats, frequencies: Floats, sizes: Indices) -> Floats:
+    """From each holder in a chain to the next, so that they tie halfway between their sizes."""
+    used = frequencies > 0
+    losses = -np.log(shares[:, used] / frequencies[used]) @ frequencies[used]
+    return np.asarray(np.diff(losses) * (sizes[1:] + sizes[:-1]) / 2)
+
+
+def _tilt(shares: Floats, loss: float) -> None:
     """Move probability between two elements, to lose about `loss` in log-likelihood an example."""
-    if len(held := np.flatnonzero(shares)) > 1:
-        one, other = shares[held[:2]]
-        moved = min(math.sqrt(2 * loss / (1 / one + 1 / other)), other / 2)
-        shares[held[:2]] += moved, -moved
+    held = np.flatnonzero(shares)
+    if len(held) < 2:
+        return
+    one, other = held[:2]
+    # To second order, moving m between the shares a and b loses m²·(1/a + 1/b)/2.
+    wanted = math.sqrt(2 * loss / (1 / shares[one] + 1 / shares[other]))
+    moved = min(wanted, shares[other] / 2)
+    shares[one] += moved
+    shares[other] -= moved
 
 
-def _on_grid(shares: np.ndarray, matrix: np.ndarray, gains: np.ndarray, halvings: int) -> Ground:
+def _on_grid(shares: Floats, matrix: Mask, log_priors: Floats, halvings: int) -> Ground:
     """Exact numbers, no longer than the construction's fineness needs."""
-    grid = min(_GRID, 2 ** (halvings + 16))
-    weights = np.maximum(np.rint(shares * grid).astype(np.int64), matrix)
-    masses = {
-        gain: Fraction(round(math.exp(min(gain, 30)) * grid), grid) for gain in set(gains.tolist())
+    grid = min(_FINEST_GRID, 2 ** (halvings + _GUARD_BITS))
+    weights = np.rint(shares * grid).astype(np.int64)
+    # No element of a concept may be rounded away.
+    weights[matrix & (weights == 0)] = 1
+    mass_at = {
+        log_prior: Fraction(round(math.exp(min(log_prior, _LARGEST_LOG_PRIOR)) * grid), grid)
+        for log_prior in set(log_priors.tolist())
     }
-    return Ground(weights, [masses[gain] for gain in gains.tolist()])
+    return Ground(weights, [mass_at[log_prior] for log_prior in log_priors.tolist()])

@@ -1,19 +1,15 @@
-"""What every probabilistic learner does with its joint distribution p(c, w)."""
+"""What every probabilistic learner does with its joint distribution p(c, w), in users' labels."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, combinations_with_replacement
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
-import numpy as np
-
-from teachopt.concepts.matching.witnesses import count_up_to
 from teachopt.core.errors import InputError
-from teachopt.core.labels import Label
-from teachopt.core.limits import MAX_MODEL_SIZE, require_within
-from teachopt.probabilistic.distributions.numbers import Probability, sole_largest
+from teachopt.core.labels import Label, as_label
+from teachopt.probabilistic.distributions.numbered import NumberedDistribution
+from teachopt.probabilistic.distributions.numbers import Probability
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Witness, witness_text
@@ -38,6 +34,34 @@ class Step:
     changed_mind: bool
 
 
+class WitnessReader:
+    """Turns a user's witness into column numbers, and back."""
+
+    def __init__(self, domain: Sequence[Label], examples: Examples) -> None:
+        self._domain = domain
+        self._examples = examples
+        self._columns = numbering(domain)
+
+    def read(self, witness: Iterable[object]) -> NumberedWitness:
+        shown = read_witness(self._columns, witness, self._examples)
+        if self._examples is not Examples.MULTISETS and shown.total() > len(shown):
+            raise InputError(f"{witness_text(self.in_labels(shown))} repeats an example, in a set")
+        return shown
+
+    def listed(self, witness: Iterable[object]) -> Witness:
+        """Its examples one by one, in the order given."""
+        return tuple(listed_examples(self._columns, witness, self._examples))
+
+    def read_sequence(self, witness: Iterable[object]) -> tuple[list[int], NumberedWitness]:
+        """The columns of positive examples in the order given, and the witness that they make."""
+        given = self.listed(witness)
+        shown = self.read(given)
+        return [self._columns[as_label(example)] for example in given], shown
+
+    def in_labels(self, shown: NumberedWitness) -> Witness:
+        return in_labels(self._domain, shown, self._examples)
+
+
 class ProbabilisticLearner(ABC):
     """Guesses the one concept with the largest posterior.
 
@@ -51,8 +75,14 @@ class ProbabilisticLearner(ABC):
 
     support: ConceptClass
     examples: Examples
+    _numbered: NumberedDistribution
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __init__(self, distribution: NumberedDistribution) -> None:
+        vars(self).update(
+            support=distribution.support, examples=distribution.examples, _numbered=distribution
+        )
+
+    def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"a {type(self).__name__} is read-only")
 
     def __repr__(self) -> str:
@@ -73,113 +103,81 @@ class ProbabilisticLearner(ABC):
 
     def prior(self, concept: Label) -> Probability:
         """p(c)."""
-        return self._prior(self._row(concept))
+        return self._numbered.prior(self._row(concept))
 
-    def joint(self, concept: Label, witness: Iterable[Any]) -> Probability:
+    @abstractmethod
+    def joint(self, concept: Label, witness: Iterable[object]) -> Probability:
         """p(c, w)."""
-        return self._joint(self._row(concept), self._shown(witness))
 
-    def likelihood(self, concept: Label, witness: Iterable[Any]) -> Probability:
+    def likelihood(self, concept: Label, witness: Iterable[object]) -> Probability:
         """p(w | c)."""
         return self.joint(concept, witness) / self.prior(concept)
 
-    def posterior(self, witness: Iterable[Any]) -> dict[Label, Probability]:
+    def posterior(self, witness: Iterable[object]) -> dict[Label, Probability]:
         """p(c | w) for each concept."""
-        shown = self._shown(witness)
-        if (posterior := self._posterior(shown)) is None:
-            raise InputError(f"no concept can produce {witness_text(self._witness(shown))}")
+        shown = self._reader.read(witness)
+        posterior = self._numbered.posterior(shown)
+        if posterior is None:
+            text = witness_text(self._reader.in_labels(shown))
+            raise InputError(f"no concept can produce {text}")
         return dict(zip(self.concepts, posterior, strict=True))
 
-    def guess(self, witness: Iterable[Any]) -> Label | None:
+    def guess(self, witness: Iterable[object]) -> Label | None:
         """The most probable concept, or None on a tie or if none fits."""
         return self.guesses([witness])[0]
 
-    def guesses(self, witnesses: Iterable[Iterable[Any]]) -> list[Label | None]:
+    def guesses(self, witnesses: Iterable[Iterable[object]]) -> list[Label | None]:
         """`guess` for many witnesses at once."""
-        rows = self._guesses([self._shown(witness) for witness in witnesses])
+        rows = self._numbered.guesses([self._reader.read(witness) for witness in witnesses])
         return [None if row is None else self.concepts[row] for row in rows]
 
-    def trace(self, examples: Iterable[Any]) -> list[Step]:
+    def trace(self, examples: Iterable[object]) -> list[Step]:
         """The beliefs after no example, the first, the first two, and so on."""
-        sequence = tuple(listed_examples(self._columns, examples, self.examples))
-        steps, held = [], None
-        for witness in (sequence[:length] for length in range(len(sequence) + 1)):
+        sequence = self._reader.listed(examples)
+        steps = []
+        last_guess = None
+        for length in range(len(sequence) + 1):
+            witness = sequence[:length]
             guess = self.guess(witness)
-            changed = None not in (guess, held) and guess != held
-            steps.append(Step(witness, guess, self.posterior(witness), changed))
-            held = held if guess is None else guess
+            changed_mind = False
+            # A tie is no change of mind, and the guess before it still counts.
+            if guess is not None:
+                changed_mind = last_guess is not None and guess != last_guess
+                last_guess = guess
+            steps.append(Step(witness, guess, self.posterior(witness), changed_mind))
         return steps
 
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """The learner as strict JSON values. Fractions are text, such as "1/3"."""
 
-    @abstractmethod
-    def _prior(self, row: int) -> Probability: ...
-
-    @abstractmethod
-    def _joint(self, row: int, shown: NumberedWitness) -> Probability: ...
-
-    def _weights(self, shown: NumberedWitness) -> Sequence[Probability]:
-        """Proportional to p(·, w)."""
-        return [self._joint(row, shown) for row in range(len(self.concepts))]
-
-    def _posterior(self, shown: NumberedWitness) -> list[Probability] | None:
-        weights = self._weights(shown)
-        total: Any = sum(weights)
-        return [weight / total for weight in weights] if total else None
-
-    def _guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
-        return [sole_largest(self._weights(shown)) for shown in witnesses]
-
-    def _witnesses(self, max_size: int | None) -> Iterator[NumberedWitness]:
-        """Every witness that some concept can produce, smallest first."""
-        return fitting_witnesses(self.support, self.examples, max_size)
-
     def _row(self, concept: Label) -> int:
         if concept not in self._rows:
             raise InputError(f"there is no concept {concept!r}")
         return self._rows[concept]
-
-    def _shown(self, witness: Iterable[Any]) -> NumberedWitness:
-        shown = read_witness(self._columns, witness, self.examples)
-        if self.examples is not Examples.MULTISETS and shown.total() > len(shown):
-            raise InputError(f"{witness_text(self._witness(shown))} repeats an example, in a set")
-        return shown
-
-    def _witness(self, shown: NumberedWitness) -> Witness:
-        return in_labels(self.domain, shown, self.examples)
 
     @cached_property
     def _rows(self) -> dict[Label, int]:
         return numbering(self.concepts)
 
     @cached_property
-    def _columns(self) -> dict[Label, int]:
-        return numbering(self.domain)
+    def _reader(self) -> WitnessReader:
+        return WitnessReader(self.domain, self.examples)
 
 
-def fitting_witnesses(
-    concepts: ConceptClass, examples: Examples, max_size: int | None
-) -> Iterator[NumberedWitness]:
-    """Every witness that fits some concept, smallest first."""
-    multisets, matrix = examples is Examples.MULTISETS, concepts.matrix
-    if max_size is None and multisets:
-        raise InputError("there are infinitely many multisets; give a max_size")
-    options = {
-        tuple((int(i), bool(row[i])) for i in np.flatnonzero(row | (examples is Examples.LABELED)))
-        for row in matrix
-    }
-    size = (
-        max_size
-        if multisets and max_size is not None
-        else min(max(map(len, options)), matrix.shape[1] if max_size is None else max_size)
-    )
-    require_within(size, MAX_MODEL_SIZE, "examples in a witness")
-    total = sum(count_up_to(len(choices), 0, size, multisets) for choices in options)
-    require_within(total, MAX_MODEL_SIZE, "witnesses to list (lower max_size)")
-    choose = combinations_with_replacement if multisets else combinations
-    for length in range(size + 1):
-        yield from map(
-            NumberedWitness, sorted({w for choices in options for w in choose(choices, length)})
-        )
+_Distribution_co = TypeVar("_Distribution_co", bound=NumberedDistribution, covariant=True)
+
+
+class _Wraps(Protocol[_Distribution_co]):
+    """Lets `numbered` return each kind of learner's own kind of distribution."""
+
+    @property
+    def _numbered(self) -> _Distribution_co: ...
+
+
+def numbered(learner: _Wraps[_Distribution_co]) -> _Distribution_co:
+    """The learner's distribution in row and column numbers.
+
+    It is a function because every plain attribute of a learner is a promise to users.
+    """
+    return learner._numbered  # noqa: SLF001

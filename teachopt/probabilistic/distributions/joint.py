@@ -1,7 +1,6 @@
 """A witness joint distribution, given as a table or by a teacher."""
 
-import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -12,18 +11,26 @@ from teachopt.core.labels import Label, as_label, in_order, jsonable, position
 from teachopt.probabilistic.distributions.base import (
     LEARNER_VERSION,
     ProbabilisticLearner,
-    fitting_witnesses,
+    WitnessReader,
 )
-from teachopt.probabilistic.distributions.numbers import Probability, checked_weight, same, stored
+from teachopt.probabilistic.distributions.matching import MatchingDistribution
+from teachopt.probabilistic.distributions.numbered import Key, fitting_witnesses, key_of
+from teachopt.probabilistic.distributions.numbers import (
+    Probability,
+    Weight,
+    checked_weight,
+    same,
+    stored,
+)
+from teachopt.probabilistic.distributions.table import TableDistribution
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import Examples, examples_from
+from teachopt.results.dimension import Witness
 from teachopt.results.teacher import NumberedWitness, Teacher, in_labels
 
-Key = tuple[tuple[int, bool], ...]
-
-
-def key_of(shown: NumberedWitness) -> Key:
-    return tuple(sorted(shown.elements()))
+# A Mapping's keys and a function's arguments are Any here, so that users' narrower types pass.
+Table = Mapping[Any, Mapping[Any, Weight]]
+Likelihood = Callable[[Any, tuple[Any, ...]], Weight]
 
 
 class JointDistribution(ProbabilisticLearner):
@@ -43,62 +50,45 @@ class JointDistribution(ProbabilisticLearner):
     ('FLUP', 'b', Fraction(3, 5))
     """
 
-    _table: list[dict[Key, Probability]]
+    _numbered: TableDistribution
 
     def __init__(
         self,
-        table: Mapping[Any, Mapping[Any, Any]],
+        table: Table,
         *,
         positive: bool = False,
         multisets: bool = False,
-        domain: Iterable[Any] | None = None,
+        domain: Iterable[object] | None = None,
         name: str | None = None,
     ) -> None:
-        if not isinstance(table, Mapping) or not all(
-            isinstance(row, Mapping) for row in table.values()
-        ):
+        nested = isinstance(table, Mapping) and all(isinstance(r, Mapping) for r in table.values())
+        if not nested:
             raise InputError(
                 "the table must map each concept to a mapping from witness to probability"
             )
         examples = examples_from(positive, multisets)
         if domain is None:
-            seen = {as_label(e) for row in table.values() for w in row for e in _as_examples(w)}
-            labeled = examples is Examples.LABELED
-            domain = in_order({e[0] if labeled and isinstance(e, tuple) and e else e for e in seen})
-        blank = ConceptClass(dict.fromkeys(table, ()), domain=domain)
-        vars(self).update(support=blank, examples=examples)
-        rows: list[dict[Key, Probability]] = []
-        for concept, row in table.items():
-            cells = {
-                key_of(self._shown(_as_examples(w))): checked_weight(p, f"p({concept!r}, {w!r})")
-                for w, p in row.items()
-            }
-            if len(cells) < len(row):
-                raise InputError(
-                    f"concept {concept!r} lists one witness twice, in different orders"
-                )
-            if not any(cells.values()):
-                raise InputError(f"concept {concept!r} has no probability at all")
-            rows.append({key: p for key, p in cells.items() if p})
-        total: Any = sum(sum(row.values()) for row in rows)
-        matrix = np.zeros(blank.matrix.shape, bool)
-        for index, cells in enumerate(rows):
-            matrix[index, [column for key in cells for column, label in key if label]] = True
-        vars(self).update(
-            support=ConceptClass.from_matrix(
-                matrix, concepts=table, domain=blank.domain, name=name
-            ),
-            _table=[{key: p / total for key, p in row.items()} for row in rows],
-        )
+            domain = _elements_shown(table, examples)
+        # A class of empty concepts checks the labels, which are needed to read the witnesses.
+        domain = ConceptClass(dict.fromkeys(table, ()), domain=domain).domain
+        reader = WitnessReader(domain, examples)
+        rows = [_read_row(concept, row, reader) for concept, row in table.items()]
+        total = sum(sum(row.values()) for row in rows)
+        matrix = np.zeros((len(rows), len(domain)), bool)
+        for holds, row in zip(matrix, rows, strict=True):
+            holds[[column for key in row for column, label in key if label]] = True
+        support = ConceptClass.from_matrix(matrix, concepts=table, domain=domain, name=name)
+        scaled = [{key: p / total for key, p in row.items()} for row in rows]
+        super().__init__(TableDistribution(support, examples, scaled))
 
     @classmethod
     def from_class(
         cls,
         concepts: ConceptClass,
         *,
-        prior: Mapping[Any, Any] | None = None,
-        likelihood: Callable[[Any, tuple[Any, ...]], Any] | None = None,
-        order: Sequence[Any] | None = None,
+        prior: Mapping[Any, Weight] | None = None,
+        likelihood: Likelihood | None = None,
+        order: Sequence[Label] | None = None,
         positive: bool = False,
         multisets: bool = False,
         max_size: int | None = None,
@@ -116,31 +106,22 @@ class JointDistribution(ProbabilisticLearner):
             larger than the next that no uniform likelihood can outweigh it.
         """
         require_concepts(concepts, "from_class")
-        examples, matrix = examples_from(positive, multisets), concepts.matrix
-        table: dict[Label, dict[Any, Probability]] = {concept: {} for concept in concepts}
-        for shown in fitting_witnesses(concepts, examples, max_size):
-            witness = in_labels(concepts.domain, shown, examples)
-            fits = (matrix[:, [i for i, _ in shown]] == [label for _, label in shown]).all(axis=1)
-            for concept in (concepts.concepts[row] for row in np.flatnonzero(fits).tolist()):
-                value = 1 if likelihood is None else likelihood(concept, witness)
-                table[concept][witness] = _positive(
-                    value, f"the likelihood of {witness} for {concept!r}"
-                )
+        table = _likelihoods(concepts, examples_from(positive, multisets), max_size, likelihood)
         if order is not None:
             if prior is not None or likelihood is not None:
                 raise InputError(
                     "an order takes the place of the prior, and needs a uniform likelihood"
                 )
+            # A uniform likelihood is at least 1 over the most witnesses that a concept has.
             ratio = max(map(len, table.values())) + 1
             prior = {concept: Fraction(1, ratio**rank) for rank, concept in enumerate(order)}
         for concept in prior or ():
-            position(concepts.concepts, concept, "concept")
+            position(concepts.concepts, concept, "concept")  # Refuses an unknown label.
         for concept, row in table.items():
-            total: Any = sum(row.values())
-            share = _positive(
-                1 if prior is None else prior.get(concept), f"the prior of {concept!r}"
-            )
-            table[concept] = {witness: share * value / total for witness, value in row.items()}
+            total = sum(row.values())
+            given = 1 if prior is None else prior.get(concept)
+            mass = _positive(given, f"the prior of {concept!r}")
+            table[concept] = {witness: mass * value / total for witness, value in row.items()}
         return cls(
             table,
             positive=positive,
@@ -152,27 +133,23 @@ class JointDistribution(ProbabilisticLearner):
     @property
     def case(self) -> str:
         """ULUP, ULFP, FLUP or FLFP: Uniform or Free Likelihood, then Uniform or Free Prior."""
-        priors = [self._prior(row) for row in range(len(self.concepts))]
-        flat = all(same(min(row.values()), max(row.values())) for row in self._table)
-        return f"{'U' if flat else 'F'}L{'U' if same(min(priors), max(priors)) else 'F'}P"
+        priors = [self._numbered.prior(row) for row in self._numbered.rows]
+        uniform_likelihood = all(
+            same(min(row.values()), max(row.values())) for row in self._numbered.table
+        )
+        uniform_prior = same(min(priors), max(priors))
+        return ("UL" if uniform_likelihood else "FL") + ("UP" if uniform_prior else "FP")
+
+    def joint(self, concept: Label, witness: Iterable[object]) -> Probability:
+        """p(c, w)."""
+        return self._numbered.joint(self._row(concept), self._reader.read(witness))
 
     def to_dict(self) -> dict[str, Any]:
         table = [
-            [[self._witness(NumberedWitness(key)), stored(p)] for key, p in row.items()]
-            for row in self._table
+            [[self._reader.in_labels(NumberedWitness(key)), stored(p)] for key, p in row.items()]
+            for row in self._numbered.table
         ]
         return {**_header("joint-distribution", self), "table": jsonable(table)}
-
-    def _prior(self, row: int) -> Probability:
-        values = list(self._table[row].values())
-        return math.fsum(values) if isinstance(values[0], float) else sum(values, Fraction(0))
-
-    def _joint(self, row: int, shown: NumberedWitness) -> Probability:
-        return self._table[row].get(key_of(shown), Fraction(0))
-
-    def _witnesses(self, max_size: int | None) -> Iterator[NumberedWitness]:
-        keys = sorted({key for row in self._table for key in row}, key=lambda key: (len(key), key))
-        return (NumberedWitness(key) for key in keys if max_size is None or len(key) <= max_size)
 
 
 class MatchingLearner(ProbabilisticLearner):
@@ -182,42 +159,22 @@ class MatchingLearner(ProbabilisticLearner):
     within each size, with half as much for each further size. Nothing is listed.
     """
 
-    _own: dict[int, Key]
+    _numbered: MatchingDistribution
 
     def __init__(self, teacher: Teacher) -> None:
-        own = {row: key_of(shown) for row, shown in teacher.shown.items()}
-        vars(self).update(support=teacher.concepts, examples=teacher.examples, _own=own)
+        super().__init__(MatchingDistribution(teacher))
+
+    def joint(self, concept: Label, witness: Iterable[object]) -> Probability:
+        """p(c, w)."""
+        return self._numbered.joint(self._row(concept), self._reader.read(witness))
 
     def to_dict(self) -> dict[str, Any]:
+        keys = [key for _, key in sorted(self._numbered.own_witness.items())]
         return {
             **_header("matching-learner", self),
             "members": jsonable([self.support[concept] for concept in self.concepts]),
-            "witnesses": jsonable(
-                [self._witness(NumberedWitness(key)) for _, key in sorted(self._own.items())]
-            ),
+            "witnesses": jsonable([self._reader.in_labels(NumberedWitness(key)) for key in keys]),
         }
-
-    def _prior(self, row: int) -> Probability:
-        return Fraction(1, len(self.concepts))
-
-    def _joint(self, row: int, shown: NumberedWitness) -> Probability:
-        elements, size = self.support.matrix[row], shown.total()
-        if not all(elements[column] for column, _ in shown):
-            return Fraction(0)
-        count = int(elements.sum())
-        spread = Fraction(1, 2**count)
-        if self.examples is Examples.MULTISETS and count:
-            spread = Fraction(1, 2 ** (size + 1) * math.comb(count + size - 1, size))
-        return (2 * (key_of(shown) == self._own[row]) + spread) / (3 * len(self.concepts))
-
-    def _guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
-        # A holder has over two thirds, and anyone else at most one third.
-        holders = {key: row for row, key in self._own.items()}
-        found = [holders.get(key_of(shown)) for shown in witnesses]
-        others = iter(
-            super()._guesses([w for w, row in zip(witnesses, found, strict=True) if row is None])
-        )
-        return [next(others) if row is None else row for row in found]
 
 
 def _header(kind: str, learner: ProbabilisticLearner) -> dict[str, Any]:
@@ -231,13 +188,60 @@ def _header(kind: str, learner: ProbabilisticLearner) -> dict[str, Any]:
     }
 
 
-def _as_examples(witness: Any) -> tuple[Any, ...]:
+def _elements_shown(table: Table, examples: Examples) -> list[Label]:
+    """The domain that a table implies. A malformed example is refused later, when it is read."""
+    seen = {
+        as_label(example)
+        for row in table.values()
+        for witness in row
+        for example in _as_examples(witness)
+    }
+    if examples is Examples.LABELED:
+        seen = {pair[0] if isinstance(pair, tuple) and pair else pair for pair in seen}
+    return in_order(seen)
+
+
+def _read_row(
+    concept: Label, row: Mapping[Any, Weight], reader: WitnessReader
+) -> dict[Key, Probability]:
+    """A concept's weights that are above zero."""
+    cells = {}
+    for witness, weight in row.items():
+        key = key_of(reader.read(_as_examples(witness)))
+        cells[key] = checked_weight(weight, f"p({concept!r}, {witness!r})")
+    if len(cells) < len(row):
+        raise InputError(f"concept {concept!r} lists one witness twice, in different orders")
+    if not any(cells.values()):
+        raise InputError(f"concept {concept!r} has no probability at all")
+    return {key: p for key, p in cells.items() if p}
+
+
+def _likelihoods(
+    concepts: ConceptClass, examples: Examples, max_size: int | None, likelihood: Likelihood | None
+) -> dict[Label, dict[Witness, Probability]]:
+    """For each concept, the unscaled weight of every witness that fits it."""
+    table: dict[Label, dict[Witness, Probability]] = {concept: {} for concept in concepts}
+    for shown in fitting_witnesses(concepts, examples, max_size):
+        witness = in_labels(concepts.domain, shown, examples)
+        columns = [column for column, _ in shown]
+        labels = [label for _, label in shown]
+        fits = (concepts.matrix[:, columns] == labels).all(axis=1)
+        for row in np.flatnonzero(fits).tolist():
+            concept = concepts.concepts[row]
+            given = 1 if likelihood is None else likelihood(concept, witness)
+            what = f"the likelihood of {witness} for {concept!r}"
+            table[concept][witness] = _positive(given, what)
+    return table
+
+
+def _as_examples(witness: object) -> tuple[object, ...]:
     if not isinstance(witness, Iterable):
         raise InputError(f"a witness must be a tuple of examples; got {witness!r}")
     return tuple(witness)
 
 
-def _positive(value: Any, what: str) -> Probability:
-    if not (checked := checked_weight(value, what)):
+def _positive(value: object, what: str) -> Probability:
+    checked = checked_weight(value, what)
+    if not checked:
         raise InputError(f"{what} must be above 0")
     return checked

@@ -1,20 +1,19 @@
 """Monotonicity and collusion-freeness of a probabilistic learner, over all its witnesses."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 from teachopt.checks.guesses import check_guesses
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.distributions.base import ProbabilisticLearner
-from teachopt.probabilistic.distributions.joint import Key, key_of
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner, numbered
+from teachopt.probabilistic.distributions.numbered import Key, key_of
 from teachopt.probabilistic.distributions.numbers import Probability, same
 from teachopt.results.dimension import Witness, witness_text
-from teachopt.results.teacher import NumberedWitness, Teacher
+from teachopt.results.teacher import NumberedWitness, Teacher, in_labels
 
 
 @dataclass(frozen=True)
@@ -38,68 +37,78 @@ def monotone(learner: ProbabilisticLearner, *, max_size: int | None = None) -> V
     >>> monotone(coins, max_size=2).counterexample
     Setback(concept=1, smaller=(), witness=('H',))
     """
+    if not isinstance(learner, ProbabilisticLearner):
+        raise InputError(f"expected a learner, got {type(learner).__name__}")
+    distribution = numbered(learner)
     posteriors: dict[Key, list[Probability]] = {}
-    for shown in _witnesses(learner, max_size):
-        now = posteriors[key_of(shown)] = learner._posterior(shown) or []
+    for shown in distribution.witnesses(_checked_size(max_size)):
+        now = distribution.posterior(shown) or []
+        posteriors[key_of(shown)] = now
         for smaller in _nearest_parts(shown, posteriors):
             for row, (before, after) in enumerate(zip(posteriors[smaller], now, strict=True)):
+                # A posterior of 0 means that the witness no longer fits the concept.
                 if 0 < after < before and not same(before, after):
                     change = f"falls from {float(before):.4g} to {float(after):.4g}"
-                    return _setback(learner, row, smaller, shown, f"the posterior of {{}} {change}")
+                    what = f"the posterior of {learner.concepts[row]!r} {change}"
+                    return _setback(learner, row, smaller, shown, what)
     return Verdict(True, f"no posterior falls{_scope(max_size)}")
 
 
 def never_changes_mind(
-    learner: ProbabilisticLearner, teacher: Any, max_size: int | None
+    learner: ProbabilisticLearner, teacher: object, max_size: int | None
 ) -> Verdict:
     """With a teacher, only the guesses on its witnesses must last; without, every guess."""
-    kept: dict[Key, int | None] = {}
+    distribution = numbered(learner)
+    must_last: dict[Key, int | None] = {}
     if teacher is not None:
         given = Teacher(learner.support, teacher, learner.examples)
-        if (fault := check_guesses(given, learner)) is not None:
+        fault = check_guesses(given, learner)
+        if fault is not None:
             return fault
-        for row, shown in given.shown.items():
-            kept[key_of(shown)] = row
-    for shown in _witnesses(learner, max_size):
-        guess = learner._guesses([shown])[0]
+        must_last = {key_of(shown): row for row, shown in given.shown.items()}
+    for shown in distribution.witnesses(_checked_size(max_size)):
+        guess = distribution.guesses([shown])[0]
         if teacher is None:
-            kept[key_of(shown)] = guess
+            must_last[key_of(shown)] = guess
         for smaller in _parts(shown):
-            held = kept.get(smaller)
-            if held is not None and held != guess and (learner._posterior(shown) or [])[held] > 0:
-                return _setback(learner, held, smaller, shown, "the guess {} is lost")
+            earlier = must_last.get(smaller)
+            if earlier is None or earlier == guess:
+                continue
+            posterior = distribution.posterior(shown) or []
+            still_fits = posterior[earlier] > 0
+            if still_fits:
+                what = f"the guess {learner.concepts[earlier]!r} is lost"
+                return _setback(learner, earlier, smaller, shown, what)
     return Verdict(True, f"no further example that fits changes a guess{_scope(max_size)}")
 
 
-def _witnesses(learner: ProbabilisticLearner, max_size: int | None) -> Iterator[NumberedWitness]:
-    if not isinstance(learner, ProbabilisticLearner):
-        raise InputError(f"expected a learner, got {type(learner).__name__}")
-    return learner._witnesses(None if max_size is None else whole_number(max_size, "max_size"))
+def _checked_size(max_size: int | None) -> int | None:
+    return None if max_size is None else whole_number(max_size, "max_size")
 
 
 def _parts(shown: NumberedWitness) -> Iterator[Key]:
     """The witness and everything inside it."""
     examples = sorted(shown)
     for counts in product(*(range(shown[example] + 1) for example in examples)):
-        yield tuple(e for e, count in zip(examples, counts, strict=True) for _ in range(count))
+        pairs = zip(examples, counts, strict=True)
+        yield tuple(example for example, count in pairs for _ in range(count))
 
 
-def _nearest_parts(shown: NumberedWitness, known: dict[Key, Any]) -> list[Key]:
+def _nearest_parts(shown: NumberedWitness, known: Container[Key]) -> list[Key]:
     """One example fewer is enough, unless a table leaves some of those out."""
-    parts = [key_of(shown - NumberedWitness([example])) for example in shown]
-    return (
-        parts if all(part in known for part in parts) else [p for p in _parts(shown) if p in known]
-    )
+    one_fewer = [key_of(shown - NumberedWitness([example])) for example in shown]
+    if all(part in known for part in one_fewer):
+        return one_fewer
+    return [part for part in _parts(shown) if part in known]
 
 
 def _setback(
     learner: ProbabilisticLearner, row: int, smaller: Key, shown: NumberedWitness, what: str
 ) -> Verdict:
-    found = Setback(
-        learner.concepts[row], learner._witness(NumberedWitness(smaller)), learner._witness(shown)
-    )
-    growth = f"{witness_text(found.smaller)} grows to {witness_text(found.witness)}"
-    return Verdict(False, f"{what.format(repr(found.concept))} when {growth}", found)
+    before = in_labels(learner.domain, NumberedWitness(smaller), learner.examples)
+    after = in_labels(learner.domain, shown, learner.examples)
+    reason = f"{what} when {witness_text(before)} grows to {witness_text(after)}"
+    return Verdict(False, reason, Setback(learner.concepts[row], before, after))
 
 
 def _scope(max_size: int | None) -> str:

@@ -1,63 +1,43 @@
-"""Smallest witnesses with replacement: short ones by enumeration, and the rest by a MILP."""
+"""Smallest witnesses with replacement. The log odds are linear there, so this is a MILP."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations_with_replacement
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from teachopt.concepts.answer import Sample
 from teachopt.core.errors import SolverError
-from teachopt.core.matrices import Floats, Indices, batches
-from teachopt.probabilistic.distributions.wsc import WSCLearner
-from teachopt.probabilistic.given.odds import Odds, as_shown
+from teachopt.core.matrices import Floats, Indices
+from teachopt.probabilistic.distributions.numbered import as_shown
+from teachopt.probabilistic.distributions.sampling import SamplingDistribution
+from teachopt.probabilistic.given.odds import Odds, odds_of, teaches
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
 
-# Scores that one call of the solver is worth.
-_WORK_A_CONCEPT = 5_000_000
-_MOST_LISTED = 2_000_000
+if TYPE_CHECKING:
+    from teachopt.models.parts import Model
 
+# Each model allows this many draws, or this multiple of the lower bound. A small cap keeps the
+# stand-in for log 0 small, and the relaxation tight. Both are tuning values.
+_LEAST_CAP = 8
+_CAP_GROWTH = 4
 
-def small_multisets(
-    learner: WSCLearner, waiting: list[int], least: int, most: int, run: Run
-) -> Iterator[tuple[int, dict[int, Sample]]]:
-    """For each size in turn, the concepts that it first teaches, while that is the cheap way."""
-    ground, wanted = learner._ground, np.zeros(len(learner.concepts), bool)
-    wanted[waiting] = True
-    logs, work = np.ascontiguousarray(ground.log_shares.T), 0
-    for size in range(least, most + 1):
-        count = math.comb(len(logs) + size - 1, size)
-        work += (count * len(wanted) + 10_000) * max(size, 1)
-        if work > _WORK_A_CONCEPT * wanted.sum() or count * size > 5 * _MOST_LISTED:
-            return
-        samples = np.array(list(combinations_with_replacement(range(len(logs)), size)), np.intp)
-        found: dict[int, Sample] = {}
-        for part in batches(count, len(wanted)):
-            run.check()
-            scores = np.tile(ground.log_masses, (part.stop - part.start, 1))
-            for column in samples[part].T:
-                scores += logs[column]
-            top = scores.max(axis=1)
-            close = (
-                scores[:, wanted] >= (top - 1e-9 * (1 + size + abs(top)))[:, None]
-            ) & np.isfinite(top)[:, None]
-            for concept, places in zip(np.flatnonzero(wanted).tolist(), close.T, strict=True):
-                for sample in map(tuple, samples[part][places].tolist()):
-                    if learner._guesses([as_shown(sample)])[0] == concept:
-                        found[concept], wanted[concept] = sample, False
-                        break
-        yield size, found
+# Each row is loosened, so that rounding, ours or the solver's, does not cut off a narrow win. The
+# slack is HiGHS's default feasibility tolerance, and as much again for every so many draws, whose
+# errors add up. Too much slack only costs cuts.
+_SLACK = 1e-7
+_DRAWS_PER_SLACK = 100
 
 
 class MultisetSearch:
     """The non-strict relaxation, with a cut for each candidate that the learner does not accept."""
 
-    def __init__(self, odds: Odds, concept: int, run: Run) -> None:
-        self._odds, self._concept, self._run = odds, concept, run
-        self._rivals, self.elements, self._heads, self._gains = odds.against_rivals(concept)
+    def __init__(self, sampling: SamplingDistribution, concept: int, run: Run) -> None:
+        self._sampling = sampling
+        self._concept = concept
+        self._run = run
+        self.odds = odds_of(sampling, concept)
         self._cuts: list[tuple[Indices, Indices]] = []
 
     def steps(self, least: int, most: int) -> Iterator[tuple[int, Sample | None]]:
@@ -65,34 +45,39 @@ class MultisetSearch:
         from teachopt.models.likelihood import read_draws
 
         while least <= most:
-            # A small cap keeps the stand-in for log 0 small, and the relaxation tight.
-            cap = min(most, max(8, 4 * least))
+            cap = min(most, max(_LEAST_CAP, _CAP_GROWTH * least))
             point, bound = solve_integer(partial(self.model, least, cap, may_fail=True), self._run)
-            least, sample = int(min(max(least, bound), cap + 1)), None
+            # Giving up costs cap + 1, and says nothing about larger witnesses.
+            least = int(min(max(least, bound), cap + 1))
+            sample = None
             if point is not None and least <= cap:
-                counts = read_draws(point)
-                candidate = tuple(np.repeat(self.elements, counts).tolist())
-                if len(candidate) >= least and self._odds.teaches(self._concept, candidate):
-                    sample = candidate
-                elif not self._run.stopped:
-                    self._cut(counts, candidate)
+                sample = self._accept_or_cut(read_draws(point), least)
             yield least, sample
             if sample is not None and len(sample) == least:
                 return
             self._run.check()
 
-    def model(self, least: int, most: int, *, may_fail: bool = False) -> Any:
+    def model(self, least: int, most: int, *, may_fail: bool = False) -> "Model":
         from teachopt.models.likelihood import likelihood_witness
 
-        gains, heads = _scaled(self._gains, self._heads, most)
-        return likelihood_witness(gains, heads, self._cuts, least, most, may_fail=may_fail)
+        gains, head_starts = _scaled(self.odds, most)
+        return likelihood_witness(gains, head_starts, self._cuts, least, most, may_fail=may_fail)
+
+    def _accept_or_cut(self, counts: Indices, least: int) -> Sample | None:
+        """The witness with these counts, if it teaches. Otherwise the next model excludes it."""
+        candidate = tuple(np.repeat(self.odds.elements, counts).tolist())
+        if len(candidate) >= least and teaches(self._sampling, self._concept, candidate):
+            return candidate
+        if not self._run.stopped:
+            self._cut(counts, candidate)
+        return None
 
     def _cut(self, counts: Indices, candidate: Sample) -> None:
         """A rival that the candidate does not beat is not beaten by anything that helps less."""
-        learner, shown = self._odds.learner, as_shown(candidate)
-        weights = learner._weights(shown)
-        rival = max(range(len(self._rivals)), key=lambda place: weights[int(self._rivals[place])])
-        cut = counts, np.sign(self._gains[rival]).astype(np.intp)
+        weights = self._sampling.weights(as_shown(candidate))
+        rivals_weights = [weights[rival] for rival in self.odds.rivals.tolist()]
+        strongest = rivals_weights.index(max(rivals_weights))
+        cut = counts, np.sign(self.odds.gains[strongest]).astype(np.intp)
         if any(np.array_equal(cut, earlier) for earlier in self._cuts):
             raise SolverError(
                 f"solver {self._run.solver.name!r} returned a witness that was cut off"
@@ -100,12 +85,20 @@ class MultisetSearch:
         self._cuts.append(cut)
 
 
-def _scaled(gains: Floats, heads: Floats, most: int) -> tuple[Floats, Floats]:
-    """Finite rows whose largest gain is 1, and which exclude no true witness within `most`."""
-    finite = np.where(np.isfinite(gains), gains, 0)
-    scales = np.maximum(abs(finite).max(axis=1, initial=0), abs(heads) / max(most, 1))
+def _scaled(odds: Odds, most: int) -> tuple[Floats, Floats]:
+    """Finite gains and head starts that exclude no true witness within `most`.
+
+    Each rival's row is scaled so that no true gain is above 1, nor its head start above `most`.
+    """
+    is_finite = np.isfinite(odds.gains)
+    gains = np.where(is_finite, odds.gains, 0)
+    scales = np.maximum(abs(gains).max(axis=1, initial=0), abs(odds.head_starts) / max(most, 1))
     scales[scales == 0] = 1
-    finite, heads = finite / scales[:, None], heads / scales
-    enough = 1 + np.maximum(-heads, 0) + most * np.maximum(-finite, 0).max(axis=1, initial=0)
-    # The slack keeps rounding, ours or the solver's, from cutting off a narrow win.
-    return np.where(np.isfinite(gains), finite, enough[:, None]), heads + 1e-7 * (1 + most / 100)
+    gains = gains / scales[:, None]
+    head_starts = odds.head_starts / scales
+    # An element that the rival lacks must outweigh a bad start and `most` of the worst draws.
+    deficit = np.maximum(-head_starts, 0)
+    worst_loss = np.maximum(-gains, 0).max(axis=1, initial=0)
+    decisive = 1 + deficit + most * worst_loss
+    slack = _SLACK * (1 + most / _DRAWS_PER_SLACK)
+    return np.where(is_finite, gains, decisive[:, None]), head_starts + slack

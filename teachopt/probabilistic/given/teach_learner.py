@@ -11,11 +11,14 @@ from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
-from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+from teachopt.probabilistic.distributions.base import ProbabilisticLearner, numbered
+from teachopt.probabilistic.distributions.numbered import NumberedDistribution
+from teachopt.probabilistic.distributions.sampling import SamplingDistribution
 from teachopt.probabilistic.distributions.wsc import WSCLearner
-from teachopt.probabilistic.given.multiset_search import MultisetSearch, small_multisets
-from teachopt.probabilistic.given.odds import Odds
+from teachopt.probabilistic.given.multiset_search import MultisetSearch
+from teachopt.probabilistic.given.odds import twin_of
 from teachopt.probabilistic.given.set_search import SetSearch
+from teachopt.probabilistic.given.small_multisets import small_multisets
 from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence
 from teachopt.results.teacher import NumberedWitness
 from teachopt.solvers.run import Run
@@ -66,11 +69,12 @@ def teach_learner(
     search = _Search(question)
     with run.stoppable(), run.stage("witnesses"):
         if isinstance(learner, WSCLearner):
-            search.by_sampling(learner, max_size)
+            search.by_sampling(numbered(learner), max_size)
         else:
-            search.by_listing(learner, max_size)
+            search.by_listing(numbered(learner), max_size)
     answer = search.answer()
-    answer.learner, answer.asked = learner, {"max_size": max_size}
+    answer.learner = learner
+    answer.asked = {"max_size": max_size}
     result = answer.dimension(question, GIVEN_LEARNER)
     if learner.guesses(result.teacher.values()) != list(result.teacher):
         raise SolverError("the answer failed its check: the learner does not guess every concept")
@@ -78,10 +82,23 @@ def teach_learner(
 
 
 class _Search:
-    """`least[c]`: no smaller witness teaches c. `never[c]`: why none of any size does."""
+    """What is known of each concept so far.
+
+    Attributes
+    ----------
+    least
+        No smaller witness teaches the concept.
+    found
+        A witness that does.
+    never
+        Why none of any size does.
+    by_solver
+        The concepts whose `least` rests on a solver's word.
+    """
 
     def __init__(self, question: Question) -> None:
-        self._question, self._run = question, question.run
+        self._question = question
+        self._run = question.run
         self.least = [question.least] * len(question.matrix)
         self.found: dict[int, Sample] = {}
         self.never: dict[int, str] = {}
@@ -90,14 +107,18 @@ class _Search:
     def waiting(self) -> list[int]:
         return [c for c in range(len(self.least)) if c not in self.found and c not in self.never]
 
-    def by_listing(self, learner: ProbabilisticLearner, max_size: int | None) -> None:
-        for shown in learner._witnesses(max_size):
+    def by_listing(self, distribution: NumberedDistribution, max_size: int | None) -> None:
+        """Try every witness, smallest first."""
+        for shown in distribution.witnesses(max_size):
             self._run.check()
-            if shown.total() >= self._question.least:
-                for concept in self.waiting():
-                    self.least[concept] = shown.total()
-                if (concept_found := learner._guesses([shown])[0]) is not None:
-                    self.found.setdefault(concept_found, _columns(shown))
+            size = shown.total()
+            if size < self._question.least:
+                continue
+            for concept in self.waiting():
+                self.least[concept] = size
+            guess = distribution.guesses([shown])[0]
+            if guess is not None:
+                self.found.setdefault(guess, _columns(shown))
             if len(self.found) == len(self.least):
                 return
         for concept in self.waiting():
@@ -106,70 +127,79 @@ class _Search:
             else:
                 self.least[concept] = max_size + 1
 
-    def by_sampling(self, learner: WSCLearner, max_size: int | None) -> None:
-        odds, run = Odds(learner), self._run
-        for concept in range(len(self.least)):
-            run.check()
-            if (twin := odds.twin(concept)) is not None:
-                label = learner.concepts[twin]
-                self.never[concept] = f"{label!r} draws the same way, and has no smaller prior"
-        most = max_size if max_size is not None else _DEFAULT_MOST_DRAWS
-        if learner.replacement and run.presolve:
-            for size, found in small_multisets(
-                learner, self.waiting(), self._question.least, most, run
-            ):
-                for concept in self.waiting():
-                    self.least[concept] = max(
-                        self.least[concept], size if concept in found else size + 1
-                    )
-                self.found.update(found)
-        starts = [(concept, self.least[concept]) for concept in self.waiting()]
-        begun: set[int] = set()
-        for (concept, _), (least, sample) in for_each(
-            partial(_steps, odds, most), starts, len(starts), run
-        ):
-            begun.add(concept)
-            run.report(len(begun), len(starts))
-            self.least[concept] = max(self.least[concept], least)
-            if sample is not None:
-                self.found[concept] = sample
-            if learner.replacement:
-                self.by_solver.add(concept)
-        if not learner.replacement:
+    def by_sampling(self, sampling: SamplingDistribution, max_size: int | None) -> None:
+        """Use the odds that each element gives, so that few witnesses need be tried."""
+        most = _DEFAULT_MOST_DRAWS if max_size is None else max_size
+        self._rule_out_twins(sampling)
+        if sampling.replacement and self._run.presolve:
+            self._try_small_multisets(sampling, most)
+        self._search_each(sampling, most)
+        if not sampling.replacement:
             for concept in self.waiting():
-                if self.least[concept] > learner.support.matrix[concept].sum():
+                tried_every_set = self.least[concept] > sampling.support.matrix[concept].sum()
+                if tried_every_set:
                     self.never[concept] = "it is the guess on no set of its elements"
 
     def answer(self) -> Answer:
-        question, answer = self._question, Answer(self.found, self._question.least)
+        question = self._question
+        answer = Answer(self.found, question.least)
         for concept in self.waiting():
-            answer.untaught[concept] = f"not within {self.least[concept] - 1} examples"
             if self._run.stopped:
                 answer.untaught[concept] = STOPPED_EARLY
+            else:
+                answer.untaught[concept] = f"not within {self.least[concept] - 1} examples"
         for concept, why in self.never.items():
             answer.untaught[concept] = f"never: {why}"
             labels = question.labels([concept])
-            answer.raise_bound(
-                math.inf, Evidence("never", f"{labels[0]!r} is never the guess: {why}", labels)
-            )
+            summary = f"{labels[0]!r} is never the guess: {why}"
+            answer.raise_bound(math.inf, Evidence("never", summary, labels))
         hardest = int(np.argmax(self.least))
-        labels, least = question.labels([hardest]), self.least[hardest]
+        least = self.least[hardest]
+        labels = question.labels([hardest])
         summary = f"no {least - 1} examples or fewer make {labels[0]!r} the guess"
-        answer.raise_bound(
-            least, Evidence("search", summary, labels, (), hardest in self.by_solver)
-        )
+        by_solver = hardest in self.by_solver
+        answer.raise_bound(least, Evidence("search", summary, labels, (), by_solver))
         return answer
+
+    def _rule_out_twins(self, sampling: SamplingDistribution) -> None:
+        for concept in sampling.rows:
+            self._run.check()
+            twin = twin_of(sampling, concept)
+            if twin is not None:
+                label = sampling.support.concepts[twin]
+                self.never[concept] = f"{label!r} draws the same way, and has no smaller prior"
+
+    def _try_small_multisets(self, sampling: SamplingDistribution, most: int) -> None:
+        sizes = small_multisets(sampling, self.waiting(), self._question.least, most, self._run)
+        for size, found in sizes:
+            for concept in self.waiting():
+                least = size if concept in found else size + 1
+                self.least[concept] = max(self.least[concept], least)
+            self.found.update(found)
+
+    def _search_each(self, sampling: SamplingDistribution, most: int) -> None:
+        starts = [(concept, self.least[concept]) for concept in self.waiting()]
+        steps = for_each(partial(_steps, sampling, most), starts, len(starts), self._run)
+        begun: set[int] = set()
+        for (concept, _), (least, sample) in steps:
+            begun.add(concept)
+            self._run.report(len(begun), len(starts))
+            self.least[concept] = max(self.least[concept], least)
+            if sample is not None:
+                self.found[concept] = sample
+            if sampling.replacement:
+                self.by_solver.add(concept)
 
 
 def _steps(
-    odds: Odds, most: int, start: tuple[int, int], run: Run
+    sampling: SamplingDistribution, most: int, start: tuple[int, int], run: Run
 ) -> Iterator[tuple[int, Sample | None]]:
     """From a concept and its least size: better bounds, and any witness that is found."""
     concept, least = start
-    if odds.learner.replacement:
-        return MultisetSearch(odds, concept, run).steps(least, most)
-    elements = int(odds.learner.support.matrix[concept].sum())
-    return SetSearch(odds, concept, run).steps(least, min(most, elements, MAX_DRAWN))
+    if sampling.replacement:
+        return MultisetSearch(sampling, concept, run).steps(least, most)
+    elements = int(sampling.support.matrix[concept].sum())
+    return SetSearch(sampling, concept, run).steps(least, min(most, elements, MAX_DRAWN))
 
 
 def _columns(shown: NumberedWitness) -> Sample:

@@ -1,0 +1,72 @@
+"""Presolve for witnesses with replacement: score every multiset of each small size."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from teachopt.concepts.answer import Sample
+from teachopt.core.matrices import Floats, Indices, Mask, batches
+from teachopt.probabilistic.distributions.sampling import SamplingDistribution
+from teachopt.probabilistic.given.odds import teaches
+from teachopt.solvers.run import Run
+
+# Tuning values, which decide only when the solver takes over. Work is counted in scores added up.
+_WORK_OF_A_SOLVER_CALL = 5_000_000
+_FIXED_WORK_OF_A_DRAW = 10_000
+_MOST_EXAMPLES_LISTED = 10_000_000
+
+# A concept whose score is this near the top, in relative terms, is put to the learner. Too wide
+# an allowance only costs time, and this one is some millions of times the rounding of a sum.
+_NEAR_TOP = 1e-9
+
+
+def small_multisets(
+    sampling: SamplingDistribution, waiting: list[int], least: int, most: int, run: Run
+) -> Iterator[tuple[int, dict[int, Sample]]]:
+    """For each size in turn, the concepts that it first teaches, while that is the cheap way."""
+    concepts, elements = sampling.support.matrix.shape
+    wanted = np.zeros(concepts, bool)
+    wanted[waiting] = True
+    work = 0
+    for size in range(least, most + 1):
+        count = math.comb(elements + size - 1, size)
+        work += (count * concepts + _FIXED_WORK_OF_A_DRAW) * max(size, 1)
+        solver_is_cheaper = work > _WORK_OF_A_SOLVER_CALL * wanted.sum()
+        if solver_is_cheaper or count * size > _MOST_EXAMPLES_LISTED:
+            return
+        samples = np.array(list(combinations_with_replacement(range(elements), size)), np.intp)
+        found: dict[int, Sample] = {}
+        for part in batches(count, concepts):
+            run.check()
+            for concept, sample in _first_witnesses(sampling, samples[part], wanted).items():
+                found[concept] = sample
+                wanted[concept] = False
+        yield size, found
+
+
+def _first_witnesses(
+    sampling: SamplingDistribution, samples: Indices, wanted: Mask
+) -> dict[int, Sample]:
+    """For each wanted concept, the first of the samples that teaches it, if any does."""
+    size = samples.shape[1]
+    scores = _scores(sampling, samples)
+    top = scores.max(axis=1)
+    threshold = top - _NEAR_TOP * (1 + size + abs(top))
+    may_win = (scores[:, wanted] >= threshold[:, None]) & np.isfinite(top)[:, None]
+    found = {}
+    for concept, places in zip(np.flatnonzero(wanted).tolist(), may_win.T, strict=True):
+        for sample in samples[places].tolist():
+            if teaches(sampling, concept, sample):
+                found[concept] = tuple(sample)
+                break
+    return found
+
+
+def _scores(sampling: SamplingDistribution, samples: Indices) -> Floats:
+    """log p(c, w) up to a term of w alone, with a row for each sample."""
+    scores = np.tile(sampling.ground.log_masses, (len(samples), 1))
+    for draw in samples.T:
+        scores += sampling.log_shares_by_element[draw]
+    return scores
