@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from teachopt.concepts.answer import Sample
-from teachopt.core.matrices import Floats, Indices, Mask, batches
+from teachopt.core.matrices import batches
 from teachopt.probabilistic.distributions.sampling import SamplingDistribution
 from teachopt.probabilistic.given.odds import teaches
 from teachopt.solvers.run import Run
@@ -40,33 +40,19 @@ def small_multisets(
         found: dict[int, Sample] = {}
         for part in batches(count, concepts):
             run.check()
-            for concept, sample in _first_witnesses(sampling, samples[part], wanted).items():
-                found[concept] = sample
-                wanted[concept] = False
+            batch = samples[part]
+            # The large arrays stay in this loop. A helper would free them all at once, and their
+            # memory would go back to the system after every batch.
+            scores = np.tile(sampling.ground.log_masses, (len(batch), 1))
+            for draw in batch.T:
+                scores += sampling.log_shares_by_element[draw]
+            top = scores.max(axis=1)
+            threshold = top - _NEAR_TOP * (1 + size + abs(top))
+            may_win = (scores[:, wanted] >= threshold[:, None]) & np.isfinite(top)[:, None]
+            for concept, places in zip(np.flatnonzero(wanted).tolist(), may_win.T, strict=True):
+                for sample in batch[places].tolist():
+                    if teaches(sampling, concept, sample):
+                        found[concept] = tuple(sample)
+                        wanted[concept] = False
+                        break
         yield size, found
-
-
-def _first_witnesses(
-    sampling: SamplingDistribution, samples: Indices, wanted: Mask
-) -> dict[int, Sample]:
-    """For each wanted concept, the first of the samples that teaches it, if any does."""
-    size = samples.shape[1]
-    scores = _scores(sampling, samples)
-    top = scores.max(axis=1)
-    threshold = top - _NEAR_TOP * (1 + size + abs(top))
-    may_win = (scores[:, wanted] >= threshold[:, None]) & np.isfinite(top)[:, None]
-    found = {}
-    for concept, places in zip(np.flatnonzero(wanted).tolist(), may_win.T, strict=True):
-        for sample in samples[places].tolist():
-            if teaches(sampling, concept, sample):
-                found[concept] = tuple(sample)
-                break
-    return found
-
-
-def _scores(sampling: SamplingDistribution, samples: Indices) -> Floats:
-    """log p(c, w) up to a term of w alone, with a row for each sample."""
-    scores = np.tile(sampling.ground.log_masses, (len(samples), 1))
-    for draw in samples.T:
-        scores += sampling.log_shares_by_element[draw]
-    return scores
