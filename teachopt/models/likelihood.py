@@ -12,7 +12,7 @@ from teachopt.models.point import Point
 
 def likelihood_witness(
     gains: Floats,
-    heads: Floats,
+    head_starts: Floats,
     cuts: Sequence[tuple[Indices, Indices]],
     least: int,
     most: int,
@@ -21,7 +21,7 @@ def likelihood_witness(
 ) -> Model:
     """A relaxation: it accepts ties, which only cuts can remove.
 
-    minimize Σ draws[x]  subject to  heads[d] + Σ gains[d, x]·draws[x] ≥ 0 for every rival d
+    minimize Σ draws[x]  subject to  head_starts[d] + Σ gains[d, x]·draws[x] ≥ 0 for every rival d
 
     A cut (counts, signs) demands more than `counts` of an element with sign +1, or fewer of one
     with sign −1. With `may_fail`, giving up is allowed, and costs `most` + 1.
@@ -37,8 +37,12 @@ def likelihood_witness(
     model.at_most = pyo.Constraint(expr=sum(draws) <= most)
     odds = list(row_sums(gains, draws))
     model.beats = pyo.Constraint(
-        range(len(heads)),
-        rule=lambda _, d: (-float(heads[d]), odds[d] + max(0, -float(heads[d])) * fails, None),
+        range(len(head_starts)),
+        rule=lambda _, d: (
+            -float(head_starts[d]),
+            odds[d] + max(0, -float(head_starts[d])) * fails,
+            None,
+        ),
     )
     model.moves, model.cuts = pyo.VarList(domain=pyo.Binary), pyo.ConstraintList()
     for counts, signs in cuts:
