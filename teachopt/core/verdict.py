@@ -9,11 +9,19 @@ from teachopt.core.labels import jsonable
 
 @dataclass(frozen=True)
 class Verdict(Displayed):
-    """Whether an answer teaches, and if not, why. It is true exactly when `valid` is."""
+    """Whether an answer teaches, and if not, why. It is true exactly when `valid` is.
+
+    Attributes
+    ----------
+    proved
+        The answer is valid, and its claim to be optimal was rechecked by arithmetic, with no
+        solver's or search's word.
+    """
 
     valid: bool
     reason: str
     counterexample: Any = None
+    proved: bool = False
 
     def __bool__(self) -> bool:
         return self.valid

@@ -16,6 +16,7 @@ from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
+from teachopt.results.certificate import Certificate
 
 LESSON_VERSION = 1
 # How many items a printed line lists: of a set of states, and of a sequence such as the order.
@@ -72,6 +73,8 @@ class Lesson(Displayed):
     dropped
         With `on_conflict="drop"`: the `states` and `labels` set aside, and a `lower_bound` on their
         number. The lesson is for the other states.
+    certificate
+        The `weights` and `prices` that prove a lower bound by arithmetic alone, or None.
     question
         The keywords of `teach` that decide which lessons are valid.
     stats
@@ -94,6 +97,7 @@ class Lesson(Displayed):
     determined: Mask | None = None
     curve: tuple[float, ...] | None = None
     most_determined: int | None = None
+    certificate: Certificate | None = None
     _rays: Matrix = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
 
     def __post_init__(self) -> None:
@@ -138,6 +142,12 @@ class Lesson(Displayed):
             "features": self._rays.shape[1],
             "rays": self._listed_rays(),
             "dropped": None if self.dropped is None else jsonable(asdict(self.dropped)),
+            "certificate": None
+            if self.certificate is None
+            else {
+                "weights": self.certificate.weights.tolist(),
+                "prices": self.certificate.prices.tolist(),
+            },
             "question": jsonable(self.question),
             "stats": jsonable(self.stats),
         }
@@ -201,6 +211,8 @@ def _budget_notes(lesson: Lesson) -> list[str]:
 
 def plain_cost(cost: float) -> float:
     """An int where the cost is whole, and not merely by rounding."""
+    if isinstance(cost, int):
+        return cost
     is_whole = float(cost).is_integer() and cost < EXACT_INTEGER_LIMIT
     return int(cost) if is_whole else float(cost)
 

@@ -13,6 +13,7 @@ from teachopt.core.errors import NotRealizableError, SolverError
 from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.problem import incidence_matrix
 from teachopt.problems.linear_instance import LinearInstance, best_actions
+from teachopt.solvers.outcome import Ending
 from teachopt.solvers.run import Run
 
 _NO_POLICY = "no optimal deterministic policy is realizable"
@@ -86,7 +87,6 @@ def _by_model(options: Options, run: Run) -> Indices:
     """An option for each state, chosen by the solver and then checked."""
     from teachopt.models.policies import read_options, realizable_choice
     from teachopt.solvers.gateway import LoadedModel
-    from teachopt.solvers.outcome import Ending
 
     # Options with the same directions are of one kind. States that offer the same kinds need only
     # one place in the model.
