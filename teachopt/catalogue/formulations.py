@@ -84,6 +84,13 @@ _RECORDS = (
         question="The fewest states that show every extreme ray.",
     ),
     Formulation(
+        name="cover-prices",
+        takes=LinearInstance,
+        build=linear.cover_prices,
+        read=cover.read_prices,
+        question="The dual of the cover's LP: minus a lower bound on the lesson.",
+    ),
+    Formulation(
         name="hitting-set",
         takes=LinearInstance,
         build=linear.hitting_set,

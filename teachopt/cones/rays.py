@@ -1,7 +1,8 @@
 """From vectors to extreme rays: merge, check realizability, presolve, then ask the model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from teachopt.cones.presolve.nearest import decide_by_nearest_points
 from teachopt.cones.presolve.section import Section, centered
 from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict
+from teachopt.cones.separators import Keep, Separators
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.frozen import frozen_mapping
@@ -57,6 +59,7 @@ class Directions:
     alive: Mask
     extreme: Mask
     interior: Floats
+    separators: Separators = field(default_factory=Separators)
 
     @property
     def settled(self) -> bool:
@@ -143,7 +146,11 @@ def find_rays(
             elif run.presolve:
                 _decide_blocks(directions, run)
             else:
-                _decide_by_model(distinct, interior, directions.alive, directions.extreme, run)
+                columns = np.arange(cone.width)
+                keep = directions.separators.keeper(np.arange(count), columns, columns, interior)
+                _decide_by_model(
+                    distinct, interior, directions.alive, directions.extreme, keep, run
+                )
     return directions
 
 
@@ -162,29 +169,41 @@ def _decide_blocks(directions: Directions, run: Run) -> None:
             cone = cone.columns(columns)
         alive, extreme = directions.alive[rows], directions.extreme[rows]
         try:
-            _decide_block(cone, directions.interior[columns], alive, extreme, run)
+            keeper = partial(directions.separators.keeper, rows, columns)
+            _decide_block(cone, columns, directions.interior[columns], alive, extreme, keeper, run)
         finally:
             # The block worked on copies. Keep what it proved, even if the run was stopped.
             directions.alive[rows], directions.extreme[rows] = alive, extreme
 
 
-def _decide_block(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, run: Run) -> None:
+def _decide_block(
+    cone: Cone,
+    columns: Indices,
+    interior: Floats,
+    alive: Mask,
+    extreme: Mask,
+    keeper: Callable[[Indices, Floats], Keep],
+    run: Run,
+) -> None:
     """Update `alive` and `extreme` by presolve, and ask the model about what that leaves."""
     is_large = cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
     stays_sparse = sparse.issparse(cone.unit) and is_large
     if not stays_sparse:
-        cone, interior = without_dependent_columns(cone.densified(), interior)
+        cone, interior, kept = without_dependent_columns(cone.densified(), interior)
+        columns = columns[kept]
         if cone.width > 1 and is_interior(cone, interior):
             if cone.width > _WIDEST_UNCENTERED:
                 interior = centered(cone, interior, run)
-            section = Section(cone, interior, alive, extreme)
+            section = Section(cone, interior, alive, extreme, keeper(columns, interior))
             decide_by_hull(section, run)
             decide_by_nearest_points(section, run)
     if (alive & ~extreme).any():
-        _decide_by_model(cone, interior, alive, extreme, run)
+        _decide_by_model(cone, interior, alive, extreme, keeper(columns, interior), run)
 
 
-def _decide_by_model(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, run: Run) -> None:
+def _decide_by_model(
+    cone: Cone, interior: Floats, alive: Mask, extreme: Mask, keep: Keep, run: Run
+) -> None:
     """Test each undecided direction against all that are still alive, as TIE does."""
     run.check()
     undecided = np.flatnonzero(alive & ~extreme)
@@ -194,8 +213,10 @@ def _decide_by_model(cone: Cone, interior: Floats, alive: Mask, extreme: Mask, r
     noisiest_first = undecided[np.argsort(-cone.noise[undecided], kind="stable")]
     for done, row in enumerate(noisiest_first):
         run.report(done, len(undecided))
-        if isinstance(membership.decide(row), Inside):
+        answer = membership.decide(row)
+        if isinstance(answer, Inside):
             membership.remove(row)
             alive[row] = False
         else:
             extreme[row] = True
+            keep(np.array([row]), -answer.weight[None])

@@ -37,4 +37,4 @@ def bound_from(prices: Floats, *, whole: bool) -> float:
 
 def meets(bound: float, cost: float, *, whole: bool) -> bool:
     """Whether a lower bound shows that nothing is cheaper than `cost`."""
-    return bound >= (cost if whole else cost * (1 - COST_PRECISION))
+    return bound >= (cost if whole else cost - COST_PRECISION * abs(cost))

@@ -90,7 +90,7 @@ def divide_columns(matrix: Matrix, divisors: Floats) -> Matrix:
     return matrix / divisors
 
 
-def append_column(matrix: Matrix, value: int | Mask) -> Matrix:
+def append_column(matrix: Matrix, value: int | Mask | Floats) -> Matrix:
     column = np.full(matrix.shape[0], value, matrix.dtype)[:, None]
     if sparse.issparse(matrix):
         return sparse.hstack([matrix, sparse.csr_array(column)], format="csr")

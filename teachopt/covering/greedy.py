@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from teachopt.core.matrices import Indices, distinct_rows
+from teachopt.core.matrices import Floats, Indices, distinct_rows
 from teachopt.covering.problem import CoverProblem, row_lists
 
 
@@ -52,21 +52,24 @@ def lean_greedy_cover(problem: CoverProblem) -> Indices:
     return without_spares(problem, greedy_cover(problem))
 
 
-def dual_bound(problem: CoverProblem) -> float:
-    """A price for each row such that no column is overpaid; any cover costs at least their sum."""
-    incidence = problem.incidence
-    if incidence.shape[0] == 0:
-        return 0.0
-    even = problem.even_prices()
-    rows = sorted(row_lists(incidence), key=len)
-    best = 0.0
-    for prices in (np.zeros(len(even)), even):
-        total = float(prices.sum())
-        unpaid = np.maximum(problem.costs - problem.by_column @ prices, 0).tolist()
-        for columns in rows:
-            if raised := min(map(unpaid.__getitem__, columns)):
-                total += raised
-                for column in columns:
-                    unpaid[column] -= raised
-        best = max(best, total)
-    return problem.rounded_up(best)
+def greedy_prices(problem: CoverProblem) -> Floats:
+    """Affordable prices: row by row, the shortest first, each is raised as far as it can go."""
+    count = problem.incidence.shape[0]
+    if count == 0:
+        return np.zeros(0)
+    rows = row_lists(problem.incidence)
+    shortest_first = np.argsort(np.diff(problem.incidence.indptr), kind="stable").tolist()
+
+    def raised(start: Floats) -> Floats:
+        prices = start.tolist()
+        unpaid = np.maximum(problem.costs - problem.by_column @ start, 0).tolist()
+        for row in shortest_first:
+            if rise := min(map(unpaid.__getitem__, rows[row])):
+                prices[row] += rise
+                for column in rows[row]:
+                    unpaid[column] -= rise
+        return np.array(prices)
+
+    # On a tie the first wins: it prices fewer rows, which makes a shorter certificate.
+    candidates = raised(np.zeros(count)), raised(problem.even_prices())
+    return max(map(problem.affordable, candidates), key=problem.bound)

@@ -1,88 +1,98 @@
-"""The Lagrangian bound on a cover, and the columns that it rules out.
+"""The best prices for a cover's rows, from the dual of its LP, and what follows from them.
 
-Give each row a price of at least 0. A column's reduced cost is its cost less its rows' prices.
-Any cover costs at least the sum of the prices plus the reduced costs of its columns.
+A column's reduced cost is its cost less its rows' prices. Any cover costs at least the sum of the
+prices plus the reduced costs of its columns.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.core.matrices import Floats, Indices, Matrix
-from teachopt.covering.greedy import without_spares
-from teachopt.covering.problem import CoverProblem, row_lists
+from teachopt.core.matrices import Floats, Indices, largest
+from teachopt.covering.greedy import lean_greedy_cover
+from teachopt.covering.problem import CoverProblem
 from teachopt.solvers.run import Run
 
-_STEPS, _PATIENCE, _SHORTEST_STEP = 150, 6, 0.02
-_MOST_GUIDED_WORK = 100_000_000
+# The LP is scaled so that the known cover costs about this much. The solver's absolute tolerance
+# of 10⁻⁷ is then near the floats' own precision.
+_SCALED_COVER = 2**20
+# Tuning values. The LP starts with this many columns for each row, and gains those that its prices
+# overpay by more than this share.
+_FIRST_COLUMNS_A_ROW = 2
+_OVERPAID = 1e-12
+# A column with a reduced cost below this share of its cost may be in the LP's own solution.
+_TIGHT = 1e-6
+# Far more than the rounding of a reduced cost, relative to the cover's cost.
 _ROUNDING = 1e-11
 
 
 @dataclass(frozen=True)
 class Pricing:
-    """A `cover`, a lower `bound`, and the `useful` columns: its own, and any in a cheaper one."""
+    """Affordable `prices`, a `cover`, and the `useful` columns: its own, and any cheaper one's."""
 
+    prices: Floats
     cover: Indices
-    bound: float
     useful: Indices
 
 
 def priced(problem: CoverProblem, cover: Indices, run: Run) -> Pricing:
-    prices = _ascend(problem, cover, run)
-    paid = problem.by_column @ prices
-    reduced_costs = problem.costs - paid
-    error = _ROUNDING * (prices.sum() + paid.sum())
-    bound = prices.sum() + np.minimum(reduced_costs, 0).sum() - error
-    with_column = bound + np.maximum(reduced_costs, 0) * (1 - _ROUNDING)
+    """Solve the LP, and use it to improve a known cover and to rule columns out."""
+    prices, fractional = _solve_lp(problem, cover, run)
+    reduced_costs = problem.costs - problem.by_column @ prices
+    tight = np.flatnonzero(reduced_costs <= _TIGHT * problem.costs)
+    for columns in (fractional, tight):
+        part = CoverProblem(problem.incidence[:, columns], problem.costs[columns])
+        if part.is_coverable:
+            cover = min(cover, columns[lean_greedy_cover(part)], key=problem.cost)
 
-    def useful() -> Indices:
-        cheaper = with_column <= problem.cost(cover) - problem.has_whole_costs
-        return np.union1d(np.flatnonzero(cheaper), cover)
-
-    columns = useful()
-    if len(cover) * len(columns) <= _MOST_GUIDED_WORK:
-        guided = _guided_cover(problem.by_column[columns], reduced_costs[columns], prices, run)
-        cover = min(cover, without_spares(problem, columns[guided]), key=problem.cost)
-    return Pricing(cover, problem.rounded_up(bound), useful())
+    cost = problem.cost(cover)
+    least_saving = 1 if problem.has_whole_costs else 0
+    room = cost - least_saving - prices.sum() + _ROUNDING * cost
+    return Pricing(prices, cover, np.union1d(np.flatnonzero(reduced_costs <= room), cover))
 
 
-def _guided_cover(by_column: Matrix, reduced_costs: Floats, prices: Floats, run: Run) -> list[int]:
-    """Greedy by reduced cost per new row, where a row that is covered no longer pays."""
-    rows, columns = row_lists(by_column), by_column.T.tocsr()
-    fresh, open_rows = np.diff(by_column.indptr).astype(float), set(range(len(prices)))
-    chosen: list[int] = []
-    while open_rows:
-        run.check()
-        scores = np.where(
-            reduced_costs > 0, reduced_costs / np.maximum(fresh, 1), reduced_costs * fresh
-        )
-        chosen.append(int(np.where(fresh > 0, scores, np.inf).argmin()))
-        for row in open_rows.intersection(rows[chosen[-1]]):
-            holders = columns.indices[columns.indptr[row] : columns.indptr[row + 1]]
-            reduced_costs[holders] += prices[row]
-            fresh[holders] -= 1
-            open_rows.remove(row)
-    return chosen
+def _solve_lp(problem: CoverProblem, cover: Indices, run: Run) -> tuple[Floats, Indices]:
+    """The prices, and the columns of the cheapest fractional cover if the solver names them."""
+    run.check()
+    from teachopt.models.cover import cover_prices, read_prices
+    from teachopt.solvers.gateway import LoadedModel
+
+    count = problem.incidence.shape[0]
+    ceiling = float(problem.cost(cover))
+    if ceiling == 0:
+        return np.zeros(count), cover
+    scale = 2.0 ** math.ceil(math.log2(ceiling)) / _SCALED_COVER
+    # The prices add up to no more than a cover's cost, so a dearer column never binds them.
+    costs = np.minimum(problem.costs, ceiling) / scale
+
+    # An empty column would be a constant row, which solvers drop from their duals.
+    columns = _first_columns(problem, cover, run)
+    columns = columns[np.diff(problem.by_column.indptr)[columns] > 0]
+    lp = LoadedModel(lambda: cover_prices(problem.by_column[columns].T, costs[columns]), run)
+    while (outcome := lp.solve()).point is not None:
+        prices = read_prices(outcome.point)
+        excess = problem.by_column @ prices - costs
+        excess[columns] = 0
+        overpaid = np.flatnonzero(excess > _OVERPAID * costs)
+        if len(overpaid) == 0:
+            used = columns[:0] if outcome.duals is None else np.sort(columns[outcome.duals > 0])
+            return problem.affordable(prices * scale), used
+        entering = overpaid[largest(excess[overpaid] / (costs + excess)[overpaid], count)]
+        lp.add_rows({"price": -problem.by_column[entering]}, -costs[entering])
+        columns = np.append(columns, entering)
+    # Prices only help: without them the cover's own model still decides.
+    run.check()
+    return np.zeros(count), cover
 
 
-def _ascend(problem: CoverProblem, cover: Indices, run: Run) -> Floats:
-    """Subgradient steps with momentum, halved whenever the bound stalls."""
-    incidence, by_column = problem.incidence.astype(float), problem.by_column.astype(float)
-    costs, ceiling = problem.costs, problem.cost(cover)
-    best = prices = problem.even_prices()
-    highest, scale, stalled, heading = -np.inf, 1.0, 0, np.zeros(len(prices))
-    for _ in range(_STEPS):
-        run.check()
-        reduced_costs = costs - by_column @ prices
-        taken = (reduced_costs < 0).astype(float)
-        if (bound := prices.sum() + reduced_costs @ taken) > highest:
-            best, highest, stalled = prices, bound, 0
-        elif (stalled := stalled + 1) == _PATIENCE:
-            scale, stalled = scale / 2, 0
-        heading = 0.7 * heading + 0.3 * (1 - incidence @ taken)
-        heading[(prices == 0) & (heading < 0)] = 0
-        length = heading @ heading
-        if length < 1e-12 or scale < _SHORTEST_STEP or bound > ceiling - problem.has_whole_costs:
-            break
-        prices = np.maximum(prices + heading * (0.5 * scale * (ceiling - bound) / length), 0)
-    return best
+def _first_columns(problem: CoverProblem, cover: Indices, run: Run) -> Indices:
+    """A cover, which bounds the LP, and the columns that give the most for their cost."""
+    if not run.presolve:
+        return np.arange(len(problem.costs))
+    worth = problem.by_column @ problem.even_prices()
+    value_for_cost = np.divide(
+        worth, problem.costs, out=np.ones_like(worth), where=problem.costs > 0
+    )
+    promising = largest(value_for_cost, _FIRST_COLUMNS_A_ROW * problem.incidence.shape[0])
+    return np.union1d(cover, promising)

@@ -1,6 +1,5 @@
 """A set cover, and what is known about it."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +7,12 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.matrices import Floats, Indices, Matrix
+from teachopt.core.costs import are_whole, bound_from, meets, total_cost
+from teachopt.core.limits import EXACT_INTEGER_LIMIT
+from teachopt.core.matrices import EPSILON, Floats, Indices, Matrix
 
-_RELATIVE_ERROR = 1e-9
+# A solver's price this near a whole number is taken for that number.
+_NEARLY_WHOLE = 1e-7
 
 
 @dataclass(frozen=True)
@@ -26,15 +28,14 @@ class CoverProblem:
 
     @cached_property
     def has_whole_costs(self) -> bool:
-        """Whether every cost is whole, and small enough for a solver to tell two sums apart."""
-        return bool((self.costs == np.rint(self.costs)).all() and self.costs.max(initial=0) < 1e9)
+        return are_whole(self.costs)
 
     @property
     def is_coverable(self) -> bool:
         return bool(np.diff(self.incidence.indptr).all())
 
     def cost(self, columns: Indices) -> float:
-        return math.fsum(self.costs[columns].tolist())
+        return total_cost(self.costs[columns], whole=self.has_whole_costs)
 
     def times_covered(self, columns: Indices) -> Indices:
         return np.bincount(self.by_column[columns].indices, minlength=self.incidence.shape[0])
@@ -42,29 +43,55 @@ class CoverProblem:
     def even_prices(self) -> Floats:
         """For each row, the least cost per row among its columns. No column is overpaid."""
         shares = self.costs / np.maximum(np.diff(self.by_column.indptr), 1)
-        return np.minimum.reduceat(shares[self.incidence.indices], self.incidence.indptr[:-1])
+        return self._least_in_each_row(shares)
 
     def part(self, rows: Indices, columns: Indices) -> "CoverProblem":
         return CoverProblem(self.incidence[rows][:, columns], self.costs[columns])
 
-    def rounded_up(self, bound: float, error: float = 0.0) -> float:
-        """Sharpen a lower bound that may be too high by `error`, if every cost is whole."""
-        if not self.has_whole_costs or not math.isfinite(bound):
-            return max(bound, 0.0)
-        return float(max(0, math.ceil(bound - error - min(0.25, _RELATIVE_ERROR * bound))))
+    def affordable(self, prices: Floats) -> Floats:
+        """These prices, lowered until no column costs less than its rows' prices, even exactly."""
+        prices = np.maximum(prices, 0)
+        if self.has_whole_costs:
+            nearest = np.rint(prices)
+            prices = np.where(abs(prices - nearest) < _NEARLY_WHOLE, nearest, prices)
+        paid = self.by_column @ prices
+        if not are_whole(prices) or paid.max(initial=0) >= EXACT_INTEGER_LIMIT:
+            # Each addition may lose ε/2 of the sum. As much again covers anyone else's rounding.
+            additions = self.by_column @ (prices > 0).astype(float) - 1
+            paid = paid * (1 + 2 * EPSILON * np.maximum(additions, 0))
+        overpaid = paid > self.costs
+        if not overpaid.any():
+            return prices
+        shares = np.ones(len(paid))
+        shares[overpaid] = self.costs[overpaid] / paid[overpaid] * (1 - 2 * EPSILON)
+        return np.asarray(prices * self._least_in_each_row(shares))
+
+    def bound(self, prices: Floats) -> float:
+        """No cover costs less than this, if the prices are affordable."""
+        return bound_from(prices, whole=self.has_whole_costs)
 
     def closes(self, columns: Indices, bound: float) -> bool:
         """Whether the bound proves these columns cheapest."""
-        return bound >= self.cost(columns) * (1 if self.has_whole_costs else 1 - _RELATIVE_ERROR)
+        return meets(bound, self.cost(columns), whole=self.has_whole_costs)
+
+    def _least_in_each_row(self, of_column: Floats) -> Floats:
+        return np.minimum.reduceat(of_column[self.incidence.indices], self.incidence.indptr[:-1])
 
 
 @dataclass(frozen=True)
 class Cover:
-    """Columns that cover every row. `lower_bound` equals `cost` once they are proved cheapest."""
+    """Columns that cover every row. `lower_bound` equals `cost` once they are proved cheapest.
+
+    Attributes
+    ----------
+    prices
+        An affordable price for each row, if any are known. A solver may have proved more.
+    """
 
     columns: Indices
     cost: float
     lower_bound: float
+    prices: Floats | None = None
 
 
 def incidence_matrix(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:

@@ -1,6 +1,6 @@
 """Shrinking a set cover without changing its optimum."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,41 +15,80 @@ _DOMINANCE_WORK = 20_000_000
 
 @dataclass(frozen=True)
 class Reduction:
-    """A cheapest cover is `forced`, with a cheapest cover of `rest` mapped through `columns`."""
+    """A cheapest cover of `whole` is the `forced` columns, with a cheapest cover of the `rest`.
 
+    Attributes
+    ----------
+    forcing
+        For each forced column, a row that has no other.
+    rows, columns
+        Those of `whole` that make up the `rest`.
+    """
+
+    whole: CoverProblem
     forced: Indices
+    forcing: Indices
     rest: CoverProblem
+    rows: Indices
     columns: Indices
 
-    def only(self, kept: Indices) -> "Reduction":
-        """With just these columns of `rest`."""
-        rest = CoverProblem(self.rest.incidence[:, kept], self.rest.costs[kept])
-        return Reduction(self.forced, rest, self.columns[kept])
+    def cover(self, of_rest: Indices) -> Indices:
+        return np.union1d(self.forced, self.columns[of_rest])
+
+    def prices(self, of_rest: Floats) -> Floats:
+        """A forcing row pays for its column. A dropped column pays no more than one that stayed."""
+        prices = np.zeros(self.whole.incidence.shape[0])
+        prices[self.forcing] = self.whole.costs[self.forced]
+        prices[self.rows] = of_rest
+        return prices
+
+    def part(self, rows: Indices, columns: Indices) -> "Reduction":
+        """With just these rows and columns of the `rest`."""
+        rest = self.rest.part(rows, columns)
+        return replace(self, rest=rest, rows=self.rows[rows], columns=self.columns[columns])
+
+
+def unreduced(problem: CoverProblem) -> Reduction:
+    none = np.zeros(0, np.intp)
+    rows, columns = map(np.arange, problem.incidence.shape)
+    return Reduction(problem, none, none, problem, rows, columns)
 
 
 def reduced(problem: CoverProblem, run: Run) -> Reduction:
     """Take forced columns, and drop repeated and dominated rows and columns, until none is left."""
-    forced, columns = np.zeros(0, np.intp), np.arange(len(problem.costs))
-    while problem.incidence.shape[0]:
+    reduction = unreduced(problem)
+    while len(reduction.rows):
         run.check()
-        before = problem.incidence.shape
-        kept = distinct_columns(problem)
-        problem, columns = problem.part(np.arange(before[0]), kept), columns[kept]
-
-        incidence = problem.incidence
-        only = np.unique(incidence.indices[incidence.indptr[:-1][np.diff(incidence.indptr) == 1]])
-        rows = np.flatnonzero(problem.times_covered(only) == 0)
-        if len(only):
-            forced = np.append(forced, columns[only])
-            problem = problem.part(rows, np.arange(len(columns)))
+        before = reduction.rest.incidence.shape
+        reduction = reduction.part(np.arange(before[0]), distinct_columns(reduction.rest))
+        if (np.diff(reduction.rest.incidence.indptr) == 1).any():
+            reduction = _with_forced_columns(reduction)
             continue
-        rows = distinct_rows(incidence)[0]
-        rows = rows[~_nested(incidence[rows], np.zeros(len(rows)))[1]]
-        kept = np.flatnonzero(~_nested(problem.by_column, problem.costs)[0])
-        problem, columns = problem.part(rows, kept), columns[kept]
-        if problem.incidence.shape == before:
+        reduction = _without_dominated(reduction)
+        if reduction.rest.incidence.shape == before:
             break
-    return Reduction(forced, problem, columns)
+    return reduction
+
+
+def _with_forced_columns(reduction: Reduction) -> Reduction:
+    rest = reduction.rest
+    lone_rows = np.flatnonzero(np.diff(rest.incidence.indptr) == 1)
+    their_columns = rest.incidence.indices[rest.incidence.indptr[lone_rows]]
+    forced, first = np.unique(their_columns, return_index=True)
+    taken = replace(
+        reduction,
+        forced=np.append(reduction.forced, reduction.columns[forced]),
+        forcing=np.append(reduction.forcing, reduction.rows[lone_rows[first]]),
+    )
+    return taken.part(np.flatnonzero(rest.times_covered(forced) == 0), np.arange(len(rest.costs)))
+
+
+def _without_dominated(reduction: Reduction) -> Reduction:
+    rest = reduction.rest
+    rows, _ = distinct_rows(rest.incidence)
+    _, holds_another_row = _nested(rest.incidence[rows], np.zeros(len(rows)))
+    inside_another_column, _ = _nested(rest.by_column, rest.costs)
+    return reduction.part(rows[~holds_another_row], np.flatnonzero(~inside_another_column))
 
 
 def _nested(sets: Matrix, costs: Floats) -> tuple[Mask, Mask]:

@@ -94,7 +94,15 @@ def teach_in_chunks(
         # Too few states are left to show how coarse the chunks were.
         tolerance = precision
     try:
-        lesson = find_lesson(merged, _restricted(constraints, ids), method, tolerance, "error", run)
+        lesson = find_lesson(
+            merged,
+            _restricted(constraints, ids),
+            method,
+            tolerance,
+            "error",
+            run,
+            has_every_state=False,
+        )
     except NotRealizableError as error:
         part = sub_instance(merged, np.array(error.states))
         raise _conflict_error(part, ids[list(error.states)]) from None

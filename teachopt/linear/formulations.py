@@ -76,15 +76,43 @@ def set_cover(
         instance, run.seed, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
     )
     menu = _menu(instance, constraints, tolerance, run)
-    found = menu.problem.differences
-    directions = menu.problem.directions
-    # A difference along each ray, in the order of the model's rows.
+    incidence = menu.cover_of(menu.problem.directions.extreme).incidence
+    model = cover.set_cover(incidence, menu.costs, ids=menu.ids.tolist())
+    with_legend(model, cover=_ray_legend(menu))
+    return _with_item_legend(model, menu)
+
+
+def cover_prices(
+    instance: LinearInstance,
+    *,
+    costs: ArrayLike | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    episodes: Iterable[Iterable[int]] | str | None = None,
+    tolerance: float | None = None,
+    **solving: Unpack[Solving],
+) -> Model:
+    """A price for each row of `set_cover`."""
+    run = Run(**solving)
+    constraints = constraints_for(
+        instance, run.seed, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
+    )
+    menu = _menu(instance, constraints, tolerance, run)
+    incidence = menu.cover_of(menu.problem.directions.extreme).incidence
+    model = cover.cover_prices(incidence, menu.costs, ids=menu.ids.tolist())
+    kind = "state" if constraints.episodes is None else "episode"
+    return with_legend(
+        model, price=_ray_legend(menu), affordable=lambda item: f"{kind} {item} is not overpaid"
+    )
+
+
+def _ray_legend(menu: Menu) -> Callable[[int], str]:
+    """Describes each extreme ray that is not shown already, by a difference along it."""
+    problem = menu.problem
+    directions = problem.directions
     rows = directions.first_rows(directions.extreme & ~menu.given)
     rows = rows[np.argsort(directions.of_row[rows])]
-    incidence = menu.cover_of(directions.extreme).incidence
-    model = cover.set_cover(incidence, menu.costs, ids=menu.ids.tolist())
-    with_legend(model, cover=lambda ray: f"the ray of {_describe(instance, found, rows[ray])}")
-    return _with_item_legend(model, menu)
+    return lambda ray: f"the ray of {_describe(problem.instance, problem.differences, rows[ray])}"
 
 
 def hitting_set(

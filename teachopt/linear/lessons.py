@@ -8,13 +8,15 @@ import numpy as np
 from teachopt.core.matrices import take_rows
 from teachopt.core.precision import COARSE_NOISE
 from teachopt.core.status import Status
+from teachopt.linear.certificate import certificate_of_counterexamples, certificate_of_rays
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.repair.conflicts import states_to_drop
 from teachopt.linear.rollouts import rollouts
 from teachopt.linear.select.menu import Menu
-from teachopt.linear.select.selection import select
+from teachopt.linear.select.selection import Selection, select
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, demonstrations
+from teachopt.results.certificate import Certificate
 from teachopt.results.lesson import Dropped, Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 
@@ -29,8 +31,13 @@ def find_lesson(
     tolerance: float | None,
     on_conflict: str,
     run: Run,
+    *,
+    has_every_state: bool = True,
 ) -> Lesson:
-    """Set conflicting states aside if asked to, find the extreme rays, and choose what to show."""
+    """Set conflicting states aside if asked to, find the extreme rays, and choose what to show.
+
+    Unless it `has_every_state`, the instance is what chunks left of a larger one.
+    """
     question = question_of(constraints, tolerance)
     dropped = _set_aside(instance, tolerance, run) if on_conflict == "drop" else None
     problem = teaching_problem(instance, tolerance, run, dropped.states if dropped else ())
@@ -41,6 +48,8 @@ def find_lesson(
     menu = Menu(problem, constraints, run)
     with run.stage("cover"):
         selection = select(menu, method)
+    with run.stage("certificate"):
+        certificate = _certificate(menu, selection, has_every_state)
 
     directions = problem.directions
     rays = take_rows(problem.differences.cone.raw, directions.first_rows(directions.extreme))
@@ -68,6 +77,7 @@ def find_lesson(
         determined=selection.determined,
         curve=selection.curve,
         most_determined=selection.most_determined,
+        certificate=certificate,
         stats=run.stats(
             **draws,
             differences=len(directions.of_row),
@@ -77,6 +87,16 @@ def find_lesson(
         ),
     )
     return with_rays(lesson, rays)
+
+
+def _certificate(menu: Menu, selection: Selection, has_every_state: bool) -> Certificate | None:
+    prices, directions = selection.cover.prices, menu.problem.directions
+    if prices is None:
+        return None
+    if selection.wrong_weights is not None:
+        return certificate_of_counterexamples(directions.cone, selection.wrong_weights, prices)
+    rays = np.flatnonzero(directions.alive & ~menu.given)
+    return certificate_of_rays(menu.problem, rays, prices, has_every_state=has_every_state)
 
 
 def unknown_lesson(

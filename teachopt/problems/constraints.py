@@ -8,8 +8,8 @@ import numpy as np
 
 from teachopt.core.arguments import state_indices, whole_number
 from teachopt.core.arrays import numeric_array
-from teachopt.core.errors import InputError
-from teachopt.core.limits import MAX_FLOAT
+from teachopt.core.errors import InputError, LimitError
+from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_FLOAT
 
 States = tuple[int, ...]
 
@@ -59,7 +59,8 @@ def checked_constraints(
 
 
 def checked_costs(costs: object, count: int) -> tuple[float, ...]:
-    values = numeric_array(costs, "costs").astype(float)
+    given = numeric_array(costs, "costs")
+    values = given.astype(float)
     if values.shape != (count,):
         raise InputError(
             f"costs needs one number for each of the {count} states; got shape {values.shape}"
@@ -71,7 +72,18 @@ def checked_costs(costs: object, count: int) -> tuple[float, ...]:
             f"costs must be finite and at least 0; state {state} costs {values[state]}. "
             "To rule a state out, use forbidden"
         )
+    if given.dtype.kind in "iu" and values.max(initial=0) >= EXACT_INTEGER_LIMIT:
+        _require_unrounded(given.tolist())
     return tuple(values.tolist())
+
+
+def _require_unrounded(costs: list[int]) -> None:
+    for state, cost in enumerate(costs):
+        if cost != float(cost):
+            raise LimitError(
+                f"state {state} costs {cost}, which is above 2^53 and would be rounded; "
+                "use smaller units, or pass floats"
+            )
 
 
 def _checked_episodes(episodes: object, count: int) -> tuple[States, ...]:

@@ -1,11 +1,13 @@
 """Solving a model that the user built or changed."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
+from scipy import sparse
 
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.frozen import frozen_mapping
@@ -14,8 +16,10 @@ from teachopt.core.status import Status
 from teachopt.models.parts import Model, sole_objective
 from teachopt.results.solution import Solution
 from teachopt.solvers.compiled import Compiled, as_model, compile_model, variables_of
+from teachopt.solvers.exact_minimum import Exclusion, exact_minimum
 from teachopt.solvers.gateway import LoadedModel
-from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome
+from teachopt.solvers.objective import common_unit
+from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome, trusted
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
@@ -105,21 +109,58 @@ def _linear(model: Model) -> Compiled | None:
 
 def _minimized(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """An outcome that ends OPTIMAL or UNBOUNDED only where that can be believed."""
+    unshifted = replace(arrays, offset=0.0)
+    sizes = abs(arrays.costs[arrays.costs != 0])
+    are_too_far_apart = sizes.max(initial=0) > _WIDEST_COSTS * sizes.min(initial=math.inf)
+    if arrays.costs[~arrays.integer].any() or are_too_far_apart:
+        outcome = _within_tolerance(unshifted, run)
+    else:
+        outcome = _exactly(unshifted, run)
+    if outcome.point is None and outcome.ending in (Ending.UNBOUNDED, Ending.UNDECIDED):
+        largest = abs(arrays.costs).max(initial=0) or 1.0
+        return Outcome(_without_optimum(replace(unshifted, costs=arrays.costs / largest), run))
+    return replace(outcome, bound=float(outcome.bound + arrays.offset))
+
+
+def _exactly(arrays: Compiled, run: Run) -> Outcome[Floats]:
+    """For costs on integer variables alone."""
+
+    def solve(costs: Floats, exclusions: Sequence[Exclusion]) -> Outcome[Floats]:
+        rows = [sparse.csr_array(row.coefficients[None]) for row in exclusions]
+        restricted = replace(
+            arrays,
+            costs=costs,
+            matrix=sparse.vstack([arrays.matrix, *rows], format="csr"),
+            row_lower=np.append(arrays.row_lower, [row.bound for row in exclusions]),
+            row_upper=np.append(arrays.row_upper, np.full(len(rows), np.inf)),
+        )
+        return _checked(restricted, run)
+
+    is_binary = (arrays.lower >= 0) & (arrays.upper <= 1)
+    return exact_minimum(arrays.costs, solve, run, binary=bool(is_binary[arrays.costs != 0].all()))
+
+
+def _within_tolerance(arrays: Compiled, run: Run) -> Outcome[Floats]:
+    """A continuous objective has no exact optimum in floats, so the solver's tolerance stands.
+
+    With costs too far apart for the solver to see them all, there is no bound.
+    """
     sizes = abs(arrays.costs)
-    largest = sizes.max(initial=0) or 1.0
+    largest = sizes.max()
     negligible = np.where(arrays.integer, 0, _ROUNDING * largest)
     least = sizes[sizes > negligible].min(initial=largest)
     unit = max(least, largest / _WIDEST_COSTS)
-    scaled = replace(arrays, costs=arrays.costs / unit, offset=0.0)
-    outcome = _checked(scaled, run)
-    if outcome.point is None and outcome.ending in (Ending.UNBOUNDED, Ending.UNDECIDED):
-        return Outcome(_without_optimum(scaled, run))
-    bound = outcome.bound if unit == least else -math.inf
+    outcome = _checked(replace(arrays, costs=arrays.costs / unit), run)
+    bound = trusted(outcome.bound) * unit if unit == least else -math.inf
     if outcome.ending is Ending.OPTIMAL and outcome.point is not None:
-        value = scaled.costs @ outcome.point
-        if value - bound > SOLVER_ERROR + _RELATIVE_ERROR * abs(value):
+        value = arrays.costs @ outcome.point
+        is_close = trusted(trusted(value / unit)) * unit <= bound
+        # The tolerance must not hide a whole step of the integer variables' costs.
+        on_integers = arrays.costs[arrays.integer]
+        step = common_unit(on_integers) if on_integers.any() else None
+        if not is_close or (step is not None and value - bound >= step):
             outcome = replace(outcome, ending=Ending.UNDECIDED)
-    return replace(outcome, bound=float(bound * unit + arrays.offset))
+    return replace(outcome, bound=bound)
 
 
 def _without_optimum(arrays: Compiled, run: Run) -> Ending:

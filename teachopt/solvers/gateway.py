@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 
 from numpy.typing import ArrayLike
 
-from teachopt.core.matrices import Matrix
+from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
 from teachopt.solvers.highs_backend import HighsBackend
@@ -35,6 +36,8 @@ class LoadedModel:
             found = self._backend.solve(None if start is None else self._layout.vector(start))
         if found.ending in (Ending.TIME_LIMIT, Ending.INTERRUPT):
             self._run.stopped = found.ending.value
+        if found.point is not None and len(found.point) != self._layout.width:
+            raise SolverError(f"solver {self._run.solver.name!r} returned a point of another model")
         point = None if found.point is None else Point(self._layout, found.point)
         return Outcome(found.ending, point, found.bound, found.duals)
 
@@ -42,7 +45,7 @@ class LoadedModel:
         """Replace the objective. A variable that is not named costs nothing."""
         self._backend.set_costs(self._layout.vector(costs))
 
-    def add_rows(self, coefficients: Mapping[str, Matrix], bound: float) -> None:
+    def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None:
         """Require that the sum of `coefficients[name] @ variable` is at least `bound`."""
         with self._run.timing("build"):
             self._backend.add_rows(self._layout.matrix(coefficients), bound)

@@ -60,10 +60,10 @@ class HighsBackend:
     def set_costs(self, costs: Floats) -> None:
         self._accept(self._highs.changeColsCost(len(costs), self._columns, costs))
 
-    def add_rows(self, matrix: Matrix, bound: float) -> None:
+    def add_rows(self, matrix: Matrix, bound: float | Floats) -> None:
         rows = sparse.csr_array(matrix, dtype=float)
         count = rows.shape[0]
-        bounds = np.full(count, float(bound)), np.full(count, np.inf)
+        bounds = np.full(count, bound, float), np.full(count, np.inf)
         self._accept(
             self._highs.addRows(count, *bounds, rows.nnz, rows.indptr, rows.indices, rows.data)
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from teachopt.core.errors import SolverError
-from teachopt.solvers.outcome import SOLVER_ERROR, Ending
+from teachopt.solvers.outcome import Ending, trusted
 from teachopt.solvers.run import Run
 
 if TYPE_CHECKING:
@@ -30,4 +30,4 @@ def solve_integer(
     has_bound = math.isfinite(outcome.bound)
     if outcome.ending is not Ending.OPTIMAL or not has_bound:
         run.give_up()
-    return outcome.point, math.ceil(outcome.bound - SOLVER_ERROR) if has_bound else -math.inf
+    return outcome.point, math.ceil(trusted(outcome.bound)) if has_bound else -math.inf

@@ -10,6 +10,11 @@ from teachopt.core.matrices import Floats, Matrix
 
 SOLVER_ERROR = 1e-5
 """Solvers hold integrality to 1e-6, so a bound of 9.000001 may mean 9."""
+SOLVER_PRECISION = 1e-6
+"""A solver's bound may also be off by this share of the whole objective.
+
+GLPK prunes within 1e-7 of it, and the others' feasibility tolerances are 1e-6 at most.
+"""
 PYOMO_LOCK = threading.RLock()
 """Pyomo swaps the process's streams and keeps global stacks, so one thread uses it at a time."""
 
@@ -57,8 +62,13 @@ class Backend(Protocol):
 
     def set_costs(self, costs: Floats) -> None: ...
 
-    def add_rows(self, matrix: Matrix, bound: float) -> None:
+    def add_rows(self, matrix: Matrix, bound: float | Floats) -> None:
         """Require `matrix @ variables >= bound`."""
 
     def set_row_bound(self, row: int, bound: float) -> None:
         """Move the lower bound of a ≥ row; −inf switches it off."""
+
+
+def trusted(bound: float) -> float:
+    """As much of a solver's lower bound as its tolerances leave."""
+    return bound - SOLVER_ERROR - SOLVER_PRECISION * abs(bound) if math.isfinite(bound) else bound

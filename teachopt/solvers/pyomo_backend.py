@@ -65,11 +65,12 @@ class PyomoBackend:
     def set_costs(self, costs: Floats) -> None:
         self._objective.set_value(weighted_sum(costs, self._variables))
 
-    def add_rows(self, matrix: Matrix, bound: float) -> None:
+    def add_rows(self, matrix: Matrix, bound: float | Floats) -> None:
         if not hasattr(self._model, "added"):
             self._model.added = pyo.ConstraintList()
-        for total in row_sums(matrix, self._variables):
-            self._rows.append(self._model.added.add((bound, total, None)))
+        bounds = np.full(matrix.shape[0], bound, float).tolist()
+        for least, total in zip(bounds, row_sums(matrix, self._variables), strict=True):
+            self._rows.append(self._model.added.add((least, total, None)))
 
     def set_row_bound(self, row: int, bound: float) -> None:
         constraint = self._rows[row]

@@ -47,7 +47,7 @@ def test_prices_keep_a_cheapest_cover(seed, costs):
         covers = (list(s) for s in subsets(columns) if matrix[:, list(s)].any(axis=1).all())
         return min(map(problem.cost, covers))
 
-    assert pricing.bound <= cheapest(range(9)) == cheapest(pricing.useful.tolist())
+    assert problem.bound(pricing.prices) <= cheapest(range(9)) == cheapest(pricing.useful.tolist())
     assert matrix[:, pricing.cover].any(axis=1).all()
 
 

@@ -179,7 +179,12 @@ def test_verbose_prints_the_log(capfd):
     ids=["not a cover", "bound too high", "infeasible"],
 )
 def test_a_false_cover_is_caught(monkeypatch, lie):
-    monkeypatch.setattr(HighsBackend, "solve", lambda *_: lie)
+    honest = HighsBackend.solve
+
+    def solve(backend, start):
+        return lie if backend._is_integer else honest(backend, start)
+
+    monkeypatch.setattr(HighsBackend, "solve", solve)
     with pytest.raises(to.SolverError):
         to.teach(NINE_POINTS)
 

@@ -67,20 +67,21 @@ def _group_by_block(block_of: Indices, count: int) -> tuple[Indices, Indices]:
     return order, np.searchsorted(block_of[order], np.arange(count + 1))
 
 
-def without_dependent_columns(cone: Cone, interior: Floats) -> tuple[Cone, Floats]:
+def without_dependent_columns(cone: Cone, interior: Floats) -> tuple[Cone, Floats, Indices]:
     """Drop the columns of a dense cone that the others determine, and carry the weight along.
 
     The certificate is a matrix C with dropped = kept · C in every row. A combination of rows that
-    holds in the kept columns then holds in the dropped ones too.
+    holds in the kept columns then holds in the dropped ones too. Their indices come last.
     """
+    unchanged = cone, interior, np.arange(cone.width)
     stride = len(cone) // _RANK_SAMPLE_ROWS
     if stride > 1:
         sample_rank, _ = _rank_and_order(cone, slice(None, None, stride))
         if sample_rank == cone.width:
-            return cone, interior
+            return unchanged
     rank, order = _rank_and_order(cone, slice(None))
     if rank in (0, cone.width):
-        return cone, interior
+        return unchanged
     kept = np.sort(order[:rank])
     dropped = order[rank:]
     known, derived = cone.unit[:, kept], cone.unit[:, dropped]
@@ -90,8 +91,8 @@ def without_dependent_columns(cone: Cone, interior: Floats) -> tuple[Cone, Float
     else:
         holds = _holds_within_noise(known, derived, cone.noise, coefficients)
     if not holds:
-        return cone, interior
-    return cone.columns(kept), interior[kept] + coefficients @ interior[dropped]
+        return unchanged
+    return cone.columns(kept), interior[kept] + coefficients @ interior[dropped], kept
 
 
 def _rank_and_order(cone: Cone, rows: slice) -> tuple[int, Indices]:

@@ -74,7 +74,9 @@ def _prove_vertices(section: Section, rows: Indices, hull: ConvexHull, run: Run)
     ring = rows[hull.vertices]
     is_polygon = section.dimension == 2 and len(ring) == section.alive.sum()
     if is_polygon and convex_polygon(section.cone, ring, section.points[ring], section.interior):
-        section.extreme[ring] = True
+        # Qhull lists a polygon counterclockwise, so outward is to the right of each chord.
+        chords = section.points[np.roll(ring, -1)] - section.points[np.roll(ring, 1)]
+        section.mark_extreme(ring, chords[:, ::-1] * [1, -1])
         return
     normals = np.zeros((len(rows), section.dimension))
     np.add.at(normals, hull.simplices, hull.equations[:, None, :-1])

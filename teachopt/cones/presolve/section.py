@@ -4,6 +4,7 @@ import numpy as np
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import is_interior, separated
+from teachopt.cones.separators import Keep
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.solvers.run import Run
 
@@ -34,7 +35,10 @@ class Section:
         Proved to be an extreme ray.
     """
 
-    def __init__(self, cone: Cone, interior: Floats, alive: Mask, extreme: Mask) -> None:
+    def __init__(
+        self, cone: Cone, interior: Floats, alive: Mask, extreme: Mask, keep: Keep
+    ) -> None:
+        self._keep = keep
         self.cone = cone
         self.interior = interior
         self.alive = alive
@@ -61,7 +65,12 @@ class Section:
             weights = directions @ self._whitening.T
             rivals = np.flatnonzero(self.alive)
             proved = separated(self.cone, rows, weights, self.interior, rivals)
-            self.extreme[rows[proved]] = True
+            self.mark_extreme(rows[proved], directions[proved])
+
+    def mark_extreme(self, rows: Indices, directions: Floats) -> None:
+        """For rows that are proved extreme, each with a direction in which it is the farthest."""
+        self.extreme[rows] = True
+        self._keep(rows, directions @ self._whitening.T)
 
     def drop_in_turn(self, rows: Indices, supports: Indices) -> None:
         """Drop rows that are combinations only up to noise.

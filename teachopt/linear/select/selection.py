@@ -1,15 +1,17 @@
 """Choosing items from a menu, by whichever search the question needs."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from teachopt.cones.proofs import Outside
 from teachopt.core.matrices import Indices, Mask
 from teachopt.core.status import Status
-from teachopt.covering.greedy import dual_bound, greedy_cover
+from teachopt.covering.greedy import greedy_cover, greedy_prices
 from teachopt.covering.problem import Cover, CoverProblem
-from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound
+from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound, quick_prices
 from teachopt.linear.select.budget import BudgetSearch
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.targets import TargetSearch
@@ -28,6 +30,8 @@ class Selection:
 
     Attributes
     ----------
+    wrong_weights
+        With targets: the weight behind each row of the cover. Otherwise its rows are the rays.
     draws
         With the method "random": how many draws it took.
     undetermined
@@ -38,6 +42,7 @@ class Selection:
 
     status: Status = Status.UNKNOWN
     cover: Cover = _NOTHING
+    wrong_weights: Sequence[Outside] | None = None
     draws: int | None = None
     undetermined: Indices = field(default_factory=lambda: np.zeros(0, np.intp))
     order: list[int] | None = None
@@ -80,7 +85,7 @@ def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
             selection.mark_infeasible()
         return
     if method == "exact" and settled:
-        selection.take(cheapest_cover(needed, menu.run))
+        selection.take(cheapest_cover(needed, menu.run, with_prices=True))
         return
     if method == "all":
         items = menu.all_items()
@@ -91,12 +96,14 @@ def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
     else:
         first_in_each_row = needed.incidence.indices[needed.incidence.indptr[:-1]]
         items = np.unique(first_in_each_row)
-    bound = quick_bound(needed, menu.run) if settled else _bound_from_known_rays(menu)
-    selection.take(checked_cover(needed, items, bound))
+    prices = quick_prices(needed, menu.run) if settled else None
+    bound = _bound_from_known_rays(menu) if prices is None else needed.bound(prices)
+    selection.take(checked_cover(needed, items, bound, prices))
 
 
 def _bound_from_known_rays(menu: Menu) -> float:
-    bound = dual_bound(menu.cover_of(menu.problem.directions.extreme))
+    known = menu.cover_of(menu.problem.directions.extreme)
+    bound = known.bound(greedy_prices(known))
     if not menu.given.any():
         # A learner that has seen nothing needs some item, even if no ray is proved yet.
         bound = max(bound, menu.costs.min())
@@ -109,7 +116,9 @@ def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
     if not is_possible:
         selection.mark_infeasible()
         return
-    selection.take(search.cheapest(exact=method == "exact"))
+    cover = search.cheapest(exact=method == "exact")
+    selection.take(cover)
+    selection.wrong_weights = search.weights
     if method == "all":
         items = menu.all_items()
     elif method == "random":
@@ -117,7 +126,7 @@ def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
     else:
         return
     # These two methods keep only the bound of the search.
-    selection.take(checked_cover(search.problem(), items, selection.cover.lower_bound))
+    selection.take(checked_cover(search.problem(), items, cover.lower_bound, cover.prices))
 
 
 def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -> None:

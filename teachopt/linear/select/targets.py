@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from teachopt.cones.proofs import Outside
 from teachopt.core.bits import bits_of
 from teachopt.core.matrices import Indices
 from teachopt.covering.greedy import lean_greedy_cover
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
-from teachopt.covering.solve import cheapest_cover, quick_bound
+from teachopt.covering.solve import cheapest_cover, quick_prices
 from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
 
@@ -23,8 +24,8 @@ class TargetSearch:
     ----------
     wanted
         The directions that a lesson must imply, as bits.
-    rows
-        For each wrong weight found, the items that rule it out. A lesson needs one of each row.
+    weights, rows
+        The wrong weights found, and the items that rule each out. A lesson needs one of each row.
     """
 
     def __init__(self, menu: Menu) -> None:
@@ -37,6 +38,7 @@ class TargetSearch:
         self.wanted = bits_of(wanted)
         self._direct_cover = menu.cover_of(wanted)
         self.rows: list[Indices] = []
+        self.weights: list[Outside] = []
 
     def targets_can_be_shown(self) -> bool:
         """Whether the wanted directions can themselves be shown, and need not be implied."""
@@ -56,21 +58,25 @@ class TargetSearch:
         """For a lesson that is known to be possible. It is valid however early the run stops."""
         run = self._run
         best = self._first_lesson()
-        bound = 0.0
+        bound: float = 0
+        prices = np.zeros(0)
         hitting_set = np.zeros(0, np.intp)
         with run.stoppable():
             while not self.problem().closes(best, bound):
                 best = min(best, self._completed(hitting_set), key=self.problem().cost)
                 if not exact:
-                    bound = quick_bound(self.problem(), run)
+                    prices = quick_prices(self.problem(), run)
+                    bound = self.problem().bound(prices)
                     break
-                cover = cheapest_cover(self.problem(), run)
+                cover = cheapest_cover(self.problem(), run, with_prices=True)
                 hitting_set = cover.columns
                 bound = max(bound, cover.lower_bound)
+                if cover.prices is not None:
+                    prices = max(prices, cover.prices, key=self.problem().bound)
                 run.check()
         problem = self.problem()
         cost = problem.cost(best)
-        return Cover(best, cost, cost if problem.closes(best, bound) else bound)
+        return Cover(best, cost, cost if problem.closes(best, bound) else bound, prices)
 
     def _first_lesson(self) -> Indices:
         """The targets' own directions if those may be shown, and otherwise everything."""
@@ -83,8 +89,9 @@ class TargetSearch:
         costs = self._menu.costs
         items = start
         while (found := self.counterexample(items)) is not None:
-            row = self._short_row(found)
+            row, weight = self._short_row(found)
             self.rows.append(row)
+            self.weights.append(weight)
             recent = np.concatenate(self.rows[-_RECENT_ROWS:])
             rows_hit = np.bincount(recent, minlength=len(costs))[row]
             items = np.append(items, row[np.argmin(costs[row] / rows_hit)])
@@ -100,7 +107,7 @@ class TargetSearch:
                 items = rest
         return items
 
-    def _short_row(self, found: Counterexample) -> Indices:
+    def _short_row(self, found: Counterexample) -> tuple[Indices, Outside]:
         """Look for a wrong weight that fewer items rule out, since its row says more.
 
         Each try withholds a random part of the row and shows all else. A wrong weight that is
@@ -118,5 +125,6 @@ class TargetSearch:
             if other is None:
                 share_shown /= 2
             else:
-                row = menu.showing(other.refuters)
-        return row
+                found = other
+                row = menu.showing(found.refuters)
+        return row, found.weight
