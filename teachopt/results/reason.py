@@ -18,6 +18,7 @@ class Reason:
         The state; for a lesson of episodes, the episode's index twice.
     weights
         A wrong weight that fits the rest of the lesson, or None if the rest teaches on its own.
+        Floats whose sign on every difference is beyond rounding, or else exact Python integers.
     errs_in
         The states where that weight goes wrong.
     necessary

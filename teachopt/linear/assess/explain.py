@@ -1,9 +1,6 @@
 """Why each demonstration is in a lesson."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from teachopt.checks.weights import erring_weights
 from teachopt.cones.proofs import Outside
@@ -11,6 +8,7 @@ from teachopt.core.bits import bits_of, indices
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Indices
 from teachopt.core.status import ANSWERED, Status
+from teachopt.linear.assess.clear_signs import Weights, with_clear_signs
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
@@ -113,7 +111,7 @@ def _reason(
     )
 
 
-def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: int) -> NDArray[Any]:
+def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: int) -> Weights:
     """The counterexample in the user's units: floats, or Python integers where those fail."""
     directions = menu.problem.directions
     shown = np.zeros(len(directions.cone), bool)
@@ -121,12 +119,13 @@ def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: i
     products = directions.cone.unit @ found.weight.weight
     wrong = indices(found.wrong & wanted)
     most_wrong = int(wrong[np.argmin(products[wrong])])
-    return erring_weights(
+    weights = erring_weights(
         directions.cone, shown, most_wrong, found.weight, Outside(directions.interior)
     )
+    return with_clear_signs(menu.problem, weights, shown, most_wrong)
 
 
-def _erring_states(menu: Menu, weights: NDArray[Any]) -> Indices:
+def _erring_states(menu: Menu, weights: Weights) -> Indices:
     cone = menu.problem.directions.cone
     rows = cone.integers(np.arange(len(cone))) if weights.dtype == object else cone.raw
     right = menu.states_without(bits_of(rows @ weights <= 0))

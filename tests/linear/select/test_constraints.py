@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
@@ -149,6 +149,7 @@ def test_episodes_follow_the_policy():
 )
 @settings(max_examples=15)
 @given(seed=oracle.seeds)
+@example(seed=1193)
 def test_explanations(names, seed):
     instance, asked = question(seed, names)
     choices = {frozenset(items): cost for cost, items in valid_choices(instance, asked)}
