@@ -1,22 +1,30 @@
 """An MDP's optimal policy as an instance."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from teachopt.adapters.successors import (
+    differ,
+    successors,
+    unequal_ties,
+    warn_of_terminal_ties,
+    warn_of_ties,
+)
 from teachopt.core.arguments import one_of, state_indices
 from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
-from teachopt.core.labels import checked_labels
+from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.repair.ties import realizable_policy
 from teachopt.problems.linear_instance import (
     LinearInstance,
+    best_actions,
     checked_available,
     feature_rows,
     rows_of_states,
@@ -71,7 +79,15 @@ def from_mdp(
         Weights of the first state, given that it is not terminal. The default is uniform.
     successor_features
         Take `features` as those of the reward, and use their discounted sums under the optimal
-        policy. A lesson then teaches every learner that infers a linear reward.
+        policy. Let w fit a lesson for all states, as a weight on those sums. Then the optimal
+        actions for the reward `features @ w` are exactly those taught, unless there is a warning.
+
+    Warns
+    -----
+    UserWarning
+        With `successor_features`, naming the states whose ties void that guarantee: with
+        ties="all", those whose best actions have unequal successor features; and always, dropped
+        terminal states that can be entered and whose actions have unequal features.
 
     Examples
     --------
@@ -128,11 +144,10 @@ def from_mdp(
             best = optimal_actions(mdp, offered[kept], precision, run)
         result = instance(_features_of(features, kept, offered), best)
         if successor_features:
-            immediate = dense(feature_rows(result)).astype(float).reshape(*best.shape, -1)
-            immediate += _earned_after_the_end(whole, features, kept, offered, immediate.shape[2])
-            followed = best if ties == "all" else best.argmax(axis=1)
-            later = mdp.ahead(mdp.discounted(followed, immediate))
-            result = instance(immediate + later, best)
+            sums = _successor_features(
+                result, features, whole, kept, offered, state_labels, ties, precision
+            )
+            result = instance(sums, best)
         has_ties = best.sum() > len(best)
         if ties == "all" and has_ties:
             return result
@@ -200,21 +215,60 @@ def _without_terminals(whole: Mdp, offered: Mask) -> tuple[Mdp, Indices]:
     return Mdp(moves, payoffs[kept], whole.discount, whole.start[kept]), kept
 
 
-def _earned_after_the_end(
-    whole: Mdp, features: Features, kept: Indices, offered: Mask, feature_count: int
+def _successor_features(
+    planned: LinearInstance,
+    features: Features,
+    whole: Mdp,
+    kept: Indices,
+    offered: Mask,
+    labels: Sequence[Label],
+    ties: str,
+    precision: float,
 ) -> Floats:
-    """The features that a terminal state would go on showing, paid on entering it."""
+    """Those of the `planned` instance over the kept states, with a warning of harmful ties."""
+    mdp, best = planned.mdp, best_actions(planned)
+    assert mdp is not None
+    own = dense(feature_rows(planned)).astype(float).reshape(*best.shape, -1)
+    totals, unequal_ends = _terminal_features(whole, features, kept, offered, own.shape[2])
+    warn_of_terminal_ties([labels[state] for state in unequal_ends.tolist()])
+    # What a terminal state would go on showing is paid on entering it.
+    immediate = own + whole.ahead(totals)[kept]
+    if ties == "first":
+        # The lesson ranks the first action above its ties too, so they do no harm.
+        return successors(mdp, best.argmax(axis=1), immediate)
+    sums = successors(mdp, best, immediate)
+    if best.sum() > len(best):
+        sizes = abs(own) + whole.ahead(abs(totals))[kept]
+        precision = max(precision, resolve_tolerance(planned.features, None))
+        unequal = kept[unequal_ties(mdp, best, sums, sizes, precision)]
+        warn_of_ties([labels[state] for state in unequal.tolist()])
+    return sums
+
+
+def _terminal_features(
+    whole: Mdp, features: Features, kept: Indices, offered: Mask, feature_count: int
+) -> tuple[Floats, Indices]:
+    """The (S, d) features that each terminal state would go on showing, by its first action.
+
+    Also the terminal states that can be entered, and in which another action would show others.
+    """
     count, width = offered.shape
     with_actions = np.flatnonzero(offered.any(axis=1))
     ends = np.setdiff1d(with_actions, kept)
     totals = np.zeros((count, feature_count))
-    if len(ends):
-        table = dense(_features_of(features, ends, offered)).reshape(len(ends), -1, feature_count)
-        first_action = offered[ends].argmax(axis=1)
-        shown = table[np.arange(len(ends)), first_action]
-        chance_of_staying = whole.transitions[ends * width + first_action, ends]
-        totals[ends] = shown / (1 - whole.discount * chance_of_staying)[:, None]
-    return whole.ahead(totals)[kept]
+    if len(ends) == 0:
+        return totals, ends
+    table = dense(_features_of(features, ends, offered)).reshape(len(ends), -1, feature_count)
+    table = np.where(offered[ends, :, None], table, 0)
+    first_action = offered[ends].argmax(axis=1)
+    shown = table[np.arange(len(ends)), first_action]
+    chance_of_staying = whole.transitions[ends * width + first_action, ends]
+    totals[ends] = shown / (1 - whole.discount * chance_of_staying)[:, None]
+
+    is_entered = whole.transitions[rows_of_states(kept, width)].sum(axis=0)[ends] > 0
+    values = table.astype(float)
+    errors = resolve_tolerance(table, None) * abs(values)
+    return totals, ends[is_entered & differ(values, errors, offered[ends])]
 
 
 def _features_of(features: Features, states: Indices, offered: Mask) -> Matrix:
