@@ -220,15 +220,38 @@ def plain_cost(cost: float) -> float:
 def targets_determined(lesson: Lesson) -> int:
     """For a lesson with a budget."""
     assert lesson.determined is not None
-    targets = lesson.question.get("targets", range(len(lesson.determined)))
-    return int(lesson.determined[list(targets)].sum())
+    return int(lesson.determined[states_counted(lesson, len(lesson.determined))].sum())
+
+
+def states_counted(lesson: object, count: int) -> Mask:
+    """The states where a learner is judged: a `Lesson`'s targets, less its dropped states.
+
+    Every state is a target unless the lesson names some. A budget changes nothing.
+    """
+    targets = lesson.question.get("targets") if isinstance(lesson, Lesson) else None
+    counted = np.full(count, targets is None)
+    if targets is not None:
+        counted[list(state_indices(targets, count, "targets"))] = True
+    counted[list(states_dropped(lesson, count))] = False
+    return counted
 
 
 def states_seen(lesson: object, count: int) -> tuple[int, ...]:
-    """Those of a `Lesson`, with any that were shown before it; or these state indices."""
+    """The states that a learner fits: these indices, or a `Lesson`'s with those shown before it.
+
+    A dropped state is not fitted, even if it was shown.
+    """
+    dropped = set(states_dropped(lesson, count))
     if isinstance(lesson, Lesson):
         lesson = [*lesson.states, *lesson.question.get("shown", ())]
-    return state_indices(lesson, count, "the lesson")
+    seen = state_indices(lesson, count, "the lesson")
+    return tuple(state for state in seen if state not in dropped)
+
+
+def states_dropped(lesson: object, count: int) -> tuple[int, ...]:
+    if isinstance(lesson, Lesson) and lesson.dropped:
+        return state_indices(lesson.dropped.states, count, "dropped")
+    return ()
 
 
 def tolerance_of(lesson: object) -> float | None:

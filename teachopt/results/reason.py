@@ -20,7 +20,7 @@ class Reason:
         A wrong weight that fits the rest of the lesson, or None if the rest teaches on its own.
         Floats whose sign on every difference is beyond rounding, or else exact Python integers.
     errs_in
-        The states where that weight goes wrong.
+        The states where that weight goes wrong, among the lesson's targets that were not dropped.
     necessary
         Whether every cheapest lesson has it.
     replacements

@@ -6,7 +6,7 @@ from teachopt.checks.weights import erring_weights
 from teachopt.cones.proofs import Outside
 from teachopt.core.bits import bits_of, indices
 from teachopt.core.errors import InputError
-from teachopt.core.matrices import Indices
+from teachopt.core.matrices import Indices, Mask
 from teachopt.core.status import ANSWERED, Status
 from teachopt.linear.assess.clear_signs import Weights, with_clear_signs
 from teachopt.linear.problem import teaching_problem
@@ -16,7 +16,7 @@ from teachopt.linear.select.selection import select
 from teachopt.linear.select.targets import TargetSearch
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, require_linear
-from teachopt.results.lesson import Lesson, tolerance_of
+from teachopt.results.lesson import Lesson, states_counted, states_dropped, tolerance_of
 from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -49,7 +49,7 @@ def explain(
     if not isinstance(lesson, Lesson) or lesson.status not in ANSWERED:
         raise InputError("explain takes a Lesson that is optimal or feasible")
     constraints = _constraints_of(lesson, len(instance.states))
-    dropped = lesson.dropped.states if lesson.dropped else ()
+    dropped = states_dropped(lesson, len(instance.states))
     problem = teaching_problem(instance, tolerance_of(lesson), run, dropped)
     with run.stoppable(), run.stage("explain"):
         run.check()
@@ -82,11 +82,12 @@ def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
     # With a budget, "optimal" speaks of what is determined, and not of the cost.
     proved_cheapest = lesson.status is Status.OPTIMAL and lesson.determined is None
     least_cost = lesson.cost if proved_cheapest else _least_cost(menu)
-    return [_reason(menu, search, items, item, least_cost) for item in items.tolist()]
+    counted = states_counted(lesson, len(menu.problem.instance.states))
+    return [_reason(menu, search, items, item, least_cost, counted) for item in items.tolist()]
 
 
 def _reason(
-    menu: Menu, search: TargetSearch, items: Indices, item: int, least_cost: float
+    menu: Menu, search: TargetSearch, items: Indices, item: int, least_cost: float, counted: Mask
 ) -> Reason:
     """What goes wrong without this item, and whether another could stand in for it."""
     rest = items[items != item]
@@ -96,7 +97,7 @@ def _reason(
     replacements: list[int] = []
     if found is not None:
         weights = _erring_weights(menu, rest, found, search.wanted)
-        errs_in = _erring_states(menu, weights).tolist()
+        errs_in = np.flatnonzero(counted & ~_right_states(menu, weights)).tolist()
         candidates = np.setdiff1d(menu.showing(found.refuters), [item])
         replacements = _replacements(menu, search, rest, candidates)
     index = int(menu.ids[item])
@@ -125,11 +126,10 @@ def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: i
     return with_clear_signs(menu.problem, weights, shown, most_wrong)
 
 
-def _erring_states(menu: Menu, weights: Weights) -> Indices:
+def _right_states(menu: Menu, weights: Weights) -> Mask:
     cone = menu.problem.directions.cone
     rows = cone.integers(np.arange(len(cone))) if weights.dtype == object else cone.raw
-    right = menu.states_without(bits_of(rows @ weights <= 0))
-    return np.setdiff1d(np.flatnonzero(~right), menu.problem.dropped)
+    return menu.states_without(bits_of(rows @ weights <= 0))
 
 
 def _replacements(

@@ -24,7 +24,7 @@ from teachopt.problems.linear_instance import (
     require_linear,
 )
 from teachopt.problems.mdp import Mdp
-from teachopt.results.lesson import Lesson, states_seen, tolerance_of
+from teachopt.results.lesson import Lesson, states_counted, states_seen, tolerance_of
 from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -42,11 +42,15 @@ _RETURN_ERROR = 1e-12
 
 @dataclass(frozen=True)
 class _VersionSpace:
-    """The differences that are shown, and a weight for their unit rows that fits them all."""
+    """The differences that are shown, and a weight for their unit rows that fits them all.
+
+    `counted` are the states in which these learners are judged.
+    """
 
     shown: Differences
     interior: Floats
     tolerance: float | None
+    counted: Mask
 
 
 def train(
@@ -60,7 +64,10 @@ def train(
     seed: int = 0,
     progress: bool = False,
 ) -> Trained:
-    """Train one learner on a `Lesson`, or on state indices, so that it fits every demonstration.
+    """Train one learner on a `Lesson`, or on state indices.
+
+    It is judged in the lesson's targets, less any dropped states. If the trainer cannot fit every
+    demonstration, the result has its best weights, and `fits` is False.
 
     Parameters
     ----------
@@ -82,8 +89,8 @@ def train(
         if learner == "sample":
             weights = next(version_space_samples(cone, space.interior, run)) / cone.column_scale
         else:
-            weights = fitted_weights(cone, trainer=learner, run=run)
-        return _judged(instance, weights, run)
+            weights = fitted_weights(space.shown, trainer=learner, run=run)
+        return _judged(instance, space, weights, run)
     raise run.unfinished("the learner was trained")
 
 
@@ -102,7 +109,8 @@ def worst_case(
 
     From below: the worst learner found, among `samples` of the version space and those that pick
     each wrong action. From above: any action may be played that some consistent weight ranks
-    first. At the time limit, the actions not yet ruled out stay in.
+    first. At the time limit, the actions not yet ruled out stay in. The states that count are as
+    for `train`.
 
     Examples
     --------
@@ -115,7 +123,7 @@ def worst_case(
     with run.stoppable(), run.stage("risk"):
         space = _version_space(instance, lesson, run)
         weights, possible = _explore(instance, space, count, run)
-        return _bracket(instance, weights, possible, run)
+        return _bracket(instance, space, weights, possible, run)
     raise run.unfinished("the risk was bounded")
 
 
@@ -125,10 +133,11 @@ def _version_space(
     require_linear(instance, "a learner's risk")
     tolerance = tolerance_of(lesson)
     count = len(instance.states)
+    counted = states_counted(lesson, count)
     unseen = np.setdiff1d(np.arange(count), states_seen(lesson, count)).tolist()
     shown = differences(instance, tolerance, unseen)
     if len(shown.cone) == 0:
-        return _VersionSpace(shown, np.zeros(shown.cone.width), tolerance)
+        return _VersionSpace(shown, np.zeros(shown.cone.width), tolerance, counted)
     # A zero difference is a conflict all by itself.
     zero_rows = np.flatnonzero(shown.cone.row_scale == 0)
     answer = Inside(zero_rows[:1]) if len(zero_rows) else interior_or_conflict(shown.cone, run)
@@ -136,7 +145,7 @@ def _version_space(
         raise NotRealizableError(
             "no weight fits these demonstrations", np.unique(shown.state[answer.support])
         )
-    return _VersionSpace(shown, answer, tolerance)
+    return _VersionSpace(shown, answer, tolerance, counted)
 
 
 def _explore(
@@ -145,7 +154,7 @@ def _explore(
     """Raw weights that fit the lesson, and the actions that have not been ruled out."""
     shown = space.shown
     cone = shown.cone
-    possible = instance.available.copy()
+    possible = _target_elsewhere(instance, instance.available, space.counted)
     # Keyed by their bytes, so that a weight found twice is judged once.
     found = {b"": space.interior / cone.column_scale}
     with run.sharing(_SEARCH_SHARE):
@@ -153,7 +162,7 @@ def _explore(
             found[weight.tobytes()] = weight / cone.column_scale
         possible[shown.state] = best_actions(instance)[shown.state]
         has_a_choice = possible.sum(axis=1) > 1
-        undecided = possible & has_a_choice[:, None]
+        undecided = possible & (space.counted & has_a_choice)[:, None]
         answers = weights_ranking_first(instance, shown, undecided, space.tolerance, run)
         for state, action, raw in answers:
             if raw is None:
@@ -164,42 +173,73 @@ def _explore(
 
 
 def _bracket(
-    instance: LinearInstance, weights: list[Floats], possible: Mask, run: Run
+    instance: LinearInstance, space: _VersionSpace, weights: list[Floats], possible: Mask, run: Run
 ) -> WorstCase:
     """From below by the worst of these weights, and from above by playing any possible action."""
-    worst_first = sorted(
-        weights, key=lambda weight: -_disagreement(instance, _top_actions(instance, weight))
-    )
-    count = _MOST_VALUED_WEIGHTS if instance.mdp else 1
-    judged = [_judged(instance, weight, run) for weight in worst_first[:count]]
-    worst = max(judged, key=lambda trained: trained.value_risk or 0)
-
-    lower = judged[0].disagreement
-    disagreement = lower, max(lower, _disagreement(instance, possible))
+    upper = _disagreement(instance, possible, space.counted)
     upper_risk = _value_risk(instance, possible, run)
+    worst_first = _worst_first(instance, space, weights, possible)
+    if not worst_first:
+        value_risk = None if upper_risk is None else (min(0.0, upper_risk), upper_risk)
+        return WorstCase((0.0, upper), value_risk, _judged(instance, space, weights[0], run))
+
+    count = _MOST_VALUED_WEIGHTS if instance.mdp else 1
+    judged = [_judged(instance, space, weight, run) for weight in worst_first[:count]]
+    worst = max(judged, key=lambda trained: trained.value_risk or 0)
+    disagreement = judged[0].disagreement, upper
     if upper_risk is None:
         return WorstCase(disagreement, None, worst)
     lower_risk = worst.value_risk or 0.0
     return WorstCase(disagreement, (lower_risk, max(upper_risk, lower_risk)), worst)
 
 
-def _judged(instance: LinearInstance, weights: Floats, run: Run) -> Trained:
-    played = _top_actions(instance, weights)
-    return Trained(weights, _disagreement(instance, played), _value_risk(instance, played, run))
+def _worst_first(
+    instance: LinearInstance, space: _VersionSpace, weights: list[Floats], possible: Mask
+) -> list[Floats]:
+    """The weights that bound the risk from below, by falling disagreement.
+
+    One that rounding leads to miss a demonstration, or to play what was ruled out, shows nothing.
+    """
+    ruled_out = ~possible & ~best_actions(instance)
+    rated = []
+    for weight in weights:
+        played, fits = _behavior(instance, space, weight)
+        if fits and not (played & ruled_out).any():
+            rated.append((_disagreement(instance, played, space.counted), weight))
+    return [weight for _, weight in sorted(rated, key=lambda pair: -pair[0])]
 
 
-def _top_actions(instance: LinearInstance, weights: Floats) -> Mask:
-    """The actions that these weights may play: the best by score, ties included."""
+def _judged(instance: LinearInstance, space: _VersionSpace, weights: Floats, run: Run) -> Trained:
+    played, fits = _behavior(instance, space, weights)
+    disagreement = _disagreement(instance, played, space.counted)
+    return Trained(weights, disagreement, _value_risk(instance, played, run), fits)
+
+
+def _behavior(instance: LinearInstance, space: _VersionSpace, weights: Floats) -> tuple[Mask, bool]:
+    """The actions that these weights may play, ties included, and whether they fit the lesson."""
     rows = feature_rows(instance).astype(float)
     shape = instance.available.shape
     scores = (rows @ weights).reshape(shape)
     errors = _SCORE_ERROR * (abs(rows) @ abs(weights)).reshape(shape)
-    return best_within(scores, errors, instance.available)
+    top = best_within(scores, errors, instance.available)
+    shown = space.shown
+    least_best = (scores - errors)[shown.state, shown.best]
+    most_other = (scores + errors)[shown.state, shown.other]
+    return _target_elsewhere(instance, top, space.counted), bool((least_best > most_other).all())
 
 
-def _disagreement(instance: LinearInstance, played: Mask) -> float:
-    """The share of states where a wrong action may be played."""
-    return float((played & ~best_actions(instance)).any(axis=1).mean())
+def _target_elsewhere(instance: LinearInstance, actions: Mask, counted: Mask) -> Mask:
+    """These actions in the states that count, and the target's in the others."""
+    return np.where(counted[:, None], actions, best_actions(instance))
+
+
+def _erring_states(instance: LinearInstance, played: Mask) -> Mask:
+    return np.asarray((played & ~best_actions(instance)).any(axis=1))
+
+
+def _disagreement(instance: LinearInstance, played: Mask, counted: Mask) -> float:
+    """Among the states that count, the share where a wrong action may be played."""
+    return float(_erring_states(instance, played)[counted].mean()) if counted.any() else 0.0
 
 
 def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | None:
@@ -207,6 +247,9 @@ def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | Non
     mdp = instance.mdp
     if mdp is None:
         return None
+    # Tied best actions are equally good, even where their computed values differ in a last digit.
+    if not _erring_states(instance, played).any():
+        return 0.0
     negated = Mdp(mdp.transitions, -mdp.rewards, mdp.discount, mdp.start)
     worst_actions = optimal_actions(negated, played, DOUBLE_TOLERANCE, run)
     target_return = mdp.value(instance.policy)

@@ -1,4 +1,4 @@
-"""Trainers: the paper's ways to pick one weight, each made to fit every demonstration."""
+"""Trainers: the paper's ways to pick one weight, each pressed to fit every demonstration."""
 
 import warnings
 from collections.abc import Iterator
@@ -6,9 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from teachopt.cones.cone import Cone
+from teachopt.cones.cone import Cone, product_error
+from teachopt.cones.differences import Differences
 from teachopt.cones.presolve.certificates import is_interior
-from teachopt.core.errors import SolverError, missing_extra
+from teachopt.core.errors import missing_extra
 from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
 
@@ -57,32 +58,50 @@ def version_space_samples(cone: Cone, interior: Floats, run: Run) -> Iterator[Fl
         yield weight
 
 
-def fitted_weights(cone: Cone, trainer: str, run: Run) -> Floats:
+def fitted_weights(shown: Differences, trainer: str, run: Run) -> Floats:
     """Weights for raw rows, from one of scikit-learn's trainers.
 
-    Default regularization would give up some demonstrations, so it is weakened until none is.
-    Failing that, the features are brought to one scale.
+    They are those of the first attempt that fits every demonstration, or else of the one that
+    gives up the fewest.
     """
+    cone = shown.cone
     if len(cone) == 0:
         return np.zeros(cone.width)
+    failed = []
+    for weights in _attempts(cone, trainer, run):
+        if is_interior(cone, weights * cone.column_scale):
+            return weights
+        failed.append(weights)
+    return min(failed, key=lambda weights: _misfits(shown, weights))
+
+
+def _misfits(shown: Differences, weights: Floats) -> tuple[int, int]:
+    """How many demonstrations these weights get wrong, and how many they do not surely fit."""
+    weight = weights * shown.cone.column_scale
+    products = shown.cone.unit @ weight
+    wrong = shown.state[products <= 0]
+    unsure = shown.state[products <= product_error(shown.cone, weight)]
+    return len(np.unique(wrong)), len(np.unique(unsure))
+
+
+def _attempts(cone: Cone, trainer: str, run: Run) -> Iterator[Floats]:
+    """Ever weaker regularization, and then the same with the features brought to one scale."""
     for rows, scale in ((cone.raw, 1.0), (cone.unit, cone.column_scale)):
         vectors = dense(rows).astype(float)
-        vectors /= abs(vectors).max()
+        size = abs(vectors).max()
+        # A perceptron stops at any positive product, even a rounded zero. Dividing by a power of
+        # two keeps the sums of whole numbers exact.
+        vectors /= 2.0 ** np.ceil(np.log2(size)) if trainer == "perceptron" else size
         # A classifier needs two classes: the differences, and their negatives.
         examples = np.vstack([vectors, -vectors])
         labels = np.repeat([1, 0], len(vectors))
         for effort in range(_EFFORTS):
             run.check()
             with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about convergence, which is checked here
+                warnings.simplefilter("ignore")  # about convergence, which the caller checks
                 estimator = _estimator(trainer, effort, run.seed % _SEED_LIMIT)
                 estimator.fit(examples, labels)
-            weights = np.asarray(estimator.coef_[0] / scale)
-            if is_interior(cone, weights * cone.column_scale):
-                return weights
-    raise SolverError(
-        f"the {trainer} learner did not fit every demonstration; their margin is too thin"
-    )
+            yield np.asarray(estimator.coef_[0] / scale)
 
 
 def _estimator(trainer: str, effort: int, seed: int) -> _Estimator:

@@ -74,6 +74,64 @@ def test_the_value_risk_of_knowing_nothing():
     assert lower == upper == pytest.approx(20 - (8 + 16 * 1.9) / 24)
 
 
+def risks(instance, lesson, trainer="sample"):
+    trained, worst = to.train(instance, lesson, trainer), to.worst_case(instance, lesson, samples=2)
+    assert trained.fits
+    assert worst.learner.fits
+    return {trained.disagreement, trained.value_risk, *worst.disagreement, *worst.value_risk}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_risk_is_left_in_the_states_that_count(seed):
+    # The features have nothing to do with the rewards, so some states conflict.
+    random = np.random.default_rng(seed)
+    moves, rewards = random.dirichlet(np.ones(8), (8, 2)), random.integers(0, 3, (8, 2))
+    instance = to.adapters.from_mdp(moves, rewards, random.integers(-3, 4, (8, 2, 3)), discount=0.9)
+    dropped = to.teach(instance, on_conflict="drop").dropped.states
+    for asked in ({}, {"targets": [0, 1, 2]}, {"shown": dropped}, {"targets": dropped}):
+        lesson = to.teach(instance, on_conflict="drop", **asked)
+        assert to.verify(instance, lesson).valid
+        assert risks(instance, lesson, TRAINERS[seed % 4]) == {0}
+        counted = set(asked.get("targets", range(8))) - set(lesson.dropped.states)
+        assert all(set(reason.errs_in) <= counted for reason in to.explain(instance, lesson))
+
+
+def test_a_budget_is_judged_in_all_targets_that_are_not_dropped():
+    # Each state ends the episode, and its wrong action loses 1, 2, 4, 8 or 16. The last conflicts.
+    vectors = [[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [-1, 0, 0]]
+    rewards = [[2**state, 0] for state in range(5)]
+    features = [[vector, [0, 0, 0]] for vector in vectors]
+    instance = to.adapters.from_mdp(np.zeros((5, 2, 5)), rewards, features, discount=0.9)
+    lesson = to.teach(instance, budget=1, targets=[0, 1, 2, 4], on_conflict="drop")
+    worst = to.worst_case(instance, lesson)
+    assert lesson.curve == pytest.approx([2 / 3])
+    assert worst.disagreement == pytest.approx((1 / 3, 1 / 3))
+    assert worst.value_risk == pytest.approx((4 / 5, 4 / 5))
+
+
+def thin_instance(size):
+    """Only weights with size < w₁ / w₀ < size + 1 fit, after a shear that no scaling undoes."""
+    vectors = np.array([[-size, 1], [size + 1, -1]]) @ [[1, 1], [1, 2]]
+    return to.LinearInstance([[vector, [0, 0]] for vector in vectors], [0, 0]), vectors
+
+
+@pytest.mark.parametrize("trainer", TRAINERS)
+def test_a_thin_lesson_gives_a_result(trainer):
+    instance, vectors = thin_instance(10**4)
+    trained = to.train(instance, [0, 1], trainer)
+    wrong = vectors @ trained.weights <= 0
+    assert (trained.disagreement, trained.fits) == (wrong.mean(), not wrong.any())
+    if trainer == "perceptron":
+        # Its best attempt fits one of two nearly opposite vectors.
+        assert repr(trained) == "Trained(disagreement=0.5, value_risk=None, fits=False)"
+
+
+def test_a_weight_that_rounding_spoils_is_no_lower_bound():
+    instance, _ = thin_instance(10**9)
+    worst = to.worst_case(instance, to.teach(instance))
+    assert (worst.disagreement, worst.learner.fits) == ((0, 0), False)
+
+
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
     with pytest.raises(to.TeachoptError, match="pip install scikit-learn"):

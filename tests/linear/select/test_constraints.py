@@ -171,8 +171,9 @@ def test_explanations(names, seed):
             if min(np.dot(oracle.differences_of(instance, [s]) or [reason.weights], reason.weights))
             <= 0
         ]
-        assert (list(reason.errs_in), set(errs) & set(seen)) == (errs, set())
-        assert set(errs) & set(asked.get("targets", errs))
+        counted = [s for s in errs if s in asked.get("targets", errs)]
+        assert (list(reason.errs_in), set(errs) & set(seen)) == (counted, set())
+        assert counted
 
 
 @pytest.mark.parametrize(
