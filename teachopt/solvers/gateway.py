@@ -8,9 +8,9 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
-from teachopt.solvers.highs_backend import HighsBackend
+from teachopt.solvers.backends.highs_backend import HighsBackend
+from teachopt.solvers.backends.pyomo_backend import PyomoBackend
 from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome
-from teachopt.solvers.pyomo_backend import PyomoBackend
 from teachopt.solvers.run import Run
 
 

@@ -15,7 +15,7 @@ def usable_solver(solver: str | Solver) -> Solver:
         command = INSTALL_COMMANDS[chosen.name]
         raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
     elif chosen.name == "highs" and chosen.options:
-        from teachopt.solvers.highs_options import configured
+        from teachopt.solvers.options.highs_options import configured
 
         configured(chosen, seed=0)
     return chosen

@@ -12,8 +12,8 @@ import pytest
 import teachopt as to
 from teachopt.models.cones import extreme_ray, extreme_ray_unbounded
 from teachopt.models.cover import set_cover
+from teachopt.solvers.backends.highs_backend import HighsBackend
 from teachopt.solvers.gateway import LoadedModel
-from teachopt.solvers.highs_backend import HighsBackend
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
 from tests.linear_oracle import steiner_triples

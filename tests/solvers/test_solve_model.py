@@ -6,7 +6,7 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.solvers.highs_backend import HighsBackend
+from teachopt.solvers.backends.highs_backend import HighsBackend
 from teachopt.solvers.outcome import Ending, Outcome
 
 COVER = to.families.from_set_cover([{1, 2}, {3, 4}, {1, 3}, {2}, {4}])

@@ -11,7 +11,7 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.solvers.compiled import compile_model
-from teachopt.solvers.highs_options import configured
+from teachopt.solvers.options.highs_options import configured
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
 

@@ -1,0 +1,1 @@
+"""The interface to each solver."""
