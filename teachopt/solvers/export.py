@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import pyomo.environ as pyo
-from pyomo.core.base.component import ComponentData
+from pyomo.core.base.component import ActiveComponent, ComponentData
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, write_text
@@ -18,6 +18,8 @@ from teachopt.solvers.outcome import PYOMO_LOCK
 
 _COMMENT_BYTES = 76
 _PREFIXES = {pyo.Var: "v_", pyo.Objective: "goal_"}
+# Of the components that can be active, these are written, or (a suffix) do not shape the problem.
+_WRITABLE = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.SOSConstraint, pyo.Suffix)
 
 
 def write_model(model: Model, path: PathLike) -> None:
@@ -25,11 +27,13 @@ def write_model(model: Model, path: PathLike) -> None:
 
     Names in the file are plain ASCII. Comments at its top say what each one stands for.
     MPS readers disagree about maximization, so there such an objective is negated, with a warning.
+    A component that the file cannot hold, such as a logical constraint, is refused.
     """
     suffix = as_path(path).suffix.lower()
     if suffix not in (".lp", ".mps"):
         raise InputError(f"cannot tell the format of {path}; end its name with .lp or .mps")
     objective = sole_objective(model, "write_model")
+    _refuse_unwritable(model)
     notes = [f"{model.name}. {model.doc or ''}"]
     with PYOMO_LOCK:
         if suffix == ".mps" and objective.sense == pyo.maximize:
@@ -42,6 +46,26 @@ def write_model(model: Model, path: PathLike) -> None:
     mark = "\\" if suffix == ".lp" else "*"
     comments = "".join(f"{mark} {line}\n" for note in notes for line in _wrapped(printable(note)))
     write_text(path, comments + body)
+
+
+def _refuse_unwritable(model: Model) -> None:
+    """Pyomo's writers may skip what they do not know, and so write a different problem."""
+    for component in model.component_objects(active=True):
+        kind = component.ctype
+        if kind in _WRITABLE or not isinstance(component, ActiveComponent):
+            continue
+        for item in component.values():
+            if item.active:
+                raise InputError(
+                    f"cannot write this model: the file would lose the {kind.__name__} "
+                    f"{item.name!r}; transform it to linear constraints, or deactivate it"
+                )
+    for variable in model.component_data_objects(pyo.Var, active=True):
+        if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
+            raise InputError(
+                f"cannot write this model: the file would lose the domain of {variable.name!r}, "
+                "which must range over the reals or the integers"
+            )
 
 
 class _Names:

@@ -1,5 +1,6 @@
 import pyomo.environ as pyo
 import pytest
+from pyomo import gdp, mpec
 
 import teachopt as to
 from tests.linear_oracle import steiner_triples
@@ -93,3 +94,47 @@ def test_bad_requests():
         to.build_model(tower, "extreme-ray", direction=4)
     with pytest.raises(to.InputError, match=r"\.lp or \.mps"):
         to.write_model(users_model(), "model.txt")
+
+
+@pytest.mark.parametrize(
+    "component",
+    [
+        lambda part: pyo.LogicalConstraint(expr=part.truth),
+        lambda part: gdp.Disjunct([1, 2]),
+        lambda part: gdp.Disjunction(expr=[[part.x <= 0], [part.x >= 1]]),
+        lambda part: mpec.Complementarity(expr=mpec.complements(part.x >= 0, part.x <= 1)),
+    ],
+    ids=["logical", "disjunct", "disjunction", "complementarity"],
+)
+def test_a_component_that_would_be_lost_is_refused_by_name(tmp_path, component):
+    model = to.build_model(to.families.polygon_tower(4), "set-cover")
+    model.part = part = pyo.Block()
+    part.x, part.truth = pyo.Var(), pyo.BooleanVar()
+    part.extra = component(part)
+    for suffix in ("lp", "mps"):
+        with pytest.raises(to.InputError, match=r"part\.extra"):
+            to.write_model(model, tmp_path / f"model.{suffix}")
+    with pytest.raises(to.InputError, match=r"part\.extra"):
+        to.solve_model(model)
+    part.deactivate()
+    to.write_model(model, tmp_path / "model.mps")
+    assert optimum(tmp_path / "model.mps", "highs") == to.solve_model(model).objective == 2
+
+
+@suffixes
+def test_a_transformed_disjunction_is_written(tmp_path, suffix):
+    model = pyo.ConcreteModel()
+    model.x = pyo.Var(bounds=(1, 9))
+    model.either = gdp.Disjunction(expr=[[model.x <= 0], [model.x >= 4]])
+    model.objective = pyo.Objective(expr=model.x)
+    pyo.TransformationFactory("gdp.bigm").apply_to(model)
+    to.write_model(model, tmp_path / f"model.{suffix}")
+    assert optimum(tmp_path / f"model.{suffix}", "highs") == pytest.approx(4)
+
+
+@suffixes
+def test_a_stepped_domain_is_refused(tmp_path, suffix):
+    model = users_model()
+    model.end.domain = pyo.RangeSet(0, 10, 5)
+    with pytest.raises(to.InputError, match="domain of 'end'"):
+        to.write_model(model, tmp_path / f"model.{suffix}")
