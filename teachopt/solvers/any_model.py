@@ -17,6 +17,7 @@ from teachopt.models.parts import Model, sole_objective
 from teachopt.results.solution import Solution
 from teachopt.solvers.compiled import Compiled, as_model, compile_model, variables_of
 from teachopt.solvers.exact_minimum import Exclusion, exact_minimum
+from teachopt.solvers.feasibility import feasible_point
 from teachopt.solvers.gateway import LoadedModel
 from teachopt.solvers.objective import common_unit
 from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome, trusted
@@ -187,18 +188,10 @@ def _without_optimum(arrays: Compiled, run: Run) -> Ending:
 
 def _checked(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """The solver's outcome, with a point only if it satisfies the model."""
-
-    def between(lower: Floats, values: Floats, upper: Floats, sizes: Floats) -> bool:
-        slack = SOLVER_ERROR + _RELATIVE_ERROR * sizes
-        return bool(((lower - slack <= values) & (values <= upper + slack)).all())
-
-    outcome, rows = LoadedModel(lambda: as_model(arrays), run).solve(), arrays.matrix
-    if outcome.point is not None:
-        point = np.where(arrays.integer, np.rint(outcome.point["x"]), outcome.point["x"])
-        if between(arrays.lower, point, arrays.upper, abs(point)) and between(
-            arrays.row_lower, rows @ point, arrays.row_upper, abs(rows) @ abs(point)
-        ):
-            return Outcome(outcome.ending, point, outcome.bound)
+    outcome = LoadedModel(lambda: as_model(arrays), run).solve()
+    point = None if outcome.point is None else feasible_point(arrays, outcome.point["x"])
+    if point is not None:
+        return Outcome(outcome.ending, point, outcome.bound)
     if outcome.ending is Ending.OPTIMAL:
         raise SolverError(f"solver {run.solver.name!r} returned a point that is infeasible")
     return Outcome(outcome.ending, None, outcome.bound)
