@@ -1,7 +1,15 @@
 """Refusing a solver that cannot run, before any work is done."""
 
+import inspect
+import warnings
+
 from teachopt.core.errors import SolverError
+from teachopt.solvers.options.loosening import loosening_options
 from teachopt.solvers.solver import INSTALL_COMMANDS, Solver, is_installed
+
+
+class _WarnedSolver(Solver):
+    """A call hands this to the runs of its parts, so that they do not warn again."""
 
 
 def usable_solver(solver: str | Solver) -> Solver:
@@ -18,4 +26,23 @@ def usable_solver(solver: str | Solver) -> Solver:
         from teachopt.solvers.options.highs_options import configured
 
         configured(chosen, seed=0)
-    return chosen
+    loosening = loosening_options(chosen)
+    if not loosening or isinstance(chosen, _WarnedSolver):
+        return chosen
+    warnings.warn(
+        f"with {', '.join(map(repr, loosening))} set as given, the search of solver "
+        f"{chosen.name!r} proves nothing: its answers are used, but not its bounds or its "
+        "'optimal'; use the solver's default to get a proof",
+        stacklevel=_callers_level(),
+    )
+    return _WarnedSolver(
+        chosen.name, options=chosen.options, threads=chosen.threads, verbose=chosen.verbose
+    )
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the nearest code outside this package."""
+    frame, level = inspect.currentframe(), 0
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("teachopt."):
+        frame, level = frame.f_back, level + 1
+    return level

@@ -90,14 +90,20 @@ class HighsBackend:
         # HiGHS counts an LP's limit from the object's first solve, and a MILP's from this one.
         spent = 0.0 if self._is_integer else highs.getRunTime()
         highs.setOptionValue("time_limit", spent + min(self._run.remaining, self._own_limit))
-        interrupted = False
-        if self._is_integer or highs.getNumNz() > _QUICK_NONZEROS:
-            interrupted = self._run_in_thread()
+        sets_threads = "threads" in (self._run.solver.options or {})
+        clock = highs.getRunTime()
+        if self._is_integer or sets_threads or highs.getNumNz() > _QUICK_NONZEROS:
+            result, interrupted = self._run_in_thread()
         else:
-            highs.run()
+            result, interrupted = highs.run(), False
         status = highs.getModelStatus()
         if status.name in _CRASHES:
             raise SolverError(f"HiGHS failed: {highs.modelStatusToString(status)}")
+        if result == highspy.HighsStatus.kError:
+            # Nothing that it holds now can be believed: it may date from an earlier solve.
+            if highs.getRunTime() == clock:
+                raise SolverError("HiGHS could not start; set verbose=True to see its reason")
+            return Outcome(Ending.INTERRUPT if interrupted else Ending.UNDECIDED)
         ending = _ENDINGS.get(status.name, Ending.UNDECIDED)
         info, solution = highs.getInfo(), highs.getSolution()
         is_feasible = info.primal_solution_status == highspy.kSolutionStatusFeasible
@@ -114,8 +120,8 @@ class HighsBackend:
             duals=np.array(solution.row_dual) if solution.dual_valid else None,
         )
 
-    def _run_in_thread(self) -> bool:
-        """Solve while this thread waits for Ctrl-C; say whether it came.
+    def _run_in_thread(self) -> tuple[highspy.HighsStatus, bool]:
+        """Solve while this thread waits for Ctrl-C. Gives the status, and whether that came.
 
         HiGHS keeps one scheduler a thread. A fresh thread therefore also lets the thread count
         change between solves, and leaves no workers behind to hang a forked child.
@@ -124,12 +130,15 @@ class HighsBackend:
         if self._is_integer and self._run.solver.threads is not None:
             highs.setOptionValue("threads", self._run.solver.threads)
 
+        result = highspy.HighsStatus.kError
+
         def poll(event: highspy.HighsCallbackEvent) -> None:
             event.interrupt(cancelled.is_set())
 
         def work() -> None:
+            nonlocal result
             try:
-                highs.run()
+                result = highs.run()
                 highspy.Highs.resetGlobalScheduler(True)
             finally:
                 finished.set()
@@ -143,7 +152,7 @@ class HighsBackend:
             except KeyboardInterrupt:
                 cancelled.set()
         callback.unsubscribe(poll)
-        return cancelled.is_set()
+        return result, cancelled.is_set()
 
     @staticmethod
     def _accept(status: highspy.HighsStatus) -> None:

@@ -3,8 +3,11 @@
 import logging
 import math
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+import highspy
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
@@ -15,7 +18,10 @@ from pyomo.opt import SolverResults
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
+from teachopt.solvers.backends.cbc_digits import FullPrecisionCbc
 from teachopt.solvers.compiled import variables_of
+from teachopt.solvers.options.clocks import own_limits
+from teachopt.solvers.options.option_names import engine_of
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome
 from teachopt.solvers.run import Run
 
@@ -33,7 +39,7 @@ _DIALECTS = {
     "glpk": _Dialect({"mipgap": 0}, "seed"),
     "cbc": _Dialect({"ratioGap": 0, "allowableGap": 0}, "randomCbcSeed", "threads"),
     "scip_direct": _Dialect({"limits/gap": 0}, "randomization/randomseedshift", "lp/threads"),
-    "appsi_highs": _Dialect({"mip_rel_gap": 0.0}, "random_seed"),
+    "appsi_highs": _Dialect({"mip_rel_gap": 0.0, "mip_abs_gap": 0.0}, "random_seed"),
     "gurobi": _Dialect({"MIPGap": 0}, "Seed", "Threads"),
     "cplex": _Dialect({"mip_tolerances_mipgap": 0}, "randomseed", "threads"),
 }
@@ -48,8 +54,6 @@ _ENDINGS = {
 }
 # In seconds. A longer limit is none, since some solvers' clocks overflow.
 _NO_LIMIT = 1e6
-# A solver's own clock may run out this much before ours.
-_AT_DEADLINE = 0.05
 _CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "licensingProblems"}
 
 
@@ -85,7 +89,7 @@ class PyomoBackend:
         if not PYOMO_LOCK.acquire(timeout=remaining if remaining < _NO_LIMIT else -1):
             return Outcome(Ending.TIME_LIMIT)
         try:
-            with LoggingIntercept(module="pyomo", level=logging.ERROR):
+            with LoggingIntercept(module="pyomo", level=logging.ERROR), self._own_scheduler():
                 return self._read(self._call(start))
         except InfeasibleConstraintException:
             return Outcome(Ending.INFEASIBLE)
@@ -101,6 +105,19 @@ class PyomoBackend:
         finally:
             PYOMO_LOCK.release()
 
+    @contextmanager
+    def _own_scheduler(self) -> Iterator[None]:
+        """HiGHS refuses a thread count other than that of this thread's earlier solves."""
+        solver = self._run.solver
+        sets_threads = engine_of(solver) == "highs" and "threads" in (solver.options or {})
+        if sets_threads:
+            highspy.Highs.resetGlobalScheduler(True)
+        try:
+            yield
+        finally:
+            if sets_threads:
+                highspy.Highs.resetGlobalScheduler(True)
+
     def _call(self, start: Floats | None) -> SolverResults:
         solver, dialect = self._run.solver, _DIALECTS.get(self._name, _Dialect())
         options: dict[str, object] = dict(dialect.zero_gap)
@@ -112,16 +129,25 @@ class PyomoBackend:
         if self._name == "scip_direct":
             # SCIP forgets a Ctrl-C that it catches during an LP; Python then sees it instead.
             options["misc/catchctrlc"] = any(variable.is_integer() for variable in self._variables)
+        options.update(solver.options or {})
         keywords: dict[str, object] = {}
         if (remaining := self._run.remaining) < _NO_LIMIT:
+            # Of our limit and the solver's own, the shorter must win, whichever is read last.
+            for option, seconds in own_limits(solver).items():
+                if self._name == "glpk":
+                    remaining = min(remaining, seconds)
+                elif seconds > remaining:
+                    in_whole_seconds = engine_of(solver) == "xpress"
+                    options[option] = math.ceil(remaining) if in_whole_seconds else remaining
             keywords["timelimit"] = math.ceil(remaining) if self._name == "glpk" else remaining
         if start is not None and self._name == "cbc":
             for variable, value in zip(self._variables, start.tolist(), strict=True):
                 variable.set_value(value, skip_validation=True)
             keywords["warmstart"] = True
-        return pyo.SolverFactory(self._name).solve(
+        plugin = FullPrecisionCbc() if self._name == "cbc" else pyo.SolverFactory(self._name)
+        return plugin.solve(
             self._model,
-            options={**options, **(solver.options or {})},
+            options=options,
             load_solutions=False,
             tee=solver.verbose,
             **keywords,
@@ -132,9 +158,6 @@ class PyomoBackend:
         if condition in _CRASHES:
             raise SolverError(f"solver {self._run.solver.name!r} failed: {condition}")
         ending = _ENDINGS.get(condition, Ending.UNDECIDED)
-        if ending is Ending.UNDECIDED and self._run.remaining < _AT_DEADLINE:
-            # GLPK says "feasible" at its time limit, and CBC "intermediateNonInteger".
-            ending = Ending.TIME_LIMIT
         # A stored solution proves little: CBC keeps one for infeasible and unfinished models.
         pointless = ending in (Ending.INFEASIBLE, Ending.UNBOUNDED)
         if pointless or condition in ("intermediateNonInteger", "other") or not results.solution:
