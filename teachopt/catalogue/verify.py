@@ -1,33 +1,30 @@
 """Checking anyone's answer."""
 
 from collections.abc import Iterable
-from dataclasses import fields
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from teachopt.catalogue.measures import MEASURES
+from teachopt.catalogue.verify_lesson import verify_lesson
 from teachopt.checks.guesses import check_guesses
-from teachopt.checks.lesson import check_allowed, check_lesson
 from teachopt.checks.rules import MATCHING, check_rule
-from teachopt.core.arguments import one_of, state_indices
+from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
-from teachopt.linear.lessons import constraints_for
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.constraints import Constraints
 from teachopt.problems.examples import PRIORS
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.results.dimension import GIVEN_LEARNER, Dimension
-from teachopt.results.lesson import Lesson
 from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
 
 def verify(
-    instance: LinearInstance | ConceptClass | ProbabilisticLearner,
+    instance: LinearInstance | ChunkedInstance | ConceptClass | ProbabilisticLearner,
     answer: object,
     *,
     measure: str | None = None,
@@ -94,35 +91,9 @@ def verify(
         return _verify_teacher(instance, answer, asked)
     if isinstance(instance, ProbabilisticLearner):
         return _verify_guesses(instance, answer, asked)
-    if not isinstance(instance, LinearInstance):
+    if not isinstance(instance, LinearInstance | ChunkedInstance):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
-    with run.stoppable(), run.stage("verify"):
-        return _verify_lesson(instance, answer, asked, run)
-    raise run.unfinished("the check was complete")
-
-
-def _verify_lesson(
-    instance: LinearInstance, answer: object, asked: dict[str, Any], run: Run
-) -> Verdict:
-    _refuse_others(asked, ["tolerance", *(field.name for field in fields(Constraints))], "a lesson")
-    count, lesson = len(instance.states), answer if isinstance(answer, Lesson) else None
-    asked = {**(lesson.question if lesson else {}), **asked}
-    tolerance = asked.pop("tolerance", None)
-    constraints = constraints_for(instance, run.seed, **asked)
-    states = state_indices(lesson.states if lesson else answer, count, "the lesson")
-    if (fault := check_allowed(instance, states, constraints)) is not None:
-        return fault
-    ignored = set() if constraints.targets is None else set(range(count)) - set(constraints.targets)
-    if lesson and (claimed := lesson.determined) is not None:
-        # Within a budget, a lesson answers for the states that it claims to determine.
-        ignored = set(range(count)) - {state for state, holds in enumerate(claimed) if holds}
-    seen = {*states, *constraints.shown}
-    dropped = (
-        state_indices(lesson.dropped.states, count, "dropped") if lesson and lesson.dropped else ()
-    )
-    return check_lesson(
-        instance, sorted(seen), tolerance, sorted(ignored - seen | set(dropped)), run
-    )
+    return verify_lesson(instance, answer, asked, run)
 
 
 def _verify_teacher(concepts: ConceptClass, answer: object, asked: dict[str, Any]) -> Verdict:

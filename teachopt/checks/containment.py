@@ -1,20 +1,27 @@
 """Finding a row outside the cone of the shown rows."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from teachopt.cones.cone import Cone
+from teachopt.cones.cone import Cone, product_error
 from teachopt.cones.membership import Membership
 from teachopt.cones.proofs import Outside
 from teachopt.cones.rational import solve_gram
 from teachopt.core.matrices import Floats, Indices, Mask, dense, row_max
 from teachopt.solvers.run import Run
 
-# A lesson may rest on two steps that each used up the tolerance: a merge, then a combination.
-_LENIENCE = 2
+LENIENCE = 2.0
+"""The factor on noise for confirming that a row is implied.
+
+A lesson may rest on two steps that each used up the tolerance: a merge, then a combination.
+"""
+STRICTNESS = 1 / LENIENCE
+"""The factor for refuting that it is not. Between the two, either claim stands."""
+
 _MOST_SHARED_SUPPORT = 16
 # These steer which rows are tried, and never decide one.
 _LONGEST_PAUSE = 256
@@ -24,19 +31,31 @@ _WORTH_AN_EXACT_CHECK = 1e-9
 class ShownCone:
     """The cone of the shown rows, which come first in `cone`."""
 
-    def __init__(self, cone: Cone, shown: Mask, interior: Floats, run: Run) -> None:
-        self._cone = replace(cone, noise=_LENIENCE * cone.noise)
+    def __init__(
+        self, cone: Cone, shown: Mask, interior: Floats, run: Run, lenience: float = LENIENCE
+    ) -> None:
+        self._cone = replace(cone, noise=lenience * cone.noise)
         self._shown, self._interior, self._run = shown, interior, run
 
     def first_outside(self) -> tuple[int, Outside] | None:
         """A row that the shown ones do not imply, and a weight that shows it."""
+        return next(((int(rows[0]), weight) for rows, weight in self._escapes()), None)
+
+    def all_outside(self) -> Indices:
+        """Every row that the shown ones do not imply."""
+        return np.concatenate([np.zeros(0, np.intp), *(rows for rows, _ in self._escapes())])
+
+    def _escapes(self) -> Iterator[tuple[Indices, Outside]]:
+        """The rows outside, in groups, each with a weight that shows it."""
         cone, run = self._cone, self._run
         waiting = np.flatnonzero(~self._shown)
-        if len(zero := waiting[cone.row_scale[waiting] == 0]):
-            return int(zero[0]), Outside(np.zeros(cone.width))
+        is_zero = cone.row_scale[waiting] == 0
+        if is_zero.any():
+            yield waiting[is_zero], Outside(np.zeros(cone.width))
+            waiting = waiting[~is_zero]
         waiting = waiting[~self._has_shown_twin(waiting)]
         if len(waiting) == 0:
-            return None
+            return
         membership = Membership(cone, self._shown, self._interior, np.zeros(0, np.intp), run)
         total, until_next_try, pause = len(waiting), 0, 1
         while len(waiting):
@@ -44,7 +63,10 @@ class ShownCone:
             row, waiting = int(waiting[0]), waiting[1:]
             answer = membership.decide(row)
             if isinstance(answer, Outside):
-                return row, answer
+                errs = self._surely_negative(answer, waiting)
+                yield np.append(row, waiting[errs]), answer
+                waiting = waiting[~errs]
+                continue
             # One support often holds many rows; try it less often while it does not.
             until_next_try -= 1
             is_small = 0 < len(answer.support) <= _MOST_SHARED_SUPPORT
@@ -53,7 +75,15 @@ class ShownCone:
                 waiting = waiting[~held]
                 paid_off = held.sum() > len(waiting) / 1000
                 until_next_try = pause = 1 if paid_off else min(2 * pause, _LONGEST_PAUSE)
-        return None
+
+    def _surely_negative(self, weight: Outside, rows: Indices) -> Mask:
+        cone = self._cone
+        if weight.integers is not None and not cone.exact:
+            # Such a weight clears the shown rows by less than their noise.
+            return np.zeros(len(rows), bool)
+        # The second error is room for a weight that was rounded from integers.
+        errors = 2 * product_error(cone, weight.weight)
+        return np.asarray(cone.unit @ weight.weight < -errors)[rows]
 
     def _has_shown_twin(self, rows: Indices) -> Mask:
         """Which rows equal a shown one up to noise. A random projection finds the candidates."""

@@ -1,79 +1,166 @@
-"""Does a set of states teach? It does when every difference lies in the cone of those shown."""
+"""Do some states teach, and is all that a `Lesson` says of them true?"""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
-
-from teachopt.checks.containment import ShownCone
-from teachopt.checks.weights import erring_weights
-from teachopt.cones.differences import differences
-from teachopt.cones.interior import find_interior
-from teachopt.cones.proofs import Inside, Outside
+from teachopt.checks.lessons.bounds import Standing, check_bound, refute_by_spare_item
+from teachopt.checks.lessons.budget import check_budget, claimed_determined
+from teachopt.checks.lessons.certificate import CertificateCheck
+from teachopt.checks.lessons.contents import require_allowed, require_true_contents
+from teachopt.checks.lessons.dropped import check_dropped
+from teachopt.checks.lessons.infeasible import InfeasibilityCheck
+from teachopt.checks.lessons.part import Part
+from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.rays import RayCheck
+from teachopt.checks.lessons.source import Source
 from teachopt.core.labels import listed
-from teachopt.core.matrices import distinct_rows, take_rows
+from teachopt.core.status import ANSWERED, Status
 from teachopt.core.verdict import Verdict
-from teachopt.problems.constraints import Constraints
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.results.counterexamples import ErringWeights
-from teachopt.solvers.run import Run
+from teachopt.results.lesson import Lesson
 
 
-def check_allowed(
-    instance: LinearInstance, states: Sequence[int], constraints: Constraints
-) -> Verdict | None:
-    """A fault in what is shown, whatever it teaches."""
-    added = set(states) - set(constraints.shown)
-    if banned := sorted(added & set(constraints.forbidden)):
-        return Verdict(
-            False, f"it shows the forbidden {listed(instance.states[s] for s in banned)}"
+def check_states(source: Source, states: Sequence[int], question: Question) -> Verdict:
+    """Whether these states may be shown, and teach."""
+    seen = [*states, *question.constraints.shown]
+    try:
+        core = source.holding(seen, question)
+        require_allowed(core, states, question.constraints)
+        for part in source.around(core):
+            part.require_taught(part.mask(seen), question.is_target(part.ids))
+    except FalseClaimError as fault:
+        return Verdict(False, str(fault), fault.counterexample)
+    return Verdict(True, _teaching_text(seen, question))
+
+
+def check_lesson(source: Source, lesson: Lesson, question: Question) -> Verdict:
+    """Every claim of a lesson, under its own question. Its state indices are in range."""
+    try:
+        _require_form(lesson, question)
+        standings = _check_claims(source, lesson, question)
+    except FalseClaimError as fault:
+        return Verdict(False, str(fault), fault.counterexample)
+    if lesson.status == Status.INFEASIBLE:
+        finding = "no allowed lesson teaches, as it says"
+    else:
+        finding = _teaching_text(
+            [*lesson.states, *question.constraints.shown], as_answered(lesson, question)
         )
-    if constraints.budget is not None and len(added) > constraints.budget:
-        return Verdict(
-            False, f"it shows {len(added)} states, and the budget is {constraints.budget}"
-        )
+    notes = [finding, conditions_text(question), *(standing.note for standing in standings)]
+    proved = all(standing.proved for standing in standings)
+    return Verdict(True, "; ".join(filter(None, notes)), proved=proved)
+
+
+def as_answered(lesson: Lesson, question: Question) -> Question:
+    """Within a budget, a lesson answers for the states that it claims to determine."""
+    if lesson.determined is None:
+        return question
+    targets = tuple(claimed_determined(lesson, question).nonzero()[0].tolist())
+    return replace(question, constraints=replace(question.constraints, targets=targets))
+
+
+def conditions_text(question: Question) -> str:
+    """What makes the claim weaker than teaching every state with a free choice."""
+    constraints = question.constraints
+    conditions = []
+    if question.tolerance is not None:
+        conditions.append(f"the tolerance {question.tolerance:g}")
+    for name, states in (
+        ("dropped states", question.dropped or None),
+        ("targets", constraints.targets),
+        ("shown states", constraints.shown or None),
+        ("forbidden states", constraints.forbidden or None),
+    ):
+        if states is not None:
+            conditions.append(f"the {name} [{listed(states)}]")
     if constraints.episodes is not None:
-        seen = (added | set(constraints.shown)) - set(constraints.forbidden)
-        whole_episodes = filter(seen.issuperset, constraints.episodes)
-        if loose := sorted(added.difference(*whole_episodes)):
-            names = listed(instance.states[state] for state in loose)
-            return Verdict(False, f"it shows {names} outside any whole episode")
-    return None
+        conditions.append(f"a choice of {len(constraints.episodes)} episodes")
+    if constraints.costs is not None:
+        conditions.append("costs")
+    if constraints.budget is not None:
+        conditions.append(f"a budget of {constraints.budget}")
+    return f"it brought {' and '.join(conditions)}" if conditions else ""
 
 
-def check_lesson(
-    instance: LinearInstance,
-    states: Sequence[int],
-    tolerance: float | None,
-    ignored: Sequence[int],
-    run: Run,
-) -> Verdict:
-    """`ignored` are the states where the learner need not be right."""
-    found = differences(instance, tolerance, ignored)
-    is_shown = np.isin(found.state, states)
-    shown_first = np.argsort(~is_shown, kind="stable")
-    rows = shown_first[distinct_rows(take_rows(found.cone.raw, shown_first))[0]]
-    cone, shown = found.cone.rows(rows), is_shown[rows]
+def _require_form(lesson: Lesson, question: Question) -> None:
+    """The status and the question decide which fields a lesson has."""
+    require(lesson.status != Status.UNKNOWN, "it has no lesson: the search stopped before any")
+    require(len(question.dropped) < question.count, "it drops every state, which is no lesson")
+    require(set(lesson.states).isdisjoint(question.dropped), "it shows a state that it dropped")
+    if question.constraints.budget is None:
+        fields = lesson.order, lesson.determined, lesson.curve, lesson.most_determined
+        require(all(field is None for field in fields), "it reports on a budget, and has none")
+    else:
+        require(lesson.status in ANSWERED, "a budget is never infeasible")
+        claimed_determined(lesson, question)
+    if lesson.status in ANSWERED:
+        require(not lesson.undetermined, "it has undetermined states, and is not infeasible")
+    else:
+        is_empty = not lesson.states and not lesson.episodes and lesson.lower_bound == math.inf
+        require(is_empty, "it is called infeasible, yet it has a lesson or a finite bound")
 
-    interior: Inside | Outside = Outside(np.zeros(cone.width))
-    if shown.any():
-        interior = find_interior(cone.rows(np.flatnonzero(shown)), run)
-    if isinstance(interior, Inside):
-        conflict = np.unique(found.state[rows[interior.support]])
-        names = listed(instance.states[state] for state in conflict)
-        return Verdict(False, f"no weight fits the demonstrations: they conflict in {names}")
 
-    escape = ShownCone(cone, shown, interior.weight, run).first_outside()
-    if escape is None:
-        where = (
-            f", in the {len(instance.states) - len(ignored)} states that count" if ignored else ""
-        )
-        return Verdict(True, f"every weight that fits the demonstrations plays the policy{where}")
-    target, separator = escape
-    row = rows[target]
-    state, best, other = int(found.state[row]), found.best[row], int(found.other[row])
-    return Verdict(
-        False,
-        f"a weight fits the demonstrations, yet in state {instance.states[state]!r} it does not "
-        f"prefer {instance.actions[best]!r} to {instance.actions[other]!r}",
-        ErringWeights(state, other, erring_weights(cone, shown, target, separator, interior)),
-    )
+def _check_claims(source: Source, lesson: Lesson, question: Question) -> list[Standing]:
+    constraints = question.constraints
+    seen = [*lesson.states, *constraints.shown]
+    core = source.holding([*seen, *lesson.undetermined], question)
+    require_allowed(core, lesson.states, constraints)
+    infeasibility = None
+    if lesson.status == Status.INFEASIBLE:
+        infeasibility = InfeasibilityCheck(source, core, lesson, question)
+        core = infeasibility.core
+
+    # One pass serves every check that needs all the states. That it teaches is checked first,
+    # since that fault comes with a counterexample.
+    answered = as_answered(lesson, question)
+    evidence = None
+    for part in source.around(core):
+        if infeasibility:
+            infeasibility.visit(part)
+        else:
+            part.require_taught(part.mask(seen), answered.is_target(part.ids))
+        evidence = evidence or _Evidence(source, lesson, question, part.found.cone.width)
+        evidence.visit(part)
+    assert evidence is not None
+    require_true_contents(core, lesson, question)
+    certified = evidence.finish(core)
+
+    if infeasibility:
+        infeasibility.finish()
+        standings = [Standing(proved=True)]
+    elif constraints.budget is not None:
+        standings = [check_budget(core, lesson, question, constraints.budget)]
+    else:
+        standings = [check_bound(lesson, question, certified=certified)]
+        if not standings[0].proved:
+            refute_by_spare_item(core, lesson, question)
+    if lesson.dropped is not None:
+        whole = source.holding((), replace(question, dropped=())) if question.dropped else core
+        standings.append(check_dropped(whole, lesson.dropped))
+    return standings
+
+
+class _Evidence:
+    """The rays, and the certificate if there is one."""
+
+    def __init__(self, source: Source, lesson: Lesson, question: Question, width: int) -> None:
+        self._rays = RayCheck(source, lesson, width)
+        given = lesson.certificate
+        self._certificate = None if given is None else CertificateCheck(given, question, width)
+
+    def visit(self, part: Part) -> None:
+        self._rays.visit(part)
+        if self._certificate:
+            self._certificate.visit(part)
+
+    def finish(self, core: Part) -> bool:
+        """Whether a certificate holds beyond doubt."""
+        self._rays.finish(core)
+        return self._certificate is not None and self._certificate.holds()
+
+
+def _teaching_text(seen: Sequence[int], question: Question) -> str:
+    targets, dropped = question.constraints.targets, set(question.dropped)
+    counted = question.count - len(dropped) if targets is None else len({*targets, *seen} - dropped)
+    where = f", in the {counted} states that count" if counted < question.count else ""
+    return f"every weight that fits the demonstrations plays the policy{where}"

@@ -1,23 +1,19 @@
-"""Linear instances and lessons as JSON."""
+"""Linear instances as JSON."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.arguments import one_of, whole_number
+from teachopt.core.arguments import one_of
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
-from teachopt.core.labels import as_label
 from teachopt.core.matrices import Matrix
-from teachopt.core.status import Status
-from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
+from teachopt.formats.documents import Document, require_keys, stored_labels
 from teachopt.formats.sparse_parts import NamedArrays, sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import mdp_from, mdp_parts
 from teachopt.problems.linear_instance import LinearInstance
-from teachopt.results.lesson import Dropped, Lesson, with_rays
 
 INSTANCE_VERSION = 1
 _DTYPES = (
@@ -81,52 +77,3 @@ def _features_from(stored: object, dtype: object) -> Matrix:
     if cast.dtype.kind != "f" and (cast != features).sum() > 0:
         raise InputError(f'some features do not fit "dtype": "{dtype}"; remove that key')
     return cast
-
-
-def lesson_from(document: Document, name: str) -> Lesson:
-    with well_formed("lesson"):
-        keys = "episodes", "undetermined", "order", "determined", "curve"
-        stored: dict[str, Any] = {key: as_label(document[key]) for key in keys}
-        lesson = Lesson(
-            name=document.get("name", name),
-            method=document["method"],
-            status=Status(document["status"]),
-            states=tuple(whole_number(state, "a state") for state in document["states"]),
-            demonstrations=tuple(
-                (as_label(state), as_label(action)) for state, action in document["demonstrations"]
-            ),
-            cost=document["cost"],
-            lower_bound=math.inf if document["lower_bound"] is None else document["lower_bound"],
-            episodes=stored["episodes"],
-            undetermined=dict(stored["undetermined"]),
-            order=stored["order"],
-            determined=stored["determined"] and np.array(stored["determined"], bool),
-            curve=stored["curve"],
-            most_determined=document["most_determined"],
-            question={key: as_label(value) for key, value in document["question"].items()},
-            stats=dict(document["stats"]),
-            dropped=_dropped_from(document["dropped"]),
-        )
-        return with_rays(lesson, _rays_from(document["rays"], document["features"]))
-
-
-def _dropped_from(stored: Document | None) -> Dropped | None:
-    if stored is None:
-        return None
-    return Dropped(
-        tuple(stored["states"]), tuple(map(as_label, stored["labels"])), stored["lower_bound"]
-    )
-
-
-def _rays_from(rays: list[Any], width: int) -> Matrix:
-    is_sparse = bool(rays) and isinstance(rays[0], Mapping)
-    if not is_sparse:
-        return numeric_array(rays, "rays").reshape(len(rays), width)
-    return sparse_from(
-        {
-            "shape": (len(rays), width),
-            "indptr": np.cumsum([0, *(len(ray["columns"]) for ray in rays)]),
-            "indices": [column for ray in rays for column in ray["columns"]],
-            "data": [value for ray in rays for value in ray["values"]],
-        }
-    )

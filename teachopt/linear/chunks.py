@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy import sparse
 
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, NotRealizableError
@@ -20,7 +19,13 @@ from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
 from teachopt.linear.lessons import find_lesson, question_of, unknown_lesson
 from teachopt.linear.problem import teaching_problem
-from teachopt.problems.chunked_instance import Chunk, ChunkedInstance, sized_chunks
+from teachopt.problems.chunked_instance import (
+    Chunk,
+    ChunkedInstance,
+    loaded_chunk,
+    merged_instance,
+    sized_chunks,
+)
 from teachopt.problems.constraints import Constraints, States, checked_constraints
 from teachopt.problems.linear_instance import (
     LinearInstance,
@@ -89,7 +94,8 @@ def teach_in_chunks(
     ids = np.concatenate([remnant.states for remnant in remnants])
     precision = max(remnant.precision for remnant in remnants)
     parts = [remnant.instance for remnant in remnants]
-    merged = _merged(parts, chunked.name, exact=precision == 0)
+    labels = [label for part in parts for label in part.states]
+    merged = merged_instance(parts, labels, chunked.name, exact=precision == 0)
     if resolve_tolerance(feature_rows(merged), tolerance) < precision:
         # Too few states are left to show how coarse the chunks were.
         tolerance = precision
@@ -146,7 +152,7 @@ def _tasks(
 
 
 def _reduced(task: _Task, run: Run) -> _Remnant:
-    chunk = _loaded(task)
+    chunk = loaded_chunk(task.chunk, task.start, task.size)
     # Default labels count from 0 in every chunk, so they are shifted to count in the whole.
     has_default_labels = chunk.states == range(task.size)
     first_label = task.start if has_default_labels else None
@@ -163,18 +169,6 @@ def _reduced(task: _Task, run: Run) -> _Remnant:
         end=task.start + task.size,
         precision=resolve_tolerance(feature_rows(chunk), task.tolerance),
     )
-
-
-def _loaded(task: _Task) -> LinearInstance:
-    try:
-        chunk = task.chunk() if callable(task.chunk) else task.chunk
-    except InputError as error:
-        raise InputError(f"in the chunk that starts at state {task.start}: {error}") from error
-    if not isinstance(chunk, LinearInstance) or len(chunk.states) != task.size:
-        raise InputError(
-            f"the chunk at state {task.start} should be a LinearInstance of {task.size} states"
-        )
-    return chunk
 
 
 def _conflict_error(part: LinearInstance, states: Indices) -> NotRealizableError:
@@ -212,26 +206,3 @@ def _restricted(constraints: Constraints, ids: Indices) -> Constraints:
     if costs is not None:
         costs = tuple([costs[state] for state in ids.tolist()])
     return Constraints(costs, places(constraints.shown), places(constraints.forbidden))
-
-
-def _merged(parts: list[LinearInstance], name: str, *, exact: bool) -> LinearInstance:
-    width = parts[0].features.shape[-1]
-    actions = parts[0].actions
-    for number, part in enumerate(parts):
-        if part.features.shape[-1] != width or list(part.actions) != list(actions):
-            raise InputError(f"chunk {number} has other actions or features than chunk 0")
-    blocks = [feature_rows(part) for part in parts]
-    if exact:
-        blocks = [block.astype(np.int64) for block in blocks]
-    if any(sparse.issparse(block) for block in blocks):
-        features = sparse.vstack([sparse.csr_array(block) for block in blocks], format="csr")
-    else:
-        features = np.concatenate(blocks).reshape(-1, len(actions), width)
-    return LinearInstance(
-        features,
-        np.concatenate([best_actions(part) for part in parts]),
-        available=np.concatenate([part.available for part in parts]),
-        states=[label for part in parts for label in part.states],
-        actions=actions,
-        name=name,
-    )

@@ -1,18 +1,20 @@
 """An instance too large for memory, given a chunk of states at a time."""
 
 import mmap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
+from scipy import sparse
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.core.labels import Label
+from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 CHUNK_CELLS = 2_000_000
 """Feature values in a chunk that teachopt cuts itself."""
@@ -29,7 +31,7 @@ class ChunkedInstance:
     chunks
         Each is a `LinearInstance`, or a pair (number of states, function that builds it). With an
         executor, the worker calls the function, so the data never passes through the caller.
-        A generator can be taught only once.
+        A generator can be taught, or verified, only once.
 
     Examples
     --------
@@ -98,6 +100,49 @@ def sized_chunks(instance: ChunkedInstance) -> Iterator[tuple[int, Chunk]]:
             yield whole_number(size, f"the size of chunk {number}", least=1), build
         else:
             raise InputError(f"chunk {number} must be a LinearInstance, or a pair (size, function)")
+
+
+def loaded_chunk(chunk: Chunk, start: int, size: int) -> LinearInstance:
+    """The chunk whose first state is `start`, built if it is a function."""
+    try:
+        built = chunk() if callable(chunk) else chunk
+    except InputError as error:
+        raise InputError(f"in the chunk that starts at state {start}: {error}") from error
+    if not isinstance(built, LinearInstance) or len(built.states) != size:
+        raise InputError(f"the chunk at state {start} should be a LinearInstance of {size} states")
+    return built
+
+
+def require_like_first(
+    chunk: LinearInstance, number: int, width: int, actions: Sequence[Label]
+) -> None:
+    if chunk.features.shape[-1] != width or list(chunk.actions) != list(actions):
+        raise InputError(f"chunk {number} has other actions or features than chunk 0")
+
+
+def merged_instance(
+    parts: Sequence[LinearInstance], labels: Sequence[Label], name: str = "", *, exact: bool
+) -> LinearInstance:
+    """The states of these parts of chunks, in order. `exact` makes the features integers."""
+    width = parts[0].features.shape[-1]
+    actions = parts[0].actions
+    for number, part in enumerate(parts):
+        require_like_first(part, number, width, actions)
+    blocks = [feature_rows(part) for part in parts]
+    if exact:
+        blocks = [block.astype(np.int64) for block in blocks]
+    if any(sparse.issparse(block) for block in blocks):
+        features = sparse.vstack([sparse.csr_array(block) for block in blocks], format="csr")
+    else:
+        features = np.concatenate(blocks).reshape(-1, len(actions), width)
+    return LinearInstance(
+        features,
+        np.concatenate([best_actions(part) for part in parts]),
+        available=np.concatenate([part.available for part in parts]),
+        states=labels,
+        actions=actions,
+        name=name,
+    )
 
 
 _Rows = NDArray[Any] | Callable[[], NDArray[Any]]

@@ -181,6 +181,11 @@ def with_rays(lesson: Lesson, rays: Matrix) -> Lesson:
     return replace(lesson, _rays=rays)
 
 
+def stored_rays(lesson: Lesson) -> Matrix:
+    """The rays as they are kept, which may be sparse."""
+    return lesson._rays  # noqa: SLF001
+
+
 def lesson_notes(lesson: Lesson) -> list[str]:
     """What the constraints add to a lesson, a line each."""
     notes = []

@@ -32,7 +32,8 @@ def test_chunks_match_brute_force(seed, size, names):
     lesson = to.teach(to.ChunkedInstance(pieces(instance, size)), **asked)
     assert lesson.lower_bound == pytest.approx(best)
     assert lesson.status == ("optimal" if best < np.inf else "infeasible")
-    assert to.verify(instance, lesson).valid == (best < np.inf)
+    assert to.verify(instance, lesson).valid
+    assert to.verify(to.ChunkedInstance(pieces(instance, size)), lesson).valid
     assert tuple(state for state, _ in lesson.demonstrations) == lesson.states
 
 

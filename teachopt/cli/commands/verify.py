@@ -9,10 +9,12 @@ import teachopt as to
 from teachopt.cli import constraints, options
 from teachopt.cli.exits import Exit
 from teachopt.cli.report import report, require_writable
-from teachopt.cli.sources import load
+from teachopt.cli.sources import chunked_family, load
 
 if TYPE_CHECKING:
     from teachopt.core.verdict import Verdict
+
+_NOT_IN_CHUNKS = ("budget", "episodes")
 
 
 @click.command()
@@ -34,7 +36,7 @@ def verify(
     output: str | None,
     **flags: Any,
 ) -> int:
-    """Check that anyone's answer teaches.
+    """Check that anyone's answer teaches, and all that a saved result claims.
 
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
     object from each concept to its witness.
@@ -44,11 +46,30 @@ def verify(
     keywords = options.take_solving(flags) | constraints.take_constraints(flags)
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))
-    instance = load(source, **reading)
-    verdicts = [to.verify(instance, one, **keywords) for one in _answers(answer, instance.name)]
-    rows = [{"valid": verdict.valid, "reason": verdict.reason} for verdict in verdicts]
+    chunks = chunked_family(source) if _is_plain(keywords, reading) else None
+    instance = chunks or load(source, **reading)
+    answers = _answers(answer, instance.name)
+    if chunks and any(map(_needs_every_state, answers)):
+        instance = load(source, **reading)
+    verdicts = [to.verify(instance, one, **keywords) for one in answers]
+    rows = [
+        {"valid": verdict.valid, "reason": verdict.reason, "proved": verdict.proved}
+        for verdict in verdicts
+    ]
     report(verdicts, rows, "".join(map(_verdict_text, verdicts)), style, output)
     return Exit.ANSWERED if all(verdicts) else Exit.NO
+
+
+def _is_plain(keywords: dict[str, Any], reading: dict[str, Any]) -> bool:
+    """Whether chunks can serve these flags. Those for reading files are for `load` to refuse."""
+    reads_a_file = any(value is not None and value is not False for value in reading.values())
+    return not reads_a_file and all(keywords.get(name) is None for name in _NOT_IN_CHUNKS)
+
+
+def _needs_every_state(answer: object) -> bool:
+    if not isinstance(answer, to.Lesson):
+        return False
+    return answer.dropped is not None or any(name in answer.question for name in _NOT_IN_CHUNKS)
 
 
 def _verdict_text(verdict: "Verdict") -> str:

@@ -72,6 +72,7 @@ def test_the_cheapest_allowed_lesson(names, seed, presolve):
         assert list(lesson.undetermined) == [
             s for s in asked.get("targets", range(COUNT)) if not right[s]
         ]
+        assert to.verify(instance, lesson).proved
         return
     assert (lesson.status, lesson.cost) == ("optimal", pytest.approx(best))
     assert not set(lesson.states) & set(asked.get("shown", ()))
@@ -248,7 +249,7 @@ def test_verify_holds_a_lesson_to_its_constraints(asked, reason):
 def test_the_command_line(cli, tmp_path, flags, code, text):
     saved = tmp_path / "a.json"
     found, out, _ = cli("teach", "tower:4", *flags.split(), "-o", saved)
-    assert (found, text in out, cli("verify", "tower:4", saved)[0]) == (code, True, code)
+    assert (found, text in out, cli("verify", "tower:4", saved)[0]) == (code, True, 0)
     (document,) = json.loads(saved.read_text())
     assert {**document, **to.read(saved)[0].to_dict()} == document
 

@@ -1,0 +1,1 @@
+"""The claims of a `Lesson`, a module for each kind."""

@@ -1,0 +1,160 @@
+"""Checking wrong weights and their prices, by arithmetic alone.
+
+Every lesson rules out every wrong weight. So if no item costs less than the prices of the weights
+that it rules out, no lesson costs less than the sum of all the prices.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.checks.lessons.part import Part
+from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.cones.cone import Cone
+from teachopt.cones.rational import over_common_denominator
+from teachopt.core.costs import COST_PRECISION, are_whole
+from teachopt.core.limits import EXACT_INTEGER_LIMIT
+from teachopt.core.matrices import (
+    EPSILON,
+    Floats,
+    Indices,
+    Mask,
+    Matrix,
+    append_column,
+    batches,
+    distinct_rows,
+)
+from teachopt.results.certificate import Certificate
+
+# Tuning: how many products of a difference and a weight are in memory at once.
+_BATCH_CELLS = 2**21
+
+
+class CertificateCheck:
+    """Visit every part, then ask `holds`. What is false beyond doubt raises."""
+
+    def __init__(self, certificate: Certificate, question: Question, width: int) -> None:
+        weights, prices = certificate.weights, certificate.prices
+        has_shape = prices.ndim == 1 and (
+            weights.shape == (len(prices), width) or weights.size == len(prices) == 0
+        )
+        require(has_shape, f"its certificate needs a weight of {width} numbers for each price")
+        require(np.isfinite(weights).all(), "a weight of its certificate is not finite")
+        require((prices >= 0).all(), "a price of its certificate is negative, or not a number")
+        require(
+            math.isfinite(2 * sum(prices.tolist())), "its certificate's prices are out of range"
+        )
+        self._weights, self._prices = weights.astype(float), prices.astype(float)
+        self._question = question
+        self._surely_errs = np.zeros(len(prices), bool)
+        self._may_err = np.zeros(len(prices), bool)
+        self._in_doubt = False
+
+    def visit(self, part: Part) -> None:
+        if len(self._prices) == 0:
+            return
+        question = self._question
+        surely, maybe = self._ruled_out(part)
+        targets = question.is_target(part.ids)
+        self._surely_errs[surely[np.flatnonzero(targets)].indices] = True
+        self._may_err[maybe[np.flatnonzero(targets)].indices] = True
+
+        shown = np.flatnonzero(part.mask(question.constraints.shown))
+        if len(unfit := surely[shown].indices):
+            raise FalseClaimError(
+                f"weight {unfit.min()} of its certificate does not fit what was shown already"
+            )
+        self._in_doubt |= maybe[shown].nnz > 0
+
+        items, holds = self._items(part)
+        if self._overpaid(items, holds @ maybe) is None:
+            return
+        self._in_doubt = True
+        if (item := self._overpaid(items, holds @ surely)) is not None:
+            is_state = question.constraints.episodes is None
+            name = f"state {part.labels([item])[0]!r}" if is_state else f"episode {item}"
+            raise FalseClaimError(
+                f"in its certificate, {name} costs less than the weights that it rules out"
+            )
+
+    def holds(self) -> bool:
+        """False if the features' rounding leaves a sign open that the proof needs."""
+        if len(right := np.flatnonzero(~self._may_err)):
+            raise FalseClaimError(f"weight {right[0]} of its certificate errs in no target")
+        return bool(self._surely_errs.all()) and not self._in_doubt
+
+    def _ruled_out(self, part: Part) -> tuple[Matrix, Matrix]:
+        """Which states (rows) rule out each weight (columns): beyond doubt, and possibly."""
+        cone = part.found.cone
+        # Equal differences are known to different precision if their features differ in size.
+        firsts, place = (
+            part.distinct if cone.exact else distinct_rows(append_column(cone.raw, cone.noise))
+        )
+        cone = cone.rows(firsts)
+        has_row = _incidence(part.found.state, place, (len(part.ids), len(firsts)))
+        surely, maybe = [], []
+        for batch in batches(len(self._weights), len(cone), _BATCH_CELLS):
+            part.run.check()
+            sure, possible = _not_positive(cone, self._weights[batch])
+            surely.append(has_row @ sparse.csr_array(sure))
+            is_clear = np.array_equal(sure, possible)
+            maybe.append(surely[-1] if is_clear else has_row @ sparse.csr_array(possible))
+        return sparse.hstack(surely, format="csr"), sparse.hstack(maybe, format="csr")
+
+    def _items(self, part: Part) -> tuple[Indices, Matrix]:
+        """The allowed items, and which of the part's states (columns) each holds."""
+        question = self._question
+        episodes = question.constraints.episodes
+        if episodes is None:
+            states = np.flatnonzero(question.can_be_added(part.ids))
+            items, owners = part.ids[states], np.arange(len(states))
+        else:
+            items = np.array(question.allowed_episodes, np.intp)
+            states = np.array(question.states_of(question.allowed_episodes), np.intp)
+            sizes = np.array([len(episodes[item]) for item in items], np.intp)
+            owners = np.repeat(np.arange(len(items)), sizes)
+        return items, _incidence(owners, states, (len(items), len(part.ids)))
+
+    def _overpaid(self, items: Indices, rules_out: Matrix) -> int | None:
+        """An item that costs less than the prices of the weights that it rules out."""
+        prices, question = self._prices, self._question
+        paid, costs = rules_out @ prices, question.item_costs(items)
+        terms = np.diff(rules_out.indptr)
+        is_exact = (paid < EXACT_INTEGER_LIMIT) & ((terms <= 1) | are_whole(prices))
+        rounding = np.where(is_exact, 0, (terms + 1) * EPSILON)
+        for place in np.flatnonzero(paid * (1 + rounding) > costs).tolist():
+            item = int(items[place])
+            own = prices[rules_out.indices[rules_out.indptr[place] : rules_out.indptr[place + 1]]]
+            charges = question.charges([item])
+            if len(charges) > 1 and not are_whole(charges):
+                # A sum of fractions has no one value in floats. A rounded bound allows no excess.
+                allowance = 0 if question.has_whole_costs else COST_PRECISION
+                charges = costs[[place]] * (1 + allowance)
+            if math.fsum([*own.tolist(), *(-charges).tolist()]) > 0:
+                return item
+        return None
+
+
+def _incidence(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:
+    return sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+
+
+def _not_positive(cone: Cone, weights: Floats) -> tuple[Mask, Mask]:
+    """Where a row's product with a weight (column) is at most 0: beyond doubt, and possibly."""
+    # A power of two keeps the products in range, and changes no digit.
+    _, exponents = np.frexp(abs(weights).max(axis=1, keepdims=True))
+    scaled = np.ldexp(weights, -exponents) * cone.column_scale
+    products = cone.unit @ scaled.T
+    # This is `product_error`, and one more rounding for scaling the weight.
+    errors = np.outer(cone.uncertainty + EPSILON / 2, abs(scaled).sum(axis=1))
+    surely, maybe = products <= -errors, products <= errors
+    if cone.exact:
+        for column in np.flatnonzero((surely != maybe).any(axis=0)):
+            rows = np.flatnonzero(surely[:, column] != maybe[:, column])
+            used = np.flatnonzero(weights[column])
+            whole, _ = over_common_denominator(list(map(Fraction, weights[column, used].tolist())))
+            exact = cone.rows(rows).columns(used).integers(np.arange(len(rows)))
+            surely[rows, column] = maybe[rows, column] = exact @ np.array(whole, object) <= 0
+    return surely, maybe

@@ -1,0 +1,141 @@
+"""What some states teach about others: a difference is settled if it is in the cone of theirs."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from teachopt.checks.containment import LENIENCE, ShownCone
+from teachopt.checks.lessons.question import FalseClaimError, among
+from teachopt.checks.weights import erring_weights
+from teachopt.cones.differences import differences
+from teachopt.cones.interior import find_interior
+from teachopt.cones.proofs import Inside, Outside
+from teachopt.core.labels import Label, listed
+from teachopt.core.matrices import Indices, Mask, distinct_rows
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.counterexamples import ErringWeights
+from teachopt.solvers.run import Run
+
+
+class Part:
+    """The states that are in memory: a whole instance, or some states of a chunked one.
+
+    Masks have an entry for each of these states.
+
+    Attributes
+    ----------
+    ids
+        Each state's index in the whole.
+    found
+        The differences of all but the dropped states.
+    """
+
+    def __init__(
+        self,
+        instance: LinearInstance,
+        ids: Indices,
+        tolerance: float | None,
+        dropped: Sequence[int],
+        run: Run,
+    ) -> None:
+        self.instance, self.ids, self.run = instance, ids, run
+        self.found = differences(instance, tolerance, np.flatnonzero(self.mask(dropped)).tolist())
+
+    def mask(self, states: Sequence[int] | Indices) -> Mask:
+        return among(self.ids, states)
+
+    def places(self, states: Sequence[int]) -> list[int]:
+        """Where these states of the whole are in the part."""
+        held = np.flatnonzero(self.mask(states))
+        place_of = dict(zip(self.ids[held].tolist(), held.tolist(), strict=True))
+        return [place_of[state] for state in states]
+
+    def labels(self, states: Sequence[int]) -> list[Label]:
+        return [self.instance.states[place] for place in self.places(states)]
+
+    @cached_property
+    def distinct(self) -> tuple[Indices, Indices]:
+        """The first of each set of equal differences, and each difference's place among them."""
+        return distinct_rows(self.found.cone.raw)
+
+    def rows_of(self, *masks: Mask) -> Indices:
+        """The distinct differences of these states, those of the first mask first."""
+        rows = np.concatenate([np.flatnonzero(mask[self.found.state]) for mask in masks])
+        firsts, place = self.distinct
+        earliest = np.full(len(firsts), len(rows))
+        np.minimum.at(earliest, place[rows], np.arange(len(rows)))
+        return np.asarray(rows[np.sort(earliest[earliest < len(rows)])])
+
+    def conflict_in(self, states: Mask) -> Indices | None:
+        """The places of a few of these states that no weight fits together, if there are any."""
+        rows = self.rows_of(states)
+        answer = self._interior(rows)
+        if isinstance(answer, Outside):
+            return None
+        return np.unique(self.found.state[rows[answer.support]])
+
+    def require_taught(self, seen: Mask, wanted: Mask) -> None:
+        """Every weight that fits the `seen` states must be right in the `wanted` ones."""
+        rows, shown, interior = self._arranged(seen, wanted)
+        found, instance = self.found, self.instance
+        cone = found.cone.rows(rows)
+        escape = ShownCone(cone, shown, interior.weight, self.run).first_outside()
+        if escape is None:
+            return
+        target, separator = escape
+        row = rows[target]
+        state, best, other = int(found.state[row]), found.best[row], int(found.other[row])
+        weights = erring_weights(cone, shown, target, separator, interior)
+        raise FalseClaimError(
+            f"a weight fits the demonstrations, yet in state {instance.states[state]!r} it does "
+            f"not prefer {instance.actions[best]!r} to {instance.actions[other]!r}",
+            ErringWeights(int(self.ids[state]), other, weights),
+        )
+
+    def teaches(self, seen: Mask, wanted: Mask, lenience: float) -> bool:
+        return self._shown_cone(seen, wanted, lenience)[1].first_outside() is None
+
+    def determined(self, seen: Mask, wanted: Mask, lenience: float = LENIENCE) -> Mask:
+        """The wanted states where every weight that fits the `seen` ones is right."""
+        rows, cone = self._shown_cone(seen, wanted, lenience)
+        firsts, place = self.distinct
+        is_outside = np.zeros(len(firsts), bool)
+        is_outside[place[rows[cone.all_outside()]]] = True
+        determined = wanted.copy()
+        determined[self.found.state[is_outside[place]]] = False
+        return determined
+
+    def spanning(self, seen: Mask, wanted: Mask) -> Mask:
+        """`seen`, and enough of the wanted states to determine them all."""
+        seen = seen.copy()
+        while True:
+            rows, cone = self._shown_cone(seen, wanted, LENIENCE)
+            if (escape := cone.first_outside()) is None:
+                return seen
+            # The row where the weight errs most tends to be extreme, so few rounds are needed.
+            worst = (self.found.cone.unit[rows] @ escape[1].weight).argmin()
+            seen[self.found.state[rows[[escape[0], worst]]]] = True
+
+    def _shown_cone(self, seen: Mask, wanted: Mask, lenience: float) -> tuple[Indices, ShownCone]:
+        rows, shown, interior = self._arranged(seen, wanted)
+        cone = self.found.cone.rows(rows)
+        return rows, ShownCone(cone, shown, interior.weight, self.run, lenience)
+
+    def _arranged(self, seen: Mask, wanted: Mask) -> tuple[Indices, Mask, Outside]:
+        """The distinct differences, which of them are shown, and a weight that fits those."""
+        self.run.check()
+        rows = self.rows_of(seen, wanted)
+        shown = seen[self.found.state[rows]]
+        interior = self._interior(rows[shown])
+        if isinstance(interior, Inside):
+            conflict = np.unique(self.found.state[rows[interior.support]])
+            names = listed(self.instance.states[state] for state in conflict)
+            raise FalseClaimError(f"no weight fits the demonstrations: they conflict in {names}")
+        return rows, shown, interior
+
+    def _interior(self, rows: Indices) -> Inside | Outside:
+        cone = self.found.cone
+        if len(rows) == 0:
+            return Outside(np.zeros(cone.width))
+        return find_interior(cone.rows(rows), self.run)
