@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from teachopt.cones.cone import Cone
 from teachopt.core.limits import MAX_CERTIFICATE_CELLS
-from teachopt.core.matrices import Floats, Indices, dense, take_rows
+from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 
 Keep = Callable[[Indices, Floats], None]
 """Takes some rays, and for each an outward direction: one in which no other row goes as far."""
@@ -44,24 +45,24 @@ class Separators:
 
         Nothing is promised: the caller checks them.
         """
-        own = dense(take_rows(cone.unit, rays))
+        own = take_rows(cone.unit, rays)
         place = np.full(len(cone), -1)
         place[rays] = np.arange(len(rays))
-        tangents = np.zeros(own.shape)
-        missing = np.ones(len(rays), bool)
+        if sum(int((place[batch.rays] >= 0).sum()) for batch in self._batches) < len(rays):
+            # A ray that was not kept is the only one with its sign in some column.
+            tangents = _by_lone_signs(cone, own, interior)
+        else:
+            tangents = np.zeros(own.shape)
         for batch in self._batches:
             wanted = place[batch.rays] >= 0
             if wanted.any():
                 places = place[batch.rays[wanted]]
-                inner = _touching(batch.outward[wanted], own[places][:, batch.used], batch.interior)
+                vectors = dense(take_rows(own, places))[:, batch.used]
                 # No row of another block has these columns, so the interior weight serves there.
                 weights = np.tile(interior / abs(interior).max(), (len(places), 1))
                 weights[:, batch.block] = 0
-                weights[:, batch.used] = inner
-                tangents[places], missing[places] = weights, False
-        if missing.any():
-            outward = _lone_signs(cone, own[missing])
-            tangents[missing] = _touching(outward, own[missing], interior)
+                weights[:, batch.used] = _touching(batch.outward[wanted], vectors, batch.interior)
+                tangents[places] = weights
         return tangents
 
 
@@ -73,9 +74,13 @@ def _touching(outward: Floats, rays: Floats, interior: Floats) -> Floats:
     return np.asarray(weights / np.where(sizes > 0, sizes, 1))
 
 
-def _lone_signs(cone: Cone, rays: Floats) -> Floats:
-    """The outward direction of a ray that alone has its sign in some column is that column."""
-    only_positive = (cone.unit > 0).sum(axis=0) == 1
-    only_negative = (cone.unit < 0).sum(axis=0) == 1
-    alone = np.where(rays > 0, only_positive, only_negative)
-    return np.asarray(np.sign(rays) * alone)
+def _by_lone_signs(cone: Cone, rays: Matrix, interior: Floats) -> Floats:
+    """The columns in which a ray alone has its sign make its outward direction."""
+    cells = sparse.coo_array(rays)
+    positives, negatives = (cone.unit > 0).sum(axis=0), (cone.unit < 0).sum(axis=0)
+    alone = np.where(cells.data > 0, positives[cells.col], negatives[cells.col]) == 1
+    rows, columns, values = cells.row[alone], cells.col[alone], cells.data[alone]
+    reach = np.bincount(rows, abs(values), rays.shape[0]) / (rays @ interior)
+    weights = np.outer(reach, interior)
+    weights[rows, columns] -= np.sign(values)
+    return weights

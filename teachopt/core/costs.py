@@ -37,4 +37,5 @@ def bound_from(prices: Floats, *, whole: bool) -> float:
 
 def meets(bound: float, cost: float, *, whole: bool) -> bool:
     """Whether a lower bound shows that nothing is cheaper than `cost`."""
-    return bound >= (cost if whole else cost - COST_PRECISION * abs(cost))
+    is_exact = whole or cost == math.inf
+    return bound >= (cost if is_exact else cost - COST_PRECISION * abs(cost))

@@ -17,9 +17,10 @@ from teachopt.solvers.run import Run
 # The LP is scaled so that the known cover costs about this much. The solver's absolute tolerance
 # of 10⁻⁷ is then near the floats' own precision.
 _SCALED_COVER = 2**20
-# Tuning values. The LP starts with this many columns for each row, and gains those that its prices
-# overpay by more than this share.
+# Tuning values. For each row, the LP starts with at most this many columns, and this many nonzeros.
+# It gains the columns that its prices overpay by more than this share.
 _FIRST_COLUMNS_A_ROW = 2
+_FIRST_NONZEROS_A_ROW = 12
 _OVERPAID = 1e-12
 # A column with a reduced cost below this share of its cost may be in the LP's own solution.
 _TIGHT = 1e-6
@@ -78,7 +79,8 @@ def _solve_lp(problem: CoverProblem, cover: Indices, run: Run) -> tuple[Floats, 
         if len(overpaid) == 0:
             used = columns[:0] if outcome.duals is None else np.sort(columns[outcome.duals > 0])
             return problem.affordable(prices * scale), used
-        entering = overpaid[largest(excess[overpaid] / (costs + excess)[overpaid], count)]
+        overpaid_share = excess[overpaid] / (costs + excess)[overpaid]
+        entering = overpaid[largest(overpaid_share, _columns_at_once(problem))]
         lp.add_rows({"price": -problem.by_column[entering]}, -costs[entering])
         columns = np.append(columns, entering)
     # Prices only help: without them the cover's own model still decides.
@@ -94,5 +96,11 @@ def _first_columns(problem: CoverProblem, cover: Indices, run: Run) -> Indices:
     value_for_cost = np.divide(
         worth, problem.costs, out=np.ones_like(worth), where=problem.costs > 0
     )
-    promising = largest(value_for_cost, _FIRST_COLUMNS_A_ROW * problem.incidence.shape[0])
-    return np.union1d(cover, promising)
+    return np.union1d(cover, largest(value_for_cost, _columns_at_once(problem)))
+
+
+def _columns_at_once(problem: CoverProblem) -> int:
+    count: int = problem.incidence.shape[0]
+    mean_length: float = problem.incidence.nnz / len(problem.costs)
+    for_each_row = min(_FIRST_COLUMNS_A_ROW, _FIRST_NONZEROS_A_ROW / mean_length)
+    return math.ceil(for_each_row * count)

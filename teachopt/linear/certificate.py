@@ -12,7 +12,6 @@ from teachopt.core.matrices import (
     Indices,
     append_column,
     batches,
-    dense,
     divide_rows,
     take_rows,
 )
@@ -49,7 +48,8 @@ def certificate_of_rays(
     if not sees_all:
         # A weight that barely errs on its ray fits each direction that lies between the rays.
         tilts = np.minimum(tilts, 2 * abs(least))
-    return _in_own_units(cone, tangents - tilts[:, None] * interior, prices)
+    tangents -= np.outer(tilts, interior)
+    return _in_own_units(cone, tangents, prices)
 
 
 def certificate_of_counterexamples(
@@ -77,7 +77,7 @@ def _room_to_tilt(
         return norms, norms
 
     own = np.searchsorted(rivals, rays)
-    own_products = np.einsum("ij,ij->i", tangents, dense(take_rows(unit, own)))
+    own_products = (take_rows(unit, own) * tangents).sum(axis=1)
     least = (own_products + clearance[own] * norms) / heights[own]
 
     # (w, ‖w‖₁) · (ψ, −clearance) / height is the most for one rival.

@@ -5,6 +5,7 @@ import numpy as np
 from teachopt.checks.weights import erring_weights
 from teachopt.cones.proofs import Outside
 from teachopt.core.bits import bits_of, indices
+from teachopt.core.costs import are_whole, meets
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Indices, Mask
 from teachopt.core.status import ANSWERED, Status
@@ -20,9 +21,6 @@ from teachopt.results.lesson import Lesson, states_counted, states_dropped, tole
 from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
-
-# Costs that differ by less than this share count as equal, as they do in `CoverProblem.closes`.
-_COST_TOLERANCE = 1e-9
 
 
 def explain(
@@ -151,7 +149,7 @@ def _is_necessary(
     swaps_for_free = any(menu.costs[other] <= menu.costs[item] for other in replacements)
     if swaps_for_free and menu.costs[items].sum() <= least_cost:
         return False
-    return _least_cost(menu.without(item)) > least_cost * (1 + _COST_TOLERANCE)
+    return not meets(least_cost, _least_cost(menu.without(item)), whole=are_whole(menu.costs))
 
 
 def _least_cost(menu: Menu) -> float:
