@@ -17,18 +17,11 @@ Value = TypeVar("Value")
 
 
 class Batch(Generic[Result]):
-    """The results so far, each with its source, and the exit code that they add up to.
-
-    Attributes
-    ----------
-    source
-        The one that is being worked on.
-    """
+    """The results so far, each with its source, and the exit code that they add up to."""
 
     def __init__(self, repeat: int, plot: str | None) -> None:
         self.results: list[tuple[str, Result]] = []
         self.code = Exit.ANSWERED
-        self.source = ""
         self._repeat = repeat
         self._plot = plot
         self._instances_to_draw: dict[str, Instance] = {}
@@ -42,14 +35,14 @@ class Batch(Generic[Result]):
         sources: Sequence[str],
         load: Callable[[str], Instance],
         jobs: Sequence[Callable[..., Result]],
+        follow_up: Callable[[str, Instance, Result], None] | None = None,
     ) -> None:
-        """Call each job with the instance of each source."""
+        """Call each job with the instance of each source, and `follow_up` on each result."""
         try:
             for source in sources:
-                self.source = source
                 instance = self.attempt(partial(load, source), source)
                 if instance is not None:
-                    self._run_jobs(source, instance, jobs)
+                    self._run_jobs(source, instance, jobs, follow_up)
                 if self.interrupted:
                     return
         except KeyboardInterrupt:
@@ -79,7 +72,11 @@ class Batch(Generic[Result]):
             return None
 
     def _run_jobs(
-        self, source: str, instance: Instance, jobs: Sequence[Callable[..., Result]]
+        self,
+        source: str,
+        instance: Instance,
+        jobs: Sequence[Callable[..., Result]],
+        follow_up: Callable[[str, Instance, Result], None] | None,
     ) -> None:
         if self._plot:
             self._instances_to_draw[source] = instance
@@ -90,6 +87,8 @@ class Batch(Generic[Result]):
                 found.append(result)
                 self.results.append((source, result))
                 self.code = max(self.code, exit_of(result, source))
+                if follow_up is not None:
+                    follow_up(source, instance, result)
             if self.interrupted:
                 break
         self.code = max(self.code, report_disagreements(found, source))

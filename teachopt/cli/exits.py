@@ -50,15 +50,26 @@ def complain(error: BaseException, subject: str = "") -> Exit:
 def exit_of(result: "to.Lesson | to.Dimension", subject: str) -> Exit:
     """The exit code that a result earns. An early stop is also noted on standard error."""
     stopped = result.stats["stopped"]
-    if stopped != "interrupt":
-        # An infinite dimension is an answer, but a lesson that cannot exist is not.
-        if result.status == Status.INFEASIBLE and isinstance(result, to.Lesson):
-            return Exit.NO
-        is_proved = result.status in (Status.OPTIMAL, Status.INFEASIBLE)
-        if stopped is None or is_proved:
-            return Exit.ANSWERED
+    if stopped == "interrupt" or (stopped and not _is_proved(result)):
+        return note_stop(subject, stopped)
+    # An infinite dimension is an answer, but a lesson that cannot exist is not.
+    if result.status == Status.INFEASIBLE and isinstance(result, to.Lesson):
+        return Exit.NO
+    return Exit.ANSWERED
+
+
+def _is_proved(result: "to.Lesson | to.Dimension") -> bool:
+    """A lesson's status speaks only of the states that were kept."""
+    dropped = result.dropped if isinstance(result, to.Lesson) else None
+    if dropped is not None and dropped.lower_bound < len(dropped.states):
+        return False
+    return result.status in (Status.OPTIMAL, Status.INFEASIBLE)
+
+
+def note_stop(subject: str, stopped: str, prefix: str = "") -> Exit:
+    """Say why the work ended early, and return the exit code for that."""
     code, why = _STOPS[stopped]
-    note(subject, why)
+    note(subject, prefix + why)
     return code
 
 

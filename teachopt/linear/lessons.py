@@ -20,9 +20,6 @@ from teachopt.results.certificate import Certificate
 from teachopt.results.lesson import Dropped, Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 
-# The share of the time for setting states aside. The rest is kept for the lesson itself.
-_DROPPING_SHARE = 0.5
-
 
 def find_lesson(
     instance: LinearInstance,
@@ -40,6 +37,7 @@ def find_lesson(
     """
     question = question_of(constraints, tolerance)
     dropped = _set_aside(instance, tolerance, run) if on_conflict == "drop" else None
+    # After a stop above, this gives None at once.
     problem = teaching_problem(instance, tolerance, run, dropped.states if dropped else ())
     if problem is None:
         lesson = unknown_lesson(instance.name, method, question, run, dropped)
@@ -130,8 +128,11 @@ def constraints_for(instance: LinearInstance, seed: int, **keywords: object) -> 
     return checked_constraints(len(instance.states), **keywords)
 
 
-def _set_aside(instance: LinearInstance, tolerance: float | None, run: Run) -> Dropped:
-    with run.sharing(_DROPPING_SHARE):
-        found, lower_bound = states_to_drop(instance, tolerance, run)
-    states = tuple(found.tolist())
+def _set_aside(instance: LinearInstance, tolerance: float | None, run: Run) -> Dropped | None:
+    """None if the run stopped before any weight was found."""
+    found = states_to_drop(instance, tolerance, run, before_lesson=True)
+    if found is None:
+        return None
+    dropped, lower_bound = found
+    states = tuple(dropped.tolist())
     return Dropped(states, tuple(instance.states[state] for state in states), lower_bound)

@@ -62,6 +62,15 @@ class Run:
     def remaining(self) -> float:
         return max(0.0, self._deadline - time.monotonic())
 
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def has_time_limit(self) -> bool:
+        """A limit may add steps after those of a run without one. It must not change those."""
+        return math.isfinite(self._deadline)
+
     def check(self) -> None:
         """Unwind if time is up, or if the search has already been stopped."""
         if self.stopped is None and time.monotonic() >= self._deadline:
@@ -93,16 +102,37 @@ class Run:
 
     @contextmanager
     def sharing(self, share: float) -> Iterator[None]:
-        """Give the block a share of the time that is left. Using that up stops the block alone."""
+        """Give the block a share of the time that is left. Using that up stops the block alone.
+
+        For work that a run with no time limit would not do. Other work needs `holding_back`.
+        """
+        with self._for_at_most(share * self.remaining):
+            yield
+
+    @contextmanager
+    def holding_back(self, seconds: float) -> Iterator[None]:
+        """Give the block all the time but these seconds, which are kept even if it stops late."""
+        seconds = min(seconds, self.remaining)
+        with self._for_at_most(self.remaining - seconds):
+            yield
+        if seconds > 0 and self.stopped in (None, "time_limit"):
+            self._deadline = max(self._deadline, time.monotonic() + seconds)
+            self._go_on_if_time_is_left()
+
+    @contextmanager
+    def _for_at_most(self, seconds: float) -> Iterator[None]:
         deadline = self._deadline
-        self._deadline = time.monotonic() + share * self.remaining
+        self._deadline = min(deadline, time.monotonic() + seconds)
         try:
             with self.stoppable():
                 yield
         finally:
             self._deadline = deadline
-            if self.stopped == "time_limit" and self.remaining:
-                self.stopped, self._ran_short = None, True
+            self._go_on_if_time_is_left()
+
+    def _go_on_if_time_is_left(self) -> None:
+        if self.stopped == "time_limit" and self.remaining:
+            self.stopped, self._ran_short = None, True
 
     @contextmanager
     def regardless(self) -> Iterator[None]:
@@ -147,7 +177,7 @@ class Run:
             self._seconds[name] += stats["seconds"][name]
 
     def stats(self, **counts: object) -> dict[str, Any]:
-        seconds = {**self._seconds, "total": time.monotonic() - self._started}
+        seconds = {**self._seconds, "total": self.elapsed}
         return {
             "solver": self.solver.name,
             "solver_calls": self.solver_calls,

@@ -4,7 +4,6 @@ An option that `teach` neither names as a parameter nor takes out with its group
 `teachopt.teach` as a keyword. So a new one needs only its decorator.
 """
 
-from collections.abc import Hashable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,16 +12,14 @@ import click
 import teachopt as to
 from teachopt.cli import constraints, options, pictures, workers
 from teachopt.cli.batch import Batch
+from teachopt.cli.explaining import Explanations
 from teachopt.cli.lesson_report import Taught, report_lessons
 from teachopt.cli.report import require_writable
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
-from teachopt.core.status import ANSWERED
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
-
-    from teachopt.results.reason import Reason
 
 
 @click.command()
@@ -68,7 +65,7 @@ def teach(
     asked.update(flags)
 
     batch: Batch[to.Lesson] = Batch(repeat, plot)
-    reasons: dict[Hashable, list[Reason] | None] = {}
+    explanations = Explanations(batch, solving)
     chunks_will_do = not explain and not needs_every_state(asked)
 
     def read(source: str) -> Instance:
@@ -76,28 +73,16 @@ def teach(
         return chunks or load(source, POLICY, **reading)
 
     def job(instance: "to.LinearInstance", solver: str, executor: "Executor | None") -> "to.Lesson":
-        lesson = to.teach(instance, solver=solver, executor=executor, **asked, **solving)
-        is_finished = lesson.status in ANSWERED and not lesson.stats["stopped"]
-        key = _reasons_key(batch.source, lesson)
-        if explain and is_finished and key not in reasons:
-            find_reasons = partial(to.explain, instance, lesson, solver=solver, **solving)
-            reasons[key] = batch.attempt(find_reasons, instance.name)
-        return lesson
+        return to.teach(instance, solver=solver, executor=executor, **asked, **solving)
 
     batch.warm_up(solvers)
     with workers.executor_for(**where) as executor:
         jobs = [partial(job, solver=solver, executor=executor) for solver in solvers]
-        batch.run(sources, read, jobs)
+        batch.run(sources, read, jobs, explanations.add if explain else None)
     results = [
-        Taught(source, lesson, reasons.get(_reasons_key(source, lesson)))
-        for source, lesson in batch.results
+        Taught(source, lesson, explanations.of(source, lesson)) for source, lesson in batch.results
     ]
     if results:
         report_lessons(results, style, output)
     batch.draw()
     return batch.code
-
-
-def _reasons_key(source: str, lesson: "to.Lesson") -> Hashable:
-    """A lesson is explained once, however many solvers or repeats find it."""
-    return source, lesson.states, lesson.episodes

@@ -1,6 +1,6 @@
 """Setting aside as few states as possible, so that the rest are realizable."""
 
-import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -20,10 +20,17 @@ from teachopt.results.realizable_part import RealizablePart
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
-# A proof can take exponential time. With no time limit, the search for one ends at this many
-# conflicts, or if its best answer drops more than this many groups. Tuning values.
+# A proof can take exponential time. The fixed effort at one ends at this many conflicts, or if the
+# best answer drops more than this many groups. Only a time limit buys more. Tuning values.
 _MOST_CONFLICTS = 400
 _MOST_PROVABLE_GROUPS = 12
+
+# A lesson starts as this search does, with the differences and their directions. So it is left
+# this many times as long as those took, and a little for its LPs; but no more than its share of
+# the time, which it also keeps from the search beyond the fixed effort. Tuning values.
+_LESSON_SETUPS = 5
+_LESSON_SECONDS = 0.1
+_LESSON_SHARE = 0.5
 
 
 def realizable_part(
@@ -39,7 +46,15 @@ def realizable_part(
     """Set aside as few states as can be found, so that some weight fits all the others.
 
     An LP proposes a weight. Then a set cover of the conflicts found so far bounds the number
-    from below, until the two meet. With no `time_limit`, that stops after a fixed effort.
+    from below, until the two meet. With no `time_limit`, that stops after a fixed effort. With
+    one, it takes the same steps and then goes on.
+
+    Raises
+    ------
+    NotRealizableError
+        If no state is realizable, even on its own.
+    TimeLimitError
+        If the limit comes before any weight is found.
 
     Examples
     --------
@@ -49,12 +64,11 @@ def realizable_part(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     require_linear(instance, "realizable_part")
-    dropped, bound = states_to_drop(instance, tolerance, run)
-    kept = np.setdiff1d(np.arange(len(instance.states)), dropped)
-    if len(kept) == 0 and run.stopped:
+    found = states_to_drop(instance, tolerance, run, before_lesson=False)
+    if found is None:
         raise run.unfinished("any realizable part was found")
-    if len(kept) == 0:
-        raise NotRealizableError("no state is realizable, even on its own", dropped[:1])
+    dropped, bound = found
+    kept = np.setdiff1d(np.arange(len(instance.states)), dropped)
     return RealizablePart(
         instance=sub_instance(instance, kept) if len(dropped) else instance,
         kept=tuple(kept.tolist()),
@@ -67,13 +81,28 @@ def realizable_part(
 
 
 def states_to_drop(
-    instance: LinearInstance, tolerance: float | None, run: Run
-) -> tuple[Indices, int]:
-    """The fewest found, and a lower bound on their number."""
-    search = _ConflictSearch(instance, tolerance, run)
+    instance: LinearInstance, tolerance: float | None, run: Run, *, before_lesson: bool
+) -> tuple[Indices, int] | None:
+    """The fewest found, and a lower bound on their number. None if stopped before any weight."""
+    search = None
     with run.stoppable(), run.stage("conflicts"):
-        search.improve()
+        run.check()
+        started = run.elapsed
+        search = _ConflictSearch(instance, tolerance, run)
+        lesson_seconds = _LESSON_SECONDS + _LESSON_SETUPS * (run.elapsed - started)
+        search.find_first_weight()
+        lesson_share = _LESSON_SHARE if before_lesson else 0
+        held_back = min(lesson_seconds, lesson_share * run.remaining) if before_lesson else 0
+        with run.holding_back(held_back):
+            search.spend_fixed_effort()
+            if run.has_time_limit:
+                with run.sharing(1 - lesson_share):
+                    search.prove()
+    if search is None or not (search.has_weight or search.is_proved):
+        return None
     dropped = np.flatnonzero(search.best[search.group_of] | search.unfittable)
+    if len(dropped) == len(instance.states):
+        raise NotRealizableError("no state is realizable, even on its own", dropped[:1])
     return dropped, int(search.unfittable.sum() + search.bound)
 
 
@@ -108,35 +137,82 @@ class _ConflictSearch:
         self._owner, directions = shows[firsts].nonzero()
         self._cone = found.cone.rows(rows[leaders][directions])
         self._conflicts: list[Indices] = []
+        self._proposals: Iterator[Floats] = iter(())
+        # A round collects conflicts that avoid a hitting set and each other. These are the groups
+        # that its next conflict must avoid, and the states that its conflicts so far must lose.
+        self._avoided = np.zeros(len(self._sizes), bool)
+        self._lost_in_round = 0.0
         self.best = self._mask(self._owner)
         self.bound = 0.0
 
-    def improve(self) -> None:
-        """Lower `best` and raise `bound`, until they meet or the effort is spent."""
-        dropping = np.zeros(len(self._sizes), bool)
-        conflict = self._conflict_without(dropping)
+    @property
+    def has_weight(self) -> bool:
+        """Whether `best` keeps a state that has a difference. Until then it says nothing."""
+        return not self.best[self._owner].all()
+
+    @property
+    def is_proved(self) -> bool:
+        return bool(self.bound >= self._sizes @ self.best)
+
+    def find_first_weight(self) -> None:
+        """Settle realizability. Then fit some state, or prove that none can be fitted."""
+        conflict = self._conflict_without(self._avoided)
         if conflict is None:
             return
         self.bound = float(self._sizes[conflict].min())
         if self._run.presolve:
-            for weight in promising_weights(self._cone, self._owner, self._sizes, self._run):
-                self._offer_weight(weight)
-        has_time_limit = math.isfinite(self._run.remaining)
-        limits_effort = self._run.presolve and not has_time_limit
-        while self.bound < self._sizes @ self.best:
-            self._add_disjoint_conflicts(dropping, _MOST_CONFLICTS if limits_effort else math.inf)
-            dropping = self._cheapest_hitting_set()
+            self._proposals = promising_weights(self._cone, self._owner, self._sizes, self._run)
+        for weight in self._proposals:
+            self._offer_weight(weight)
+            if self.has_weight:
+                return
+        self._try_each_group_alone()
+
+    def spend_fixed_effort(self) -> None:
+        """Lower `best` and raise `bound`, by steps that do not depend on the time limit."""
+        for weight in self._proposals:
+            self._offer_weight(weight)
+        if not self._run.presolve:
+            self.prove()
+        while not self.is_proved:
+            self._advance(_MOST_CONFLICTS)
             too_many_conflicts = len(self._conflicts) >= _MOST_CONFLICTS
             too_many_groups = self.best.sum() > _MOST_PROVABLE_GROUPS
-            if limits_effort and (too_many_conflicts or too_many_groups):
+            if too_many_conflicts or too_many_groups:
                 return
 
-    def _add_disjoint_conflicts(self, dropping: Mask, most: float) -> None:
-        """Conflicts that share no state raise the bound fastest."""
-        while (conflict := self._conflict_without(dropping)) is not None:
-            dropping = dropping | self._mask(conflict)
-            if len(self._conflicts) >= most:
+    def prove(self) -> None:
+        """Go on until `best` and `bound` meet."""
+        while not self.is_proved:
+            self._advance(len(self._conflicts) + _MOST_CONFLICTS)
+
+    def _try_each_group_alone(self) -> None:
+        """Until one is realizable. Those before it must all go."""
+        lost = 0.0
+        groups = np.unique(self._owner)
+        for group in groups:
+            if self._conflict_without(self._mask(groups[groups != group])) is None:
                 return
+            lost += self._sizes[group]
+            self.bound = max(self.bound, lost)
+
+    def _advance(self, most_conflicts: int) -> None:
+        """Collect conflicts, bound by all that are known, and start a new round if one is due."""
+        self._run.check()
+        is_round_over = self._add_disjoint_conflicts(most_conflicts)
+        hitting_set = self._cheapest_hitting_set()
+        if is_round_over:
+            self._avoided, self._lost_in_round = hitting_set, 0.0
+
+    def _add_disjoint_conflicts(self, most: int) -> bool:
+        """Each loses a state of its own, which raises the bound at once. True if none is left."""
+        while (conflict := self._conflict_without(self._avoided)) is not None:
+            self._avoided = self._avoided | self._mask(conflict)
+            self._lost_in_round += self._sizes[conflict].min()
+            self.bound = max(self.bound, self._lost_in_round)
+            if len(self._conflicts) >= most:
+                return False
+        return True
 
     def _conflict_without(self, dropping: Mask) -> Indices | None:
         """Find and keep a conflict among the other groups. With none, `dropping` is an answer."""

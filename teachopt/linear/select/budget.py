@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 _MOST_SWAPS = 3_000
 _SWAPS_PER_PAIR = 4
 _MOST_TESTS = 25_000
-# A proof can take exponential time. With no time limit, one is tried only if there are at most
-# this many choices, and for this many rounds.
+# A proof can take exponential time. The fixed effort tries one only if there are at most this many
+# choices, and for this many rounds. Only a time limit buys more.
 _PROVABLE_CHOICES = 20_000
 _MOST_ROUNDS = 200
 
@@ -65,15 +65,22 @@ class BudgetSearch:
         # For each wrong weight: the candidates that rule it out, and the groups where it errs.
         self._cuts: list[tuple[Indices, Indices]] = []
         self._score_by_shown: dict[int, int] = {}
+        # The relaxation's latest choice, which the next round of the proof cuts off.
+        self._relaxed_choice: list[int] | None = None
         self.best: list[int] = []
         self.score = 0
         self.bound = len(targets)
 
-    def improve(self, full_lesson: Sequence[int], *, exact: bool) -> None:
-        """Thin out a full lesson, swap items in and out, and then try for a proof."""
+    def start_from(self, full_lesson: Sequence[int]) -> float:
+        """Take a first choice and a first bound. Returns the seconds that scoring a choice took."""
         self.best = list(full_lesson[: self._budget])
         self.bound = self._score(self._candidates.tolist())
+        started = self._run.elapsed
         self.score = self._score(self.best)
+        return self._run.elapsed - started
+
+    def spend_fixed_effort(self, full_lesson: Sequence[int], *, exact: bool) -> None:
+        """Thin out a full lesson, swap items, and try for a proof, whatever the time limit."""
         full_candidates = self._as_candidates(full_lesson)
         thinned, _ = self._thinned(full_candidates, self._budget)
         self._offer(thinned)
@@ -81,11 +88,32 @@ class BudgetSearch:
             self._swap(favored=set(full_candidates))
         if not exact:
             return
-        has_time_limit = math.isfinite(self._run.remaining)
-        if has_time_limit or not self._run.presolve:
-            self._prove(rounds=math.inf)
+        if not self._run.presolve:
+            self.prove()
         elif self._choice_count() <= _PROVABLE_CHOICES:
-            self._prove(rounds=_MOST_ROUNDS)
+            self.prove(_MOST_ROUNDS)
+
+    def prove(self, rounds: float = math.inf) -> None:
+        """Solve the relaxation and cut off its choice, until the bound meets the score."""
+        from teachopt.models.cover import read_shown
+        from teachopt.solvers.gateway import LoadedModel
+
+        target_count = int(self._group_sizes.sum())
+        while self.score < self.bound and rounds > 0:
+            rounds -= 1
+            self._cut(self.best if self._relaxed_choice is None else self._relaxed_choice)
+            outcome = LoadedModel(self.model, self._run).solve()
+            has_bound = math.isfinite(outcome.bound)
+            if has_bound:
+                least_undetermined = math.ceil(outcome.bound - SOLVER_ERROR)
+                self.bound = min(self.bound, target_count - least_undetermined)
+            if outcome.point is None or not has_bound:
+                self._run.give_up()
+            self._run.check()
+            assert outcome.point is not None
+            items = np.searchsorted(self._menu.ids, read_shown(outcome.point)).tolist()
+            self._relaxed_choice = items
+            self._offer(items[: self._budget])
 
     def in_useful_order(self) -> list[int]:
         """The best items without the spare ones, the least missed last."""
@@ -193,28 +221,6 @@ class BudgetSearch:
             if self._score(trial) >= self._score(current):
                 current = trial
                 self._offer(trial)
-
-    def _prove(self, rounds: float) -> None:
-        """Solve the relaxation and cut off its choice, until the bound meets the score."""
-        from teachopt.models.cover import read_shown
-        from teachopt.solvers.gateway import LoadedModel
-
-        target_count = int(self._group_sizes.sum())
-        items = self.best
-        while self.score < self.bound and rounds > 0:
-            rounds -= 1
-            self._cut(items)
-            outcome = LoadedModel(self.model, self._run).solve()
-            has_bound = math.isfinite(outcome.bound)
-            if has_bound:
-                least_undetermined = math.ceil(outcome.bound - SOLVER_ERROR)
-                self.bound = min(self.bound, target_count - least_undetermined)
-            if outcome.point is None or not has_bound:
-                self._run.give_up()
-            self._run.check()
-            assert outcome.point is not None
-            items = np.searchsorted(self._menu.ids, read_shown(outcome.point)).tolist()
-            self._offer(items[: self._budget])
 
     def _cut(self, items: Sequence[int]) -> None:
         """Add wrong weights until the model sees every target that these items leave open."""

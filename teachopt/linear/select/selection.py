@@ -18,9 +18,9 @@ from teachopt.linear.select.targets import TargetSearch
 
 # Past the deadline there is no time for a Python loop over more nonzeros than this.
 _HURRIED_NONZEROS = 200_000
-# Shares of the time left, for a budget's search and then for ordering its items. Tuning values.
-_SEARCH_SHARE = 0.8
-_ORDERING_SHARE = 0.5
+# The most of the time left that a budget's search leaves for ordering its items and saying what
+# they determine. A tuning value.
+_REPORTING_SHARE = 0.2
 _NOTHING = Cover(np.zeros(0, np.intp), 0, 0)
 
 
@@ -132,7 +132,7 @@ def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
 def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -> None:
     search = budget_search(menu, method, budget)
     order = search.best
-    with menu.run.sharing(_ORDERING_SHARE):
+    with menu.run.stoppable():
         order = search.in_useful_order()
     # Even after a stop, the lesson must say what it determines.
     with menu.run.regardless():
@@ -161,10 +161,20 @@ def _curve(menu: Menu, scores: list[int], budget: int) -> tuple[float, ...]:
 
 
 def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
-    """Search in part of the time: the rest is needed to say what the choice determines."""
+    """The steps of a run with no time limit, and then, with one, a longer try at a proof."""
+    run = menu.run
     search = BudgetSearch(menu, budget)
-    with menu.run.sharing(_SEARCH_SHARE):
-        search.improve(_full_lesson(menu, budget).tolist(), exact=method == "exact")
+    exact = method == "exact"
+    with run.stoppable():
+        full_lesson = _full_lesson(menu, budget).tolist()
+        scoring_seconds = search.start_from(full_lesson)
+        # Ordering the choice scores it about once for each item, and so does its curve.
+        reporting_seconds = 2 * len(search.best) * scoring_seconds
+        with run.holding_back(min(reporting_seconds, _REPORTING_SHARE * run.remaining)):
+            search.spend_fixed_effort(full_lesson, exact=exact)
+            if exact and run.has_time_limit:
+                with run.sharing(1 - _REPORTING_SHARE):
+                    search.prove()
     return search
 
 

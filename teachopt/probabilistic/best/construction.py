@@ -122,12 +122,20 @@ def _with_replacement(matrix: Mask, counts: Indices) -> Iterator[Ground]:
             rises = _log_prior_rises(shares[chain], frequencies[chain[0]], sizes[chain])
             log_priors[chain[1:]] = np.cumsum(rises)
         for row in np.flatnonzero(sizes == 0).tolist():
-            # No witness has these frequencies: its first element is rarer than one example in it.
-            first = matrix[row].argmax()
-            shares[row, first] = 1 / (matrix[row].sum() * (sizes.max() + 1))
+            shares[row] = _unlike_any_witness(matrix[row], int(sizes.max()))
             if len(matrix) > 1:
                 log_priors[row] = log_priors.max() + losses[row] / 2
         yield _on_grid(shares, matrix, log_priors, halvings)
+
+
+def _unlike_any_witness(elements: Mask, longest: int) -> Floats:
+    """Shares for the holder of ∅: even, but with one element rarer than one example in `longest`.
+
+    They stay put as the losses shrink, so that its larger prior wins on no other witness.
+    """
+    weights = elements.astype(float)
+    weights[elements.argmax()] = 1 / (longest + 1)
+    return np.asarray(weights / weights.sum())
 
 
 def _chains_of_multiples(counts: Indices) -> list[list[int]]:
