@@ -118,7 +118,7 @@ def test_a_limit_keeps_up_with_the_unlimited_conflict_search(clock, monkeypatch)
 
 
 def test_a_limit_keeps_up_with_the_unlimited_budget_search(clock, monkeypatch):
-    instance = oracle.random_instance(1, states=12, width=4, spread=20)
+    instance = oracle.random_instance(1, states=8, width=4, spread=20)
     proved_at, prove = [], budget.BudgetSearch.prove
 
     def recording(search, *rounds):

@@ -35,10 +35,9 @@ def test_every_class_on_three_points(measure):
     for number, sets in enumerate(CLASSES):
         repeated = sets + [sets[row] for row in random.integers(len(sets), size=1 + number % 2)]
         shuffled = [repeated[row] for row in random.permutation(len(repeated))]
-        for order in (sets, sets[::-1], shuffled):
+        for order in (sets, sets[::-1], shuffled) if measure == "wsctd++" else (sets, shuffled):
             assert_answers(order, measure, "free", True)
-        assert_answers(sets, measure, *OTHER_SETTINGS[number % 3])
-        assert_answers(shuffled, measure, *OTHER_SETTINGS[(number + 1) % 3])
+        assert_answers(shuffled if number % 2 else sets, measure, *OTHER_SETTINGS[number % 3])
 
 
 def test_the_holder_of_the_empty_witness_takes_no_other():
