@@ -80,7 +80,7 @@ def teach(
     Raises
     ------
     NotRealizableError
-        If no weight vector induces the policy.
+        If no weight vector induces the policy; with "drop", if none fits any one state.
 
     Examples
     --------

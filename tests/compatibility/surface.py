@@ -78,6 +78,7 @@ def results():
     return [
         *(lesson, lesson.dropped, to.teach(tower, budget=1), to.teach(tower, method="random")),
         *(to.explain(tower, to.teach(tower))[0], to.extreme_rays([[1]]), to.verify(tower, [0])),
+        to.teach(tower).certificate,
         *(worst, worst.learner, to.realizable_part(tower), learner, learner.trace([0])[0]),
         *(to.dimension(coins, measure) for measure in ("jdtd++", "wsctd++", "lbtd++")),
         to.collusion_free(to.ConceptClass([{1}, {1}]), {0: [1], 1: [1]}),

@@ -29,9 +29,7 @@ from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
-# Tuning values: the share of the time for finding bad weights, and how many of those found get
-# their value risk worked out, which solves the MDP once for each.
-_SEARCH_SHARE = 0.8
+# A tuning value: how many of the worst weights found are valued in the MDP.
 _MOST_VALUED_WEIGHTS = 50
 # The relative error allowed in each term of a score, so that round-off does not break a tie. A
 # working allowance: the worst case for a sum grows with the number of features.
@@ -123,7 +121,11 @@ def worst_case(
     with run.stoppable(), run.stage("risk"):
         space = _version_space(instance, lesson, run)
         weights, possible = _explore(instance, space, count, run)
-        return _bracket(instance, space, weights, possible, run)
+        if run.stopped != "interrupt":
+            valued = 1 if run.stopped or not instance.mdp else _MOST_VALUED_WEIGHTS
+            # What the search found is worth little until it is valued, even past the limit.
+            with run.regardless():
+                return _bracket(instance, space, weights, possible, valued, run)
     raise run.unfinished("the risk was bounded")
 
 
@@ -157,7 +159,7 @@ def _explore(
     possible = _target_elsewhere(instance, instance.available, space.counted)
     # Keyed by their bytes, so that a weight found twice is judged once.
     found = {b"": space.interior / cone.column_scale}
-    with run.sharing(_SEARCH_SHARE):
+    with run.stoppable():
         for weight in islice(version_space_samples(cone, space.interior, run), samples):
             found[weight.tobytes()] = weight / cone.column_scale
         possible[shown.state] = best_actions(instance)[shown.state]
@@ -173,7 +175,12 @@ def _explore(
 
 
 def _bracket(
-    instance: LinearInstance, space: _VersionSpace, weights: list[Floats], possible: Mask, run: Run
+    instance: LinearInstance,
+    space: _VersionSpace,
+    weights: list[Floats],
+    possible: Mask,
+    valued: int,
+    run: Run,
 ) -> WorstCase:
     """From below by the worst of these weights, and from above by playing any possible action."""
     upper = _disagreement(instance, possible, space.counted)
@@ -183,8 +190,7 @@ def _bracket(
         value_risk = None if upper_risk is None else (min(0.0, upper_risk), upper_risk)
         return WorstCase((0.0, upper), value_risk, _judged(instance, space, weights[0], run))
 
-    count = _MOST_VALUED_WEIGHTS if instance.mdp else 1
-    judged = [_judged(instance, space, weight, run) for weight in worst_first[:count]]
+    judged = [_judged(instance, space, weight, run) for weight in worst_first[:valued]]
     worst = max(judged, key=lambda trained: trained.value_risk or 0)
     disagreement = judged[0].disagreement, upper
     if upper_risk is None:

@@ -12,7 +12,7 @@ from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem, row_lists
 from teachopt.linear.select.menu import Menu
-from teachopt.solvers.outcome import SOLVER_ERROR
+from teachopt.solvers.outcome import trusted
 
 if TYPE_CHECKING:
     from teachopt.models.parts import Model
@@ -105,7 +105,7 @@ class BudgetSearch:
             outcome = LoadedModel(self.model, self._run).solve()
             has_bound = math.isfinite(outcome.bound)
             if has_bound:
-                least_undetermined = math.ceil(outcome.bound - SOLVER_ERROR)
+                least_undetermined = math.ceil(trusted(outcome.bound))
                 self.bound = min(self.bound, target_count - least_undetermined)
             if outcome.point is None or not has_bound:
                 self._run.give_up()
