@@ -13,8 +13,29 @@ from teachopt.results.dimension import Number
 MOST_WORK = 3_000_000
 """Operations in a recount: about a second. A longer one is skipped, and the verdict says so."""
 
+# NumPy, and arithmetic on long integers, get through about this many cells in one operation.
+CELLS_AT_ONCE = 1_000
+
 Allows = Callable[[tuple[int, ...]], bool]
 """Whether a witness, given by its columns, may be used."""
+
+
+class Work:
+    """What is left of one recount's allowance."""
+
+    def __init__(self) -> None:
+        self._left = MOST_WORK
+
+    def spend(self, operations: int) -> bool:
+        """Take so many, if so many are left."""
+        if operations > self._left:
+            return False
+        self._left -= operations
+        return True
+
+
+def as_bits(mask: Mask) -> int:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
 def too_few_witnesses(
@@ -39,6 +60,8 @@ def too_few_witnesses(
 
     if witnesses_over(int(rows.any(axis=0).sum())) < len(rows):
         return True
+    if allows is None and witnesses_over(widest) >= len(rows):
+        return False
     distinct = {tuple(np.flatnonzero(row).tolist()) for row in rows}
     if sum(witnesses_over(len(elements)) for elements in distinct) > MOST_WORK:
         return None
@@ -49,29 +72,53 @@ def too_few_witnesses(
     return sum(allows is None or allows(witness) for witness in found) < len(rows)
 
 
-def none_singled_out(rows: Mask, own: Iterable[int], bound: Number, positive: bool) -> bool | None:
-    """Whether each of `own` shares every sample of `bound` − 1 examples with another row."""
-    work = 0
-    for row in own:
+class Rivals:
+    """The other rows, which a teaching set of one row must rule out."""
+
+    def __init__(self, rows: Mask, row: int, *, positive: bool) -> None:
         usable = rows[row] if positive else np.ones_like(rows[row])
         agrees = np.delete(rows == rows[row], row, axis=0)[:, usable]
+        differences = (~agrees).sum(axis=1)
+        self._inseparable = not differences.all()
         # A rival that differs in one place forces that example.
-        forced = (~agrees[(~agrees).sum(axis=1) == 1]).any(axis=0)
-        agrees = agrees[agrees[:, forced].all(axis=1)][:, ~forced]
-        if forced.sum() > bound - 1:
-            continue
-        size = int(min(bound - 1 - forced.sum(), agrees.shape[1]))
-        work += math.comb(agrees.shape[1], size) * (1 + size)
-        if work > MOST_WORK:
-            return None
-        if _some_sample_fits_none(agrees, size):
+        forced = (~agrees[differences == 1]).any(axis=0)
+        self._forced = int(forced.sum())
+        self._agrees = agrees[agrees[:, forced].all(axis=1)][:, ~forced]
+
+    def ruled_out_by(self, most: Number, work: Work) -> bool | None:
+        """Whether some sample of at most so many examples fits none of them."""
+        if self._inseparable or self._forced > most:
             return False
-    return True
+        rivals, unforced = self._agrees.shape
+        size = int(min(most - self._forced, unforced))
+        if size >= min(rivals, unforced):
+            return True
+        if not work.spend(math.comb(unforced, size) * (1 + size)):
+            return None
+        return _some_sample_fits_none(self._agrees, size)
+
+
+def singled_out(rows: Mask, row: int, most: Number, positive: bool, work: Work) -> bool | None:
+    """Whether this row has a teaching set of at most so many examples."""
+    if not work.spend(rows.size // CELLS_AT_ONCE):
+        return None
+    return Rivals(rows, row, positive=positive).ruled_out_by(most, work)
+
+
+def none_singled_out(rows: Mask, own: Iterable[int], bound: Number, positive: bool) -> bool | None:
+    """Whether each of `own` shares every sample of `bound` − 1 examples with another row."""
+    work, complete = Work(), True
+    for row in own:
+        found = singled_out(rows, row, bound - 1, positive, work)
+        if found:
+            return False
+        complete = complete and found is not None
+    return True if complete else None
 
 
 def _some_sample_fits_none(agrees: Mask, size: int) -> bool:
     """`agrees[rival, example]` says whether the rival fits the example."""
-    fitting_each = [int.from_bytes(np.packbits(column).tobytes()) for column in agrees.T]
+    fitting_each = [as_bits(column) for column in agrees.T]
     every_rival = -1 if len(agrees) else 0  # −1 has every bit set
     for sample in combinations(fitting_each, size):
         fitting = every_rival

@@ -4,9 +4,16 @@ import math
 from dataclasses import dataclass
 
 from teachopt.checks.checker import Definition
+from teachopt.checks.claims import (
+    fault_in_bounds,
+    fault_in_form,
+    fault_in_partition,
+    fault_in_plan,
+    not_rechecked,
+)
 from teachopt.checks.evidence import evidence_holds
-from teachopt.checks.guesses import check_learner
-from teachopt.checks.rules import Rule, check_rule
+from teachopt.checks.guesses import check_learner, draws
+from teachopt.checks.rules import SAMPLING, Rule, check_rule
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Aggregate, Dimension, Number
@@ -55,20 +62,39 @@ class TeacherChecker:
     def check_result(
         self, measure: Definition, concepts: ConceptClass, result: Dimension
     ) -> Verdict:
-        if (fault := self.fault_in_answer(measure, concepts, result)) is not None:
+        if (fault := self._fault_in_claims(measure, concepts, result)) is not None:
             return fault
-        holds = evidence_holds(measure, self.rule, concepts, result)
-        lower = f"{measure.name} >= {result.lower_bound}"
-        if holds is False:
-            return Verdict(False, f"the evidence does not show that {lower}")
         if result.upper_bound == math.inf > result.lower_bound:
             return Verdict(
                 False, "the result has no teacher for every concept, and no proof of none"
             )
-        claims = [f"the evidence shows that {lower}" if holds else f"{lower} was not rechecked"]
+        holds = evidence_holds(measure, self.rule, concepts, result)
+        lower = f"{measure.name} >= {result.lower_bound}"
+        if holds is False:
+            return Verdict(False, f"the evidence does not show that {lower}")
+        on_trust = not_rechecked(lower, by_solver=result.evidence.rests_on_solver)
+        claims = [f"the evidence shows that {lower}" if holds else on_trust]
         if result.upper_bound < math.inf:
             claims.insert(0, f"the teacher shows that {measure.name} <= {result.upper_bound}")
-        return Verdict(True, "; ".join(claims))
+        return Verdict(True, "; ".join(claims), proved=bool(holds) and result.value is not None)
+
+    def _fault_in_claims(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension
+    ) -> Verdict | None:
+        """Everything but the recount of the evidence."""
+        if (fault := fault_in_form(result)) is not None:
+            return fault
+        if (fault := self.fault_in_answer(measure, concepts, result)) is not None:
+            return fault
+        if (fault := fault_in_partition(concepts, result)) is not None:
+            return fault
+        teacher = Teacher(concepts, result, measure.examples)
+        if (fault := fault_in_bounds(result, _value(measure, teacher))) is not None:
+            return fault
+        needs_learner = self.rule is SAMPLING and not result.untaught
+        if needs_learner and (result.learner is None or not draws(result.learner)):
+            return Verdict(False, "the result has no learner that draws its witnesses")
+        return fault_in_plan(teacher, result)
 
 
 def _value(measure: Definition, teacher: Teacher) -> Number:

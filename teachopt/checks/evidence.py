@@ -5,22 +5,27 @@ Each recount says True, False, or None where it would take too long.
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
+from teachopt.checks import searches
 from teachopt.checks.checker import Definition
+from teachopt.checks.claims import is_number, least_size, positions, rounded_up
 from teachopt.checks.counting import Allows, none_singled_out, too_few_witnesses
-from teachopt.checks.rules import CLASSICAL, Rule
-from teachopt.core.errors import InputError
-from teachopt.core.labels import Label
+from teachopt.checks.rules import CLASSICAL, NON_CLASHING, SAMPLING, Rule
 from teachopt.core.matrices import Mask
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Number
-from teachopt.results.teacher import numbering
+from teachopt.results.teacher import Teacher, numbering
+
+_ABOUT_NO_CONCEPTS = ("trivial", "counting", "weighted-pairs", "each-concept", "solver")
+# An infinite value always has a reason that needs no search.
+_ONLY_FINITE = ("counting", "dense-subclass", "weighted-pairs", "each-concept", "stages", "solver")
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class _Claim:
 
     @property
     def bound(self) -> Number:
-        return self.result.lower_bound
+        return rounded_up(self.result.lower_bound)
 
     @property
     def positive(self) -> bool:
@@ -42,13 +47,17 @@ class _Claim:
 
     @property
     def least(self) -> int:
-        """The size of the smallest witness allowed."""
-        return 0 if self.result.question.get("empty_witness", True) else 1
+        return least_size(self.result)
+
+    @property
+    def uniform(self) -> bool:
+        """Whether the prior is held uniform. That binds only where there is a rival."""
+        return self.result.question.get("prior") == "uniform" and len(self.concepts) > 1
 
     @cached_property
     def named(self) -> list[int]:
         """The concepts that the evidence is about."""
-        return _positions(self.concepts.concepts, self.result.evidence.concepts)
+        return positions(self.concepts.concepts, self.result.evidence.concepts, "evidence")
 
     @cached_property
     def rows(self) -> Mask:
@@ -60,20 +69,31 @@ def evidence_holds(
 ) -> bool | None:
     """Whether the evidence proves `result.lower_bound`; None if it cannot be recounted here."""
     claim, kind = _Claim(measure.examples, rule, concepts, result), result.evidence.kind
-    about_all = len(claim.named) == len(concepts) and kind == "hard-subclass"
-    if kind == "shattered-set" or (kind in _RECOUNTS and kind not in rule.evidence):
+    named = claim.named
+    if kind not in rule.evidence or len(set(named)) < len(named):
+        return False
+    if kind == "each-concept" and measure.aggregate is not Aggregate.MEAN:
         return False
     if claim.bound <= claim.least:
         return True
-    if kind not in _RECOUNTS:
-        return False if kind == "trivial" else None
+    infinite = claim.bound == math.inf
+    if bool(named) == (kind in _ABOUT_NO_CONCEPTS) or (infinite and kind in _ONLY_FINITE):
+        return False
+    about_each = kind == "each-concept" or (kind == "hard-subclass" and len(named) == len(concepts))
+    if measure.aggregate is Aggregate.LARGEST or about_each:
+        return _RECOUNTS[kind](claim)
     # The hardest concepts say nothing of the easiest, and nothing finite of the mean.
-    if measure.aggregate is not Aggregate.LARGEST and not about_all:
-        if claim.bound < math.inf:
-            return False
-        if measure.aggregate is Aggregate.SMALLEST:
-            return None
-    return _RECOUNTS[kind](claim)
+    holds = infinite and _RECOUNTS[kind](claim)
+    if holds and measure.aggregate is Aggregate.SMALLEST:
+        return _no_teaching_sets(claim)
+    return holds
+
+
+def _no_teaching_sets(claim: _Claim) -> bool:
+    """Every concept has a repeat, or there is no example to show."""
+    matrix = claim.concepts.matrix
+    copies = Counter(row.tobytes() for row in matrix)
+    return min(copies.values()) > 1 or matrix.shape[1] < claim.least
 
 
 def _pair(claim: _Claim) -> bool:
@@ -87,10 +107,8 @@ def _pair(claim: _Claim) -> bool:
 
 def _counting(claim: _Claim) -> bool:
     """Padded to k examples, witnesses still differ; and there are 2ᵏ·C(n, k) such samples."""
-    if claim.bound == math.inf:
-        return False
     (count, width), size = claim.concepts.matrix.shape, int(claim.bound - 1)
-    return bool(count > 2**size * math.comb(width, size))
+    return size <= width and bool(count > 2**size * math.comb(width, size))
 
 
 def _dense_subclass(claim: _Claim) -> bool:
@@ -105,10 +123,14 @@ def _dense_subclass(claim: _Claim) -> bool:
 def _weighted_pairs(claim: _Claim) -> bool:
     """Every pair must be separated, and an example separates at most its concept's top load."""
     matrix, places = claim.concepts.matrix, numbering(claim.concepts.concepts)
-    loads, total = np.zeros(matrix.shape, object), 0
-    for one, other, weight in claim.result.evidence.pairs:
-        if one == other or weight < 0 or one not in places or other not in places:
+    loads, total = np.zeros(matrix.shape, object), Fraction(0)
+    for one, other, given in claim.result.evidence.pairs:
+        if one not in places or other not in places or places[one] == places[other]:
             return False
+        if not is_number(given) or not 0 <= given < math.inf:
+            return False
+        # Sums of floats would round.
+        weight = Fraction(given) if isinstance(given, float) else given
         total += weight
         for own, rival in ((places[one], places[other]), (places[other], places[one])):
             separating = (
@@ -130,7 +152,7 @@ def _restricted_hall_violator(claim: _Claim) -> bool | None:
 def _sampling_allows(claim: _Claim) -> Allows:
     """The witnesses that the named concepts can use when a learner must draw them."""
     multisets = claim.examples is Examples.MULTISETS
-    if claim.result.question["prior"] == "free":
+    if not claim.uniform:
         # A holder of the empty witness that is small enough to be a witness uses that one up too.
         empty_counts = multisets or claim.rows.sum(axis=1).max(initial=0) >= claim.bound
         return lambda witness: bool(witness or empty_counts)
@@ -167,15 +189,46 @@ def _subconcepts(claim: _Claim) -> bool | None:
     return all_inside and none_singled_out(rows, [0], claim.bound, positive=True)
 
 
-def _positions(labels: Iterable[Label], wanted: Iterable[Label]) -> list[int]:
-    places = numbering(labels)
-    try:
-        return list(dict.fromkeys(places[label] for label in wanted))
-    except KeyError as error:
-        raise InputError(f"the evidence names {error}, which is not in the class") from None
+def _each_concept(claim: _Claim) -> bool | None:
+    teacher = Teacher(claim.concepts, claim.result, claim.examples)
+    sizes = {row: teacher.size(row) for row in teacher.shown}
+    total = claim.result.lower_bound * len(claim.concepts)
+    return searches.teaching_sets_need(claim.concepts.matrix, claim.least, sizes, total)
+
+
+def _stages(claim: _Claim) -> bool | None:
+    stages = searches.last_stage(claim.concepts.matrix, range(claim.least, int(claim.bound)))
+    if stages is None:
+        return None
+    before, after = stages
+    # Older results list the concepts as they stood before the last stage.
+    return bool(after) and (set(claim.named) <= after or set(claim.named) == before)
+
+
+def _solver(claim: _Claim) -> bool | None:
+    """Look for the teacher that the solver says there is not."""
+    matrix, most = claim.concepts.matrix, int(claim.bound - 1)
+    if claim.rule is NON_CLASHING:
+        return searches.always_clash(matrix, most, positive=claim.positive)
+    may_hold = _sampling_may_hold(claim) if claim.rule is SAMPLING else None
+    return searches.no_matching(matrix, range(claim.least, most + 1), claim.examples, may_hold)
+
+
+def _sampling_may_hold(claim: _Claim) -> searches.MayHold | None:
+    """The rules of `_sampling_allows`, for one concept at a time."""
+    sets = [tuple(np.flatnonzero(row).tolist()) for row in claim.concepts.matrix]
+    copies = Counter(sets)
+    if claim.examples is Examples.MULTISETS and claim.uniform:
+        return lambda _, witness: math.gcd(*Counter(witness).values()) == 1
+    if claim.examples is Examples.MULTISETS:
+        return None
+    if claim.uniform:
+        return lambda row, witness: bool(witness) and copies[witness] == (sets[row] == witness)
+    return lambda row, witness: bool(witness) or len(sets[row]) >= claim.bound
 
 
 _RECOUNTS: dict[str, Callable[[_Claim], bool | None]] = {
+    "trivial": lambda claim: claim.bound <= claim.least,
     "pair": _pair,
     "counting": _counting,
     "dense-subclass": _dense_subclass,
@@ -186,4 +239,7 @@ _RECOUNTS: dict[str, Callable[[_Claim], bool | None]] = {
     "hard-concept": _hard_concept,
     "hard-subclass": _hard_subclass,
     "subconcepts": _subconcepts,
+    "each-concept": _each_concept,
+    "stages": _stages,
+    "solver": _solver,
 }

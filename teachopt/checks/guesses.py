@@ -1,11 +1,32 @@
 """Running a probabilistic learner on a teacher's witnesses."""
 
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Protocol, TypeGuard
+
 import numpy as np
+from numpy.typing import NDArray
 
 from teachopt.checks.rules import fault
+from teachopt.core.labels import Label
 from teachopt.core.verdict import Verdict
+from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Guesser
-from teachopt.results.teacher import Teacher
+from teachopt.results.teacher import Teacher, numbering
+
+
+class Sampler(Guesser, Protocol):
+    """A learner that takes witnesses to be drawn from a ground distribution."""
+
+    @property
+    def replacement(self) -> bool: ...
+
+    @property
+    def ground(self) -> NDArray[Any]: ...
+
+
+def draws(learner: Guesser) -> TypeGuard[Sampler]:
+    return hasattr(learner, "replacement")
 
 
 def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:
@@ -28,8 +49,14 @@ def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:
 
 def check_learner(teacher: Teacher, learner: Guesser, prior: str) -> Verdict | None:
     """Also that it has probability exactly where the class has elements, and the prior asked."""
-    concepts = teacher.concepts
-    if not np.array_equal(learner.support.matrix, concepts.matrix):
+    concepts, support = teacher.concepts, learner.support
+    rows = _places(concepts.concepts, support.concepts)
+    columns = _places(concepts.domain, support.domain)
+    if rows is None or columns is None:
+        return Verdict(False, "the learner's concepts or elements are not those of the class")
+    in_order = rows == sorted(rows) and columns == sorted(columns)
+    matrix = concepts.matrix if in_order else concepts.matrix[np.ix_(rows, columns)]
+    if not np.array_equal(support.matrix, matrix):
         return Verdict(
             False, "the learner's probabilities are not above zero exactly where the concepts fit"
         )
@@ -39,4 +66,28 @@ def check_learner(teacher: Teacher, learner: Guesser, prior: str) -> Verdict | N
         )
     if prior == "uniform" and len(set(map(learner.prior, learner.support.concepts))) > 1:
         return Verdict(False, "the learner's prior is not uniform")
+    if support.concepts != concepts.concepts or support.domain != concepts.domain:
+        teacher = _renumbered(teacher, support, rows, columns)
     return check_guesses(teacher, learner)
+
+
+def _places(labels: Sequence[Label], wanted: Sequence[Label]) -> list[int] | None:
+    """Where each wanted label stands among `labels`, if they are the same labels."""
+    if labels == wanted:
+        return list(range(len(labels)))
+    places = numbering(labels)
+    found = [places[label] for label in wanted if label in places]
+    return found if len(set(found)) == len(labels) == len(wanted) else None
+
+
+def _renumbered(
+    teacher: Teacher, support: ConceptClass, rows: list[int], columns: list[int]
+) -> Teacher:
+    """The same teacher, for a class that has these rows and columns of the teacher's own."""
+    new_column = {old: new for new, old in enumerate(columns)}
+    moved = Teacher(support, {}, teacher.examples)
+    for new, old in enumerate(rows):
+        if old in teacher.shown:
+            counts = teacher.shown[old].items()
+            moved.shown[new] = Counter({(new_column[x], label): n for (x, label), n in counts})
+    return moved

@@ -24,7 +24,7 @@ class Rule:
     first_fault
         Takes the teacher and the kind of prior, and returns None if the teacher obeys.
     evidence
-        The kinds of recountable evidence that bound such teachers from below.
+        The kinds of evidence that bound such teachers from below.
     """
 
     first_fault: Callable[[Teacher, str], Verdict | None]
@@ -188,14 +188,16 @@ def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
     return None
 
 
-# Each rule is stricter than the one before, so it inherits that one's lower bounds.
-MATCHING = Rule(_matching, frozenset({"hall-violator"}))
-NON_CLASHING = Rule(
-    _non_clashing,
-    MATCHING.evidence | {"pair", "counting", "dense-subclass", "weighted-pairs", "subconcepts"},
-)
-PREFERENCE = Rule(_preference, NON_CLASHING.evidence | {"hard-subclass"})
-BALBACH = Rule(_balbach, PREFERENCE.evidence)
-CLASSICAL = Rule(_classical, BALBACH.evidence | {"hard-concept"})
+# Each rule is stricter than the one before, so it inherits that one's arguments. A solver's search,
+# and Balbach's stages, are about one rule alone.
+_DISTINCT = frozenset({"trivial", "hall-violator"})
+_SEPARATED = _DISTINCT | {"pair", "counting", "dense-subclass", "weighted-pairs", "subconcepts"}
+_ORDERED = _SEPARATED | {"hard-subclass"}
+
+MATCHING = Rule(_matching, _DISTINCT | {"solver"})
+NON_CLASHING = Rule(_non_clashing, _SEPARATED | {"solver"})
+PREFERENCE = Rule(_preference, _ORDERED)
+BALBACH = Rule(_balbach, _ORDERED | {"stages"})
+CLASSICAL = Rule(_classical, _ORDERED | {"hard-concept", "each-concept"})
 
 SAMPLING = Rule(_sampling, MATCHING.evidence | {"restricted-hall-violator", "no-variety"})

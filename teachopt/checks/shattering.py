@@ -1,6 +1,10 @@
 """The checker of the VC dimension, whose answer is a shattered set."""
 
+import math
+
 from teachopt.checks.checker import Definition
+from teachopt.checks.claims import fault_in_form, not_rechecked, positions
+from teachopt.checks.searches import none_shattered
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
@@ -34,13 +38,25 @@ class ShatteringChecker:
     def check_result(
         self, measure: Definition, concepts: ConceptClass, result: Dimension
     ) -> Verdict:
+        if (fault := fault_in_form(result)) is not None:
+            return fault
         if (fault := self.fault_in_answer(measure, concepts, result)) is not None:
             return fault
-        lower, upper = f"vcd >= {result.lower_bound}", f"vcd <= {result.upper_bound}"
         evidence = result.evidence
-        if evidence.kind != "shattered-set" or len(set(evidence.elements)) < result.lower_bound:
+        if any([result.teacher, result.untaught, result.plan, result.learner, evidence.concepts]):
+            return Verdict(False, "a result of vcd has a shattered set, and no teacher or learner")
+        lower, upper = f"vcd >= {result.lower_bound}", f"vcd <= {result.upper_bound}"
+        columns = positions(concepts.domain, evidence.elements, "evidence")
+        enough = len(set(columns)) == len(columns) >= result.lower_bound
+        if evidence.kind != "shattered-set" or not enough:
             return Verdict(False, f"the evidence does not show that {lower}")
-        return Verdict(True, f"the evidence shows that {lower}; {upper} was not rechecked")
+        too_many = math.floor(min(result.upper_bound, len(concepts.domain))) + 1
+        holds = none_shattered(concepts.matrix, too_many)
+        if holds is False:
+            return Verdict(False, f"some {too_many} elements are shattered, so not {upper}")
+        above = f"a recount shows that {upper}" if holds else not_rechecked(upper, by_solver=False)
+        proved = bool(holds) and result.value is not None
+        return Verdict(True, f"the evidence shows that {lower}; {above}", proved=proved)
 
 
 def _check_shattered(concepts: ConceptClass, elements: object) -> Verdict:

@@ -22,12 +22,12 @@ def balbach(question: Question) -> Answer:
     with question.run.stoppable():
         while stages.remaining:
             stage = _whole_stage(stages, size, question.run.presolve)
-            left = stages.remaining.bit_count() - len(stage)
+            left = [row for row in stages.remaining_rows() if row not in stage]
             if left:
                 evidence = Evidence(
                     "stages",
-                    f"{left} concepts still have a rival after every stage up to size {size}",
-                    question.labels(stages.remaining_rows()),
+                    f"{len(left)} concepts still have a rival after every stage up to size {size}",
+                    question.labels(left),
                     rests_on_solver=stages.used_solver,
                 )
                 answer.raise_bound(size + 1, evidence)

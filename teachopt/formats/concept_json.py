@@ -1,14 +1,15 @@
 """Concept classes and dimensions as JSON."""
 
 import math
+import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from teachopt.catalogue.measures import MEASURES
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.labels import as_label, checked_labels, jsonable
+from teachopt.core.labels import Label, as_label, checked_labels, jsonable
 from teachopt.core.status import Status
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
 from teachopt.formats.learner_json import learner_from
@@ -16,6 +17,9 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence, Number
 
 CLASS_VERSION = 1
+
+_Kind = TypeVar("_Kind")
+_JSON_NAMES = {str: "text", bool: "true or false", list: "a list", dict: "an object"}
 
 
 def class_document(concepts: ConceptClass) -> dict[str, Any]:
@@ -52,44 +56,109 @@ def _is_concept_pair(pair: object) -> bool:
 
 def dimension_from(document: Document, name: str) -> Dimension:
     with well_formed("dimension"):
-        labels = {key: as_label(label) for key, label in document["labels"].items()}
-        keys = "lower_bound", "upper_bound"
-        lower, upper = (
-            _exact_bound(text, document[key])
-            for text, key in zip(document["exact_bounds"], keys, strict=True)
-        )
-        if document["value"] not in (None, jsonable(lower)):
-            raise InputError('"value" and "lower_bound" disagree')
-        plan: Any = as_label(document["plan"])
-        evidence: dict[str, Any] = {
-            key: as_label(item) for key, item in document["evidence"].items()
-        }
-        teacher: dict[Any, Any] = {
-            labels.get(key, key): as_label(witness) for key, witness in document["teacher"].items()
-        }
-        return Dimension(
-            name=document.get("name", name),
+        lower, upper = _bounds(document)
+        teacher = _by_concept(document, "teacher")
+        untaught = _by_concept(document, "untaught")
+        plan, learner = document["plan"], document["learner"]
+        result = Dimension(
+            name=_typed(document.get("name", name), str, '"name"'),
             measure=one_of(document["measure"], [*MEASURES, GIVEN_LEARNER], "measure"),
             lower_bound=lower,
             upper_bound=upper,
             status=Status(document["status"]),
-            teacher=teacher,
-            untaught={labels.get(key, key): why for key, why in document["untaught"].items()},
-            evidence=Evidence(**evidence),
-            plan=plan,
-            learner=document["learner"] and learner_from(document["learner"]),
-            question=dict(document["question"]),
-            stats=dict(document["stats"]),
+            teacher={c: _labels(witness, "a witness") for c, witness in teacher.items()},
+            untaught={c: _typed(why, str, 'a reason in "untaught"') for c, why in untaught.items()},
+            evidence=_evidence(_typed(document["evidence"], dict, '"evidence"')),
+            plan=None if plan is None else _rows(plan, '"plan"'),
+            learner=None if learner is None else learner_from(learner),
+            question=_typed(document["question"], dict, '"question"'),
+            stats=_typed(document["stats"], dict, '"stats"'),
         )
+        if "order" in document and as_label(document["order"]) != result.order:
+            raise InputError('"order" and "plan" disagree')
+        return result
 
 
-def _exact_bound(text: str, rounded: float | None) -> Number:
-    """The exact form of a bound, unless someone has edited the plain one."""
-    if rounded is None:
+def _typed(value: object, kind: type[_Kind], what: str) -> _Kind:
+    if not isinstance(value, kind):
+        raise InputError(f"{what} must be {_JSON_NAMES[kind]}; got {value!r:.60}")
+    return value
+
+
+def _labels(value: object, what: str) -> tuple[Label, ...]:
+    return tuple(map(as_label, _typed(value, list, what)))
+
+
+def _rows(value: object, what: str) -> tuple[tuple[Label, ...], ...]:
+    return tuple(_labels(row, f"each item of {what}") for row in _typed(value, list, what))
+
+
+def _by_concept(document: Document, key: str) -> dict[Label, object]:
+    """An object whose keys stand for concepts, under their own labels."""
+    labels = _typed(document["labels"], dict, '"labels"')
+    stored = _typed(document[key], dict, f'"{key}"')
+    items = {as_label(labels.get(text, text)): item for text, item in stored.items()}
+    if len(items) < len(stored):
+        raise InputError(f'"{key}" names a concept twice')
+    return items
+
+
+def _evidence(stored: Document) -> Evidence:
+    require_keys(stored, ["kind", "summary"], ["concepts", "elements", "rests_on_solver", "pairs"])
+    pairs = _rows(stored.get("pairs", []), '"pairs"')
+    if not all(map(_is_weighted_pair, pairs)):
+        raise InputError('each item of "pairs" must be [concept, concept, weight]')
+    return Evidence(
+        kind=_typed(stored["kind"], str, 'the evidence\'s "kind"'),
+        summary=_typed(stored["summary"], str, '"summary"'),
+        concepts=_labels(stored.get("concepts", []), 'the evidence\'s "concepts"'),
+        elements=_labels(stored.get("elements", []), '"elements"'),
+        rests_on_solver=_typed(stored.get("rests_on_solver", False), bool, '"rests_on_solver"'),
+        pairs=pairs,
+    )
+
+
+def _is_weighted_pair(pair: tuple[Label, ...]) -> bool:
+    return len(pair) == 3 and type(pair[2]) in (int, float)
+
+
+def _bounds(document: Document) -> tuple[Number, Number]:
+    """Each bound is stored twice. If the two differ, the stronger is kept for `verify` to judge."""
+    plain = [_plain_number(document, key) for key in ("lower_bound", "upper_bound")]
+    texts = _typed(document["exact_bounds"], list, '"exact_bounds"')
+    if len(texts) != len(plain):
+        raise InputError('"exact_bounds" must hold a lower and an upper bound')
+    exact = list(map(_exact_number, texts))
+    values = [jsonable(lower) if lower == upper else None for lower, upper in (plain, exact)]
+    if jsonable(_plain_number(document, "value")) not in values:
+        raise InputError('"value" disagrees with "lower_bound" and "upper_bound"')
+    lowers, uppers = map(_readings, plain, exact)
+    return max(lowers), min(uppers)
+
+
+def _readings(plain: Number, exact: Number) -> list[Number]:
+    """What the two forms of a bound say: one thing, unless someone has edited either."""
+    if not isinstance(plain, Fraction):
+        return [plain, exact]
+    is_rounded = exact < math.inf and float(exact) == plain
+    return [Fraction(exact)] if is_rounded else [plain, exact]
+
+
+def _plain_number(document: Document, key: str) -> Number:
+    value = document[key]
+    if value is None:
         return math.inf
-    if isinstance(rounded, int):
-        return rounded
-    if "/" not in text:
-        return Fraction(rounded)
-    exact = Fraction(*map(int, text.split("/")))
-    return exact if float(exact) == rounded else Fraction(rounded)
+    if type(value) is int:
+        return value
+    if type(value) is float and math.isfinite(value):
+        return Fraction(value)
+    raise InputError(f'"{key}" must be a number, or null; got {value!r:.60}')
+
+
+def _exact_number(text: object) -> Number:
+    if text == "inf":
+        return math.inf
+    if not isinstance(text, str) or not re.fullmatch(r"-?\d+([./]\d+)?", text):
+        raise InputError(f'an exact bound must be text such as "3" or "7/2"; got {text!r:.60}')
+    number = Fraction(text)
+    return number.numerator if number.denominator == 1 else number

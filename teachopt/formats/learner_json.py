@@ -6,7 +6,7 @@ from typing import Any
 from teachopt.catalogue.learner_for import learner_for
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.labels import as_label
+from teachopt.core.labels import as_label, checked_labels
 from teachopt.formats.documents import Document, kind_of, require_keys, well_formed
 from teachopt.formats.tables.cells import exact_number
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
@@ -47,7 +47,9 @@ def joint_from(document: Document, name: str) -> JointDistribution:
             {as_label(witness): _with_fractions(p) for witness, p in row}
             for row in document["table"]
         ]
-        table = dict(zip(map(as_label, document["concepts"]), rows, strict=True))
+        if list(map(len, rows)) != list(map(len, document["table"])):
+            raise InputError("a concept lists one witness twice")
+        table = dict(zip(checked_labels(document["concepts"], None, "concepts"), rows, strict=True))
     return JointDistribution(
         table,
         positive=examples == Examples.SETS,
@@ -59,11 +61,12 @@ def joint_from(document: Document, name: str) -> JointDistribution:
 
 def matching_learner_from(document: Document, name: str) -> ProbabilisticLearner:
     with well_formed("learner"):
-        labels = list(map(as_label, document["concepts"]))
+        labels = checked_labels(document["concepts"], None, "concepts")
         members = dict(zip(labels, document["members"], strict=True))
         teacher = dict(zip(labels, document["witnesses"], strict=True))
         concepts = ConceptClass(members, domain=document["domain"], name=document.get("name", name))
-        measure = "jdtd++" if document["examples"] == "multisets" else "jdtd+"
+        examples = one_of(document["examples"], ["sets", "multisets"], "kind of examples")
+        measure = "jdtd++" if examples == "multisets" else "jdtd+"
         return learner_for(concepts, teacher, measure)
 
 
