@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 import random
 from fractions import Fraction
 from functools import cache
@@ -16,15 +15,30 @@ from teachopt.formats.concept_json import dimension_from
 from tests import concept_oracle as oracle
 from tests import sampling_oracle
 
-KINDS = (
-    "trivial pair counting dense-subclass weighted-pairs shattered-set hall-violator "
-    "restricted-hall-violator hard-concept hard-subclass subconcepts no-variety each-concept "
-    "stages search never solver hearsay"
-).split()
+KINDS = [
+    "trivial",
+    "pair",
+    "counting",
+    "dense-subclass",
+    "weighted-pairs",
+    "shattered-set",
+    "hall-violator",
+    "restricted-hall-violator",
+    "hard-concept",
+    "hard-subclass",
+    "subconcepts",
+    "no-variety",
+    "each-concept",
+    "stages",
+    "search",
+    "never",
+    "solver",
+    "hearsay",
+]
 ODD = [None, True, False, -1, 0, 2.5, math.nan, 10**30, 10**400, "", "x", "1e999999999", [], {}]
 WORDS = ["optimal", "feasible", "infeasible", "unknown", "uniform", "inf", "1", "7/2"]
 REASONS = ["never: so", "not within 1 examples", "not within 9 examples"]
-SEED = int(os.environ.get("VDIM_SEED", "0"))
+SEED = 0
 
 
 def saved(result):
@@ -98,7 +112,7 @@ def accepted(instance, document):
     return result if verdict else None
 
 
-def edited(text, labels, rng):
+def edited(text, rng):
     for place in range(len(list(slots(json.loads(text))))):
         document = json.loads(text)
         edit_field(document, place, rng)
@@ -195,7 +209,7 @@ def test_no_false_claim_about_a_class_is_accepted(measure):
         documents = list(forged(saved(result), labels, rng))
         documents += forged(with_whole_concepts(result, concepts), labels, rng)
         if turn < 3:
-            documents += edited(saved(result), labels, rng)
+            documents += edited(saved(result), rng)
         for document in documents:
             assert_true_of_class(concepts, truth, document)
 
@@ -231,7 +245,7 @@ def test_no_false_claim_about_a_learner_is_accepted(replacement):
         verdict = to.verify(learner, dimension_from(json.loads(saved(result)), ""))
         assert (verdict.valid, verdict.proved) == (True, result.value is not None)
         text, labels = saved(result), list(learner.concepts)
-        for document in [*edited(text, labels, rng), *forged(text, labels, rng)]:
+        for document in [*edited(text, rng), *forged(text, labels, rng)]:
             claimed = accepted(learner, document)
             if claimed is not None and claimed.measure == "learner":
                 assert_true_of_learner(document, claimed, learner)
@@ -243,7 +257,7 @@ def test_no_false_claim_about_a_table_is_accepted():
     learner = to.JointDistribution(table, multisets=True, positive=True)
     text = saved(to.teach_learner(learner))
     for _ in range(3):
-        for document in [*edited(text, list(table), rng), *forged(text, list(table), rng)]:
+        for document in [*edited(text, rng), *forged(text, list(table), rng)]:
             result = accepted(learner, document)
             if result is not None and document["learner"] == learner.to_dict():
                 # Only two 1s teach "c".
