@@ -86,3 +86,10 @@ def test_learners(name):
 def test_a_matching_learner():
     learner = to.read(STORED / "matching-1.json")
     assert learner.guesses("wxyz") == ["a", "b", "c", "d"]
+
+
+def test_a_lesson_keeps_its_certificate():
+    path = STORED / "certified-lesson-1.json"
+    lesson = to.read(path)
+    assert json.loads(path.read_text("utf-8")).items() <= lesson.to_dict().items()
+    assert to.verify(TRIPS, lesson).proved

@@ -51,13 +51,16 @@ def proved_bound(instance, lesson, convert=np.asarray):
         (to.families.maze(4), 5),
         (to.families.maze(3, features="global"), 56),
         (to.families.polygon_tower(13), 7),
+        (to.families.from_set_cover([[1, 2], [2, 3], [3, 1]]), 2),
         (to.LinearInstance([[[2], [0]], [[1], [0]]], [0, 0]), 1),
         (to.LinearInstance([[[1]]], [0]), 0),
     ],
     ids=repr,
 )
 def test_the_families_carry_their_proof(instance, size, presolve):
-    assert math.ceil(proved_bound(instance, to.teach(instance, presolve=presolve))) == size
+    lesson = to.teach(instance, presolve=presolve)
+    assert math.ceil(proved_bound(instance, lesson)) == size
+    assert to.verify(instance, lesson).proved
 
 
 @pytest.mark.parametrize("width", [2, 3, 4, 7, 12])
@@ -103,6 +106,8 @@ def test_every_option_keeps_the_certificate_true(names, seed, method, presolve):
             bound = math.ceil(bound)
         assert bound <= lesson.lower_bound * (1 + 1e-12)
         assert method == "exact" or bound == pytest.approx(lesson.lower_bound)
+        is_tight = lesson.status == "optimal" and bound == pytest.approx(lesson.cost)
+        assert to.verify(instance, lesson).proved == is_tight
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -122,6 +127,9 @@ def test_a_gap_in_the_lp_is_left_to_the_solver():
     instance = to.families.from_set_cover(oracle.steiner_triples(3))
     lesson = to.teach(instance)
     assert (lesson.lower_bound, math.ceil(proved_bound(instance, lesson))) == (18, 9)
+    verdict = to.verify(instance, lesson)
+    assert (verdict.valid, verdict.proved) == (True, False)
+    assert " 9" in verdict.reason
 
 
 def test_rays_that_floats_cannot_separate_have_no_certificate():
