@@ -1,5 +1,6 @@
 """An MDP's optimal policy as an instance."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -19,7 +20,7 @@ from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
-from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
+from teachopt.core.precision import table_precision
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.repair.ties import realizable_policy
 from teachopt.problems.linear_instance import (
@@ -109,10 +110,6 @@ def from_mdp(
     state_labels = checked_labels(states, count, "states")
     action_labels = checked_labels(actions, action_count, "actions")
     offered = checked_available(available, (count, action_count))
-    # Planning is done in floats, so even whole inputs get the tolerance of float64.
-    precision = max(
-        DOUBLE_TOLERANCE, resolve_tolerance(moves, None), resolve_tolerance(payoffs, None)
-    )
     offered[list(state_indices(terminal, count, "terminal"))] = False
 
     def describe(state: int, action: int) -> str:
@@ -141,7 +138,7 @@ def from_mdp(
 
     with run.stoppable():
         with run.stage("planning"):
-            best = optimal_actions(mdp, offered[kept], precision, run)
+            best = _best_actions(mdp, offered[kept], payoffs, moves, run)
         result = instance(_features_of(features, kept, offered), best)
         if successor_features:
             sums = _successor_features(
@@ -155,6 +152,22 @@ def from_mdp(
             policy = realizable_policy(result, run) if ties == "realizable" else best.argmax(axis=1)
         return instance(result.features, policy)
     raise run.unfinished("the policy was found")
+
+
+def _best_actions(mdp: Mdp, available: Mask, payoffs: Matrix, moves: Matrix, run: Run) -> Mask:
+    """The optimal actions, with a warning if a guess about the inputs' precision made a tie."""
+    of_rewards, of_moves = table_precision(payoffs), table_precision(moves)
+    best = optimal_actions(mdp, available, (of_rewards.error, of_moves.error), run)
+    if (of_rewards.guessed or of_moves.guessed) and best.sum() > len(best):
+        errors = (
+            0 if of_rewards.guessed else of_rewards.error,
+            0 if of_moves.guessed else of_moves.error,
+        )
+        if (best != optimal_actions(mdp, available, errors, run)).any():
+            name = "rewards" if of_rewards.guessed else "transitions"
+            note = f"the {name} look like float32, and some actions tie only by that rounding"
+            warnings.warn(f"{note}; pass them as float32 if that is meant", stacklevel=3)
+    return best
 
 
 def _shape(moves: Matrix, rewards: NDArray[Any]) -> tuple[int, int]:

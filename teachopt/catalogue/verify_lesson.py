@@ -1,5 +1,9 @@
 """`verify` for a policy: which question an answer is held to."""
 
+from teachopt.core.labels import listed
+from teachopt.core.precision import row_precision
+from teachopt.problems.linear_instance import feature_rows
+from teachopt.results.lesson import tolerance_of
 from collections.abc import Mapping
 from dataclasses import fields, replace
 
@@ -27,8 +31,20 @@ def verify_lesson(
 ) -> Verdict:
     """`asked` has the keywords that the caller gave."""
     with run.stoppable(), run.stage("verify"):
-        return _verdict(instance, answer, asked, run)
+        verdict = _verdict(instance, answer, asked, run)
+        has_tolerance = "tolerance" in asked or tolerance_of(answer) is not None
+        if verdict and not has_tolerance and isinstance(instance, LinearInstance):
+            return _naming_any_guess(instance, verdict)
+        return verdict
     raise run.unfinished("the check was complete")
+
+
+def _naming_any_guess(instance: LinearInstance, verdict: Verdict) -> Verdict:
+    guessed = row_precision(feature_rows(instance), None, instance.available).guessed
+    if not guessed:
+        return verdict
+    note = f"the features [{listed(guessed)}] were taken for rounded float32; see tolerance"
+    return replace(verdict, reason=f"{verdict.reason}; {note}")
 
 
 def _verdict(

@@ -11,6 +11,7 @@ from teachopt.core.matrices import (
     EPSILON,
     Floats,
     Indices,
+    Mask,
     Matrix,
     column_max,
     dense,
@@ -20,7 +21,7 @@ from teachopt.core.matrices import (
     row_max,
     take_rows,
 )
-from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance
+from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
 
 # Soundness constants: the proofs rest on these.
 
@@ -124,27 +125,47 @@ class Cone:
         return self.column_scale if self.exact else np.ones(self.width)
 
 
-def cone_of_vectors(vectors: Matrix, tolerance: float | None) -> Cone:
+def cone_of_vectors(vectors: Matrix, precision: Precision) -> Cone:
     vectors = in_best_storage(vectors)
-    error = resolve_tolerance(vectors, tolerance)
-    return scaled_cone(vectors.astype(np.float64 if error else np.int64, copy=False), error)
+    if precision.error == 0:
+        return scaled_cone(vectors.astype(np.int64, copy=False))
+    raw = vectors.astype(np.float64, copy=False)
+    if precision.error <= DOUBLE_TOLERANCE or (precision.errors == precision.error).all():
+        return scaled_cone(raw, precision)
+    return scaled_cone(raw, precision, times_columns(abs(raw), error_shares(precision)))
 
 
-def scaled_cone(raw: Matrix, error: float = 0.0, magnitude: Matrix | None = None) -> Cone:
-    """Scale `raw`, each of whose entries may be off by `error` times its `magnitude`.
+def error_shares(precision: Precision) -> Floats:
+    """Each column's error as a share of the largest. Whole ones get room for our own rounding."""
+    least = min(precision.error, DOUBLE_TOLERANCE)
+    return np.maximum(precision.errors, least) / precision.error
+
+
+def times_columns(matrix: Matrix, factors: Floats | Mask) -> Matrix:
+    """Multiply each column by its factor. A sparse matrix stays sparse."""
+    product = matrix * factors
+    return sparse.csr_array(product) if sparse.issparse(product) else product
+
+
+def scaled_cone(
+    raw: Matrix, precision: Precision | None = None, magnitude: Matrix | None = None
+) -> Cone:
+    """Scale `raw`, each of whose entries may be off by `precision.error` times its `magnitude`.
 
     A row's noise is the largest of those allowances, scaled as its entry is. Without `magnitude`
-    an entry stands for its own, and the noise is `error`.
+    an entry stands for its own, and the noise is that error. Without `precision`, `raw` is exact.
     """
+    error = precision.error if precision else 0.0
     column_scale, row_scale, unit, least_entry = _choose_scaling(raw, error)
     noise = np.full(len(row_scale), error)
     if magnitude is not None:
         largest = row_max(divide_columns(magnitude, column_scale))
         noise *= largest / np.where(row_scale > 0, row_scale, 1)
-    if least_entry <= error:
-        # What is left of a zero, such as sin(π).
+    if precision and least_entry <= error:
+        # What is left of a zero, such as sin(π), by the error of its own column.
         values = entries(unit)
-        values[abs(values) <= error] = 0
+        errors = precision.errors[unit.indices] if sparse.issparse(unit) else precision.errors
+        values[abs(values) <= errors] = 0
     if sparse.issparse(unit):
         unit.eliminate_zeros()
     return Cone(raw, unit, noise, column_scale, row_scale)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, in_best_storage, scaled_cone
+from teachopt.cones.cone import Cone, error_shares, in_best_storage, scaled_cone, times_columns
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DIFFERENCES, require_within
-from teachopt.core.matrices import Indices, Mask, Matrix, entries, take_rows
-from teachopt.core.precision import DOUBLE_TOLERANCE, resolve_tolerance, whole_columns
+from teachopt.core.matrices import Indices, Matrix, entries, take_rows
+from teachopt.core.precision import DOUBLE_TOLERANCE, Precision, row_precision
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 # A short float's default tolerance is 2ε, but storing a number rounds it by at most ε/2. So an
@@ -20,12 +20,22 @@ _OFFSET_SHARE = 0.25
 
 @dataclass(frozen=True)
 class Differences:
-    """φ(s, best) − φ(s, other) for every state, with the feature rows each came from."""
+    """φ(s, best) − φ(s, other) for every state, with the feature rows each came from.
+
+    Attributes
+    ----------
+    precision
+        How far each feature was trusted.
+    guessed
+        The columns of float64 that were taken for widened float32. Usually there are none.
+    """
 
     cone: Cone
     state: Indices
     best: Indices
     other: Indices
+    precision: Precision
+    guessed: tuple[int, ...]
 
 
 def differences(
@@ -56,44 +66,36 @@ def pair_differences(
             len(state) * features.shape[1], MAX_ARRAY_CELLS, "cells in difference vectors"
         )
     first_row = state * len(instance.actions)
-    cone = _subtract_rows(features, first_row + action, first_row + other, tolerance)
-    return Differences(cone, state, action, other)
+    precision = row_precision(features, tolerance, instance.available)
+    high, low = take_rows(features, first_row + action), take_rows(features, first_row + other)
+    cone = _subtract(high, low, precision, is_default=tolerance is None)
+    return Differences(cone, state, action, other, precision, precision.guessed)
 
 
-def _subtract_rows(
-    features: Matrix, high_rows: Indices, low_rows: Indices, tolerance: float | None
-) -> Cone:
-    """The cone of high − low, where an entry may be off by the tolerance times |high| + |low|.
+def _subtract(high: Matrix, low: Matrix, precision: Precision, *, is_default: bool) -> Cone:
+    """The cone of high − low, where an entry may be off by its error times |high| + |low|.
 
-    The default tolerance charges less for an offset in short floats, and none in integers.
+    An offset costs nothing in whole numbers, and by default costs less in short floats.
     """
-    error = resolve_tolerance(features, tolerance)
-    is_exact = error == 0
-    dtype = np.int64 if is_exact or features.dtype.kind != "f" else np.float64
-    high = take_rows(features, high_rows).astype(dtype, copy=False)
-    low = take_rows(features, low_rows).astype(dtype, copy=False)
+    whole = precision.errors == 0
+    dtype = np.int64 if whole.all() or high.dtype.kind != "f" else np.float64
+    high, low = high.astype(dtype, copy=False), low.astype(dtype, copy=False)
     raw = high - low
-    if is_exact:
+    if whole.all():
         return scaled_cone(raw)
+    if whole.any() and not entries(times_columns(raw, ~whole)).any():
+        # No fraction differs. Subtract again in integers, since floats round past 2⁵³.
+        high, low = (times_columns(side, whole).astype(np.int64) for side in (high, low))
+        return scaled_cone(high - low)
 
     magnitude = abs(high).astype(np.float64, copy=False) + abs(low)
-    if tolerance is None:
-        is_short_float = error > DOUBLE_TOLERANCE
-        if is_short_float:
-            # The offset is magnitude − |raw|.
-            magnitude = magnitude * _OFFSET_SHARE + abs(raw) * (1 - _OFFSET_SHARE)
-        elif (whole := whole_columns(features)).any():
-            fractions_differ = entries(_keep(raw, ~whole)).any()
-            if not fractions_differ:
-                return scaled_cone(raw.astype(np.int64))
-            # Integers subtract exactly, however large their shared offset.
-            magnitude = _keep(magnitude, ~whole) + _keep(abs(raw), whole)
-    significant = abs(raw) > error * magnitude
-    raw = _keep(raw, significant).astype(np.float64)
-    magnitude = _keep(magnitude, significant)
-    return scaled_cone(raw, error, magnitude)
-
-
-def _keep(matrix: Matrix, where: Mask | Matrix) -> Matrix:
-    """Zero all but these columns or cells. Unlike `np.where`, a product keeps a matrix sparse."""
-    return matrix * where
+    short = (precision.errors > DOUBLE_TOLERANCE) & is_default
+    if whole.any() or short.any():
+        # The offset is magnitude − |raw|.
+        charged = np.select([whole, short], [0, _OFFSET_SHARE], 1)
+        shares = error_shares(precision)
+        magnitude = times_columns(magnitude, shares * charged)
+        magnitude += times_columns(abs(raw), shares * (1 - charged))
+    significant = abs(raw) > precision.error * magnitude
+    # Unlike `np.where`, a product keeps a matrix sparse.
+    return scaled_cone((raw * significant).astype(np.float64), precision, magnitude * significant)

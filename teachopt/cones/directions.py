@@ -72,7 +72,14 @@ def _find_leaders(cone: Cone) -> Indices:
         if quiet_rounds == _QUIET_ROUNDS:
             break
         candidates, part = candidates[unmerged], part.rows(unmerged)
-    return _follow_to_roots(leader)
+    roots = _follow_to_roots(leader)
+    # Each link of a chain is within noise, but its ends may not be. Such rows start afresh.
+    chained = np.flatnonzero(roots != leader)
+    if len(chained):
+        strays = chained[~_agree(cone, chained, roots[chained])]
+        if len(strays):
+            roots[strays] = strays[_find_leaders(cone.rows(strays))]
+    return roots
 
 
 def _follow_to_roots(leader: Indices) -> Indices:

@@ -1,5 +1,6 @@
 """From vectors to extreme rays: merge, check realizability, presolve, then ask the model."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,6 +18,7 @@ from teachopt.cones.presolve.hull import decide_by_hull
 from teachopt.cones.presolve.nearest import decide_by_nearest_points
 from teachopt.cones.presolve.section import Section, centered
 from teachopt.cones.proofs import Inside
+from teachopt.cones.readings import is_realizable, precision_note, rays_differ, with_note
 from teachopt.cones.realizability import interior_or_conflict
 from teachopt.cones.separators import Keep, Separators
 from teachopt.core.arrays import numeric_matrix, require_finite
@@ -24,6 +26,7 @@ from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
+from teachopt.core.precision import row_precision
 from teachopt.core.status import Status
 from teachopt.results.extreme_rays import ExtremeRays
 from teachopt.solvers.run import Run
@@ -102,16 +105,26 @@ def extreme_rays(
     if matrix.ndim != 2:
         raise InputError(f"vectors must have shape (n, d); got shape {matrix.shape}")
     require_finite(matrix, "vectors", lambda row: f"row {row}")
-    cone = cone_of_vectors(matrix, tolerance)
+    precision = row_precision(matrix, tolerance)
+    cone = cone_of_vectors(matrix, precision)
     rows = np.flatnonzero(cone.row_scale)
+
+    def as_given() -> Cone:
+        return _restricted(cone_of_vectors(matrix, row_precision(matrix, 0)), rows)
 
     def conflict(cancelling: Indices) -> NotRealizableError:
         found = np.sort(rows[cancelling]).tolist()
-        return NotRealizableError(f"the cone holds a line: rows {listed(found)} cancel", found)
+        error = NotRealizableError(f"the cone holds a line: rows {listed(found)} cancel", found)
+        note = precision_note(precision, lambda second: is_realizable(as_given(), second), run)
+        return with_note(error, note)
 
     directions = find_rays(_restricted(cone, rows), conflict, run)
     status = Status.UNKNOWN
     if directions is not None:
+        if note := precision_note(
+            precision, lambda second: rays_differ(directions, as_given(), find_rays, second), run
+        ):
+            warnings.warn(note, stacklevel=2)
         rows = rows[directions.first_rows(directions.alive)]
         status = Status.OPTIMAL if directions.settled else Status.FEASIBLE
     stats = frozen_mapping(run.stats())
@@ -161,7 +174,7 @@ def _restricted(cone: Cone, rows: Indices) -> Cone:
 
 def _decide_blocks(directions: Directions, run: Run) -> None:
     whole = directions.cone
-    directions.extreme[:] = alone_in_sign(whole)
+    directions.extreme[:] = alone_in_sign(whole, directions.interior)
     for rows, columns in blocks(whole, ~directions.extreme):
         run.check()
         cone = _restricted(whole, rows)

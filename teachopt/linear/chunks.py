@@ -4,25 +4,28 @@ A ray of the whole is a ray of its own chunk. So a chunk can be replaced by a fe
 the cheapest allowed one for each way of covering its rays, and any that keep a ray in sight.
 """
 
+import warnings
 from collections.abc import Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from teachopt.cones.readings import RoundingConflictError, with_note
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices
-from teachopt.core.precision import resolve_tolerance
+from teachopt.core.precision import Precision, row_precision
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
 from teachopt.linear.lessons import find_lesson, question_of, unknown_lesson
-from teachopt.linear.problem import teaching_problem
+from teachopt.linear.problem import TeachingProblem, problem_and_note
 from teachopt.problems.chunked_instance import (
     Chunk,
     ChunkedInstance,
     loaded_chunk,
+    lost_precision,
     merged_instance,
     sized_chunks,
 )
@@ -63,13 +66,16 @@ class _Remnant:
     end
         The index, in the whole, after the chunk's last state.
     precision
-        The relative error of the chunk's features. Zero when they are exact.
+        How far the chunk's features were trusted.
+    note
+        A warning about that, which a worker could not show to the user.
     """
 
     states: Indices
     instance: LinearInstance
     end: int
-    precision: float
+    precision: Precision
+    note: str | None
 
 
 def teach_in_chunks(
@@ -92,14 +98,20 @@ def teach_in_chunks(
     checked_constraints(remnants[-1].end, **asked)
 
     ids = np.concatenate([remnant.states for remnant in remnants])
-    precision = max(remnant.precision for remnant in remnants)
+    precisions = [remnant.precision for remnant in remnants]
     parts = [remnant.instance for remnant in remnants]
     labels = [label for part in parts for label in part.states]
-    merged = merged_instance(parts, labels, chunked.name, exact=precision == 0)
-    if resolve_tolerance(feature_rows(merged), tolerance) < precision:
-        # Too few states are left to show how coarse the chunks were.
-        tolerance = precision
+    merged = merged_instance(
+        parts, labels, chunked.name, exact=not any(each.error for each in precisions)
+    )
+    note = next((remnant.note for remnant in remnants if remnant.note), None)
     try:
+        if tolerance is None and (inherited := lost_precision(merged, precisions)):
+            tolerance = inherited.error
+            if inherited.is_doubtful:
+                note = problem_and_note(merged, tolerance, run, inherited=inherited)[1] or note
+        if note:
+            warnings.warn(note, stacklevel=3)
         lesson = find_lesson(
             merged,
             _restricted(constraints, ids),
@@ -111,7 +123,7 @@ def teach_in_chunks(
         )
     except NotRealizableError as error:
         part = sub_instance(merged, np.array(error.states))
-        raise _conflict_error(part, ids[list(error.states)]) from None
+        raise _conflict_error(part, ids[list(error.states)], error) from None
     return replace(
         lesson,
         states=tuple(ids[list(lesson.states)].tolist()),
@@ -157,31 +169,35 @@ def _reduced(task: _Task, run: Run) -> _Remnant:
     has_default_labels = chunk.states == range(task.size)
     first_label = task.start if has_default_labels else None
     try:
-        kept = _worth_keeping(chunk, task, run)
+        problem, note = problem_and_note(chunk, task.tolerance, run)
     except NotRealizableError as error:
         states = np.array(error.states)
         raise _conflict_error(
-            sub_instance(chunk, states, first_label), task.start + states
+            sub_instance(chunk, states, first_label), task.start + states, error
         ) from None
+    kept = _worth_keeping(chunk, task, problem)
     return _Remnant(
         states=task.start + kept,
         instance=sub_instance(chunk, kept, first_label),
         end=task.start + task.size,
-        precision=resolve_tolerance(feature_rows(chunk), task.tolerance),
+        precision=row_precision(feature_rows(chunk), task.tolerance, chunk.available),
+        note=note,
     )
 
 
-def _conflict_error(part: LinearInstance, states: Indices) -> NotRealizableError:
+def _conflict_error(
+    part: LinearInstance, states: Indices, cause: NotRealizableError
+) -> NotRealizableError:
     """`part` has just the conflicting states, and `states` are their indices in the whole."""
     noun = "states" if len(states) > 1 else "state"
-    return NotRealizableError(
+    error = NotRealizableError(
         f"the policy is not realizable: no weight picks the target in {noun} {listed(part.states)}",
         states,
     )
+    return with_note(error, cause.note if isinstance(cause, RoundingConflictError) else None)
 
 
-def _worth_keeping(chunk: LinearInstance, task: _Task, run: Run) -> Indices:
-    problem = teaching_problem(chunk, task.tolerance, run)
+def _worth_keeping(chunk: LinearInstance, task: _Task, problem: TeachingProblem | None) -> Indices:
     if problem is None:
         return np.arange(task.size)
     constraints = task.constraints

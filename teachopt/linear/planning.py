@@ -12,9 +12,12 @@ from teachopt.solvers.run import Run
 _SWEEPS = 50
 
 
-def optimal_actions(mdp: Mdp, available: Mask, precision: float, run: Run) -> Mask:
+def optimal_actions(
+    mdp: Mdp, available: Mask, precision: float | tuple[float, float], run: Run
+) -> Mask:
     """The actions whose value is the best, up to what an error of `precision` could change.
 
+    A pair gives the relative error of the rewards, and then that of the probabilities.
     Policy iteration ends on a policy that no action improves, which is its own certificate.
     """
     values = np.zeros(len(available)) if run.presolve else _values_by_model(mdp, available, run)
@@ -41,12 +44,18 @@ def optimal_actions(mdp: Mdp, available: Mask, precision: float, run: Run) -> Ma
 
 
 def _error_bounds(
-    mdp: Mdp, policy: Indices, values: Floats, action_values: Floats, precision: float
+    mdp: Mdp,
+    policy: Indices,
+    values: Floats,
+    action_values: Floats,
+    precision: float | tuple[float, float],
 ) -> Floats:
     """How far each action value may be off, given the `values` computed for this policy."""
     # One step's error: our own rounding, then the error in the rewards and probabilities.
     errors = DOUBLE_TOLERANCE * mdp.ahead(abs(values))
-    errors += precision * (abs(mdp.rewards) + _spread(mdp, values))
+    # Planning is done in floats, so even whole inputs get the tolerance of float64.
+    of_rewards, of_moves = np.maximum(precision, np.full(2, DOUBLE_TOLERANCE))
+    errors += of_rewards * abs(mdp.rewards) + of_moves * _spread(mdp, values)
     bellman_residual = abs(action_values[np.arange(len(policy)), policy] - values)
     # Each term's error is carried along the policy, so a tiny value has a tiny allowance.
     errors += mdp.ahead(mdp.discounted(policy, errors + bellman_residual[:, None]))

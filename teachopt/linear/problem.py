@@ -1,5 +1,6 @@
 """An instance reduced to its directions, and the set cover that they pose."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,12 +9,14 @@ import numpy as np
 
 from teachopt.cones.differences import Differences, differences
 from teachopt.cones.rays import Directions, find_rays
+from teachopt.cones.readings import is_realizable, precision_note, rays_differ, with_note
 from teachopt.cones.realizability import conflicting_owners
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices, Mask, Matrix
-from teachopt.core.precision import COARSE_NOISE
+from teachopt.core.precision import COARSE_NOISE, Precision
 from teachopt.covering.problem import incidence_matrix
+from teachopt.linear.repair.conflicts import states_to_drop
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
@@ -43,16 +46,55 @@ class TeachingProblem:
 def teaching_problem(
     instance: LinearInstance, tolerance: float | None, run: Run, dropped: Sequence[int] = ()
 ) -> TeachingProblem | None:
-    """Find the extreme rays. None if the run stopped before realizability was settled."""
+    """Find the extreme rays. None if the run stopped before realizability was settled.
+
+    Warns if they depend on a doubtful reading of the features' precision.
+    """
+    problem, note = problem_and_note(instance, tolerance, run, dropped)
+    if note:
+        warnings.warn(note, stacklevel=4)
+    return problem
+
+
+def problem_and_note(
+    instance: LinearInstance,
+    tolerance: float | None,
+    run: Run,
+    dropped: Sequence[int] = (),
+    inherited: Precision | None = None,
+) -> tuple[TeachingProblem | None, str | None]:
+    """As `teaching_problem`, with its warning as text. `inherited` is what chose `tolerance`."""
+
+    def fits_as_given(second: Run) -> bool:
+        return is_realizable(differences(instance, 0, dropped).cone, second)
+
     with run.stoppable():
         run.check()
         with run.stage("differences"):
             found = differences(instance, tolerance, dropped)
-        require_distinguishable(instance, found)
-        directions = find_rays(found.cone, partial(_conflict_error, instance, found, run), run)
+        precision = inherited or found.precision
+        try:
+            require_distinguishable(instance, found)
+            directions = find_rays(found.cone, partial(_conflict_error, instance, found, run), run)
+        except NotRealizableError as error:
+            raise with_note(error, precision_note(precision, fits_as_given, run)) from None
         if directions is not None:
-            return TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
-    return None
+            problem = TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
+            return problem, precision_note(precision, partial(_differs_as_given, problem), run)
+    return None, None
+
+
+def _differs_as_given(problem: TeachingProblem, run: Run) -> bool | None:
+    """Whether the numbers as given have other rays, or need fewer states set aside."""
+    instance, dropped = problem.instance, problem.dropped.tolist()
+    as_given = differences(instance, 0, dropped).cone
+    differs = rays_differ(problem.directions, as_given, find_rays, run)
+    if differs is not False or not dropped:
+        return differs
+    fewest, _ = states_to_drop(instance, 0, run)
+    if len(fewest) < len(dropped):
+        return True
+    return None if run.stopped else False
 
 
 def require_distinguishable(instance: LinearInstance, found: Differences) -> None:

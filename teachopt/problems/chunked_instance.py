@@ -1,5 +1,6 @@
 """An instance too large for memory, given a chunk of states at a time."""
 
+from teachopt.core.precision import Precision, inherited_precision, row_precision
 import mmap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -191,3 +192,14 @@ def _build_chunk(parts: list[_Rows]) -> LinearInstance:
     """From the rows of the features, the policy and, if it was given, `available`."""
     features, policy, *available = (part() if callable(part) else part for part in parts)
     return LinearInstance(features, policy, available=available[0] if available else None)
+
+
+def lost_precision(merged: LinearInstance, precisions: list[Precision]) -> Precision | None:
+    """The chunks' precision, if too few states are left to show how coarse they were."""
+    features = feature_rows(merged)
+    inherited = inherited_precision(features, precisions)
+    if inherited and row_precision(features, None, merged.available).error < inherited.error:
+        return inherited
+    return None
+
+

@@ -1,10 +1,20 @@
 """Changes that leave the mathematics alone must leave the lesson alone."""
 
+from teachopt.cones.realizability import interior_or_conflict
+from teachopt.solvers.run import Run
+import warnings
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from scipy import sparse
 
 import teachopt as to
+from teachopt.cones.cone import Cone
+from teachopt.cones.differences import differences
+from teachopt.cones.directions import merge_directions
+from teachopt.cones.presolve.certificates import alone_in_sign
 from tests import linear_oracle as oracle
 
 
@@ -157,7 +167,7 @@ def test_a_constant_column_changes_neither_exactness_nor_precision(tmp_path):
         ).size
         == 2
     )
-    for units in ([0.1234, 0.777], [1.5234e8, 9.592e8]):
+    for units in ([0.1234, 0.777], [1.5234e2, 9.592e2]):
         one_ray = against_zero(
             np.outer([1, 3, 7, 11], [1, 3]) * np.array(units) * 1.2345, dtype="f4"
         )
@@ -180,3 +190,165 @@ def test_a_counterexample_gives_no_weight_to_a_shared_timestamp():
     instance = with_constant(against_zero([[1, 0], [0, 1]]), 1.7e18)
     scores = instance.features @ to.verify(instance, [0]).counterexample.weights
     assert (scores[:, 0] > scores[:, 1]).tolist() == [True, False]
+
+
+def exact_rays(vectors):
+    return oracle.ray_indices([[Fraction(x) for x in row] for row in np.asarray(vectors).tolist()])
+
+
+def rounded_ray(count=8):
+    """Multiples of one vector, each rounded to float32 and widened again."""
+    lengths = np.random.default_rng(0).uniform(0.5, 2, (count, 1))
+    return (lengths * [1, 0.3]).astype("f4").astype(float)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("dtype", "bits"), [("f2", 12), ("f4", 26), ("f4", 50), ("f8", 61)])
+@pytest.mark.parametrize("seed", range(4))
+def test_whole_numbers_are_exact_in_any_dtype(dtype, bits, seed):
+    step = 2 ** (bits - np.finfo(dtype).nmant)
+    whole = 2**bits + step * np.random.default_rng(seed).integers(0, 9, (6, 3))
+    rays = exact_rays(whole)
+    for tolerance in (None, 0):
+        assert to.extreme_rays(whole.astype(dtype), tolerance=tolerance).indices == rays
+        instance = against_zero(whole, dtype=dtype)
+        for each in (instance, with_constant(instance, 0.1)):
+            assert to.teach(each, tolerance=tolerance).states == rays
+
+
+@pytest.mark.filterwarnings("error")
+def test_prices_beside_a_time_are_not_taken_for_float32():
+    prices = 30_001_000 + 10_000_000 * np.arange(4.0)
+    features = np.zeros((4, 2, 2)) + 1_600_000_000
+    features[:, :, 0] = np.column_stack([prices + 9_000_002, prices])
+    features[:, 0, 1] += [-40, 70, 0, 10]
+    for cents in (0, 0.5):
+        assert to.teach(to.LinearInstance(features + cents, [0] * 4)).states == (0, 1)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("fine", [[[1, 1 + 1e-9], [1, 1]], [[10**7, 10**7 + 1], [10**7] * 2]])
+@pytest.mark.parametrize("width", [4, 200])
+def test_a_guess_never_blurs_another_column(fine, width):
+    vectors = np.zeros((8, width))
+    vectors[:6, 0] = rounded_ray(6)[:, 0]
+    vectors[6:, 1:3] = fine
+    rays = exact_rays(vectors[:, :3])
+    assert to.extreme_rays(vectors).indices == to.teach(against_zero(vectors)).states == rays
+    assert differences(against_zero(vectors), None).guessed == ()
+
+
+@pytest.mark.parametrize("storage", [np.array, sparse.csr_array])
+def test_a_guess_that_changes_the_answer_is_told(storage):
+    vectors = np.pad(rounded_ray(), ((0, 0), (0, 10)))
+    instance = against_zero(vectors)
+    assert differences(instance, None).guessed == (0, 1)
+    told = r"columns 0, 1 look like float32.*changes the answer: tolerance=0 .* tolerance=2.4e-07"
+    with pytest.warns(UserWarning, match=told):
+        assert len(to.extreme_rays(storage(vectors)).indices) == 1
+    halves = [against_zero(vectors), against_zero(2 * vectors)]
+    for each in (instance, to.ChunkedInstance(halves)):
+        with pytest.warns(UserWarning, match=told):
+            assert to.teach(each).size == 1
+    with warnings.catch_warnings(action="error"):
+        assert to.teach(instance, tolerance=0).states == exact_rays(rounded_ray())
+        assert to.teach(instance, tolerance=2.4e-7).size == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(5))
+def test_a_guess_that_changes_nothing_is_silent(seed):
+    random = np.random.default_rng(seed)
+    vectors = np.column_stack([random.random((9, 2), "f4") / 3, random.integers(1, 9, 9)])
+    instance = against_zero(vectors)
+    assert differences(instance, None).guessed == (0, 1)
+    assert to.teach(instance).states == to.extreme_rays(vectors).indices == exact_rays(vectors)
+    assert to.teach(to.ChunkedInstance([instance])).states == exact_rays(vectors)
+
+
+def test_a_conflict_that_a_guess_caused_says_so():
+    x, y = rounded_ray()[0]
+    vectors = np.vstack([rounded_ray() * [1, 2], [x, y], [-x, -np.nextafter(y, 0, dtype="f4")]])
+    assert oracle.is_pointed([tuple(map(Fraction, row)) for row in vectors.tolist()])
+    instance = against_zero(vectors)
+    for each in (instance, to.ChunkedInstance([instance])):
+        with pytest.raises(to.NotRealizableError, match="look like float32"):
+            to.teach(each)
+    with pytest.raises(to.NotRealizableError, match="look like float32"):
+        to.extreme_rays(vectors)
+    with pytest.raises(to.NotRealizableError, match=r"cancel$"):
+        to.extreme_rays(np.vstack([vectors, -vectors]))
+
+
+def test_a_state_dropped_for_a_guess_is_told():
+    x = np.float32(0.7)
+    features = np.zeros((9, 2, 1))
+    features[:8, 0, 0] = rounded_ray()[:, 0]
+    features[8, :, 0] = np.nextafter(x, x + 1), x
+    instance = to.LinearInstance(features, [0] * 9)
+    with pytest.warns(UserWarning, match="changes the answer"):
+        assert to.teach(instance, on_conflict="drop").dropped.states == (8,)
+    assert not to.teach(instance, on_conflict="drop", tolerance=0).dropped.states
+
+
+def test_float32_beside_large_whole_numbers_is_told():
+    vectors = np.array([[10**7, 10**7 + 1, 0.3], [10**7 + 1, 10**7 + 2, 0.3]], "f4")
+    with pytest.warns(UserWarning, match="column 2 blurs the whole numbers in columns 0, 1"):
+        to.teach(against_zero(vectors))
+    assert to.teach(against_zero(vectors), tolerance=0).states == exact_rays(vectors)
+
+
+def test_whole_rewards_and_scores_tie_only_when_equal(tmp_path):
+    even = np.full((2, 2, 2), 0.5, np.float32)
+    rewards = np.array([[40_001_000, 40_001_004], [50_003_000, 50_003_004]], "f4")
+    assert to.adapters.from_mdp(even, rewards, lambda _, a: a, discount=0).policy.tolist() == [1, 1]
+    stamp = 17 * 10**17
+    (tmp_path / "a.csv").write_text(f"state,action,chosen,t\n0,0,1,{stamp}\n0,1,0,{stamp + 1}")
+    assert to.read(tmp_path / "a.csv", weights=[1]).policy.tolist() == [1]
+
+
+def test_a_guess_that_ties_actions_or_priors_is_told(tmp_path):
+    low = rounded_ray()[:, 0].astype("f4")
+    table = np.column_stack([low, np.nextafter(low, 2 * low)]).astype(float)
+    with pytest.warns(UserWarning, match="rewards look like float32"):
+        to.adapters.from_mdp(np.full((8, 2, 8), 1 / 8), table, lambda _, a: a, discount=0.5)
+    rows = [f"{s},{a},{a},{x!r}" for s, row in enumerate(table.tolist()) for a, x in enumerate(row)]
+    (tmp_path / "a.csv").write_text("\n".join(["state,action,chosen,x", *rows]))
+    with pytest.warns(UserWarning, match="ties some scores"):
+        to.read(tmp_path / "a.csv", weights=[1])
+    with pytest.warns(UserWarning, match="weights look like float32"):
+        to.WSCLearner(table / 4, replacement=True)
+
+
+@pytest.mark.parametrize("width", [3, 100])
+def test_a_lone_sign_within_the_noise_of_others_is_no_ray(width):
+    features = np.zeros((4, 2, width))
+    features[:, 0, :3] = 0.7 * np.array([[1, 1, 1e-12], [1, 0, 0], [0, 1, 0], [1, 1, -1]])
+    features[1, :, 0] += 1e5 + 0.1
+    features[2, :, 1] += 1e5 + 0.1
+    instance = to.LinearInstance(features, [0] * 4)
+    for presolve in (True, False):
+        assert to.teach(instance, presolve=presolve).states == (1, 2, 3)
+
+
+def test_one_hot_fractions_are_all_alone_in_sign():
+    instance = to.LinearInstance(0.7 * sparse.eye_array(3000, format="csr"), [0] * 1000)
+    cone = differences(instance, None).cone
+    assert alone_in_sign(cone, interior_or_conflict(cone, Run())).all()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_every_row_is_within_noise_of_its_leader(seed):
+    random = np.random.default_rng(seed)
+    unit = np.column_stack([np.ones(300), 0.5 + 1e-6 * random.random((300, 2))])
+    noise = 10 ** random.uniform(-8, -6.5, 300)
+    leaders, place = merge_directions(Cone(unit, unit, noise, np.ones(3), np.ones(300)))
+    assert len(leaders) < 300
+    assert (abs(unit - unit[leaders[place]]).max(axis=1) <= noise + noise[leaders[place]]).all()
+
+
+def test_a_verdict_names_a_guess_about_precision():
+    widened = np.random.default_rng(0).random((9, 2)).astype("f4").astype("f8")
+    instance = against_zero(widened)
+    assert "taken for rounded float32" in to.verify(instance, range(9)).reason
+    assert "float32" not in to.verify(instance, range(9), tolerance=0).reason

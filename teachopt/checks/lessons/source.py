@@ -1,5 +1,6 @@
 """An instance, whole or in chunks, as the parts that a check looks at."""
 
+from teachopt.problems.chunked_instance import lost_precision
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from teachopt.checks.lessons.question import Question, among
 from teachopt.core.errors import InputError
 from teachopt.core.labels import ComputedLabels, Label
 from teachopt.core.matrices import Indices, Mask
-from teachopt.core.precision import resolve_tolerance
+from teachopt.core.precision import Precision, row_precision
 from teachopt.problems.chunked_instance import (
     Chunk,
     ChunkedInstance,
@@ -64,17 +65,17 @@ class Chunks:
         if self.count == 0:
             raise InputError("there are no chunks")
         self._tolerance: float | None = None
-        self._precision = 0.0
+        self._precisions: list[Precision] = []
 
     def holding(self, states: Sequence[int], question: Question) -> Part:
         """A part with these states, and with state 0, since an instance is never empty."""
-        self._tolerance, self._precision = question.tolerance, 0.0
+        self._tolerance, self._precisions = question.tolerance, []
         pieces: list[Piece] = []
         for number, (start, chunk) in enumerate(self._loaded()):
             first = pieces[0].instance if pieces else chunk
             require_like_first(chunk, number, first.features.shape[-1], first.actions)
-            precision = resolve_tolerance(feature_rows(chunk), question.tolerance)
-            self._precision = max(self._precision, precision)
+            precision = row_precision(feature_rows(chunk), question.tolerance, chunk.available)
+            self._precisions.append(precision)
             ids = start + np.arange(len(chunk.states))
             places = np.flatnonzero(among(ids, [0, *states]))
             if len(places):
@@ -105,12 +106,12 @@ class Chunks:
         merged = merged_instance(
             [piece.instance for piece in pieces],
             ComputedLabels(len(ids), label),
-            exact=self._precision == 0,
+            exact=not any(precision.error for precision in self._precisions),
         )
         tolerance = self._tolerance
-        if resolve_tolerance(feature_rows(merged), tolerance) < self._precision:
+        if tolerance is None and (lost := lost_precision(merged, self._precisions)):
             # As in teaching, the least precise chunk sets the tolerance.
-            tolerance = self._precision
+            tolerance = lost.error
         return Part(merged, ids, tolerance, (), self._run)
 
     def _sized(self) -> Iterator[tuple[int, Chunk]]:

@@ -1,5 +1,6 @@
 """`teachopt verify`."""
 
+from teachopt.cli.exits import note
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -57,6 +58,8 @@ def verify(
         for verdict in verdicts
     ]
     report(verdicts, rows, "".join(map(_verdict_text, verdicts)), style, output)
+    if all(verdict.proved for verdict in verdicts):
+        note(answer, "proved: every claim was rechecked by arithmetic alone")
     return Exit.ANSWERED if all(verdicts) else Exit.NO
 
 

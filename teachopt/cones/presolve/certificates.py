@@ -34,9 +34,8 @@ _TURN_TOLERANCE = 0.25
 
 # Safety factors: the argument fixes a least value, and the excess is a choice.
 
-# An entry must exceed one noise for its sign to be certain. The other three are room for the noise
-# of the rows that might combine to give it. `alone_in_sign` does not measure that, so it may keep
-# a row that lies within the noise of much noisier ones.
+# With n, h and ρ as in `alone_in_sign`, `verify` allows a combination 2 (n + ρh) / (1 − 2ρ). That
+# is at most 4 (n + ρh) while ρ ≤ 1/4.
 _SURE_SIGN_NOISES = 4
 # A factor of 1 gives the first-order bound in `convex_polygon`. The rest is room for higher orders,
 # and for the rounding of the normal.
@@ -64,28 +63,42 @@ def is_interior(cone: Cone, weight: Floats) -> bool:
     return bool((cone.unit @ weight > product_error(cone, weight)).all())
 
 
-def alone_in_sign(cone: Cone) -> Mask:
+def alone_in_sign(cone: Cone, interior: Floats) -> Mask:
     """Rows that are the only positive, or the only negative, one in some column.
 
-    The certificate is a column j with ψⱼ > 4 noise(ψ) and ψ'ⱼ ≤ 0 for every other row ψ', or the
-    same with signs reversed. No non-negative combination of the others has that sign there.
+    The certificate is a column j with ψ'ⱼ ≤ 0 for every other row ψ', or the same with signs
+    reversed. No non-negative combination of the others has ψ's sign there, but one may come within
+    its own noise. So, with n the noise of ψ and h its height, we also need
+
+        |ψⱼ| > 4 (n + ρh),  where ρ is the most uncertainty per height of any row.
     """
+    rows, sizes = _lone_entries(cone)
     alone = np.zeros(len(cone), bool)
+    if not cone.exact and len(rows):
+        heights = cone.unit @ interior
+        if not (heights > _SURE_SIGN_NOISES * product_error(cone, interior)).all():
+            return alone
+        of_others = heights[rows] * (cone.uncertainty / heights).max()
+        rows = rows[sizes > _SURE_SIGN_NOISES * (cone.noise[rows] + of_others)]
+    alone[rows] = True
+    return alone
+
+
+def _lone_entries(cone: Cone) -> tuple[Indices, Floats]:
+    """The row and the size of each entry that is alone with its sign in its column."""
     if sparse.issparse(cone.unit):
         cells = cone.unit.tocoo()
         # Column j has two bins: 2j for its negative cells, and 2j + 1 for its positive ones.
         bins = 2 * cells.col.astype(np.intp) + np.where(cells.data > 0, 1, 0)
         only_one = np.bincount(bins)[bins] == 1
-        sure = abs(cells.data) > _SURE_SIGN_NOISES * cone.noise[cells.row]
-        alone[cells.row[only_one & sure]] = True
-        return alone
+        return cells.row[only_one], abs(cells.data[only_one])
+    rows, columns = [], []
     for has_sign in (cone.unit > 0, cone.unit < 0):
-        counts = np.einsum("ij->j", has_sign, dtype=np.intp)
-        for column in np.flatnonzero(counts == 1):
-            row = has_sign[:, column].argmax()
-            if abs(cone.unit[row, column]) > _SURE_SIGN_NOISES * cone.noise[row]:
-                alone[row] = True
-    return alone
+        lone = np.flatnonzero(np.einsum("ij->j", has_sign, dtype=np.intp) == 1)
+        rows.append(has_sign[:, lone].argmax(axis=0))
+        columns.append(lone)
+    cells = np.concatenate(rows), np.concatenate(columns)
+    return cells[0], abs(cone.unit[cells])
 
 
 def separated(

@@ -1,5 +1,6 @@
 """From a row for each state and action to an instance, whatever the file's layout was."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask
-from teachopt.core.precision import DOUBLE_TOLERANCE, best_within, resolve_tolerance
+from teachopt.core.precision import DOUBLE_TOLERANCE, best_within, column_precision
 from teachopt.formats.tables.cells import Locate
 from teachopt.formats.tables.columns import Coded
 from teachopt.formats.tables.options import Weights, find_column
@@ -96,6 +97,16 @@ def _in_feature_order(weights: Any, features: Sequence[Label]) -> Floats:
 
 def _highest_scoring(features: NDArray[Any], available: Mask, weights: Floats) -> Mask:
     """Scores that differ by no more than their rounding are tied."""
-    tolerance = max(resolve_tolerance(features, None), DOUBLE_TOLERANCE)
-    errors = tolerance * (abs(features.astype(float)) @ abs(weights))
-    return best_within(features @ weights, errors, available)
+    precision = column_precision(features.reshape(-1, len(weights)), None)
+    # Whole numbers subtract exactly, so an offset that a state's actions share makes no tie.
+    values = features.astype(np.float64 if features.dtype.kind == "f" else np.int64)
+    first = values[np.arange(len(values)), available.argmax(axis=1), None]
+    values -= first * (precision.errors == 0)
+    terms: Floats = values.astype(np.float64) * weights
+    scores, sizes = terms.sum(axis=2), abs(terms)
+    best = best_within(scores, sizes @ np.maximum(precision.errors, DOUBLE_TOLERANCE), available)
+    if precision.guessed:
+        as_given = best_within(scores, DOUBLE_TOLERANCE * sizes.sum(axis=2), available)
+        if (best != as_given).any():
+            warnings.warn(f"{precision.describe()}, which ties some scores", stacklevel=2)
+    return best
