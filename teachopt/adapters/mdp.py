@@ -20,7 +20,7 @@ from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
-from teachopt.core.precision import table_precision
+from teachopt.core.precision import DOUBLE_TOLERANCE, row_precision, table_precision
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.repair.ties import realizable_policy
 from teachopt.problems.linear_instance import (
@@ -141,6 +141,7 @@ def from_mdp(
             best = _best_actions(mdp, offered[kept], payoffs, moves, run)
         result = instance(_features_of(features, kept, offered), best)
         if successor_features:
+            precision = max(DOUBLE_TOLERANCE, *(table_precision(x).error for x in (payoffs, moves)))
             sums = _successor_features(
                 result, features, whole, kept, offered, state_labels, ties, precision
             )
@@ -252,7 +253,9 @@ def _successor_features(
     sums = successors(mdp, best, immediate)
     if best.sum() > len(best):
         sizes = abs(own) + whole.ahead(abs(totals))[kept]
-        precision = max(precision, resolve_tolerance(planned.features, None))
+        precision = max(
+            precision, row_precision(feature_rows(planned), None, planned.available).error
+        )
         unequal = kept[unequal_ties(mdp, best, sums, sizes, precision)]
         warn_of_ties([labels[state] for state in unequal.tolist()])
     return sums
@@ -280,7 +283,7 @@ def _terminal_features(
 
     is_entered = whole.transitions[rows_of_states(kept, width)].sum(axis=0)[ends] > 0
     values = table.astype(float)
-    errors = resolve_tolerance(table, None) * abs(values)
+    errors = table_precision(table.reshape(-1, feature_count)).error * abs(values)
     return totals, ends[is_entered & differ(values, errors, offered[ends])]
 
 

@@ -1,9 +1,5 @@
 """`verify` for a policy: which question an answer is held to."""
 
-from teachopt.core.labels import listed
-from teachopt.core.precision import row_precision
-from teachopt.problems.linear_instance import feature_rows
-from teachopt.results.lesson import tolerance_of
 from collections.abc import Mapping
 from dataclasses import fields, replace
 
@@ -12,12 +8,14 @@ from teachopt.checks.lessons.question import Question
 from teachopt.checks.lessons.source import Chunks, Whole
 from teachopt.core.arguments import non_negative, state_indices
 from teachopt.core.errors import InputError
+from teachopt.core.labels import listed
+from teachopt.core.precision import row_precision
 from teachopt.core.verdict import Verdict
 from teachopt.linear.lessons import constraints_for
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.constraints import Constraints, checked_constraints
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.results.lesson import Lesson
+from teachopt.problems.linear_instance import LinearInstance, feature_rows
+from teachopt.results.lesson import Lesson, tolerance_of
 from teachopt.solvers.run import Run
 
 _KEYWORDS = ("tolerance", *(field.name for field in fields(Constraints)))

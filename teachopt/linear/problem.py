@@ -91,8 +91,8 @@ def _differs_as_given(problem: TeachingProblem, run: Run) -> bool | None:
     differs = rays_differ(problem.directions, as_given, find_rays, run)
     if differs is not False or not dropped:
         return differs
-    fewest, _ = states_to_drop(instance, 0, run)
-    if len(fewest) < len(dropped):
+    found = states_to_drop(instance, 0, run, before_lesson=False)
+    if found is not None and len(found[0]) < len(dropped):
         return True
     return None if run.stopped else False
 

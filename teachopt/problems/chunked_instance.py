@@ -1,6 +1,5 @@
 """An instance too large for memory, given a chunk of states at a time."""
 
-from teachopt.core.precision import Precision, inherited_precision, row_precision
 import mmap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike
 from teachopt.core.labels import Label
+from teachopt.core.precision import Precision, inherited_precision, row_precision
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 CHUNK_CELLS = 2_000_000
@@ -201,5 +201,3 @@ def lost_precision(merged: LinearInstance, precisions: list[Precision]) -> Preci
     if inherited and row_precision(features, None, merged.available).error < inherited.error:
         return inherited
     return None
-
-

@@ -1,7 +1,5 @@
 """Changes that leave the mathematics alone must leave the lesson alone."""
 
-from teachopt.cones.realizability import interior_or_conflict
-from teachopt.solvers.run import Run
 import warnings
 from fractions import Fraction
 
@@ -15,6 +13,8 @@ from teachopt.cones.cone import Cone
 from teachopt.cones.differences import differences
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.presolve.certificates import alone_in_sign
+from teachopt.cones.realizability import interior_or_conflict
+from teachopt.solvers.run import Run
 from tests import linear_oracle as oracle
 
 

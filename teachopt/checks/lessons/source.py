@@ -1,6 +1,5 @@
 """An instance, whole or in chunks, as the parts that a check looks at."""
 
-from teachopt.problems.chunked_instance import lost_precision
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from teachopt.problems.chunked_instance import (
     Chunk,
     ChunkedInstance,
     loaded_chunk,
+    lost_precision,
     merged_instance,
     require_like_first,
     sized_chunks,

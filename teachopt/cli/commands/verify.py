@@ -1,6 +1,5 @@
 """`teachopt verify`."""
 
-from teachopt.cli.exits import note
 import os
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +7,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import constraints, options
-from teachopt.cli.exits import Exit
+from teachopt.cli.exits import Exit, note
 from teachopt.cli.report import report, require_writable
 from teachopt.cli.sources import chunked_family, load
 
