@@ -10,6 +10,9 @@ from teachopt.cones.cone import Cone
 from teachopt.core.limits import MAX_CERTIFICATE_CELLS
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 
+# Most rays get no price, so more weights are kept than a certificate may hold.
+_MOST_KEPT_CELLS = 10 * MAX_CERTIFICATE_CELLS
+
 Keep = Callable[[Indices, Floats], None]
 """Takes some rays, and for each an outward direction: one in which no other row goes as far."""
 
@@ -35,7 +38,7 @@ class Separators:
 
         def keep(rays: Indices, outward: Floats) -> None:
             self._cells += outward.size
-            if self._cells <= MAX_CERTIFICATE_CELLS:
+            if self._cells <= _MOST_KEPT_CELLS:
                 self._batches.append(_Batch(rows[rays], outward, block, used, interior))
 
         return keep

@@ -14,7 +14,7 @@ MAX_WITNESS_CELLS = 300_000_000  # examples in all the witnesses being matched
 MAX_WITNESS_SIZE = 100_000
 MAX_DRAWN = 20  # examples in a witness drawn without replacement
 MAX_EXACT_DRAW_STATES = 2**16  # subsets of such a witness, when summed in rationals
-MAX_CERTIFICATE_CELLS = 20_000_000
+MAX_CERTIFICATE_CELLS = 2_000_000
 MAX_MODEL_SIZE = 5_000_000  # edges of a matching model, or witnesses listed for a learner
 # The difference of two features must fit int64, or float64.
 MAX_INTEGER = 2**62 - 1

@@ -40,6 +40,8 @@ def certificate_of_rays(
     sees_all = has_every_state and len(rays) * len(cone) <= _MOST_PRODUCTS
     rivals = np.arange(len(cone)) if sees_all else np.flatnonzero(directions.alive)
     interior = directions.interior / abs(directions.interior).sum()
+    if not (take_rows(cone.unit, rivals) @ interior > 0).all():
+        return None
     tangents = directions.separators.tangents(cone, interior, rays)
     least, most = _room_to_tilt(problem, interior, tangents, rays, rivals)
     if not (least < most).all():
@@ -73,8 +75,6 @@ def _room_to_tilt(
     clearance = _CLEARANCE * (_worst_noise(problem)[rivals] + cone.rounding)
     heights = unit @ interior
     norms = abs(tangents).sum(axis=1)
-    if not (heights > 0).all():
-        return norms, norms
 
     own = np.searchsorted(rivals, rays)
     own_products = (take_rows(unit, own) * tangents).sum(axis=1)
