@@ -1,6 +1,7 @@
 # The public names. Each is imported on first use, and type checkers read them here.
 from . import adapters as adapters
 from . import families as families
+from . import library as library
 from . import plots as plots
 from .catalogue.collusion import collusion_free as collusion_free
 from .catalogue.dimension import dimension as dimension

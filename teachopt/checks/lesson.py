@@ -79,6 +79,10 @@ def conditions_text(question: Question) -> str:
         conditions.append("costs")
     if constraints.budget is not None:
         conditions.append(f"a budget of {constraints.budget}")
+    if constraints.constraints:
+        conditions.append("constraints of the user's own, which were not rechecked")
+    if constraints.changed_model:
+        conditions.append("a model that the user changed")
     return f"it brought {' and '.join(conditions)}" if conditions else ""
 
 

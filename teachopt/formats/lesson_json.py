@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
 from teachopt.formats.documents import Document, well_formed
 from teachopt.formats.sparse_parts import sparse_from
-from teachopt.problems.constraints import checked_constraints
+from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.methods import METHODS
 from teachopt.results.certificate import Certificate
 from teachopt.results.lesson import Dropped, Lesson, with_rays
@@ -23,7 +24,7 @@ Item = TypeVar("Item")
 Reader = Callable[[Any, str], Item]
 """A function of a JSON value, and of its name for messages."""
 
-_QUESTION_KEYS = ("tolerance", "costs", "shown", "forbidden", "targets", "budget", "episodes")
+_QUESTION_KEYS = ("tolerance", *(field.name for field in fields(Constraints)))
 _COUNTS_IN_STATS = ("solver_calls", "draws", "differences", "directions", "rays", "chunks")
 # Stands for the number of states where the file does not give it: any real index is below it.
 _UNKNOWN_COUNT = 2**62

@@ -24,6 +24,10 @@ class Constraints:
     targets: States | None = None
     budget: int | None = None
     episodes: tuple[States, ...] | None = None
+    constraints: bool = False
+    """Whether the user added Pyomo constraints. They cannot be saved, so only that is recorded."""
+    changed_model: bool = False
+    """Whether the lesson was read from a model that the user had changed."""
 
     def question(self) -> dict[str, Any]:
         """Those that were given."""
@@ -43,6 +47,8 @@ def checked_constraints(
     targets: object = None,
     budget: object = None,
     episodes: object = None,
+    constraints: object = False,
+    changed_model: object = False,
 ) -> Constraints:
     if budget is not None and (costs is not None or episodes is not None):
         raise InputError(
@@ -55,7 +61,15 @@ def checked_constraints(
         targets=None if targets is None else state_indices(targets, count, "targets"),
         budget=None if budget is None else whole_number(budget, "budget"),
         episodes=None if episodes is None else _checked_episodes(episodes, count),
+        constraints=_flag(constraints, "constraints"),
+        changed_model=_flag(changed_model, "changed_model"),
     )
+
+
+def _flag(value: object, name: str) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{name} must be true or false; got {value!r:.40}")
+    return value
 
 
 def checked_costs(costs: object, count: int) -> tuple[float, ...]:
