@@ -9,6 +9,7 @@ from .catalogue.dimension import profile as profile
 from .catalogue.formulations import build_model as build_model
 from .catalogue.induced_learner import InducedLearner as InducedLearner
 from .catalogue.learner_for import learner_for as learner_for
+from .catalogue.solve_model import solve_model as solve_model
 from .catalogue.teach import teach as teach
 from .catalogue.verify import verify as verify
 from .concepts.matching.consistency import consistency_graph as consistency_graph
@@ -37,7 +38,6 @@ from .problems.concept_class import ConceptClass as ConceptClass
 from .problems.linear_instance import LinearInstance as LinearInstance
 from .results.dimension import Dimension as Dimension
 from .results.lesson import Lesson as Lesson
-from .solvers.any_model import solve_model as solve_model
 from .solvers.export import write_model as write_model
 from .solvers.solver import Solver as Solver
 from .solvers.solver import available_solvers as available_solvers

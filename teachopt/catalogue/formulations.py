@@ -4,17 +4,21 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from teachopt.catalogue.readings import dimensions, lessons
 from teachopt.concepts import formulations as classes
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.linear import formulations as linear
 from teachopt.models import concepts, cones, cover, likelihood, matching, policies
+from teachopt.models.origin import with_origin
 from teachopt.models.parts import Model
 from teachopt.models.point import Point
 from teachopt.probabilistic import formulations as probabilistic
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.dimension import Dimension
+from teachopt.results.lesson import Lesson
 
 SOLVING = ("solver", "presolve", "time_limit", "seed", "progress")
 """The options of a builder that must solve something first, such as the extreme rays."""
@@ -32,6 +36,9 @@ class Formulation:
         From an instance and the `options` to the model.
     read
         From the solved model's variables, by name, to the answer in the model's own indices.
+    answer
+        From the source that the builder left on the model, and a `Solved`, to the checked result.
+        None where the point is neither a lesson nor a teacher of a class.
     question
         What the optimum says.
     """
@@ -40,6 +47,7 @@ class Formulation:
     takes: type
     build: Callable[..., Model]
     read: Callable[[Point], object]
+    answer: Callable[..., Lesson | Dimension | None] | None = None
     question: str
 
     @property
@@ -81,6 +89,7 @@ _RECORDS = (
         takes=LinearInstance,
         build=linear.set_cover,
         read=cover.read_shown,
+        answer=lessons.lesson,
         question="The fewest states that show every extreme ray.",
     ),
     Formulation(
@@ -95,6 +104,7 @@ _RECORDS = (
         takes=LinearInstance,
         build=linear.hitting_set,
         read=cover.read_shown,
+        answer=lessons.lesson,
         question="A relaxation: the cheapest lesson for some targets.",
     ),
     Formulation(
@@ -102,6 +112,7 @@ _RECORDS = (
         takes=LinearInstance,
         build=linear.budget_cover,
         read=cover.read_shown,
+        answer=lessons.lesson,
         question="A relaxation: the fewest states that a budget leaves open.",
     ),
     Formulation(
@@ -130,6 +141,7 @@ _RECORDS = (
         takes=ConceptClass,
         build=classes.teaching_set,
         read=classes.read_teaching_sets,
+        answer=dimensions.teacher,
         question="td, or one concept's teaching set.",
     ),
     Formulation(
@@ -137,6 +149,7 @@ _RECORDS = (
         takes=ConceptClass,
         build=classes.preference_order,
         read=concepts.read_witnesses,
+        answer=dimensions.teacher,
         question="rtd and pbtd.",
     ),
     Formulation(
@@ -144,6 +157,7 @@ _RECORDS = (
         takes=ConceptClass,
         build=classes.non_clashing,
         read=concepts.read_witnesses,
+        answer=dimensions.teacher,
         question="nctd.",
     ),
     Formulation(
@@ -151,6 +165,7 @@ _RECORDS = (
         takes=ConceptClass,
         build=classes.saturating_matching,
         read=matching.read_matched_edges,
+        answer=dimensions.teacher,
         question="lbtd.",
     ),
     Formulation(
@@ -158,6 +173,7 @@ _RECORDS = (
         takes=ConceptClass,
         build=classes.shattered_set,
         read=concepts.read_shattered_set,
+        answer=dimensions.shattered_set,
         question="vcd. It maximizes.",
     ),
     Formulation(
@@ -165,6 +181,7 @@ _RECORDS = (
         takes=ConceptClass,
         build=probabilistic.sampling_matching,
         read=matching.read_matched_edges,
+        answer=dimensions.teacher,
         question="wsctd.",
     ),
     Formulation(
@@ -201,4 +218,4 @@ def build_model(instance: object, formulation: str, **options: object) -> Model:
         raise InputError(f"{formulation} takes a {expected}, got {given}")
     for option in options:
         one_of(option, record.options, f"option of {formulation}")
-    return record.build(instance, **options)
+    return with_origin(record.build(instance, **options), record.name)

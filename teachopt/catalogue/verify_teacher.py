@@ -71,7 +71,12 @@ def verify_guesses(learner: Guesser, answer: object, empty_witness: bool | None)
 
 def _check_class_result(concepts: ConceptClass, result: Dimension) -> Verdict:
     record = MEASURES[one_of(result.measure, MEASURES, "measure")]
-    return record.checker.check_result(record, concepts, result)
+    verdict = record.checker.check_result(record, concepts, result)
+    if verdict and result.question.get("changed_model"):
+        return replace(
+            verdict, reason=f"{verdict.reason}; it came from a model that the user changed"
+        )
+    return verdict
 
 
 def _same(one: Guesser, other: Guesser) -> bool:

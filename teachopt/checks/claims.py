@@ -16,6 +16,7 @@ from teachopt.problems.examples import PRIORS
 from teachopt.results.dimension import Dimension, Evidence, Number
 from teachopt.results.teacher import Teacher, numbering
 
+_FLAGS = ("empty_witness", "changed_model")
 _MAY_REST_ON_SOLVER = (
     "solver",
     "hard-concept",
@@ -76,9 +77,10 @@ def fault_in_form(result: Dimension) -> Verdict | None:
 def _require_known_question(result: Dimension) -> None:
     question = result.question
     for keyword in question:
-        one_of(keyword, ["empty_witness", "prior", "max_size"], "keyword of the question")
-    if not isinstance(empty_witness := question.get("empty_witness", True), bool):
-        raise InputError(f"empty_witness must be True or False; got {empty_witness!r:.60}")
+        one_of(keyword, [*_FLAGS, "prior", "max_size"], "keyword of the question")
+    for flag in _FLAGS:
+        if not isinstance(value := question.get(flag, True), bool):
+            raise InputError(f"{flag} must be True or False; got {value!r:.60}")
     one_of(question.get("prior", "free"), PRIORS, "prior")
     if question.get("max_size") is not None:
         whole_number(question["max_size"], "max_size")

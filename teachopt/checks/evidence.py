@@ -16,7 +16,7 @@ from teachopt.checks import searches
 from teachopt.checks.checker import Definition
 from teachopt.checks.claims import is_number, least_size, positions, rounded_up
 from teachopt.checks.counting import Allows, none_singled_out, too_few_witnesses
-from teachopt.checks.rules import CLASSICAL, NON_CLASHING, SAMPLING, Rule
+from teachopt.checks.rules import CLASSICAL, NON_CLASHING, PREFERENCE, SAMPLING, Rule
 from teachopt.core.matrices import Mask
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
@@ -208,6 +208,10 @@ def _stages(claim: _Claim) -> bool | None:
 def _solver(claim: _Claim) -> bool | None:
     """Look for the teacher that the solver says there is not."""
     matrix, most = claim.concepts.matrix, int(claim.bound - 1)
+    if claim.rule is CLASSICAL:
+        return searches.some_not_singled_out(matrix, most, positive=claim.positive)
+    if claim.rule is PREFERENCE:
+        return searches.no_plan(matrix, most, positive=claim.positive)
     if claim.rule is NON_CLASHING:
         return searches.always_clash(matrix, most, positive=claim.positive)
     may_hold = _sampling_may_hold(claim) if claim.rule is SAMPLING else None

@@ -196,8 +196,8 @@ _ORDERED = _SEPARATED | {"hard-subclass"}
 
 MATCHING = Rule(_matching, _DISTINCT | {"solver"})
 NON_CLASHING = Rule(_non_clashing, _SEPARATED | {"solver"})
-PREFERENCE = Rule(_preference, _ORDERED)
+PREFERENCE = Rule(_preference, _ORDERED | {"solver"})
 BALBACH = Rule(_balbach, _ORDERED | {"stages"})
-CLASSICAL = Rule(_classical, _ORDERED | {"hard-concept", "each-concept"})
+CLASSICAL = Rule(_classical, _ORDERED | {"hard-concept", "each-concept", "solver"})
 
 SAMPLING = Rule(_sampling, MATCHING.evidence | {"restricted-hall-violator", "no-variety"})

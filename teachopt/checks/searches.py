@@ -57,6 +57,33 @@ def last_stage(matrix: Mask, sizes: range) -> tuple[set[int], set[int]] | None:
     return set(before), set(after)
 
 
+def some_not_singled_out(matrix: Mask, most: int, *, positive: bool) -> bool | None:
+    """Whether some concept has no teaching set of at most so many examples."""
+    work = Work()
+    for row in range(len(matrix)):
+        taught = singled_out(matrix, row, most, positive=positive, work=work)
+        if not taught:
+            return None if taught is None else True
+    return False
+
+
+def no_plan(matrix: Mask, most: int, *, positive: bool) -> bool | None:
+    """Whether setting aside the concepts that so many examples single out comes to a halt."""
+    work = Work()
+    while len(matrix):
+        left = []
+        for row in range(len(matrix)):
+            taught = singled_out(matrix, row, most, positive=positive, work=work)
+            if taught is None:
+                return None
+            if not taught:
+                left.append(row)
+        if len(left) == len(matrix):
+            return True
+        matrix = matrix[left]
+    return False
+
+
 def no_matching(
     matrix: Mask, sizes: range, examples: Examples, may_hold: MayHold | None
 ) -> bool | None:

@@ -1,6 +1,7 @@
 """The concept-class problems as complete Pyomo models, with their names explained."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,15 +15,41 @@ from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices
 from teachopt.models import concepts as models
 from teachopt.models import cover, matching
+from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.models.point import Point
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import examples_from
+from teachopt.problems.examples import Examples, examples_from
 from teachopt.results.dimension import witness_text
 from teachopt.solvers.run import Run
 
 # These models are limited by their nonzeros, which are allowed to outnumber the variables.
 _MAX_NONZEROS = 10 * MAX_MODEL_SIZE
+_SUFFIXES = {Examples.LABELED: "", Examples.SETS: "+", Examples.MULTISETS: "++"}
+
+
+@dataclass(frozen=True)
+class ClassSource:
+    """What it takes to read a model's point as a dimension.
+
+    Attributes
+    ----------
+    edges
+        For a matching: what each index of `match` stands for.
+    has_size_limit
+        Whether the model may be infeasible where the measure is finite.
+    """
+
+    concepts: ConceptClass
+    measure: str
+    empty_witness: bool = True
+    prior: str = "free"
+    edges: Edges | None = None
+    has_size_limit: bool = False
+
+
+def measure_name(stem: str, examples: Examples) -> str:
+    return stem + _SUFFIXES[examples]
 
 
 def teaching_set(
@@ -34,13 +61,17 @@ def teaching_set(
     empty_witness: bool = True,
 ) -> Model:
     """The model of `td`, or of one `concept`'s teaching set, in the class or `among` a part."""
+    count = len(concepts)
     if among is not None:
         kept = list(among)
         if concept is not None:
             kept.append(concept)
-        concepts = _subclass(concepts, kept)
+        part = _subclass(concepts, kept)
+        concepts = part if len(part) < count else concepts
     if concept is None:
-        return _pairwise(models.teaching_sets, concepts, positive, empty_witness)
+        model = _pairwise(models.teaching_sets, "td", concepts, positive, empty_witness)
+        # The optimum for a part of the class is no dimension of the class.
+        return model if len(concepts) == count else with_source(model, None)
     row = position(concepts.concepts, concept, "concept")
     return _one_teaching_set(concepts, row, positive, empty_witness)
 
@@ -87,7 +118,7 @@ def preference_order(
 ) -> Model:
     labels = concepts.concepts
     return with_legend(
-        _pairwise(models.preference_order, concepts, positive, empty_witness),
+        _pairwise(models.preference_order, "rtd", concepts, positive, empty_witness),
         beats=lambda pair: f"{labels[pair[0]]!r} is preferred to {labels[pair[1]]!r}",
         rank=lambda concept: f"how much {labels[concept]!r} is preferred",
     )
@@ -96,7 +127,7 @@ def preference_order(
 def non_clashing(
     concepts: ConceptClass, *, positive: bool = False, empty_witness: bool = True
 ) -> Model:
-    return _pairwise(models.non_clashing, concepts, positive, empty_witness)
+    return _pairwise(models.non_clashing, "nctd", concepts, positive, empty_witness)
 
 
 def saturating_matching(
@@ -111,7 +142,14 @@ def saturating_matching(
     if max_size is not None:
         whole_number(max_size, "max_size", least=question.least)
     edges, exclusive = model_edges(question, max_size=max_size)
-    return matching_model(question, edges, exclusive)
+    source = ClassSource(
+        concepts,
+        measure_name("lbtd", question.examples),
+        bool(empty_witness),
+        edges=edges,
+        has_size_limit=max_size is not None,
+    )
+    return with_source(matching_model(question, edges, exclusive), source)
 
 
 def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -> Model:
@@ -140,14 +178,18 @@ def shattered_set(concepts: ConceptClass) -> Model:
     slots = largest_shatterable(concepts.matrix)
     require_within(2**slots * count * width, _MAX_NONZEROS, "nonzeros in the model")
     return with_legend(
-        models.shattered_set(concepts.matrix, slots),
+        with_source(models.shattered_set(concepts.matrix, slots), ClassSource(concepts, "vcd")),
         pick=lambda index: f"element {index[0]} of the set is {concepts.domain[index[1]]!r}",
         mix=lambda index: f"pattern {index[0]:b} comes from {concepts.concepts[index[1]]!r}",
     )
 
 
 def _pairwise(
-    build: Callable[..., Model], concepts: ConceptClass, positive: bool, empty_witness: bool
+    build: Callable[..., Model],
+    stem: str,
+    concepts: ConceptClass,
+    positive: bool,
+    empty_witness: bool,
 ) -> Model:
     """A model with a witness for each concept and a constraint for each pair, and its legend."""
     labels, domain = concepts.concepts, concepts.domain
@@ -155,6 +197,8 @@ def _pairwise(
     model = build(concepts.matrix, positive=positive)
     if not empty_witness:
         models.forbid_empty_witnesses(model, len(labels))
+    measure = measure_name(stem, examples_from(positive, False))
+    with_source(model, ClassSource(concepts, measure, bool(empty_witness)))
     return with_legend(
         model,
         show=lambda index: f"the witness of {labels[index[0]]!r} shows {domain[index[1]]!r}",

@@ -11,6 +11,7 @@ import numpy as np
 from teachopt.concepts.answer import Answer, Question, Sample
 from teachopt.core.bits import row_bits
 from teachopt.core.matrices import Indices, Mask, distinct_rows
+from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
@@ -22,7 +23,7 @@ def vc_dimension(question: Question) -> Answer:
     matrix, columns = _without_repeats(question.matrix)
     most = largest_shatterable(matrix)
     find_shattered = _by_enumeration if run.presolve else _by_model
-    answer = Answer(evidence=Evidence("shattered-set", "the empty set is shattered"))
+    answer = Answer(evidence=shattering_evidence(question.concepts, []))
     with run.stoppable():
         while answer.lower < most:
             size = int(answer.lower) + 1
@@ -31,11 +32,17 @@ def vc_dimension(question: Question) -> Answer:
                 most = size - 1
                 break
             shattered = sorted(columns[list(found)].tolist())
-            elements = tuple(question.concepts.domain[column] for column in shattered)
-            summary = f"all {2**size} patterns occur on {', '.join(map(repr, elements))}"
-            answer.raise_bound(size, Evidence("shattered-set", summary, elements=elements))
+            answer.raise_bound(size, shattering_evidence(question.concepts, shattered))
     answer.fixed_upper = most
     return answer
+
+
+def shattering_evidence(concepts: ConceptClass, columns: list[int]) -> Evidence:
+    if not columns:
+        return Evidence("shattered-set", "the empty set is shattered")
+    elements = tuple(concepts.domain[column] for column in columns)
+    summary = f"all {2 ** len(columns)} patterns occur on {', '.join(map(repr, elements))}"
+    return Evidence("shattered-set", summary, elements=elements)
 
 
 def largest_shatterable(matrix: Mask) -> int:

@@ -1,6 +1,7 @@
 """The linear learner's problems as Pyomo models, with their names explained."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -9,16 +10,19 @@ from numpy.typing import ArrayLike
 from teachopt.cones.cone import Cone
 from teachopt.cones.differences import Differences, differences
 from teachopt.cones.directions import merge_directions
+from teachopt.cones.proofs import Outside
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
+from teachopt.covering.problem import CoverProblem
 from teachopt.linear.lessons import constraints_for
-from teachopt.linear.problem import require_distinguishable, teaching_problem
+from teachopt.linear.problem import TeachingProblem, require_distinguishable, teaching_problem
 from teachopt.linear.repair.ties import options_of
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import budget_search
 from teachopt.linear.select.targets import TargetSearch
 from teachopt.models import cones, cover, policies
+from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import LinearInstance, require_mdp
@@ -34,6 +38,25 @@ class Solving(TypedDict, total=False):
     time_limit: float | None
     seed: int
     progress: bool
+
+
+@dataclass(frozen=True)
+class LessonSource:
+    """What it takes to read a model's `show` as a lesson.
+
+    Attributes
+    ----------
+    rows
+        The cover that the model states. A budget has none.
+    wrong_weights
+        The weight behind each of those rows, unless they are the extreme rays.
+    """
+
+    problem: TeachingProblem
+    constraints: Constraints
+    tolerance: float | None
+    rows: CoverProblem | None = None
+    wrong_weights: Sequence[Outside] | None = None
 
 
 def realizability(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
@@ -76,8 +99,9 @@ def set_cover(
         instance, run.seed, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
     )
     menu = _menu(instance, constraints, tolerance, run)
-    incidence = menu.cover_of(menu.problem.directions.extreme).incidence
-    model = cover.set_cover(incidence, menu.costs, ids=menu.ids.tolist())
+    rows = menu.cover_of(menu.problem.directions.extreme)
+    model = cover.set_cover(rows.incidence, menu.costs, ids=menu.ids.tolist())
+    with_source(model, LessonSource(menu.problem, constraints, tolerance, rows))
     with_legend(model, cover=_ray_legend(menu))
     return _with_item_legend(model, menu)
 
@@ -147,7 +171,9 @@ def hitting_set(
             search.rows.append(np.zeros(0, np.intp))
     if run.stopped:
         raise run.unfinished("the model had every row that it needs")
-    model = cover.set_cover(search.problem().incidence, menu.costs, ids=menu.ids.tolist())
+    rows = search.problem()
+    model = cover.set_cover(rows.incidence, menu.costs, ids=menu.ids.tolist())
+    with_source(model, LessonSource(menu.problem, constraints, tolerance, rows, search.weights))
     model.name = "hitting-set"
     model.doc = "A relaxation: it has only the rows that the search needed."
     with_legend(model, cover=lambda row: f"rule out wrong weight {row}")
@@ -173,7 +199,8 @@ def budget_cover(
     search = budget_search(menu, "exact", budget)
     with run.regardless():
         search.cut_around_best()
-    return _with_item_legend(search.model(), menu)
+    model = with_source(search.model(), LessonSource(menu.problem, constraints, tolerance))
+    return _with_item_legend(model, menu)
 
 
 def least_violation(instance: LinearInstance, *, tolerance: float | None = None) -> Model:

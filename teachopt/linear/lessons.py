@@ -35,17 +35,32 @@ def find_lesson(
 
     Unless it `has_every_state`, the instance is what chunks left of a larger one.
     """
-    question = question_of(constraints, tolerance)
     dropped = _set_aside(instance, tolerance, run) if on_conflict == "drop" else None
     # After a stop above, this gives None at once.
     problem = teaching_problem(instance, tolerance, run, dropped.states if dropped else ())
     if problem is None:
+        question = question_of(constraints, tolerance)
         lesson = unknown_lesson(instance.name, method, question, run, dropped)
         return with_rays(lesson, np.zeros((0, instance.features.shape[-1])))
 
     menu = Menu(problem, constraints, run)
     with run.stage("cover"):
         selection = select(menu, method)
+    return lesson_of(menu, selection, method, tolerance, dropped, has_every_state=has_every_state)
+
+
+def lesson_of(
+    menu: Menu,
+    selection: Selection,
+    method: str,
+    tolerance: float | None,
+    dropped: Dropped | None = None,
+    *,
+    has_every_state: bool = True,
+) -> Lesson:
+    """The selection in the instance's own terms, with its rays and its certificate."""
+    problem, constraints, run = menu.problem, menu.constraints, menu.run
+    instance, question = problem.instance, question_of(constraints, tolerance)
     with run.stage("certificate"):
         certificate = _certificate(menu, selection, has_every_state)
 
@@ -54,7 +69,7 @@ def find_lesson(
     noise = float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0
     if tolerance is None and noise > COARSE_NOISE:
         note = f"the differences are known only to {noise:.1g}, which may hide a ray"
-        warnings.warn(f"{note}; see tolerance", stacklevel=3)
+        warnings.warn(f"{note}; see tolerance", stacklevel=4)
 
     items = selection.cover.columns
     states = tuple(menu.states(items).tolist())

@@ -1,12 +1,13 @@
 """The probabilistic problems as Pyomo models, with their names explained."""
 
 from teachopt.concepts.answer import Question
-from teachopt.concepts.formulations import matching_model
+from teachopt.concepts.formulations import ClassSource, matching_model, measure_name
 from teachopt.concepts.matching.solve import model_edges
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
+from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.probabilistic.best.restrictions import restriction_for
 from teachopt.probabilistic.distributions.base import numbered
@@ -34,9 +35,11 @@ def sampling_matching(
             "WSCTD is infinite here: a concept is empty, or two are one single element"
         )
     restriction = restriction_for(question, one_of(prior, PRIORS, "prior"))
-    model = matching_model(question, *model_edges(question, restriction))
+    edges, exclusive = model_edges(question, restriction)
+    model = matching_model(question, edges, exclusive)
     model.name = "sampling-matching"
-    return model
+    measure = measure_name("wsctd", question.examples)
+    return with_source(model, ClassSource(concepts, measure, bool(empty_witness), prior, edges))
 
 
 def likelihood_witness(

@@ -7,6 +7,8 @@ from typing import Any
 from teachopt.core.display import Display, Displayed
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import Status
+from teachopt.results.dimension import Dimension
+from teachopt.results.lesson import Lesson
 
 _LISTED_INDICES = 20
 
@@ -24,6 +26,10 @@ class Solution(Displayed):
         No point is better than this.
     chosen
         The name of each binary variable → the indices where it is 1. For a lesson, see "show".
+    answer
+        For a model from `build_model`: its point as a checked `Lesson` or `Dimension`. None if the
+        formulation has no such reading, or if there is no point that teaches. If the model was
+        changed, its `question` has "changed_model", and it takes no bound from the solver.
     """
 
     status: Status
@@ -31,10 +37,12 @@ class Solution(Displayed):
     bound: float
     chosen: Mapping[str, tuple[Any, ...]] = field(repr=False)
     stats: Mapping[str, Any] = field(repr=False)
+    answer: Lesson | Dimension | None = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The solution as strict JSON values. Infinity is null."""
-        return dict(jsonable(vars(self)))
+        answer = None if self.answer is None else self.answer.to_dict()
+        return {**jsonable({**vars(self), "answer": None}), "answer": answer}
 
     def _display(self) -> Display:
         rows = [
@@ -46,4 +54,12 @@ class Solution(Displayed):
             f"Objective {self.objective}: {self.status}, bound {self.bound}",
             header=("variable", "chosen"),
             rows=rows,
+            notes=self._answer_lines(),
         )
+
+    def _answer_lines(self) -> list[str]:
+        if self.answer is None:
+            return []
+        first, *rest = str(self.answer).split("\n")
+        changed = self.answer.question.get("changed_model")
+        return [f"Answer{' of the changed model' if changed else ''}: {first}", *rest]

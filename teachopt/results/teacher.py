@@ -38,10 +38,13 @@ class Teacher:
     def of_columns(
         cls, concepts: ConceptClass, samples: Mapping[int, Iterable[int]], examples: Examples
     ) -> "Teacher":
-        """From positive examples that are already numbered."""
+        """From elements that are already numbered. A labelled one takes its concept's label."""
         teacher = cls(concepts, {}, examples)
+        positive = examples is not Examples.LABELED
         for row, columns in samples.items():
-            teacher.shown[row] = Counter((column, True) for column in columns)
+            teacher.shown[row] = Counter(
+                (column, positive or bool(concepts.matrix[row, column])) for column in columns
+            )
         return teacher
 
     def size(self, row: int) -> int:

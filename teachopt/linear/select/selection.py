@@ -134,6 +134,11 @@ def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -
     order = search.best
     with menu.run.stoppable():
         order = search.in_useful_order()
+    take_order(menu, order, search.bound, budget, selection)
+
+
+def take_order(menu: Menu, order: list[int], bound: int, budget: int, selection: Selection) -> None:
+    """Select these items. No choice within the budget determines more than `bound` targets."""
     # Even after a stop, the lesson must say what it determines.
     with menu.run.regardless():
         determined_after = [
@@ -142,12 +147,12 @@ def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -
     scores = [int((determined & menu.targets).sum()) for determined in determined_after]
     selection.order = order
     selection.determined = determined_after[-1]
-    selection.most_determined = search.bound
+    selection.most_determined = bound
     selection.curve = _curve(menu, scores, budget)
     selection.cover = Cover(
         np.array(sorted(order), np.intp), cost=len(order), lower_bound=min(len(order), 1)
     )
-    selection.status = Status.OPTIMAL if scores[-1] == search.bound else Status.FEASIBLE
+    selection.status = Status.OPTIMAL if scores[-1] == bound else Status.FEASIBLE
 
 
 def _curve(menu: Menu, scores: list[int], budget: int) -> tuple[float, ...]:

@@ -31,7 +31,10 @@ def best_joint_distribution(question: Question) -> Answer:
 
 def best_sampling_learner(question: Question) -> Answer:
     """WSCTD: the same, among the witnesses that sampling can use."""
-    answer = _sampling_teacher(question)
+    return with_sampling_learner(question, _sampling_teacher(question))
+
+
+def with_sampling_learner(question: Question, answer: Answer) -> Answer:
     answer = _with_learner(question, answer, SAMPLING, sampling_learner)
     if isinstance(answer.learner, WSCLearner):
         answer.counts = _against_floor(numbered(answer.learner))
@@ -68,12 +71,11 @@ def _sampling_teacher(question: Question) -> Answer:
         ([row], "has no element to draw")
         for row in np.flatnonzero(~question.matrix.any(axis=1)).tolist()
     ]
+    give_longest_runs(question, answer)
     if question.examples is Examples.MULTISETS:
-        for element, rows in _single_element_concepts(question.matrix).items():
+        for rows in _single_element_concepts(question.matrix).values():
             if len(rows) > 1:
                 unteachable.append((rows, "can only ever draw the same single element"))
-            elif rows[0] in answer.samples:
-                _give_longest_run(answer, rows[0], element)
     for rows, cause in unteachable:
         labels = question.labels(rows)
         why = f"{listed(labels)} {cause}"
@@ -88,6 +90,14 @@ def _single_element_concepts(matrix: Mask) -> dict[int, list[int]]:
     is_single = matrix.sum(axis=1) == 1
     elements = np.flatnonzero(matrix[is_single].any(axis=0)).tolist()
     return {x: np.flatnonzero(is_single & matrix[:, x]).tolist() for x in elements}
+
+
+def give_longest_runs(question: Question, answer: Answer) -> None:
+    """Swap the multisets of a matching so that sampling can use them."""
+    if question.examples is Examples.MULTISETS:
+        for element, rows in _single_element_concepts(question.matrix).items():
+            if len(rows) == 1 and rows[0] in answer.samples:
+                _give_longest_run(answer, rows[0], element)
 
 
 def _give_longest_run(answer: Answer, single: int, element: int) -> None:

@@ -1,0 +1,63 @@
+"""Solving a model, and reading its point as a result."""
+
+from dataclasses import replace
+
+from teachopt.catalogue.formulations import FORMULATIONS
+from teachopt.catalogue.readings.solved import Solved
+from teachopt.core.frozen import frozen_mapping
+from teachopt.core.status import Status
+from teachopt.models.origin import origin_of, source_of
+from teachopt.models.parts import Model
+from teachopt.models.point import Point
+from teachopt.results.dimension import Dimension
+from teachopt.results.lesson import Lesson
+from teachopt.results.solution import Solution
+from teachopt.solvers import any_model
+from teachopt.solvers.run import Run
+from teachopt.solvers.solver import Solver
+
+
+def solve_model(
+    model: Model,
+    *,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Solution:
+    """Solve a linear Pyomo model, such as one from `build_model` with constraints of your own.
+
+    The variables take the values that were found, or None without any. The keywords are those of
+    `teach`; `presolve` changes nothing here, since the whole model goes to the solver. Reading and
+    checking the `answer` come after the solve, and outside its time limit.
+
+    Examples
+    --------
+    >>> from teachopt import build_model, families
+    >>> solution = solve_model(build_model(families.polygon_tower(6), "set-cover"))
+    >>> solution.chosen["show"], solution.answer
+    ((2, 3, 4), Lesson(size=3, lower_bound=3, status='optimal'))
+    """
+    solution = any_model.solve_model(
+        model, solver=solver, presolve=presolve, time_limit=time_limit, seed=seed, progress=progress
+    )
+    # The check may need linear programs, which not every solver takes. It uses the default one.
+    run = Run(seed=seed, progress=progress)
+    with run.stoppable():
+        return replace(solution, answer=_answer(model, solution, run))
+    return replace(solution, stats=frozen_mapping({**solution.stats, "stopped": run.stopped}))
+
+
+def _answer(model: Model, solution: Solution, run: Run) -> Lesson | Dimension | None:
+    origin = origin_of(model)
+    if origin is None or (reading := FORMULATIONS[origin.formulation].answer) is None:
+        return None
+    changed = not origin.is_unchanged(model)
+    if solution.status is Status.INFEASIBLE and not changed:
+        point = None
+    elif solution.objective is not None and origin.holds_a_choice(model):
+        point = Point.of(model)
+    else:
+        return None
+    return reading(source_of(model), Solved(solution, point, changed, run))
