@@ -2,11 +2,14 @@
 
 import json
 import math
+import pickle
 from dataclasses import replace
 
+import cloudpickle
 import numpy as np
 import pyomo.environ as pyo
 import pytest
+from matplotlib.figure import Figure
 
 import teachopt as to
 from teachopt.models.origin import source_of
@@ -132,6 +135,7 @@ def test_an_answer_is_printed_saved_and_verified(instance, name, value, solver, 
     solution = to.solve_model(to.build_model(instance, name), solver=solver)
     result = solution.answer
     assert (result.status, result.lower_bound, result.stats["solver"]) == ("optimal", value, solver)
+    assert result.stats["decided_by"] == "solver"
     assert str(result) in str(solution)
     assert json.loads(json.dumps(solution.to_dict()))["answer"] == result.to_dict()
     to.write(result, tmp_path / "answer.json")
@@ -142,6 +146,21 @@ def test_a_lesson_is_explained_like_that_of_teach():
     lesson, taught = answer(TOWER, "set-cover"), to.teach(TOWER)
     assert str(to.explain(TOWER, lesson)) == str(to.explain(TOWER, taught))
     assert np.array_equal(lesson.rays, taught.rays)
+
+
+@pytest.mark.parametrize(
+    ("instance", "name", "plot"),
+    [
+        (TOWER, "set-cover", "cone"),
+        (TOWER, "set-cover", "coverage"),
+        (WARMUTH, "non-clashing", "witnesses"),
+        (WARMUTH, "saturating-matching", "matching"),
+    ],
+)
+def test_an_answer_is_plotted(instance, name, plot):
+    ax = Figure().subplots()
+    getattr(to.plots, plot)(instance, answer(instance, name), ax=ax)
+    assert ax.has_data()
 
 
 def test_a_preference_order_has_its_plan():
@@ -171,7 +190,19 @@ def test_a_size_limit_that_is_met_leaves_the_dimension():
     )
 
 
+def reprice(model):
+    model.price = pyo.Param(initialize=0, mutable=True)
+    model.objective.expr += model.price * model.show[0]
+    model.price = 5
+
+
+def unpickled(model):
+    return pickle.loads(cloudpickle.dumps(model))
+
+
 CHANGES = {
+    "a parameter": reprice,
+    "a row less": lambda m: m.cover[0].deactivate(),
     "a constraint": lambda m: m.add_component("mine", pyo.Constraint(expr=m.show[0] == 0)),
     "a variable": lambda m: m.add_component("mine", pyo.Var(bounds=(0, 1))),
     "an edit": lambda m: m.cover[0].set_value(m.cover[0].body >= 2),
@@ -183,12 +214,13 @@ CHANGES = {
 }
 
 
-@pytest.mark.parametrize("cloned", ["never", "before", "after"])
+@pytest.mark.parametrize("cloned", ["never", "before", "after", "pickled"])
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_changed_model_claims_no_bound(change, cloned):
     model = to.build_model(WALKS, "set-cover")
     model = model.clone() if cloned == "before" else model
     CHANGES[change](model)
+    model = unpickled(model) if cloned == "pickled" else model
     solution = to.solve_model(model.clone() if cloned == "after" else model)
     lesson = solution.answer
     assert (solution.status, lesson.status, lesson.lower_bound) == ("optimal", "feasible", 0)
@@ -207,7 +239,7 @@ def test_solving_cloning_exporting_and_undoing_are_no_change(instance, name, tmp
     variable.unfix()
     clone = model.clone()
     assert source_of(clone) is source_of(model)
-    for each in (model, clone):
+    for each in (model, clone, unpickled(model)):
         result = to.solve_model(each).answer
         assert (result.status, result.lower_bound) == ("optimal", 2)
         assert "changed_model" not in result.question
@@ -269,6 +301,22 @@ def test_a_stopped_solve_keeps_true_bounds(bound, lower, monkeypatch):
     report(monkeypatch, status=to.Status.FEASIBLE, bound=bound)
     result = answer(WARMUTH, "teaching-set")
     assert (result.lower_bound, result.upper_bound, result.status) == (lower, 3, "feasible")
+
+
+def test_a_stopped_cover_keeps_true_bounds(monkeypatch):
+    """Any two of the three sets cover, and half of each would."""
+    odd = to.families.from_set_cover({"a": [1, 2], "b": [2, 3], "c": [1, 3]})
+    model = to.build_model(odd, "set-cover")
+    solve = any_model.solve_model
+
+    def stop_with_everything(model, **keywords):
+        solution = solve(model, **keywords)
+        model.show.set_values(dict.fromkeys(model.show, 1))
+        return replace(solution, status=to.Status.FEASIBLE, objective=3.0, bound=1.5)
+
+    monkeypatch.setattr(any_model, "solve_model", stop_with_everything)
+    lesson = to.solve_model(model).answer
+    assert (lesson.status, lesson.size, lesson.lower_bound) == ("feasible", 3, 2)
 
 
 @pytest.mark.parametrize(("instance", "name"), [(TOWER, "set-cover"), (WARMUTH, "teaching-set")])

@@ -93,3 +93,10 @@ def test_a_lesson_keeps_its_certificate():
     lesson = to.read(path)
     assert json.loads(path.read_text("utf-8")).items() <= lesson.to_dict().items()
     assert to.verify(TRIPS, lesson).proved
+
+
+@pytest.mark.parametrize(("name", "instance"), [("lesson", TRIPS), ("td", RING)])
+def test_the_answer_of_a_changed_model_still_says_so(name, instance):
+    result = to.read(STORED / f"changed-{name}-1.json")
+    verdict = to.verify(instance, result)
+    assert (result.question["changed_model"], verdict.valid, verdict.proved) == (True, True, False)

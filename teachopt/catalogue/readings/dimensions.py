@@ -120,7 +120,7 @@ def _infinite(source: ClassSource, solved: Solved) -> Dimension | None:
         raise KeyboardInterrupt
     if result.status is not Status.INFEASIBLE:
         raise solved.wrongly_infeasible()
-    return replace(result, stats=solved.solution.stats)
+    return replace(result, stats=solved.stats({}))
 
 
 def _checked(source: ClassSource, question: Question, answer: Answer, solved: Solved) -> Dimension:
@@ -128,4 +128,4 @@ def _checked(source: ClassSource, question: Question, answer: Answer, solved: So
         answer.asked = {**answer.asked, "changed_model": True}
     result = answer.dimension(question, source.measure)
     require_valid(verify_teacher(source.concepts, result, {}))
-    return replace(result, stats={**result.stats, **solved.solution.stats})
+    return replace(result, stats=solved.stats(result.stats))

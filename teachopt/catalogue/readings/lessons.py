@@ -30,7 +30,7 @@ def lesson(source: LessonSource, solved: Solved) -> Lesson | None:
     if solved.changed:
         selection.status = Status.FEASIBLE
     found = lesson_of(menu, selection, "exact", source.tolerance)
-    found = replace(found, stats={**found.stats, **solved.solution.stats})
+    found = replace(found, stats=solved.stats(found.stats))
     require_valid(verify_lesson(source.problem.instance, found, {}, solved.run))
     return found
 

@@ -1,7 +1,9 @@
 """What every reading starts from."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from teachopt.core.errors import SolverError
 from teachopt.core.verdict import Verdict
@@ -38,6 +40,10 @@ class Solved:
     @property
     def has_bound(self) -> bool:
         return not self.changed and math.isfinite(self.solution.bound)
+
+    def stats(self, counts: Mapping[str, Any]) -> dict[str, Any]:
+        """The solve's effort, with the counts that the reading made."""
+        return {**counts, **self.solution.stats, "decided_by": "solver"}
 
     def wrongly_infeasible(self) -> SolverError:
         name = self.solution.stats["solver"]
