@@ -12,6 +12,7 @@ from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import constraints_for, find_lesson
+from teachopt.linear.select.constrained import UserConstraints
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
@@ -31,6 +32,7 @@ def teach(
     targets: Iterable[int] | None = None,
     budget: int | None = None,
     episodes: Iterable[Iterable[int]] | str | None = None,
+    constraints: UserConstraints | None = None,
     on_conflict: str = "error",
     executor: Executor | None = None,
     solver: str | Solver = "highs",
@@ -60,6 +62,9 @@ def teach(
         Show at most this many states, to determine as many as can be found.
     episodes
         Lists of states that can only be shown whole, or "policy" for the instance's `rollouts`.
+    constraints
+        A function that adds Pyomo constraints to a model, or returns them. `model.show[s]` is 1 if
+        the lesson shows state s.
     on_conflict
         If no weight induces the policy: "error", or "drop" the fewest states that can be found,
         as `realizable_part` does, and list them in the lesson's `dropped`.
@@ -92,7 +97,10 @@ def teach(
     one_of(method, METHODS, "method")
     one_of(on_conflict, ON_CONFLICT, "on_conflict")
     asked: dict[str, Any] = {"costs": costs, "shown": shown, "forbidden": forbidden}
-    whole = {"targets": targets, "budget": budget, "episodes": episodes}
+    whole: dict[str, object] = {"targets": targets, "budget": budget, "episodes": episodes}
+    if constraints is not None:
+        _require_usable(constraints, method)
+        whole["constraints"] = True
     if isinstance(instance, ChunkedInstance) or executor is not None:
         if refused := needs_every_state({**whole, "method": method, "on_conflict": on_conflict}):
             raise InputError(f"{refused} needs every state at once; it does not work in chunks")
@@ -100,10 +108,19 @@ def teach(
             return teach_in_chunks(chunked, asked, method, tolerance, run)
     require_linear(instance, "teach")
     assert isinstance(instance, LinearInstance)
-    constraints = constraints_for(instance, run.seed, **asked, **whole)
+    question = constraints_for(instance, run.seed, **asked, **whole)
     if budget is not None and method in ("random", "all"):
         raise InputError(f"budget does not combine with the method {method!r}")
-    return find_lesson(instance, constraints, method, tolerance, on_conflict, run)
+    return find_lesson(instance, question, method, tolerance, on_conflict, run, users=constraints)
+
+
+def _require_usable(constraints: object, method: str) -> None:
+    if not callable(constraints):
+        raise InputError(
+            f"constraints must be a function of the Pyomo model; got {type(constraints).__name__}"
+        )
+    if method != "exact":
+        raise InputError(f"constraints need the model, which the method {method!r} does not use")
 
 
 def _in_chunks(instance: LinearInstance | ChunkedInstance) -> ChunkedInstance | None:

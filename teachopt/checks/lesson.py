@@ -41,7 +41,8 @@ def check_lesson(source: Source, lesson: Lesson, question: Question) -> Verdict:
     except FalseClaimError as fault:
         return Verdict(False, str(fault), fault.counterexample)
     if lesson.status == Status.INFEASIBLE:
-        finding = "no allowed lesson teaches, as it says"
+        is_rechecked = standings[0].proved
+        finding = "no allowed lesson teaches, as it says" if is_rechecked else "it has no lesson"
     else:
         finding = _teaching_text(
             [*lesson.states, *question.constraints.shown], as_answered(lesson, question)
@@ -91,7 +92,9 @@ def _require_form(lesson: Lesson, question: Question) -> None:
     require(lesson.status != Status.UNKNOWN, "it has no lesson: the search stopped before any")
     require(len(question.dropped) < question.count, "it drops every state, which is no lesson")
     require(set(lesson.states).isdisjoint(question.dropped), "it shows a state that it dropped")
-    if question.constraints.budget is None:
+    # Only the user's constraints can rule out every choice within a budget.
+    is_ruled_out = lesson.status == Status.INFEASIBLE and question.constraints.constraints
+    if question.constraints.budget is None or is_ruled_out:
         fields = lesson.order, lesson.determined, lesson.curve, lesson.most_determined
         require(all(field is None for field in fields), "it reports on a budget, and has none")
     else:
@@ -130,13 +133,13 @@ def _check_claims(source: Source, lesson: Lesson, question: Question) -> list[St
     certified = evidence.finish(core)
 
     if infeasibility:
-        infeasibility.finish()
-        standings = [Standing(proved=True)]
+        standings = [infeasibility.finish()]
     elif constraints.budget is not None:
         standings = [check_budget(core, lesson, question, constraints.budget)]
     else:
         standings = [check_bound(lesson, question, certified=certified)]
-        if not standings[0].proved:
+        # The user's constraints may want a demonstration that teaches nothing.
+        if not standings[0].proved and not constraints.constraints:
             refute_by_spare_item(core, lesson, question)
     if lesson.dropped is not None:
         whole = source.holding((), replace(question, dropped=())) if question.dropped else core

@@ -12,6 +12,7 @@ from teachopt.linear.certificate import certificate_of_counterexamples, certific
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.repair.conflicts import states_to_drop
 from teachopt.linear.rollouts import rollouts
+from teachopt.linear.select.constrained import UserConstraints, select_constrained
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import Selection, select
 from teachopt.problems.constraints import Constraints, checked_constraints
@@ -30,6 +31,7 @@ def find_lesson(
     run: Run,
     *,
     has_every_state: bool = True,
+    users: UserConstraints | None = None,
 ) -> Lesson:
     """Set conflicting states aside if asked to, find the extreme rays, and choose what to show.
 
@@ -45,7 +47,7 @@ def find_lesson(
 
     menu = Menu(problem, constraints, run)
     with run.stage("cover"):
-        selection = select(menu, method)
+        selection = select(menu, method) if users is None else select_constrained(menu, users)
     with run.stage("certificate"):
         certificate = _certificate(menu, selection, has_every_state)
 

@@ -12,5 +12,6 @@ def needs_every_state(asked: Mapping[str, object]) -> str | None:
         return f"the method {asked['method']!r}"
     if asked["on_conflict"] == "drop":
         return "dropping conflicts"
-    given = (name for name in ("targets", "budget", "episodes") if asked.get(name) is not None)
+    names = "targets", "budget", "episodes", "constraints"
+    given = (name for name in names if asked.get(name) is not None)
     return next(given, None)

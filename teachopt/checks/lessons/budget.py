@@ -95,7 +95,7 @@ def _check_most_determined(
     showable = int((targets & ~determined & question.can_be_added(whole.ids)).sum())
     reachable = score + min(budget - lesson.size, showable)
     require(
-        reachable <= most,
+        reachable <= most or question.constraints.constraints,
         f"it says that no choice determines more than {most} targets, "
         f"yet the rest of its budget would bring it to {reachable}",
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from teachopt.checks.containment import LENIENCE, STRICTNESS
+from teachopt.checks.lessons.bounds import Standing
 from teachopt.checks.lessons.contents import require_labels
 from teachopt.checks.lessons.part import Part
 from teachopt.checks.lessons.question import FalseClaimError, Question, require
@@ -46,8 +47,12 @@ class InfeasibilityCheck:
                 name = part.instance.states[missing[0]]
                 raise FalseClaimError(f"state {name!r} is missing from its undetermined states")
 
-    def finish(self) -> None:
-        require(self._has_open_target, "it is called infeasible, yet the allowed states teach")
+    def finish(self) -> Standing:
+        if self._has_open_target:
+            return Standing(proved=True)
+        has_own_constraints = self._question.constraints.constraints
+        require(has_own_constraints, "it is called infeasible, yet the allowed states teach")
+        return Standing(False, "that they allow no lesson is the solver's word")
 
     def _seen(self, part: Part) -> Mask:
         question = self._question

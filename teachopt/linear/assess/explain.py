@@ -77,8 +77,9 @@ def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
     all_allowed = len(items) >= len(chosen)
     if not all_allowed or not search.teaches(items):
         raise InputError("this lesson does not teach this instance")
-    # With a budget, "optimal" speaks of what is determined, and not of the cost.
-    proved_cheapest = lesson.status is Status.OPTIMAL and lesson.determined is None
+    # With a budget or the user's constraints, "optimal" answers another question.
+    is_plain = lesson.determined is None and not menu.constraints.constraints
+    proved_cheapest = lesson.status is Status.OPTIMAL and is_plain
     least_cost = lesson.cost if proved_cheapest else _least_cost(menu)
     counted = states_counted(lesson, len(menu.problem.instance.states))
     return [_reason(menu, search, items, item, least_cost, counted) for item in items.tolist()]
@@ -154,6 +155,6 @@ def _is_necessary(
 
 def _least_cost(menu: Menu) -> float:
     """Of any valid lesson from this menu. Infinite if there is none."""
-    selection = select(menu, "exact", name_undetermined=False)
+    selection = select(menu, "exact", naming_undetermined=False)
     menu.run.check()
     return selection.cover.lower_bound

@@ -59,7 +59,7 @@ class Selection:
         self.cover = Cover(_NOTHING.columns, 0, np.inf)
 
 
-def select(menu: Menu, method: str, *, name_undetermined: bool = True) -> Selection:
+def select(menu: Menu, method: str, *, naming_undetermined: bool = True) -> Selection:
     selection = Selection()
     with menu.run.stoppable():
         if menu.constraints.budget is not None:
@@ -68,10 +68,14 @@ def select(menu: Menu, method: str, *, name_undetermined: bool = True) -> Select
             _for_targets(menu, method, selection)
         else:
             _for_all_states(menu, method, selection)
-        if selection.status is Status.INFEASIBLE and name_undetermined:
-            reachable = menu.determined(menu.shown_by(menu.all_items()))
-            selection.undetermined = np.flatnonzero(menu.targets & ~reachable)
+        if selection.status is Status.INFEASIBLE and naming_undetermined:
+            name_undetermined(menu, selection)
     return selection
+
+
+def name_undetermined(menu: Menu, selection: Selection) -> None:
+    reachable = menu.determined(menu.shown_by(menu.all_items()))
+    selection.undetermined = np.flatnonzero(menu.targets & ~reachable)
 
 
 def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
@@ -134,6 +138,13 @@ def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -
     order = search.best
     with menu.run.stoppable():
         order = search.in_useful_order()
+    take_within_budget(menu, order, search.bound, budget, selection)
+
+
+def take_within_budget(
+    menu: Menu, order: list[int], most: int, budget: int, selection: Selection
+) -> None:
+    """Take these items in this order, where no choice determines more than `most` targets."""
     # Even after a stop, the lesson must say what it determines.
     with menu.run.regardless():
         determined_after = [
@@ -142,12 +153,12 @@ def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -
     scores = [int((determined & menu.targets).sum()) for determined in determined_after]
     selection.order = order
     selection.determined = determined_after[-1]
-    selection.most_determined = search.bound
+    selection.most_determined = most
     selection.curve = _curve(menu, scores, budget)
     selection.cover = Cover(
         np.array(sorted(order), np.intp), cost=len(order), lower_bound=min(len(order), 1)
     )
-    selection.status = Status.OPTIMAL if scores[-1] == search.bound else Status.FEASIBLE
+    selection.status = Status.OPTIMAL if scores[-1] == most else Status.FEASIBLE
 
 
 def _curve(menu: Menu, scores: list[int], budget: int) -> tuple[float, ...]:

@@ -24,6 +24,8 @@ class TargetSearch:
     ----------
     wanted
         The directions that a lesson must imply, as bits.
+    direct_cover
+        The problem of showing those very directions.
     weights, rows
         The wrong weights found, and the items that rule each out. A lesson needs one of each row.
     """
@@ -36,13 +38,13 @@ class TargetSearch:
         else:
             wanted = menu.directions_of(np.flatnonzero(menu.targets))
         self.wanted = bits_of(wanted)
-        self._direct_cover = menu.cover_of(wanted)
+        self.direct_cover = menu.cover_of(wanted)
         self.rows: list[Indices] = []
         self.weights: list[Outside] = []
 
     def targets_can_be_shown(self) -> bool:
         """Whether the wanted directions can themselves be shown, and need not be implied."""
-        return self._direct_cover.is_coverable
+        return self.direct_cover.is_coverable
 
     def counterexample(self, items: Indices) -> Counterexample | None:
         return self._menu.implication.counterexample(self._menu.shown_by(items), self.wanted)
@@ -63,7 +65,7 @@ class TargetSearch:
         hitting_set = np.zeros(0, np.intp)
         with run.stoppable():
             while not self.problem().closes(best, bound):
-                best = min(best, self._completed(hitting_set), key=self.problem().cost)
+                best = min(best, self.completed(hitting_set), key=self.problem().cost)
                 if not exact:
                     prices = quick_prices(self.problem(), run)
                     bound = self.problem().bound(prices)
@@ -81,10 +83,10 @@ class TargetSearch:
     def _first_lesson(self) -> Indices:
         """The targets' own directions if those may be shown, and otherwise everything."""
         if self.targets_can_be_shown():
-            return lean_greedy_cover(self._direct_cover)
+            return lean_greedy_cover(self.direct_cover)
         return self._menu.all_items()
 
-    def _completed(self, start: Indices) -> Indices:
+    def completed(self, start: Indices) -> Indices:
         """Add items, and a row for each, until the lesson is valid; then drop what is spare."""
         costs = self._menu.costs
         items = start
