@@ -14,7 +14,7 @@ from teachopt.linear.formulations import LessonSource
 from teachopt.linear.lessons import lesson_of
 from teachopt.linear.select.budget import BudgetSearch
 from teachopt.linear.select.menu import Menu
-from teachopt.linear.select.selection import Selection, select, take_order
+from teachopt.linear.select.selection import Selection, select, take_within_budget
 from teachopt.linear.select.targets import TargetSearch
 from teachopt.models.cover import read_shown
 from teachopt.results.lesson import Lesson
@@ -78,7 +78,7 @@ def _within_budget(menu: Menu, items: Indices, budget: int, solved: Solved) -> S
     least_undetermined = max(solved.whole_bound(), 0) if solved.has_bound else 0
     most_determined = int(menu.targets.sum()) - least_undetermined
     selection = Selection()
-    take_order(menu, [*useful, *spare], most_determined, budget, selection)
+    take_within_budget(menu, [*useful, *spare], most_determined, budget, selection)
     if solved.changed:
         selection.cover = replace(selection.cover, lower_bound=0)
     return selection
