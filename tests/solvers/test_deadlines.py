@@ -43,7 +43,9 @@ def test_a_verdict_or_crash_at_the_deadline_is_a_time_limit(monkeypatch, solver,
 def test_well_before_the_deadline_both_stand(monkeypatch, solver):
     model = to.build_model(NINE_POINTS, "set-cover")
     end_after(monkeypatch, 100, Ending.INFEASIBLE)
-    assert to.solve_model(model, solver=solver, time_limit=1000).status == "infeasible"
+    # The verdict is no time limit, so it reaches the check of the answer, which refutes it.
+    with pytest.raises(to.SolverError, match="says infeasible, yet an answer exists"):
+        to.solve_model(model, solver=solver, time_limit=1000)
     end_after(monkeypatch, 100, None)
     with pytest.raises(to.SolverError, match="exit normally"):
         to.solve_model(model, solver=solver, time_limit=1000)
