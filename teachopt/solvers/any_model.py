@@ -15,10 +15,10 @@ from teachopt.core.matrices import Floats, divide_rows, row_max
 from teachopt.core.status import Status
 from teachopt.models.parts import Model, sole_objective
 from teachopt.results.solution import Solution
-from teachopt.solvers.compiled import Compiled, as_model, compile_model, variables_of
+from teachopt.solvers.compiled import Compiled, compile_model, variables_of
 from teachopt.solvers.exact_minimum import Exclusion, exact_minimum
 from teachopt.solvers.feasibility import feasible_point
-from teachopt.solvers.gateway import LoadedModel
+from teachopt.solvers.gateway import solve_arrays
 from teachopt.solvers.objective import common_unit
 from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome, trusted
 from teachopt.solvers.run import Run
@@ -54,7 +54,8 @@ def solve_model(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     sense = int(sole_objective(model, "solve_model").sense)
-    arrays = _linear(model)
+    with run.loading():
+        arrays = _linear(model)
     outcome: Outcome[Floats] = Outcome(Ending.UNDECIDED if arrays else Ending.INFEASIBLE)
     if arrays:
         with run.stoppable(), run.stage("model"):
@@ -75,7 +76,7 @@ def solve_model(
         objective=None if value is None else sense * value + 0.0,
         bound=sense * bound + 0.0,
         chosen=frozen_mapping({} if outcome.point is None else _chosen(model)),
-        stats=frozen_mapping(run.stats()),
+        stats=frozen_mapping(run.stats(nodes=run.nodes)),
     )
 
 
@@ -188,8 +189,8 @@ def _without_optimum(arrays: Compiled, run: Run) -> Ending:
 
 def _checked(arrays: Compiled, run: Run) -> Outcome[Floats]:
     """The solver's outcome, with a point only if it satisfies the model."""
-    outcome = LoadedModel(lambda: as_model(arrays), run).solve()
-    point = None if outcome.point is None else feasible_point(arrays, outcome.point["x"])
+    outcome = solve_arrays(arrays, run)
+    point = None if outcome.point is None else feasible_point(arrays, outcome.point)
     if point is not None:
         return Outcome(outcome.ending, point, outcome.bound)
     if outcome.ending is Ending.OPTIMAL:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
@@ -11,7 +12,7 @@ from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
 from teachopt.solvers.backends.highs_backend import HighsBackend
 from teachopt.solvers.backends.pyomo_backend import PyomoBackend
-from teachopt.solvers.compiled import compile_model
+from teachopt.solvers.compiled import Compiled, as_model, compile_model
 from teachopt.solvers.feasibility import feasible_point
 from teachopt.solvers.options.clocks import earliest_stop
 from teachopt.solvers.options.loosening import loosening_options
@@ -26,50 +27,85 @@ class LoadedModel:
 
     def __init__(self, build: Callable[[], Model], run: Run) -> None:
         self._run = run
-        self._is_loosened = bool(loosening_options(run.solver))
         run.check()
         with run.timing("build"):
             model = build()
             self._layout = Layout(model)
-            run.check()
-            with PYOMO_LOCK:
-                backend = HighsBackend if run.solver.name == "highs" else PyomoBackend
-                self._backend: Backend = backend(model, run)
-                self._arrays = compile_model(model) if self._is_loosened else None
+        self._session = _Session(model, self._layout.width, run)
 
     def solve(self, start: Mapping[str, ArrayLike] | None = None) -> Outcome[Point]:
         """Solve. An early stop is recorded on the run, and whatever was found is returned."""
-        self._run.check()
-        self._run.solver_calls += 1
-        with self._run.timing("solve"):
-            found = self._solve_in_time(None if start is None else self._layout.vector(start))
-        if self._is_loosened:
-            found = self._without_proof(found)
-        if found.ending in _STOPS:
-            self._run.stopped = found.ending.value
-        if found.point is not None and len(found.point) != self._layout.width:
-            raise SolverError(f"solver {self._run.solver.name!r} returned a point of another model")
+        found = self._session.solve(None if start is None else self._layout.vector(start))
         point = None if found.point is None else Point(self._layout, found.point)
         return Outcome(found.ending, point, found.bound, found.duals)
 
     def set_costs(self, costs: Mapping[str, ArrayLike]) -> None:
         """Replace the objective. A variable that is not named costs nothing."""
-        self._backend.set_costs(self._layout.vector(costs))
+        with self._run.loading():
+            self._session.backend.set_costs(self._layout.vector(costs))
 
     def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None:
         """Require that the sum of `coefficients[name] @ variable` is at least `bound`."""
-        with self._run.timing("build"):
-            self._backend.add_rows(self._layout.matrix(coefficients), bound)
+        with self._run.loading():
+            self._session.backend.add_rows(self._layout.matrix(coefficients), bound)
 
     def set_row_bound(self, row: int, bound: float) -> None:
         """Move the lower bound of a ≥ row, counted in order of creation; −inf switches it off."""
-        self._backend.set_row_bound(row, bound)
+        with self._run.loading():
+            self._session.backend.set_row_bound(row, bound)
+
+
+def solve_arrays(arrays: Compiled, run: Run) -> Outcome[Floats]:
+    """Solve a model that is compiled already, and whose offset is zero."""
+    return _Session(arrays, len(arrays.costs), run).solve(None)
+
+
+def _backend_for(source: Model | Compiled, run: Run) -> Backend:
+    if run.solver.name == "highs":
+        return HighsBackend(_as_arrays(source), run)
+    return PyomoBackend(as_model(source) if isinstance(source, Compiled) else source, run)
+
+
+def _as_arrays(source: Model | Compiled) -> Compiled | None:
+    return source if isinstance(source, Compiled) else compile_model(source)
+
+
+class _Session:
+    """A back end under the run's deadline, with its effort booked."""
+
+    def __init__(self, source: Model | Compiled, width: int, run: Run) -> None:
+        self._run, self._width = run, width
+        self._is_loosened = bool(loosening_options(run.solver))
+        run.check()
+        with run.loading(), PYOMO_LOCK:
+            self.backend = _backend_for(source, run)
+            self._arrays = _as_arrays(source) if self._is_loosened else None
+
+    def solve(self, start: Floats | None) -> Outcome[Floats]:
+        run = self._run
+        run.check()
+        run.solver_calls += 1
+        with run.timing("solve"):
+            started = time.monotonic()
+            found = self._solve_in_time(start)
+            elapsed = time.monotonic() - started
+        if found.seconds is not None:
+            run.rebook_as_load(max(0.0, elapsed - found.seconds))
+        if found.nodes is not None:
+            run.nodes = (run.nodes or 0) + found.nodes
+        if found.point is not None and len(found.point) != self._width:
+            raise SolverError(f"solver {run.solver.name!r} returned a point of another model")
+        if self._is_loosened:
+            found = self._without_proof(found)
+        if found.ending in _STOPS:
+            run.stopped = found.ending.value
+        return found
 
     def _solve_in_time(self, start: Floats | None) -> Outcome[Floats]:
         """A solver that its clock cuts short may crash, or say that there is no optimum."""
         trusted_until = time.monotonic() + earliest_stop(self._run.solver, self._run.remaining)
         try:
-            found = self._backend.solve(start)
+            found = self.backend.solve(start)
         except SolverError:
             if time.monotonic() < trusted_until:
                 raise
@@ -78,8 +114,8 @@ class LoadedModel:
             return found
         if found.ending is Ending.UNDECIDED:
             # GLPK says "feasible" at its time limit, and CBC "intermediateNonInteger".
-            return Outcome(Ending.TIME_LIMIT, found.point, found.bound)
-        return Outcome(Ending.TIME_LIMIT)
+            return replace(found, ending=Ending.TIME_LIMIT, duals=None)
+        return Outcome(Ending.TIME_LIMIT, nodes=found.nodes, seconds=found.seconds)
 
     def _without_proof(self, found: Outcome[Floats]) -> Outcome[Floats]:
         """What a loosened search is still good for: a point, and duals to propose a certificate."""

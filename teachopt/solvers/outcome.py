@@ -47,12 +47,18 @@ class Outcome(Generic[Values]):
         No point has a smaller objective.
     duals
         A multiplier for each row of an LP, from solvers that give them.
+    nodes
+        The size of the search tree, from solvers that say.
+    seconds
+        The solver's own time, from a back end whose `solve` also translates the model.
     """
 
     ending: Ending
     point: Values | None = None
     bound: float = -math.inf
     duals: Floats | None = None
+    nodes: int | None = None
+    seconds: float | None = None
 
 
 class Backend(Protocol):

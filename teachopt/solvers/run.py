@@ -54,7 +54,8 @@ class Run:
         self.stopped: str | None = None
         self._ran_short = False
         self.solver_calls = 0
-        self._seconds: dict[str, float] = defaultdict(float, build=0.0, solve=0.0)
+        self.nodes: int | None = None
+        self._seconds: dict[str, float] = defaultdict(float, build=0.0, load=0.0, solve=0.0)
         self._shows_progress = progress
         self._bar: Progress | None = None
 
@@ -153,6 +154,18 @@ class Run:
             self._seconds[name] += time.monotonic() - started
 
     @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Time the translation of a model for the solver. "load" is a part of "build"."""
+        with self.timing("build"), self.timing("load"):
+            yield
+
+    def rebook_as_load(self, seconds: float) -> None:
+        """Some of the time booked as "solve" went on translation."""
+        self._seconds["solve"] -= seconds
+        self._seconds["build"] += seconds
+        self._seconds["load"] += seconds
+
+    @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         """Time a stage, and show it while it lasts."""
         with self.timing(name):
@@ -173,7 +186,7 @@ class Run:
     def add_effort(self, stats: dict[str, Any]) -> None:
         """Count the solver's work in a run that did part of this one."""
         self.solver_calls += stats["solver_calls"]
-        for name in ("build", "solve"):
+        for name in ("build", "load", "solve"):
             self._seconds[name] += stats["seconds"][name]
 
     def stats(self, **counts: object) -> dict[str, Any]:

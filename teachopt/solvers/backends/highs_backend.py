@@ -9,8 +9,7 @@ from scipy import sparse
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
-from teachopt.models.parts import Model
-from teachopt.solvers.compiled import compile_model
+from teachopt.solvers.compiled import Compiled
 from teachopt.solvers.options.highs_options import configured
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
@@ -28,11 +27,11 @@ _QUICK_NONZEROS = 200_000
 
 
 class HighsBackend:
-    def __init__(self, model: Model, run: Run) -> None:
+    def __init__(self, arrays: Compiled | None, run: Run) -> None:
         self._run = run
         self._highs = configured(run.solver, run.seed)
         self._own_limit = self._highs.getOptions().time_limit
-        self._arrays = arrays = compile_model(model)
+        self._arrays = arrays
         if arrays is None:
             return
         self._is_integer = bool(arrays.integer.any())
@@ -118,6 +117,7 @@ class HighsBackend:
             point=np.array(solution.col_value) if has_point else None,
             bound=bound,
             duals=np.array(solution.row_dual) if solution.dual_valid else None,
+            nodes=max(0, info.mip_node_count) if info.valid else None,
         )
 
     def _run_in_thread(self) -> tuple[highspy.HighsStatus, bool]:

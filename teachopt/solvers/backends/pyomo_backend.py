@@ -5,7 +5,7 @@ import math
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import highspy
 import numpy as np
@@ -90,7 +90,8 @@ class PyomoBackend:
             return Outcome(Ending.TIME_LIMIT)
         try:
             with LoggingIntercept(module="pyomo", level=logging.ERROR), self._own_scheduler():
-                return self._read(self._call(start))
+                results = self._call(start)
+                return self._with_effort(self._read(results), results)
         except InfeasibleConstraintException:
             return Outcome(Ending.INFEASIBLE)
         except subprocess.TimeoutExpired:
@@ -169,6 +170,18 @@ class PyomoBackend:
         self._model.solutions.load_from(results)
         point = np.array([variable.value for variable in self._variables], dtype=float)
         return Outcome(ending, point, self._bound(results, ending))
+
+    def _with_effort(self, outcome: Outcome[Floats], results: SolverResults) -> Outcome[Floats]:
+        """For a solver that is a program, Pyomo times the process, which also reads the file."""
+        seconds = getattr(results.solver, "time", None)
+        nodes = None
+        if self._name == "cbc":  # for GLPK, Pyomo puts another count in this field
+            nodes = results.solver.statistics.branch_and_bound.number_of_created_subproblems
+        return replace(
+            outcome,
+            nodes=nodes if isinstance(nodes, int) else None,
+            seconds=seconds if isinstance(seconds, float) else None,
+        )
 
     def _bound(self, results: SolverResults, ending: Ending) -> float:
         sense = int(self._objective.sense)
