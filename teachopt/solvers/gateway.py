@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from importlib import import_module
 
 from numpy.typing import ArrayLike
 
@@ -10,7 +11,6 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
-from teachopt.solvers.backends.highs_backend import HighsBackend
 from teachopt.solvers.backends.pyomo_backend import PyomoBackend
 from teachopt.solvers.compiled import Compiled, as_model, compile_model
 from teachopt.solvers.feasibility import feasible_point
@@ -18,8 +18,16 @@ from teachopt.solvers.options.clocks import earliest_stop
 from teachopt.solvers.options.loosening import loosening_options
 from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import plain_name, stays_loaded
 
 _STOPS = (Ending.TIME_LIMIT, Ending.INTERRUPT)
+_ARRAY_BACKENDS = {
+    "highs": ("highs_backend", "HighsBackend"),
+    "scip": ("scip_backend", "ScipBackend"),
+    "gurobi": ("gurobi_backend", "GurobiBackend"),
+    "cplex": ("cplex_backend", "CplexBackend"),
+    "xpress": ("xpress_backend", "XpressBackend"),
+}
 
 
 class LoadedModel:
@@ -60,10 +68,17 @@ def solve_arrays(arrays: Compiled, run: Run) -> Outcome[Floats]:
     return _Session(arrays, len(arrays.costs), run).solve(None)
 
 
-def _backend_for(source: Model | Compiled, run: Run) -> Backend:
-    if run.solver.name == "highs":
-        return HighsBackend(_as_arrays(source), run)
-    return PyomoBackend(as_model(source) if isinstance(source, Compiled) else source, run)
+def _array_backend(name: str) -> Callable[[Compiled | None, Run], Backend]:
+    """Imported late, since each needs its solver's package."""
+    module, backend = _ARRAY_BACKENDS[plain_name(name)]
+    found: Callable[[Compiled | None, Run], Backend] = getattr(
+        import_module(f"teachopt.solvers.backends.{module}"), backend
+    )
+    return found
+
+
+def _as_pyomo(source: Model | Compiled) -> Model:
+    return as_model(source) if isinstance(source, Compiled) else source
 
 
 def _as_arrays(source: Model | Compiled) -> Compiled | None:
@@ -77,8 +92,12 @@ class _Session:
         self._run, self._width = run, width
         self._is_loosened = bool(loosening_options(run.solver))
         run.check()
+        # Importing the solver's package is no part of loading a model.
+        keeper = _array_backend(run.solver.name) if stays_loaded(run.solver.name) else None
         with run.loading(), PYOMO_LOCK:
-            self.backend = _backend_for(source, run)
+            self.backend: Backend = (
+                keeper(_as_arrays(source), run) if keeper else PyomoBackend(_as_pyomo(source), run)
+            )
             self._arrays = _as_arrays(source) if self._is_loosened else None
 
     def solve(self, start: Floats | None) -> Outcome[Floats]:

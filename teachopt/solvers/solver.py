@@ -10,13 +10,37 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import FrozenDict
 
-_PACKAGES = {"highs": "highspy", "scip": "pyscipopt"}
+_PACKAGES = {
+    "highs": "highspy",
+    "scip": "pyscipopt",
+    "gurobi": "gurobipy",
+    "cplex": "cplex",
+    "xpress": "xpress",
+}
 _PROGRAMS = {"glpk": "glpsol", "cbc": "cbc"}
 INSTALL_COMMANDS = {
     "highs": "pip install highspy",
     "glpk": "apt-get install glpk-utils (or: conda install -c conda-forge glpk)",
     "cbc": "apt-get install coinor-cbc (or: conda install -c conda-forge coincbc)",
     "scip": "pip install pyscipopt (the teachopt[scip] extra)",
+    "gurobi": "pip install gurobipy",
+    "cplex": "pip install cplex",
+    "xpress": "pip install xpress",
+}
+# Pyomo's other names for the solvers that we keep loaded in their own packages.
+_OTHER_NAMES = {
+    "highs": ("appsi_highs",),
+    "scip": ("scip_direct", "scip_persistent"),
+    "gurobi": (
+        "appsi_gurobi",
+        "gurobi_direct",
+        "gurobi_direct_v2",
+        "gurobi_direct_minlp",
+        "gurobi_persistent",
+        "gurobi_persistent_v2",
+    ),
+    "cplex": ("appsi_cplex", "cplex_direct", "cplex_persistent"),
+    "xpress": ("xpress_direct", "xpress_direct_v2", "xpress_persistent", "xpress_persistent_v2"),
 }
 _GAP_OPTION = re.compile(
     r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop",
@@ -31,7 +55,8 @@ class Solver:
     Parameters
     ----------
     name
-        "highs", "glpk", "cbc", "scip", or any other name that Pyomo knows.
+        "highs", "glpk", "cbc", "scip", "gurobi", "cplex", "xpress", or any other name
+        that Pyomo knows.
     options
         Passed on under the solver's own names. The optimality gap is always zero.
     threads
@@ -69,7 +94,7 @@ class Solver:
 
 
 def available_solvers() -> list[str]:
-    """The installed ones among highs, glpk, cbc and scip.
+    """The installed ones among highs, glpk, cbc, scip, gurobi, cplex and xpress.
 
     Examples
     --------
@@ -77,6 +102,18 @@ def available_solvers() -> list[str]:
     'highs'
     """
     return [name for name in INSTALL_COMMANDS if is_installed(name)]
+
+
+def plain_name(name: str) -> str:
+    """Our name for a solver, such as "gurobi" for "gurobi_persistent"."""
+    return next((plain for plain, others in _OTHER_NAMES.items() if name in others), name)
+
+
+def stays_loaded(name: str) -> bool:
+    """Whether we reach the solver through its own Python package, which keeps the model."""
+    if name == "cplex" and shutil.which("cplex"):
+        return False  # the program comes with a full licence, which the package may lack
+    return plain_name(name) in _PACKAGES and is_installed(plain_name(name))
 
 
 def is_installed(name: str) -> bool:

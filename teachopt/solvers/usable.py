@@ -1,11 +1,15 @@
 """Refusing a solver that cannot run, before any work is done."""
 
 import inspect
+import shutil
 import warnings
 
 from teachopt.core.errors import SolverError
 from teachopt.solvers.options.loosening import loosening_options
-from teachopt.solvers.solver import INSTALL_COMMANDS, Solver, is_installed
+from teachopt.solvers.solver import INSTALL_COMMANDS, Solver, is_installed, plain_name
+
+# Without their Python packages, Pyomo can still run these solvers as programs.
+_PROGRAMS = {"gurobi": ("gurobi.sh", "gurobi.bat", "gurobi_cl", "gurobi"), "cplex": ("cplex",)}
 
 
 class _WarnedSolver(Solver):
@@ -15,12 +19,14 @@ class _WarnedSolver(Solver):
 def usable_solver(solver: str | Solver) -> Solver:
     """Refuse a missing solver at once, even if presolve might never have called it."""
     chosen = solver if isinstance(solver, Solver) else Solver(solver)
-    if chosen.name not in INSTALL_COMMANDS:
+    name = plain_name(chosen.name)
+    has_program = any(map(shutil.which, _PROGRAMS.get(chosen.name, ())))
+    if name not in INSTALL_COMMANDS or (has_program and not is_installed(name)):
         from teachopt.solvers.pyomo_plugins import require_available
 
         require_available(chosen.name)
-    elif not is_installed(chosen.name):
-        command = INSTALL_COMMANDS[chosen.name]
+    elif not is_installed(name):
+        command = INSTALL_COMMANDS[name]
         raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
     elif chosen.name == "highs" and chosen.options:
         from teachopt.solvers.options.highs_options import configured

@@ -1,19 +1,17 @@
-"""GLPK, CBC, SCIP and every other solver, through Pyomo's own interfaces."""
+"""GLPK, CBC and every other solver, through Pyomo's own interfaces."""
 
 import logging
 import math
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-import highspy
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.common.log import LoggingIntercept
 from pyomo.core.base.var import VarData
 from pyomo.opt import SolverResults
+from pyomo.solvers.plugins.solvers.persistent_solver import PersistentSolver
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
@@ -38,9 +36,7 @@ class _Dialect:
 _DIALECTS = {
     "glpk": _Dialect({"mipgap": 0}, "seed"),
     "cbc": _Dialect({"ratioGap": 0, "allowableGap": 0}, "randomCbcSeed", "threads"),
-    "scip_direct": _Dialect({"limits/gap": 0}, "randomization/randomseedshift", "lp/threads"),
-    "appsi_highs": _Dialect({"mip_rel_gap": 0.0, "mip_abs_gap": 0.0}, "random_seed"),
-    "gurobi": _Dialect({"MIPGap": 0}, "Seed", "Threads"),
+    "gurobi": _Dialect({"MIPGap": 0, "MIPGapAbs": 0}, "Seed", "Threads"),
     "cplex": _Dialect({"mip_tolerances_mipgap": 0}, "randomseed", "threads"),
 }
 _ENDINGS = {
@@ -60,8 +56,7 @@ _CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "
 class PyomoBackend:
     def __init__(self, model: Model, run: Run) -> None:
         self._model, self._run = model, run
-        # Pyomo's "scip" wants an AMPL executable; ours is the Python package.
-        self._name = "scip_direct" if run.solver.name == "scip" else run.solver.name
+        self._name = run.solver.name
         self._variables = variables_of(model)
         self._rows = list(model.component_data_objects(pyo.Constraint, active=True))
         self._objective = next(model.component_data_objects(pyo.Objective, active=True))
@@ -89,7 +84,7 @@ class PyomoBackend:
         if not PYOMO_LOCK.acquire(timeout=remaining if remaining < _NO_LIMIT else -1):
             return Outcome(Ending.TIME_LIMIT)
         try:
-            with LoggingIntercept(module="pyomo", level=logging.ERROR), self._own_scheduler():
+            with LoggingIntercept(module="pyomo", level=logging.ERROR):
                 results = self._call(start)
                 return self._with_effort(self._read(results), results)
         except InfeasibleConstraintException:
@@ -106,19 +101,6 @@ class PyomoBackend:
         finally:
             PYOMO_LOCK.release()
 
-    @contextmanager
-    def _own_scheduler(self) -> Iterator[None]:
-        """HiGHS refuses a thread count other than that of this thread's earlier solves."""
-        solver = self._run.solver
-        sets_threads = engine_of(solver) == "highs" and "threads" in (solver.options or {})
-        if sets_threads:
-            highspy.Highs.resetGlobalScheduler(True)
-        try:
-            yield
-        finally:
-            if sets_threads:
-                highspy.Highs.resetGlobalScheduler(True)
-
     def _call(self, start: Floats | None) -> SolverResults:
         solver, dialect = self._run.solver, _DIALECTS.get(self._name, _Dialect())
         options: dict[str, object] = dict(dialect.zero_gap)
@@ -127,9 +109,6 @@ class PyomoBackend:
             options[dialect.seed] = self._run.seed % (2**30) + 1
         if dialect.threads and solver.threads:
             options[dialect.threads] = solver.threads
-        if self._name == "scip_direct":
-            # SCIP forgets a Ctrl-C that it catches during an LP; Python then sees it instead.
-            options["misc/catchctrlc"] = any(variable.is_integer() for variable in self._variables)
         options.update(solver.options or {})
         keywords: dict[str, object] = {}
         if (remaining := self._run.remaining) < _NO_LIMIT:
@@ -138,14 +117,15 @@ class PyomoBackend:
                 if self._name == "glpk":
                     remaining = min(remaining, seconds)
                 elif seconds > remaining:
-                    in_whole_seconds = engine_of(solver) == "xpress"
-                    options[option] = math.ceil(remaining) if in_whole_seconds else remaining
+                    options[option] = remaining
             keywords["timelimit"] = math.ceil(remaining) if self._name == "glpk" else remaining
         if start is not None and self._name == "cbc":
             for variable, value in zip(self._variables, start.tolist(), strict=True):
                 variable.set_value(value, skip_validation=True)
             keywords["warmstart"] = True
         plugin = FullPrecisionCbc() if self._name == "cbc" else pyo.SolverFactory(self._name)
+        if isinstance(plugin, PersistentSolver):
+            plugin.set_instance(self._model)
         return plugin.solve(
             self._model,
             options=options,
@@ -189,10 +169,12 @@ class PyomoBackend:
             return sense * float(pyo.value(self._objective))
         # Without a known gap option, "optimal" may mean "close"; only the bound counts.
         # GLPK has none, and CBC's has the wrong sign when maximizing.
-        bound = results.problem.lower_bound
-        if sense < 0 or self._name == "glpk" or not isinstance(bound, int | float):
+        bound = results.problem.lower_bound if sense > 0 else results.problem.upper_bound
+        engine = engine_of(self._run.solver)
+        is_unreliable = engine == "glpk" or (engine == "cbc" and sense < 0)
+        if is_unreliable or not isinstance(bound, int | float):
             return -math.inf
-        return float(bound) if math.isfinite(bound) else -math.inf
+        return sense * float(bound) if math.isfinite(bound) else -math.inf
 
 
 def _nearest_to_zero(variable: VarData) -> float:

@@ -22,6 +22,7 @@ def configured(solver: Solver, seed: int) -> highspy.Highs:
             accepted = highs.setOptionValue(name, value) == highspy.HighsStatus.kOk
         except TypeError:
             accepted = False
-        if not accepted:
+        # Under Pyomo's name for it, a bad option is ignored, as it is in Pyomo.
+        if not accepted and solver.name == "highs":
             raise InputError(f"HiGHS does not accept the option {name}={value!r}")
     return highs

@@ -137,17 +137,21 @@ _SCIP = {
     "lp/checkprimfeas": _on,
     "lp/checkdualfeas": _on,
     "lp/checkfarkas": _on,
+    "relax_integrality": _off,  # Pyomo's own
     "limits/primal": _equal_to(1e99),
     "limits/dual": _equal_to(1e99),
     "limits/objectivestop": _equal_to(1e99),  # "limits/primal" in earlier versions
 }
 
-# Source: "Parameters" in the Gurobi Optimizer Reference Manual.
+# Source: `Model.getParamInfo` in gurobipy 14.0.
 _GUROBI = {
     "FeasibilityTol": _at_most(1e-6),
     "OptimalityTol": _at_most(1e-6),
     "IntFeasTol": _at_most(1e-5),
     "BarConvTol": _at_most(1e-8),
+    "PDHGAbsTol": _at_most(1e-6),
+    "PDHGConvTol": _at_most(1e-6),
+    "PDHGRelTol": _at_most(1e-6),
     "ObjScale": _equal_to(0),
     "Cutoff": _never,
     "BestObjStop": _never,
@@ -156,7 +160,7 @@ _GUROBI = {
     "ReadParams": _never,
 }
 
-# Source: the CPLEX Parameters Reference, under the Interactive Optimizer's names.
+# Source: `Cplex.parameters` in CPLEX 22.2, under the Interactive Optimizer's names.
 _CPLEX = {
     "simplex tolerances feasibility": _at_most(1e-6),
     "simplex tolerances optimality": _at_most(1e-6),
@@ -177,7 +181,7 @@ _CPLEX = {
     "relax_integrality": _off,  # Pyomo's own
 }
 
-# Source: the controls of the FICO Xpress Optimizer.
+# Source: `problem.getControl` in Xpress 9.9.
 _XPRESS = {
     "feastol": _at_most(1e-6),
     "optimalitytol": _at_most(1e-6),
@@ -188,9 +192,12 @@ _XPRESS = {
     "barprimalstop": _at_most(0),
     "bardualstop": _at_most(0),
     "mipabscutoff": _never,
-    "mipaddcutoff": _equal_to(0),
-    "miprelcutoff": _at_most(1e-4),
+    "mipaddcutoff": lambda value: -1e-5 <= as_number(value) <= 0,
+    "miprelcutoff": _at_most(0),  # our default, which is below Xpress's
+    "barhgreltol": _at_most(0),
+    "mipstopstage": _equal_to(0),
     "objscalefactor": _at_least(0),
+    "relax_integrality": _off,  # Pyomo's own
 }
 
 _TABLES: dict[str, dict[str, _IsHarmless]] = {
