@@ -8,6 +8,7 @@ import click
 import concepts
 import covers
 import files
+import interfaces
 import linear
 import probabilistic
 import profiles
@@ -24,6 +25,7 @@ CASES = {
     **concepts.CASES,
     **covers.CASES,
     **files.CASES,
+    **interfaces.CASES,
     **probabilistic.CASES,
     **rays.CASES,
     **solvers.CASES,

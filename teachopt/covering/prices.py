@@ -13,6 +13,7 @@ from teachopt.core.matrices import Floats, Indices, largest
 from teachopt.covering.greedy import lean_greedy_cover
 from teachopt.covering.problem import CoverProblem
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import solves_lps
 
 # The LP is scaled so that the known cover costs about this much. The solver's absolute tolerance
 # of 10⁻⁷ is then near the floats' own precision.
@@ -61,7 +62,7 @@ def _solve_lp(problem: CoverProblem, cover: Indices, run: Run) -> tuple[Floats, 
 
     count = problem.incidence.shape[0]
     ceiling = float(problem.cost(cover))
-    if ceiling == 0:
+    if ceiling == 0 or not solves_lps(run.solver.name):
         return np.zeros(count), cover
     scale = 2.0 ** math.ceil(math.log2(ceiling)) / _SCALED_COVER
     # The prices add up to no more than a cover's cost, so a dearer column never binds them.

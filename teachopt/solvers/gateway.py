@@ -24,6 +24,7 @@ _STOPS = (Ending.TIME_LIMIT, Ending.INTERRUPT)
 _ARRAY_BACKENDS = {
     "highs": ("highs_backend", "HighsBackend"),
     "scip": ("scip_backend", "ScipBackend"),
+    "cp-sat": ("cpsat_backend", "CpSatBackend"),
     "gurobi": ("gurobi_backend", "GurobiBackend"),
     "cplex": ("cplex_backend", "CplexBackend"),
     "xpress": ("xpress_backend", "XpressBackend"),

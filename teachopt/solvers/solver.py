@@ -13,6 +13,7 @@ from teachopt.core.frozen import FrozenDict
 _PACKAGES = {
     "highs": "highspy",
     "scip": "pyscipopt",
+    "cp-sat": "ortools",
     "gurobi": "gurobipy",
     "cplex": "cplex",
     "xpress": "xpress",
@@ -23,6 +24,7 @@ INSTALL_COMMANDS = {
     "glpk": "apt-get install glpk-utils (or: conda install -c conda-forge glpk)",
     "cbc": "apt-get install coinor-cbc (or: conda install -c conda-forge coincbc)",
     "scip": "pip install pyscipopt (the teachopt[scip] extra)",
+    "cp-sat": "pip install ortools (the teachopt[cpsat] extra)",
     "gurobi": "pip install gurobipy",
     "cplex": "pip install cplex",
     "xpress": "pip install xpress",
@@ -43,7 +45,8 @@ _OTHER_NAMES = {
     "xpress": ("xpress_direct", "xpress_direct_v2", "xpress_persistent", "xpress_persistent_v2"),
 }
 _GAP_OPTION = re.compile(
-    r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop",
+    r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop"
+    r"|^(absolute|relative)gaplimit$",
     re.IGNORECASE,
 )
 
@@ -55,8 +58,8 @@ class Solver:
     Parameters
     ----------
     name
-        "highs", "glpk", "cbc", "scip", "gurobi", "cplex", "xpress", or any other name
-        that Pyomo knows.
+        "highs", "glpk", "cbc", "scip", "cp-sat", "gurobi", "cplex", "xpress", or any other
+        name that Pyomo knows.
     options
         Passed on under the solver's own names. The optimality gap is always zero.
     threads
@@ -84,7 +87,7 @@ class Solver:
         if self.threads is not None:
             whole_number(self.threads, "threads", least=1)
         for option, value in (self.options or {}).items():
-            if _GAP_OPTION.search(str(option)) and value != 0:
+            if _GAP_OPTION.search(str(option).replace("_", "")) and value != 0:
                 raise InputError(
                     f"solver option {option!r} must stay 0, or 'optimal' would prove nothing; "
                     "use time_limit to stop early with bounds"
@@ -94,7 +97,7 @@ class Solver:
 
 
 def available_solvers() -> list[str]:
-    """The installed ones among highs, glpk, cbc, scip, gurobi, cplex and xpress.
+    """The installed ones among highs, glpk, cbc, scip, cp-sat, gurobi, cplex and xpress.
 
     Examples
     --------
@@ -107,6 +110,10 @@ def available_solvers() -> list[str]:
 def plain_name(name: str) -> str:
     """Our name for a solver, such as "gurobi" for "gurobi_persistent"."""
     return next((plain for plain, others in _OTHER_NAMES.items() if name in others), name)
+
+
+def solves_lps(name: str) -> bool:
+    return name != "cp-sat"
 
 
 def stays_loaded(name: str) -> bool:

@@ -32,6 +32,10 @@ def usable_solver(solver: str | Solver) -> Solver:
         from teachopt.solvers.options.highs_options import configured
 
         configured(chosen, seed=0)
+    elif chosen.name == "cp-sat" and chosen.options:
+        from teachopt.solvers.options.cpsat_options import configured_cp_sat
+
+        configured_cp_sat(chosen, seed=0)
     loosening = loosening_options(chosen)
     if not loosening or isinstance(chosen, _WarnedSolver):
         return chosen

@@ -98,7 +98,7 @@ def test_models_without_an_optimum(name, domain):
     assert to.solve_model(model, solver=name).status == "infeasible"
 
 
-@pytest.mark.parametrize("name", PACKAGED)
+@pytest.mark.parametrize("name", [*PACKAGED, "cp-sat"])
 def test_the_time_limit_is_kept(name):
     solution = to.solve_model(hard_cover(), solver=installed(name), time_limit=0.3)
     assert solution.stats["stopped"] == "time_limit"
@@ -106,7 +106,7 @@ def test_the_time_limit_is_kept(name):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("name", PACKAGED)
+@pytest.mark.parametrize("name", [*PACKAGED, "cp-sat"])
 def test_ctrl_c_keeps_the_best_answer(name, monkeypatch, capfd):
     loaded = LoadedModel(hard_cover, Run(installed(name), time_limit=20))
     optimize = ArrayBackend._optimize_in_thread
@@ -154,3 +154,26 @@ def test_an_unknown_option_is_named(name):
     solver = to.Solver(installed(name), options={"nonesuch": 1})
     with pytest.raises(to.SolverError, match="nonesuch"):
         to.solve_model(to.build_model(NINE_POINTS, "set-cover"), solver=solver)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("gurobi_direct", {"TimeLimit": "0.2", "presolve": "0"}),
+        ("cplex_direct", {"timelimit": "0.2", "threads": 1.0}),
+        ("xpress_direct", {"TIMELIMIT": "0.2", "threads": 1.0}),
+        ("scip_direct", {"limits/time": "0.2"}),
+    ],
+)
+def test_a_maximization_stopped_by_the_solvers_own_limit_has_a_bound(name, options):
+    model = hard_cover()
+    model.objective.set_value(81 - model.objective.expr)
+    model.objective.sense = pyo.maximize
+    solution = to.solve_model(model, solver=to.Solver(installed(name), options=options))
+    assert solution.stats["stopped"] == "time_limit"
+    assert 81 - 61 <= solution.bound < np.inf
+
+
+def test_a_gap_is_refused_however_it_is_spelled():
+    with pytest.raises(to.InputError, match="must stay 0"):
+        to.Solver("gurobi", options={"mip_gap_abs": 2})

@@ -3,7 +3,7 @@
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,6 +14,7 @@ from scipy import sparse
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.compiled import Compiled
+from teachopt.solvers.options.option_names import as_number
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
 
@@ -27,7 +28,7 @@ class ArrayBackend(ABC):
 
     def __init__(self, arrays: Compiled | None, run: Run) -> None:
         self._run, self._arrays = run, arrays
-        self._options = dict(run.solver.options or {})
+        self._options = {name: _typed(value) for name, value in (run.solver.options or {}).items()}
         self._seed = run.seed % 2**30 + 1
         if arrays is None or len(arrays.costs) == 0:
             return
@@ -70,6 +71,14 @@ class ArrayBackend(ABC):
             ending=Ending.INTERRUPT if interrupted else found.ending,
             bound=found.bound + self._offset if abs(found.bound) < INFINITY else -math.inf,
         )
+
+    def _configure(self, ours: dict[str, object], setter: Callable[[str, object], object]) -> None:
+        """Apply our settings, then the user's."""
+        for name, value in (ours | self._options).items():
+            try:
+                setter(name, value)
+            except Exception as error:  # each package fails in its own way
+                raise ValueError(f"it does not accept {name}={value!r} ({error})") from error
 
     def _optimize_in_thread(self) -> bool:
         """Solve while this thread waits for Ctrl-C. Gives whether that came."""
@@ -139,12 +148,19 @@ class ArrayBackend(ABC):
     def _read(self) -> Outcome[Floats]: ...
 
 
+def _typed(value: object) -> object:
+    """Pyomo lets "5" or 5.0 stand for 5, and the solvers' own packages do not."""
+    if not isinstance(value, str | float) or math.isnan(number := as_number(value)):
+        return value
+    return int(number) if number.is_integer() and abs(number) < 2**31 else number
+
+
 def senses_and_sides(lower: Floats, upper: Floats, letters: str) -> tuple[list[str], list[float]]:
     """Each row's letter, of those for ≥, ≤ and =, and its right-hand side.
 
     Compiling splits a range into two rows, so there is no other kind.
     """
-    at_least, at_most, equal = letters
+    at_least, at_most, equal = list(letters)
     has_upper = np.isfinite(upper)
     senses = np.where(lower == upper, equal, np.where(has_upper, at_most, at_least))
     return senses.tolist(), finite(np.where(has_upper, upper, lower))

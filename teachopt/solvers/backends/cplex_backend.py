@@ -54,8 +54,7 @@ class CplexBackend(ArrayBackend):
             "randomseed": self._seed,
             "threads": solver.threads or 0,
         }
-        for name, value in (settings | self._options).items():
-            self._set(name, value)
+        self._configure(settings, self._set)
         self._own_limit = problem.parameters.timelimit.get()
         self._aborter = problem.use_aborter(cplex.Aborter())
         # Any types at all, even continuous ones, make the problem a MILP.
@@ -74,9 +73,9 @@ class CplexBackend(ArrayBackend):
                 else [key for key in vars(found) if key.startswith(word)]
             )
             if len(matches) != 1:
-                raise ValueError(f"it has no option {name!r}")
+                raise ValueError("no such parameter")
             found = getattr(found, matches[0])
-        found.set(found.type()(value) if isinstance(value, str) else value)
+        found.set(value)
 
     def _add(self, rows: sparse.csr_array, lower: Floats, upper: Floats) -> None:
         senses, sides = senses_and_sides(lower, upper, "GLE")

@@ -38,8 +38,7 @@ class ScipBackend(ArrayBackend):
         }
         if solver.threads:
             settings["lp/threads"] = solver.threads
-        for name, value in (settings | self._options).items():
-            scip.setParam(name, value)
+        self._configure(settings, scip.setParam)
         self._own_limit = scip.getParam("limits/time")
         columns = zip(
             arrays.costs.tolist(),

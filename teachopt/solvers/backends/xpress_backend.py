@@ -43,8 +43,7 @@ class XpressBackend(ArrayBackend):
             "randomseed": self._seed,
             "threads": solver.threads or -1,
         }
-        for name, value in (settings | self._options).items():
-            problem.setControl(name.lower(), value)
+        self._configure(settings, lambda name, value: problem.setControl(name.lower(), value))
         self._own_limit = problem.controls.timelimit
         self._columns = list(range(len(arrays.costs)))
         no_entries = [0] * (len(self._columns) + 1)
@@ -96,7 +95,7 @@ class XpressBackend(ArrayBackend):
         elif state.solvestatus == xpress.SolveStatus.STOPPED:
             ending = _STOPS.get(state.stopstatus, Ending.UNDECIDED)
         else:
-            problem.postsolve()
+            problem.postSolve()
             return Outcome(Ending.UNDECIDED)
         has_point = state.solstatus in (xpress.SolStatus.OPTIMAL, xpress.SolStatus.FEASIBLE)
         point = np.array(problem.getSolution()) if has_point else None
@@ -106,7 +105,7 @@ class XpressBackend(ArrayBackend):
             outcome = Outcome(ending, point, state.objval, np.array(problem.getDuals()), nodes=0)
         else:
             outcome = Outcome(ending, nodes=0)
-        problem.postsolve()  # a stopped problem stays presolved, and cannot be changed
+        problem.postSolve()  # a stopped problem stays presolved, and cannot be changed
         return outcome
 
     def _is_size_limit(self, error: Exception) -> bool:

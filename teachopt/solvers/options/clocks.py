@@ -10,6 +10,7 @@ _TIME_OPTIONS = {
     "glpk": ("tmlim",),
     "cbc": ("sec(onds)",),
     "scip": ("limits/time",),
+    "cp-sat": ("max_time_in_seconds",),
     "gurobi": ("TimeLimit",),
     "cplex": ("timelimit",),
     "xpress": ("timelimit", "maxtime"),

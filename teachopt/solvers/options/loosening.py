@@ -143,6 +143,16 @@ _SCIP = {
     "limits/objectivestop": _equal_to(1e99),  # "limits/primal" in earlier versions
 }
 
+# Source: `SatParameters` in OR-Tools 9.15. Its proofs are in integers, so no LP tolerance counts.
+_CP_SAT = {
+    "fix_variables_to_their_hinted_value": _off,
+    # These govern how fractional costs become whole ones.
+    "mip_wanted_precision": _at_most(1e-6),
+    "mip_drop_tolerance": _at_most(1e-16),
+    "mip_max_activity_exponent": _at_least(53),
+    "mip_compute_true_objective_bound": _on,
+}
+
 # Source: `Model.getParamInfo` in gurobipy 14.0.
 _GUROBI = {
     "FeasibilityTol": _at_most(1e-6),
@@ -205,6 +215,7 @@ _TABLES: dict[str, dict[str, _IsHarmless]] = {
     "glpk": _GLPK,
     "cbc": _CBC,
     "scip": _SCIP,
+    "cp-sat": _CP_SAT,
     "gurobi": _GUROBI,
     "cplex": _CPLEX,
     "xpress": _XPRESS,
