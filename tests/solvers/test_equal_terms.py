@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyomo.environ as pyo
@@ -162,6 +163,7 @@ def test_an_unknown_option_is_named(name):
         ("gurobi_direct", {"TimeLimit": "0.2", "presolve": "0"}),
         ("cplex_direct", {"timelimit": "0.2", "threads": 1.0}),
         ("xpress_direct", {"TIMELIMIT": "0.2", "threads": 1.0}),
+        ("xpress", {"maxtime": -1}),
         ("scip_direct", {"limits/time": "0.2"}),
     ],
 )
@@ -177,3 +179,16 @@ def test_a_maximization_stopped_by_the_solvers_own_limit_has_a_bound(name, optio
 def test_a_gap_is_refused_however_it_is_spelled():
     with pytest.raises(to.InputError, match="must stay 0"):
         to.Solver("gurobi", options={"mip_gap_abs": 2})
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["cplex", "xpress"])
+def test_ctrl_c_still_works_after_calls_from_several_threads(name):
+    def size(corners):
+        return to.teach(to.families.polygon_tower(corners), solver=name, presolve=False).size
+
+    installed(name)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(size, [6] * 4)) == [3] * 4
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)

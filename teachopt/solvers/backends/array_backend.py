@@ -1,6 +1,7 @@
 """What the solvers share that keep a compiled model loaded in their own Python package."""
 
 import math
+import signal
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.compiled import Compiled
 from teachopt.solvers.options.option_names import as_number
-from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome
 from teachopt.solvers.run import Run
 
 INFINITY = 1e20
@@ -25,6 +26,9 @@ _FIRST_POLL_SECONDS, _POLL_SECONDS = 0.001, 0.05
 
 class ArrayBackend(ABC):
     """A subclass speaks to one solver. It minimizes, and knows nothing of the offset."""
+
+    _takes_ctrl_c = False
+    """Whether the solver swaps the process's handler for Ctrl-C while it solves."""
 
     def __init__(self, arrays: Compiled | None, run: Run) -> None:
         self._run, self._arrays = run, arrays
@@ -60,6 +64,17 @@ class ArrayBackend(ABC):
             return Outcome(Ending.INFEASIBLE)
         if len(self._arrays.costs) == 0:
             return Outcome(Ending.OPTIMAL, np.zeros(0), self._arrays.offset)
+        if not self._takes_ctrl_c:
+            return self._solve(start)
+        # Two at once would each put back the other's handler.
+        if not PYOMO_LOCK.acquire(timeout=min(self._run.remaining, threading.TIMEOUT_MAX)):
+            return Outcome(Ending.TIME_LIMIT)
+        try:
+            return self._solve(start)
+        finally:
+            PYOMO_LOCK.release()
+
+    def _solve(self, start: Floats | None) -> Outcome[Floats]:
         with self._explaining():
             self._prepare(self._run.remaining, start if self._is_integer else None)
             interrupted = self._optimize_in_thread()
@@ -88,7 +103,8 @@ class ArrayBackend(ABC):
             future.add_done_callback(lambda _: finished.set())
             while not finished.is_set():
                 try:
-                    self._keep_ctrl_c()
+                    if self._takes_ctrl_c:
+                        _take_back_ctrl_c()
                     if interrupted:  # asked again and again: a solver that is starting forgets
                         self._interrupt()
                     finished.wait(pause)
@@ -117,9 +133,6 @@ class ArrayBackend(ABC):
     def _is_size_limit(self, error: Exception) -> bool:
         return False
 
-    def _keep_ctrl_c(self) -> None:  # noqa: B027
-        """Called again and again during a solve, for a solver that takes the signal away."""
-
     @abstractmethod
     def _open(self, arrays: Compiled) -> None:
         """Start the solver with our settings, the user's, and the columns."""
@@ -146,6 +159,12 @@ class ArrayBackend(ABC):
 
     @abstractmethod
     def _read(self) -> Outcome[Floats]: ...
+
+
+def _take_back_ctrl_c() -> None:
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is not None and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, handler)
 
 
 def _typed(value: object) -> object:

@@ -40,6 +40,8 @@ _RESTRICTED_VERSION = 1016
 
 
 class CplexBackend(ArrayBackend):
+    _takes_ctrl_c = True
+
     def _open(self, arrays: Compiled) -> None:
         solver = self._run.solver
         self._problem = problem = cplex.Cplex()

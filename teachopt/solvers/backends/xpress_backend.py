@@ -1,8 +1,6 @@
 """Xpress through its Python package, on a compiled Pyomo model."""
 
 import math
-import signal
-import threading
 import warnings
 
 import numpy as np
@@ -16,6 +14,7 @@ from teachopt.solvers.backends.array_backend import (
     senses_and_sides,
 )
 from teachopt.solvers.compiled import Compiled
+from teachopt.solvers.options.option_names import as_number, settings
 from teachopt.solvers.outcome import Ending, Outcome
 
 _VERDICTS = {
@@ -31,11 +30,13 @@ _STOPS = {
 
 
 class XpressBackend(ArrayBackend):
+    _takes_ctrl_c = True  # and lets it kill the process
+
     def _open(self, arrays: Compiled) -> None:
         solver = self._run.solver
         with warnings.catch_warnings(action="ignore", category=xpress.LicenseWarning):
             self._problem = problem = xpress.problem()
-        settings: dict[str, object] = {
+        ours: dict[str, object] = {
             "outputlog": int(solver.verbose),
             "miprelstop": 0,
             "mipabsstop": 0,
@@ -43,8 +44,10 @@ class XpressBackend(ArrayBackend):
             "randomseed": self._seed,
             "threads": solver.threads or -1,
         }
-        self._configure(settings, lambda name, value: problem.setControl(name.lower(), value))
-        self._own_limit = problem.controls.timelimit
+        self._configure(ours, lambda name, value: problem.setControl(name.lower(), value))
+        # Our `timelimit` would override the older `maxtime`, which may have either sign.
+        older = [abs(as_number(value)) for value in settings(solver, "maxtime").values()]
+        self._own_limit = min([problem.controls.timelimit, *filter(None, older)])
         self._columns = list(range(len(arrays.costs)))
         no_entries = [0] * (len(self._columns) + 1)
         problem.addCols(
@@ -78,12 +81,6 @@ class XpressBackend(ArrayBackend):
 
     def _optimize(self) -> None:
         self._problem.optimize()
-
-    def _keep_ctrl_c(self) -> None:
-        # As each solve starts, Xpress sets Ctrl-C to kill the process.
-        handler = signal.getsignal(signal.SIGINT)
-        if handler is not None and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, handler)
 
     def _interrupt(self) -> None:
         self._problem.interrupt(xpress.StopType.USER)
