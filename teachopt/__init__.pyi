@@ -3,6 +3,7 @@ from . import adapters as adapters
 from . import families as families
 from . import library as library
 from . import plots as plots
+from .bench.race import benchmark as benchmark
 from .catalogue.collusion import collusion_free as collusion_free
 from .catalogue.dimension import dimension as dimension
 from .catalogue.dimension import profile as profile

@@ -1,0 +1,97 @@
+"""The problems and the solvers of a benchmark, checked and named before any run."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+from teachopt.core.errors import InputError
+from teachopt.core.files import PathLike, as_path, without_gzip
+from teachopt.core.labels import printable
+from teachopt.library.entries import PREFIX, entry
+from teachopt.models.parts import Model
+from teachopt.solvers.portable import PortableModel, from_file, from_model
+from teachopt.solvers.solver import Solver
+from teachopt.solvers.usable import usable_solver
+
+Source: TypeAlias = "Model | PathLike"
+Sources: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
+Solvers: TypeAlias = str | Solver | Iterable[str | Solver]
+
+_KINDS = f"a Pyomo model, an .lp or .mps path, or {PREFIX}NAME"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A model, whose optimum is known to lie from `lower` to `upper`."""
+
+    name: str
+    model: PortableModel
+    lower: float = -math.inf
+    upper: float = math.inf
+
+    @cached_property
+    def digest(self) -> str:
+        return self.model.digest()
+
+
+def named_problems(sources: Sources) -> list[Problem]:
+    """Each model is built once. A name that repeats gets a number."""
+    if isinstance(sources, str | os.PathLike | Model) or not isinstance(sources, Iterable):
+        sources = [sources]
+    if isinstance(sources, Mapping):
+        found = [_problem(source, str(name)) for name, source in sources.items()]
+    else:
+        found = [_problem(source) for source in sources]
+    if not found:
+        raise InputError(f"benchmark needs at least one problem: {_KINDS}")
+    problems: dict[str, Problem] = {}
+    for problem in found:
+        name, count = printable(problem.name), 1
+        while name in problems:
+            count += 1
+            name = f"{printable(problem.name)} ({count})"
+        problems[name] = replace(problem, name=name)
+    return list(problems.values())
+
+
+def _problem(source: Source, name: str = "") -> Problem:
+    if isinstance(source, str) and source.startswith(PREFIX):
+        known = entry(source)
+        return Problem(name or source, from_model(known.model()), known.lower, known.upper)
+    if not isinstance(source, str | os.PathLike | Model):
+        raise InputError(f"a problem is {_KINDS}; got {type(source).__name__} (see build_model)")
+    name = name or (str(source.local_name) if isinstance(source, Model) else os.fspath(source))
+    try:
+        if isinstance(source, Model):
+            return Problem(name, from_model(source))
+        path = as_path(source)
+        if without_gzip(path).suffix.lower() not in (".lp", ".mps"):
+            raise InputError(f"a problem is {_KINDS}")
+        return Problem(name, from_file(path))
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def named_solvers(solvers: Solvers) -> dict[str, Solver]:
+    """By a label that spells out the settings, so that two settings of a solver can race."""
+    if isinstance(solvers, str | Solver) or not isinstance(solvers, Iterable):
+        solvers = [solvers]
+    named: dict[str, Solver] = {}
+    for solver in map(usable_solver, solvers):
+        label = _label(solver)
+        if label in named:
+            raise InputError(f"solver {label} is given twice; use repeat to run it again")
+        named[label] = solver
+    if not named:
+        raise InputError("benchmark needs at least one solver")
+    return named
+
+
+def _label(solver: Solver) -> str:
+    settings = sorted(f"{option}={value}" for option, value in (solver.options or {}).items())
+    if solver.threads is not None:
+        settings.append(f"threads: {solver.threads}")
+    return printable(f"{solver.name} ({', '.join(settings)})" if settings else solver.name)

@@ -1,0 +1,196 @@
+"""`benchmark`: every solver on every problem."""
+
+import math
+import pickle
+import sys
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor, Future, wait
+from contextlib import closing
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+import cloudpickle
+import pandas as pd
+
+from teachopt.bench.entrants import Problem, Solvers, Sources, named_problems, named_solvers
+from teachopt.bench.judging import judged
+from teachopt.bench.ledger import Ledger
+from teachopt.bench.page import page
+from teachopt.bench.rows import COLUMNS, Key, Row
+from teachopt.bench.runs import run
+from teachopt.bench.scores import scores
+from teachopt.core.arguments import non_negative, whole_number
+from teachopt.core.errors import InputError, SolverError, TeachoptError
+from teachopt.core.files import PathLike, as_path, write_text
+from teachopt.solvers.one_solve import own_plugin
+
+_TYPES = {
+    **dict.fromkeys(("objective", "bound", "load_seconds", "solve_seconds", "peak_mb"), float),
+    "correct": "boolean",
+    "nodes": "Int64",
+}
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+def benchmark(
+    problems: Sources,
+    solvers: Solvers,
+    *,
+    time_limit: float | None = 60.0,
+    repeat: int = 1,
+    results: PathLike | None = None,
+    report: PathLike | None = None,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: bool = False,
+) -> pd.DataFrame:
+    """Race solvers on the same complete models, each run in a process of its own.
+
+    Parameters
+    ----------
+    problems
+        Linear Pyomo models, `.lp` or `.mps` paths, or `library:` names. A mapping names them.
+    solvers
+        Names, or `Solver` objects.
+    time_limit
+        Seconds for each run, or None for no limit. A run that overstays is killed.
+    repeat
+        How often each run is made.
+    results
+        A CSV file that gets each row as it comes. Runs that it already holds are not made again.
+    report
+        An HTML file for the summary, a performance profile, the rows, versions and hardware.
+    executor
+        Spreads the runs.
+    progress
+        Print a line for each run on standard error.
+
+    Returns
+    -------
+    DataFrame
+        A row a run. `attrs["summary"]` has each solver's number solved and shifted geometric mean.
+        A wrong answer has `correct` False and its reason in `note`, and raises a warning.
+
+    Examples
+    --------
+    >>> from teachopt import build_model, families
+    >>> runs = benchmark([build_model(families.polygon_tower(6), "set-cover")], ["highs"])
+    >>> runs[["problem", "solver", "status", "objective", "correct"]]
+         problem solver   status  objective  correct
+    0  set-cover  highs  optimal        3.0     True
+    """
+    limit = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
+    repeats = range(1, whole_number(repeat, "repeat", least=1) + 1)
+    seed = whole_number(seed, "seed")
+    if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
+        raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
+    results_path = None if results is None else as_path(results)
+    if report is not None:
+        _require_room_for_report(as_path(report), results_path)
+    entrants = named_solvers(solvers)
+    plugins = {label: _packed_plugin(solver.name) for label, solver in entrants.items()}
+    by_name = {problem.name: problem for problem in named_problems(problems)}
+    plan = [
+        Key(problem.name, problem.digest, label, limit, seed, number)
+        for problem in by_name.values()
+        for number in repeats
+        for label in entrants
+    ]
+
+    ledger = Ledger(results_path)
+    for problem in by_name.values():
+        _judge_again(problem, ledger)
+    jobs = [
+        partial(run, key, by_name[key.problem].model, entrants[key.solver], plugins[key.solver])
+        for key in plan
+        if key not in ledger.rows
+    ]
+    done = len(plan) - len(jobs)
+    if progress and done:
+        print(f"{done} of {len(plan)} runs are already in {results}", file=sys.stderr)
+    wrong_before = {key for key, row in ledger.rows.items() if row.is_wrong} - set(plan)
+    try:
+        with closing(_as_they_finish(jobs, executor)) as finished:
+            for count, row in enumerate(finished, done + 1):
+                problem = by_name[row.problem]
+                ledger.add(judged(row, problem, [*_rows_on(problem, ledger), row]))
+                _judge_again(problem, ledger)
+                if progress:
+                    print(f"[{count}/{len(plan)}] {_brief(ledger.rows[row.key])}", file=sys.stderr)
+        rows = [ledger.rows[key] for key in plan]
+        if report is not None:
+            write_text(report, page(rows))
+    finally:
+        # Also after Ctrl-C, and for an earlier call's row that this call has refuted.
+        for key, row in ledger.rows.items():
+            if row.is_wrong and key not in wrong_before:
+                message = f"WRONG ANSWER from {row.solver} on {row.problem}: {row.note}"
+                warnings.warn(message, stacklevel=2)
+    frame = pd.DataFrame(map(asdict, rows), columns=COLUMNS).astype(_TYPES)
+    frame.attrs["summary"] = {solver: asdict(score) for solver, score in scores(rows).items()}
+    return frame
+
+
+def _require_room_for_report(report: Path, results: Path | None) -> None:
+    if report.is_dir():
+        raise InputError(f"cannot write {report}: it is a folder")
+    if not report.parent.is_dir():
+        raise InputError(f"cannot write {report}: its folder does not exist")
+    if results is not None and report.resolve() == results.resolve():
+        raise InputError(f"cannot write {report}: the results and the report need a file each")
+
+
+def _packed_plugin(name: str) -> bytes | None:
+    """By value where need be, since a script's or a notebook's class cannot be imported."""
+    plugin = own_plugin(name)
+    try:
+        return None if plugin is None else bytes(cloudpickle.dumps(plugin))
+    except (pickle.PicklingError, TypeError) as error:
+        raise InputError(
+            f"solver {name!r} cannot be sent to another process ({error}); define it in a module"
+        ) from error
+
+
+def _rows_on(problem: Problem, ledger: Ledger) -> list[Row]:
+    return [row for row in ledger.rows.values() if row.model == problem.digest]
+
+
+def _judge_again(problem: Problem, ledger: Ledger) -> None:
+    """A new point may refute an old claim."""
+    rows = _rows_on(problem, ledger)
+    verdicts = [judged(row, problem, rows) for row in rows]
+    ledger.revise([new for old, new in zip(rows, verdicts, strict=True) if new != old])
+
+
+def _brief(row: Row) -> str:
+    status = "WRONG" if row.is_wrong else row.status
+    seconds = "" if row.solve_seconds is None else f" in {row.solve_seconds:.3f} s"
+    return f"{row.problem}, {row.solver}: {status}{seconds}"
+
+
+def _as_they_finish(
+    jobs: Sequence[Callable[[], Row]], executor: Executor | None
+) -> Generator[Row, None, None]:
+    if executor is None:
+        yield from (job() for job in jobs)
+        return
+    pending: list[Future[Row]] = []
+    try:
+        for job in jobs:
+            pending.append(executor.submit(job))
+        while pending:
+            # With a timeout, since `wait` does not see a future that was cancelled.
+            wait(pending, _SECONDS_BETWEEN_LOOKS, "FIRST_COMPLETED")
+            for future in [future for future in pending if future.done()]:
+                pending.remove(future)
+                yield future.result()
+    except TeachoptError:
+        raise
+    except Exception as error:  # each executor fails in its own way
+        reason = " ".join(str(error).split()) or type(error).__name__
+        raise SolverError(f"the executor failed: {reason}") from error
+    finally:
+        for future in pending:
+            future.cancel()

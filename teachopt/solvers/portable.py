@@ -1,0 +1,118 @@
+"""A linear model as arrays that any process can take, from Pyomo or from an LP or MPS file."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import highspy
+import numpy as np
+from scipy import sparse
+
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Floats
+from teachopt.models.parts import Model, sole_objective
+from teachopt.solvers.compiled import Compiled, compile_model, variables_of
+from teachopt.solvers.feasibility import feasible_point
+from teachopt.solvers.outcome import PYOMO_LOCK
+
+# Ten times the loosest integrality tolerance among the solvers' defaults.
+_NEARLY_INTEGER = 1e-4
+# A bound this near a whole number means that number.
+_NEARLY_WHOLE = 1e-9
+_DIGEST_LENGTH = 16
+
+
+@dataclass(frozen=True)
+class PortableModel:
+    """`arrays` always minimize. The model's own objective is theirs times `sense`, 1 or −1."""
+
+    arrays: Compiled
+    sense: int
+
+    def digest(self) -> str:
+        """A fingerprint of every number in the model."""
+        arrays, rows = self.arrays, sparse.csr_array(self.arrays.matrix).sorted_indices()
+        parts = (
+            np.array([self.sense, arrays.offset, *rows.shape]),
+            *(rows.indptr, rows.indices, rows.data, arrays.row_lower, arrays.row_upper),
+            *(arrays.costs, arrays.lower, arrays.upper, arrays.integer),
+        )
+        digest = hashlib.sha256()
+        for part in parts:
+            # Adding zero turns −0.0 into 0.0.
+            digest.update((part.astype(float) + 0.0).astype("<f8").tobytes())
+        return f"sha256:{digest.hexdigest()[:_DIGEST_LENGTH]}"
+
+    def is_boxed(self) -> bool:
+        """Whether the variables' own bounds keep the objective from improving forever."""
+        arrays = self.arrays
+        limits = np.where(arrays.costs > 0, arrays.lower, arrays.upper)
+        return bool(np.isfinite(limits[arrays.costs != 0]).all())
+
+    def objective_at(self, values: Floats) -> float | None:
+        """The model's own objective, or None if these values do not satisfy it."""
+        arrays = self.arrays
+        point = feasible_point(arrays, values)
+        if point is None or (abs(point - values) > _NEARLY_INTEGER).any():
+            return None
+        return self.sense * math.fsum([*arrays.costs * point, arrays.offset]) + 0.0
+
+
+def from_model(model: Model) -> PortableModel:
+    sense = int(sole_objective(model, "benchmark").sense)
+    for variable in variables_of(model):
+        if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
+            raise InputError(f"{variable.name} must range over the reals or the integers")
+    try:
+        with PYOMO_LOCK:
+            arrays = compile_model(model)
+    except (ValueError, KeyError) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"benchmark takes a linear model: {reason}") from error
+    if arrays is None:
+        raise InputError("a constraint with no free variable is false, so no solver has work to do")
+    return _portable(arrays, sense)
+
+
+def from_file(path: Path) -> PortableModel:
+    if not path.is_file():
+        raise InputError("there is no such file")
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    if highs.readModel(str(path)) == highspy.HighsStatus.kError:
+        raise InputError("this is not a well-formed LP or MPS file of a linear model")
+    if highs.getHessianNumNz():
+        raise InputError("benchmark takes a linear model, and this objective is quadratic")
+    highs.ensureColwise()
+    lp = highs.getLp()
+    kinds = [kind.name for kind in lp.integrality_] or ["kContinuous"] * lp.num_col_
+    if not set(kinds) <= {"kContinuous", "kInteger"}:
+        raise InputError("semi-continuous variables are not supported")
+    sense = -1 if lp.sense_ == highspy.ObjSense.kMaximize else 1
+    stored = lp.a_matrix_
+    columns = sparse.csc_array(
+        (stored.value_, stored.index_, stored.start_), shape=(lp.num_row_, lp.num_col_), dtype=float
+    )
+    row_lower, row_upper = np.array(lp.row_lower_), np.array(lp.row_upper_)
+    bounded = np.flatnonzero(np.isfinite(row_lower) | np.isfinite(row_upper))
+    arrays = Compiled(
+        costs=sense * np.array(lp.col_cost_),
+        offset=sense * lp.offset_,
+        matrix=sparse.csr_array(columns)[bounded],
+        row_lower=row_lower[bounded],
+        row_upper=row_upper[bounded],
+        lower=np.array(lp.col_lower_),
+        upper=np.array(lp.col_upper_),
+        integer=np.array([kind == "kInteger" for kind in kinds], dtype=bool),
+    )
+    return _portable(arrays, sense)
+
+
+def _portable(arrays: Compiled, sense: int) -> PortableModel:
+    if len(arrays.costs) == 0:
+        raise InputError("this model has no variables")
+    # GLPK refuses an integer variable with a fractional bound.
+    lower = np.where(arrays.integer, np.ceil(arrays.lower - _NEARLY_WHOLE), arrays.lower)
+    upper = np.where(arrays.integer, np.floor(arrays.upper + _NEARLY_WHOLE), arrays.upper)
+    return PortableModel(replace(arrays, lower=lower, upper=upper), sense)
