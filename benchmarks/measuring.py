@@ -27,7 +27,7 @@ class Timing:
 class Row:
     """One line of the report. `ratio` is the peer's time over ours.
 
-    `contest` names the performance profile that the row belongs to, if any.
+    `is_contest` puts the row in the performance profile.
     """
 
     work: str
@@ -35,7 +35,7 @@ class Row:
     peer: str = ""
     theirs: Timing | None = None
     note: str = ""
-    contest: str = ""
+    is_contest: bool = False
 
     @property
     def ratio(self) -> float:
@@ -59,7 +59,7 @@ def versus(work: str, ours: Callable[[], Any], peer: str, theirs: Callable[[], A
 def compared(work: str, ours: Timing, peer: str, theirs: Timing, note: str = "") -> Row:
     if ours.finished and theirs.finished and ours.answer != theirs.answer:
         note = f"ANSWERS DIFFER {note}".strip()
-    return Row(work, ours, peer, theirs, note, contest="peers")
+    return Row(work, ours, peer, theirs, note, is_contest=True)
 
 
 def in_own_process(work: str, code: str) -> Row:

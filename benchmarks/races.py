@@ -90,7 +90,7 @@ def race(shape: tuple[int, int], seed: int, measure: str) -> list[Row]:
         if least > upper or most < lower:
             note = "ANSWERS DIFFER"
         work = f"{measure} of {shape[0]} x {shape[1]}, seed {seed}"
-        rows.append(Row(work, ours, name, theirs, note, contest="peers"))
+        rows.append(Row(work, ours, name, theirs, note, is_contest=True))
     return rows
 
 

@@ -125,7 +125,7 @@ def against_warm_lps(name: str, sample: int | None = None) -> Row:
         "warm LPs",
         estimate,
         f"the peer is estimated from {sample} vectors",
-        contest="peers",
+        is_contest=True,
     )
 
 

@@ -1,7 +1,8 @@
 """Run the quick suite, the full one, or the benchmarks whose names start with the given words."""
 
+import math
 import sys
-from importlib.util import find_spec
+from pathlib import Path
 
 import budget
 import click
@@ -11,13 +12,12 @@ import files
 import interfaces
 import linear
 import probabilistic
-import profiles
 import races
 import rays
-import solvers
 from measuring import AbsentError, Row, Timing
 
 import teachopt as to
+from teachopt.bench.profile import profile_svg
 
 CASES = {
     **linear.CASES,
@@ -28,7 +28,6 @@ CASES = {
     **interfaces.CASES,
     **probabilistic.CASES,
     **rays.CASES,
-    **solvers.CASES,
     **races.CASES,
 }
 # Each of these takes half a minute or more.
@@ -49,10 +48,20 @@ def line(row: Row) -> str:
     return "| " + " | ".join([row.work, *cells(row.ours), row.peer, *theirs, row.note]) + " |"
 
 
+def contest_times(rows: list[Row]) -> dict[str, dict[str, float]]:
+    """Every work has peers of its own, so the best of them stands for all."""
+    times: dict[str, dict[str, float]] = {"teachopt": {}, "best peer": {}}
+    for row in rows:
+        for own, timing in zip(times.values(), (row.ours, row.theirs), strict=True):
+            seconds = timing.seconds if timing.finished else math.inf
+            own[row.work] = min(own.get(row.work, math.inf), seconds)
+    return times
+
+
 @click.command(help=__doc__, epilog=f"Names: {', '.join(CASES)}")
 @click.argument("prefixes", nargs=-1)
 @click.option("--full", is_flag=True, help="Also run the slow benchmarks.")
-@click.option("--plot", default="profile.png", show_default=True, help="The performance profile.")
+@click.option("--plot", default="profile.svg", show_default=True, help="The performance profile.")
 def main(prefixes: tuple[str, ...], full: bool, plot: str) -> None:
     names = [name for name in CASES if name.startswith(prefixes or "")]
     if not names:
@@ -73,9 +82,8 @@ def main(prefixes: tuple[str, ...], full: bool, plot: str) -> None:
         for row in found if isinstance(found, list) else [found]:
             rows.append(row)
             click.echo(line(row))
-    if find_spec("matplotlib") is None:
-        click.echo('skipped the profile: pip install ".[plot]"', err=True)
-    elif profiles.draw(rows, plot):
+    if contests := [row for row in rows if row.is_contest]:
+        Path(plot).write_text(profile_svg(contest_times(contests)), encoding="utf-8")
         click.echo(f"drew {plot}", err=True)
     sys.exit(any("ANSWERS DIFFER" in row.note for row in rows))
 

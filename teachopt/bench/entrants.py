@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -49,10 +50,10 @@ def named_problems(sources: Sources) -> list[Problem]:
         raise InputError(f"benchmark needs at least one problem: {_KINDS}")
     problems: dict[str, Problem] = {}
     for problem in found:
-        name, count = printable(problem.name), 1
+        name, count = _as_cell(problem.name), 1
         while name in problems:
             count += 1
-            name = f"{printable(problem.name)} ({count})"
+            name = f"{_as_cell(problem.name)} ({count})"
         problems[name] = replace(problem, name=name)
     return list(problems.values())
 
@@ -90,8 +91,13 @@ def named_solvers(solvers: Solvers) -> dict[str, Solver]:
     return named
 
 
+def _as_cell(name: str) -> str:
+    """As it will come back from the results file, or its runs would be made again."""
+    return unicodedata.normalize("NFC", printable(name)).strip() or "unnamed"
+
+
 def _label(solver: Solver) -> str:
     settings = sorted(f"{option}={value}" for option, value in (solver.options or {}).items())
     if solver.threads is not None:
         settings.append(f"threads: {solver.threads}")
-    return printable(f"{solver.name} ({', '.join(settings)})" if settings else solver.name)
+    return _as_cell(f"{solver.name} ({', '.join(settings)})" if settings else solver.name)

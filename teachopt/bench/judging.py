@@ -27,8 +27,7 @@ def judged(row: Row, problem: Problem, rows: Sequence[Row]) -> Row:
     if row.is_wrong:
         # Convicted before, by a row that has since been deleted from the file.
         return row
-    has_bound = row.bound is not None and math.isfinite(row.bound)
-    says_nothing = row.status == "unknown" and not has_bound
+    says_nothing = row.status == "unknown" and row.bound is None
     # Nothing checks a claim to be unbounded, and another solver's bound is only its word.
     is_disputed = row.status == "unbounded" and any(map(_denies_unbounded, rows))
     if is_disputed:
@@ -56,7 +55,8 @@ def _fault(row: Row, problem: Problem, rows: Sequence[Row]) -> str | None:
         return f"it says unbounded, but {known} is {sense * least:.12g}"
     if row.status == "unbounded" and problem.model.is_boxed():
         return "it says unbounded, but the variables' bounds limit the objective"
-    if row.bound is None:
+    bound = sense * math.inf if row.status == "infeasible" else row.bound
+    if bound is None:
         return None
 
     attained = [(most, f"{known} is")]
@@ -64,8 +64,8 @@ def _fault(row: Row, problem: Problem, rows: Sequence[Row]) -> str | None:
         if other.objective is not None and not is_too_good(other.objective):
             attained.append((sense * other.objective, f"{other.solver} has a checked point at"))
     best, evidence = min(attained, key=lambda pair: pair[0])
-    if not is_below(best, sense * row.bound, offset):
+    if not is_below(best, sense * bound, offset):
         return None
-    claims = {"infeasible": "infeasible", "optimal": f"that {row.bound:.12g} is optimal"}
-    claim = claims.get(row.status, f"that nothing beats {row.bound:.12g}")
+    claims = {"infeasible": "infeasible", "optimal": f"that {bound:.12g} is optimal"}
+    claim = claims.get(row.status, f"that nothing beats {bound:.12g}")
     return f"it says {claim}, but {evidence} {sense * best + 0.0:.12g}"

@@ -40,16 +40,18 @@ def _with_answer(row: Row, outcome: Outcome[Floats], model: PortableModel) -> Ro
     """A row that is "optimal" or "feasible" with no objective had a point that failed."""
     ending, sense, offset = outcome.ending, model.sense, model.arrays.offset
     if ending is Ending.INFEASIBLE:
-        return replace(row, status="infeasible", bound=sense * math.inf)
+        return replace(row, status="infeasible")
     if ending is Ending.UNBOUNDED:
-        return replace(row, status="unbounded", bound=-sense * math.inf)
-    least = -math.inf if math.isnan(outcome.bound) else float(outcome.bound + offset)
+        return replace(row, status="unbounded")
+    least = float(outcome.bound + offset) if math.isfinite(outcome.bound) else -math.inf
     objective = None if outcome.point is None else model.objective_at(outcome.point)
-    row = replace(row, objective=objective, bound=sense * least + 0.0)
+    # No bound is a blank, since a spreadsheet takes "-inf" for a formula.
+    bound = None if least == -math.inf else sense * least + 0.0
+    row = replace(row, objective=objective, bound=bound)
     if ending is Ending.OPTIMAL:
         if objective is None:
             return replace(row, status="optimal")
-        if least == -math.inf:
+        if bound is None:
             return replace(row, status="optimal", bound=objective)
         if is_below(least, sense * objective, offset):
             return replace(row, status="feasible", note="it said optimal, with a gap left")

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 import pyomo.environ as pyo
 
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.matrices import Floats
+from teachopt.models.parts import Model
 from teachopt.solvers.compiled import Compiled, as_model
 from teachopt.solvers.gateway import LoadedModel
 from teachopt.solvers.outcome import Ending, Outcome
@@ -17,7 +19,7 @@ from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
 
 # What a back end imports only once it is at work.
-_LATE_IMPORTS = {"scip": "pyscipopt", "cp-sat": "ortools.sat.python.cp_model"}
+_LATE_IMPORTS = {"scip": "pyscipopt", "cp-sat": "ortools.sat.python.cp_model", "gurobi": "gurobipy", "cplex": "cplex", "xpress": "xpress",}
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,16 @@ def solve_once(
     outcome: Outcome[Floats] = Outcome(Ending.TIME_LIMIT)
     started = time.monotonic()
     with run.stoppable():
-        found = LoadedModel(lambda: model, run).solve()
+        found = _loaded(model, run).solve()
         point = None if found.point is None else found.point["x"]
         outcome = Outcome(found.ending, point, found.bound)
-    total, stats = time.monotonic() - started, run.stats()
-    solving = stats["seconds"]["solve"]
-    return Claim(outcome, max(0.0, total - solving), solving, stats.get("nodes"))
+    total, solving = time.monotonic() - started, run.stats()["seconds"]["solve"]
+    return Claim(outcome, max(0.0, total - solving), solving, getattr(run, "nodes", None))
+
+
+def _loaded(model: Model, run: Run) -> LoadedModel:
+    """A solver that will not even take the model has refused it, which is no failure to solve."""
+    try:
+        return LoadedModel(lambda: model, run)
+    except SolverError as error:
+        raise InputError(str(error)) from error

@@ -20,7 +20,6 @@ from teachopt.core.files import without_gzip
 if TYPE_CHECKING:
     import pandas as pd
 
-# The columns that are printed, with the decimals of those that are rounded.
 _SHOWN = (
     *("problem", "solver", "status", "objective", "bound", "correct"),
     *("load_seconds", "solve_seconds", "nodes", "peak_mb", "note"),
@@ -84,7 +83,8 @@ def bench(
             note(flags["results"], "the finished runs are kept; the same command resumes")
         raise
     click.echo(_rows_text(runs) + "\n" + _summary_text(runs), nl=False)
-    return Exit.ANSWERED if runs["correct"].all() else Exit.SOLVER
+    has_fault = not runs["correct"].all() or (runs["status"] == "error").any()
+    return Exit.SOLVER if has_fault else Exit.ANSWERED
 
 
 @contextmanager
@@ -107,13 +107,12 @@ def _problems(
 
     def is_model(source: str) -> bool:
         suffix = without_gzip(Path(source)).suffix.lower()
-        return source.startswith(PREFIX) or suffix in (".lp", ".mps")
+        return suffix in (".lp", ".mps") or (source.startswith(PREFIX) and formulation is None)
 
     if formulation is not None and all(map(is_model, sources)):
         raise to.InputError("--formulation is for a family or an instance, and none is given")
-    in_suite = [] if suite is None else [PREFIX + name for name in to.library.names(suite)]
     problems: dict[str, object] = {}
-    for source in [*sources, *in_suite]:
+    for source in sources:
         if is_model(source):
             problems[source] = source
         elif formulation is None:
@@ -121,7 +120,8 @@ def _problems(
         else:
             model = to.build_model(load(source, **reading), formulation)
             problems[f"{source} {formulation}"] = model
-    return problems
+    in_suite = [] if suite is None else [PREFIX + name for name in to.library.names(suite)]
+    return problems | {name: name for name in in_suite}
 
 
 def _rows_text(runs: "pd.DataFrame") -> str:

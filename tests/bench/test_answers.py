@@ -1,0 +1,154 @@
+"""What is raced, how an answer is judged, and how it is scored and shown."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+import pyomo.environ as pyo
+import pytest
+
+import teachopt as to
+from teachopt.bench.entrants import Problem, named_problems
+from teachopt.bench.judging import judged
+from teachopt.bench.rows import Row
+from teachopt.bench.scores import ratios, scores, solve_times
+from teachopt.library.entries import entry
+from teachopt.solvers import one_solve
+from tests.bench.stand_ins import StandIn
+
+pytestmark = pytest.mark.usefixtures("solved_here")
+
+
+def row(status, objective=None, bound=None, **others):
+    fields = {"problem": "p", "solver": "s", "repeat": 1, "time_limit": 7, "seed": 0, "model": "m"}
+    return Row(status=status, objective=objective, bound=bound, **fields | others)
+
+
+def knapsack():
+    """The first and the last item fit together, and are worth 9; with the constant, 19."""
+    model = pyo.ConcreteModel(name="knapsack")
+    model.take = pyo.Var(range(3), domain=pyo.Binary)
+    a, b, c = model.take.values()
+    model.room = pyo.Constraint(expr=2 * a + 3 * b + 4 * c <= 6)
+    model.worth = pyo.Objective(expr=3 * a + 4 * b + 6 * c + 10, sense=pyo.maximize)
+    return model
+
+
+def test_every_kind_of_problem(solver, triangle):
+    to.write_model(knapsack(), "knapsack.mps")
+    known = entry(to.library.names("quick")[0])
+    problems = [knapsack(), "knapsack.mps", Path(triangle), f"library:{known.name}"]
+    runs = to.benchmark(problems, [solver])
+    assert runs["objective"].tolist() == pytest.approx([19, 19, 2, known.lower])
+    assert runs["bound"].tolist() == pytest.approx([19, 19, 2, known.lower])
+    assert runs.attrs["summary"][solver]["solved"] == 4
+    assert list(runs)[:10] == [
+        *("problem", "solver", "status", "objective", "bound", "correct"),
+        *("load_seconds", "solve_seconds", "nodes", "peak_mb"),
+    ]
+
+
+def test_an_infeasible_model(solver):
+    model = knapsack()
+    model.greed = pyo.Constraint(expr=sum(model.take.values()) >= 3)
+    runs = to.benchmark(model, solver)
+    assert runs[["status", "correct"]].to_numpy().tolist() == [["infeasible", True]]
+
+
+def test_a_liar_is_caught_by_a_later_point_and_never_wins(triangle, cli):
+    solvers = "--solver", "liar", "--solver", "highs"
+    code, out, err = cli("bench", triangle, *solvers, "--results", "r.csv", "--report", "r.html")
+    reason = "it says that 3 is optimal, but highs has a checked point at 2"
+    assert code == 4
+    assert f"WRONG ANSWER from liar on triangle.lp: {reason}" in err
+    assert out.splitlines()[-2].split() == ["liar", "0", "of", "1", "1", "60.0"]
+    assert pd.read_csv("r.csv")["correct"].tolist() == [False, True]
+    assert f"<li>liar on triangle.lp: {reason}</li>" in Path("r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("value", [0, 0.5])
+def test_a_point_that_breaks_the_model_is_caught_with_no_rival(triangle, monkeypatch, value):
+    monkeypatch.setattr(StandIn, "value", value)
+    with pytest.warns(UserWarning, match="gave no point that satisfies the model"):
+        assert to.benchmark(triangle, "liar")["correct"].tolist() == [False]
+
+
+@pytest.mark.parametrize(
+    ("claim", "correct"),
+    [
+        (("optimal", 19, 19), True),
+        (("feasible", 17, 20), True),
+        (("unknown", None, 19), True),
+        (("unknown",), None),
+        (("optimal", 17, 17), False),
+        (("feasible", 20, 21), False),
+        (("feasible", 16, 18), False),
+        (("infeasible",), False),
+        (("unbounded",), False),
+    ],
+)
+def test_claims_against_a_known_maximum(claim, correct):
+    known = Problem("p", named_problems(knapsack())[0].model, 19, 19)
+    assert judged(row(*claim), known, [row(*claim)]).correct is correct
+
+
+def test_a_refusal_is_neither_wrong_nor_a_crash(triangle, cli, monkeypatch):
+    def refuse(*_):
+        raise to.SolverError("it takes no such model")
+
+    monkeypatch.setattr(one_solve, "LoadedModel", refuse)
+    code, out, _ = cli("bench", triangle, "--solver", "highs")
+    assert (code, out.splitlines()[2].split()[2]) == (0, "unsupported")
+
+
+def test_cp_sat_refuses_continuous_variables(triangle):
+    if "cp-sat" not in to.available_solvers():
+        pytest.skip("cp-sat is not installed")
+    relaxed = knapsack()
+    relaxed.take.domain = pyo.UnitInterval
+    runs = to.benchmark([relaxed, triangle], "cp-sat")
+    assert runs["status"].tolist() == ["unsupported", "optimal"]
+
+
+def test_scores_by_hand():
+    def timed(solver, problem, seconds, correct=True):
+        return row(
+            "optimal", solver=solver, problem=problem, solve_seconds=seconds, correct=correct
+        )
+
+    rows = [timed("b", "p", 0.5, False), timed("b", "q", 1), timed("a", "p", 0), timed("a", "q", 3)]
+    found = scores(rows)
+    assert [(name, s.solved, s.wrong) for name, s in found.items()] == [("a", 2, 0), ("b", 1, 1)]
+    # √(1 · 4) − 1, and √(8 · 2) − 1 with the limit of 7 charged for the wrong answer.
+    assert [score.mean_seconds for score in found.values()] == pytest.approx([1, 3])
+    assert ratios(solve_times(rows)) == {"a": [1, 3], "b": [math.inf, 1]}
+
+
+def test_names_stay_text(triangle):
+    name = "=<script>alert(1)</script>"
+    to.benchmark({name: triangle}, "highs", results="r.csv", report="r.html")
+    assert "<script" not in Path("r.html").read_text("utf-8")
+    assert pd.read_csv("r.csv")["problem"].tolist() == [f"'{name}"]
+
+
+def test_a_family_with_a_formulation(cli):
+    code, out, _ = cli("bench", "tower:8", "--formulation", "set-cover", "--solver", "highs")
+    assert code == 0
+    assert out.splitlines()[2].split()[:5] == ["tower:8", "set-cover", "highs", "optimal", "4.0"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "give a SOURCE or --suite"),
+        (["tower:8"], "needs --formulation"),
+        (["absent.mps"], "no such file"),
+        (["library:absent"], "library instance"),
+        (["triangle.lp", "--solver", "highs"], "given twice"),
+        (["triangle.lp", "--results", "r", "--report", "r"], "a file each"),
+    ],
+)
+def test_bad_input_is_refused_before_any_run(triangle, cli, solved_here, arguments, cause):
+    code, _, err = cli("bench", "--solver", "highs", *arguments)
+    assert (code, solved_here) == (2, [])
+    assert cause in err
