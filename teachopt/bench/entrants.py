@@ -64,9 +64,10 @@ def _problem(source: Source, name: str = "") -> Problem:
         return Problem(name or source, from_model(known.model()), known.lower, known.upper)
     if not isinstance(source, str | os.PathLike | Model):
         raise InputError(f"a problem is {_KINDS}; got {type(source).__name__} (see build_model)")
-    name = name or (str(source.local_name) if isinstance(source, Model) else os.fspath(source))
+    is_path = isinstance(source, str | os.PathLike)
+    name = name or (os.fspath(source) if is_path else str(source.local_name))
     try:
-        if isinstance(source, Model):
+        if not is_path:
             return Problem(name, from_model(source))
         path = as_path(source)
         if without_gzip(path).suffix.lower() not in (".lp", ".mps"):

@@ -19,7 +19,13 @@ from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
 
 # What a back end imports only once it is at work.
-_LATE_IMPORTS = {"scip": "pyscipopt", "cp-sat": "ortools.sat.python.cp_model", "gurobi": "gurobipy", "cplex": "cplex", "xpress": "xpress",}
+_LATE_IMPORTS = {
+    "scip": "pyscipopt",
+    "cp-sat": "ortools.sat.python.cp_model",
+    "gurobi": "gurobipy",
+    "cplex": "cplex",
+    "xpress": "xpress",
+}
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class StandIn:
         results = SolverResults()
         results.solver.termination_condition = TerminationCondition.optimal
         solution = results.solution.add()
-        solution._cuid = False  # noqa: SLF001
+        solution._cuid = False
         for variable in model.component_data_objects(pyo.Var):
             solution.variable[variable.name] = {"Value": self.value}
         return results

@@ -34,13 +34,14 @@ def knapsack():
     return model
 
 
-def test_every_kind_of_problem(solver, triangle):
-    to.write_model(knapsack(), "knapsack.mps")
+def test_every_kind_of_problem(solver):
+    to.write_model(knapsack(), "knapsack.lp")
+    to.write_model(to.build_model(to.families.polygon_tower(8), "set-cover"), "tower.mps")
     known = entry(to.library.names("quick")[0])
-    problems = [knapsack(), "knapsack.mps", Path(triangle), f"library:{known.name}"]
+    problems = [knapsack(), "knapsack.lp", Path("tower.mps"), f"library:{known.name}"]
     runs = to.benchmark(problems, [solver])
-    assert runs["objective"].tolist() == pytest.approx([19, 19, 2, known.lower])
-    assert runs["bound"].tolist() == pytest.approx([19, 19, 2, known.lower])
+    assert runs["objective"].tolist() == pytest.approx([19, 19, 4, known.lower])
+    assert runs["bound"].tolist() == pytest.approx([19, 19, 4, known.lower])
     assert runs.attrs["summary"][solver]["solved"] == 4
     assert list(runs)[:10] == [
         *("problem", "solver", "status", "objective", "bound", "correct"),

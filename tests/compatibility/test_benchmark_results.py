@@ -1,0 +1,19 @@
+"""A stored results file still resumes, which needs the model's fingerprint to stay the same."""
+
+from pathlib import Path
+
+import teachopt as to
+
+STORED = Path(__file__).with_name("stored") / "benchmark-1.csv"
+TRIANGLE = "min\n cost: a + b + c\nst\n a + b >= 1\n b + c >= 1\n a + c >= 1\nbinary\n a b c\nend\n"
+
+
+def test_no_run_is_made_again_and_no_row_changes(tmp_path):
+    model, results = tmp_path / "triangle.lp", tmp_path / "runs.csv"
+    model.write_text(TRIANGLE)
+    results.write_bytes(STORED.read_bytes())
+    runs = to.benchmark({"triangle": model}, "highs", time_limit=2, results=results)
+    assert runs[["status", "objective", "solve_seconds"]].to_numpy().tolist() == [
+        ["optimal", 2, 0.007558]
+    ]
+    assert results.read_text("utf-8") == STORED.read_text("utf-8")
