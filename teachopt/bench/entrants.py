@@ -6,11 +6,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TypeAlias
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, without_gzip
 from teachopt.core.labels import printable
+from teachopt.formats.contents import naming
 from teachopt.library.entries import PREFIX, entry
 from teachopt.models.parts import Model
 from teachopt.solvers.portable import PortableModel, from_file, from_model
@@ -62,19 +64,21 @@ def _problem(source: Source, name: str = "") -> Problem:
     if isinstance(source, str) and source.startswith(PREFIX):
         known = entry(source)
         return Problem(name or source, from_model(known.model()), known.lower, known.upper)
-    if not isinstance(source, str | os.PathLike | Model):
+    if isinstance(source, str | os.PathLike):
+        name = name or os.fspath(source)
+        with naming(name):
+            return Problem(name, _from_path(as_path(source)))
+    if not hasattr(source, "component_data_objects"):
         raise InputError(f"a problem is {_KINDS}; got {type(source).__name__} (see build_model)")
-    is_path = isinstance(source, str | os.PathLike)
-    name = name or (os.fspath(source) if is_path else str(source.local_name))
-    try:
-        if not is_path:
-            return Problem(name, from_model(source))
-        path = as_path(source)
-        if without_gzip(path).suffix.lower() not in (".lp", ".mps"):
-            raise InputError(f"a problem is {_KINDS}")
-        return Problem(name, from_file(path))
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+    name = name or str(source.local_name)
+    with naming(name):
+        return Problem(name, from_model(source))
+
+
+def _from_path(path: Path) -> PortableModel:
+    if without_gzip(path).suffix.lower() not in (".lp", ".mps"):
+        raise InputError(f"a problem is {_KINDS}")
+    return from_file(path)
 
 
 def named_solvers(solvers: Solvers) -> dict[str, Solver]:
