@@ -1,14 +1,18 @@
-"""Rebuild the files in this folder. Needs Gymnasium."""
+"""Rebuild the files in this folder, and the library's. Needs Gymnasium and scikit-learn."""
 
 from pathlib import Path
 
 import gymnasium
 import networkx as nx
 import numpy as np
+from sklearn import datasets
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Bunch
 
 import teachopt as to
 
 FOLDER = Path(__file__).parent
+LIBRARY = FOLDER.parent / "teachopt" / "library" / "data"
 STOPS = ("Red", "Green", "Yellow", "Blue")
 ACTIONS = ("south", "north", "east", "west", "pick up", "drop off")
 ABOARD = 4
@@ -45,13 +49,32 @@ def taxi() -> to.LinearInstance:
     return to.LinearInstance(features, policy, states=labels, actions=ACTIONS, name="taxi")
 
 
+def predictions(data: Bunch, name: str) -> to.LinearInstance:
+    """What logistic regression predicts for the rows that it was fitted to."""
+    # Newton's method converges on unscaled columns, so the labels are those of the optimum.
+    model = LogisticRegression(solver="newton-cg", tol=1e-8, max_iter=1000)
+    model.fit(data.data, data.target_names[data.target])
+    return to.adapters.from_classifier(model, data.data, name=name)
+
+
+def tabular(environment: str, name: str) -> to.LinearInstance:
+    """An optimal policy with its MDP, for a learner with a weight for each state and action."""
+    env = gymnasium.make(environment)
+    states, actions = env.observation_space.n, env.action_space.n
+    one_hot = np.eye(states * actions, dtype=int).reshape(states, actions, -1)
+    return to.adapters.from_gymnasium(env, one_hot, discount=0.99, name=name)
+
+
 if __name__ == "__main__":
     to.write(taxi(), FOLDER / "taxi.json")
     to.write(to.families.diamonds(2), FOLDER / "diamonds2.csv")
     to.write(to.families.polygon_tower(12), FOLDER / "tower12.npz")
     to.write(to.families.warmuth(), FOLDER / "warmuth.csv")
     to.write(to.families.powerset(3), FOLDER / "powerset3.cxt")
-    tosses = {"heads": [8, 2], "fair": [5, 5], "leans tails": [4, 6], "tails": [2, 8]}
-    to.write(
-        to.WSCLearner(tosses, replacement=True, domain="HT", name="coins"), FOLDER / "coins.json"
-    )
+    to.write(to.library.load("coins"), FOLDER / "coins.json")
+
+    to.write(taxi(), LIBRARY / "taxi.npz")
+    to.write(predictions(datasets.load_iris(), "iris"), LIBRARY / "iris.npz")
+    to.write(predictions(datasets.load_wine(), "wine"), LIBRARY / "wine.npz")
+    to.write(tabular("FrozenLake8x8-v1", "frozen-lake"), LIBRARY / "frozen-lake.npz")
+    to.write(tabular("CliffWalking-v1", "cliff-walking"), LIBRARY / "cliff-walking.npz")

@@ -1,4 +1,4 @@
-"""A SOURCE: a file, or a family with its sizes."""
+"""A SOURCE: a file, a family with its sizes, or an instance of the library."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 import teachopt as to
 
 if TYPE_CHECKING:
+    from teachopt.library.entry import Entry
     from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 
 WholeInstance: TypeAlias = "to.LinearInstance | to.ConceptClass | ProbabilisticLearner"
@@ -105,12 +106,12 @@ _WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
 def load(
     source: str, kind: Kind | None = None, merge_repeats: bool = False, **reading: Any
 ) -> WholeInstance:
-    """The instance that a source names. A file wins over a family of the same name."""
-    looks_like_family = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
+    """The instance that a source names. A file wins over a built-in source of the same name."""
+    looks_built_in = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
     instance: WholeInstance
-    if looks_like_family and not os.path.exists(source):
+    if looks_built_in and not os.path.exists(source):
         _refuse_reading_flags(source, reading)
-        instance = make_family(source)
+        instance = built_in(source)
     else:
         instance = _read_instance(source, kind, reading)
     found = _kind_of(instance)
@@ -121,11 +122,30 @@ def load(
     return instance
 
 
-def _refuse_reading_flags(family: str, reading: dict[str, Any]) -> None:
+def built_in(source: str) -> WholeInstance:
+    """An instance of the library, or of a family."""
+    return to.library.load(source) if _names_the_library(source) else make_family(source)
+
+
+def library_entry(source: str) -> "Entry | None":
+    """The entry that `load` would take this source for, if any."""
+    from teachopt.library.entries import entry
+
+    return entry(source) if _names_the_library(source) and not os.path.exists(source) else None
+
+
+def _names_the_library(source: str) -> bool:
+    from teachopt.library.entries import PREFIX
+
+    return source.startswith(PREFIX)
+
+
+def _refuse_reading_flags(source: str, reading: dict[str, Any]) -> None:
+    what = "in the library" if _names_the_library(source) else "a family"
     for name, value in reading.items():
         is_unused = value is None or (name in _SWITCHES and value is False)
         if not is_unused:
-            raise to.InputError(f"--{name.replace('_', '-')} is for files; {family} is a family")
+            raise to.InputError(f"--{name.replace('_', '-')} is for files; {source} is {what}")
 
 
 def _read_instance(path: str, kind: Kind | None, reading: dict[str, Any]) -> WholeInstance:

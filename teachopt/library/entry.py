@@ -2,10 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from teachopt.models.parts import Model
+    from teachopt.probabilistic.distributions.wsc import WSCLearner
+    from teachopt.problems.concept_class import ConceptClass
+    from teachopt.problems.linear_instance import LinearInstance
+
+Instance: TypeAlias = "LinearInstance | ConceptClass | WSCLearner"
+
+
+class Size(NamedTuple):
+    """Of a model. The objective is not a row."""
+
+    variables: int
+    rows: int
+    nonzeros: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,20 +27,39 @@ class Entry:
 
     Attributes
     ----------
+    options
+        The formulation's keywords. Never costs or other constraints on a lesson: an instance does
+        not carry those, so `teach` would silently answer another question.
     lower, upper
         Bounds on the model's optimum, in its own sense. They are equal where it is known.
+    origin, evidence
+        Where the instance comes from, and where its bounds do.
     """
 
     name: str
     suite: str
-    make: Callable[[], object]
+    make: Callable[[], Instance]
     formulation: str
     options: Mapping[str, object] = field(default_factory=dict)
     lower: float
     upper: float
+    maximizes: bool = False
+    size: Size
+    origin: str
+    evidence: str
 
     def model(self) -> "Model":
         """The complete model, the same for every solver."""
         from teachopt.catalogue.formulations import build_model
 
         return build_model(self.make(), self.formulation, **self.options)
+
+    def problem_text(self) -> str:
+        """The formulation with its options."""
+        options = [f"{key}={value!r}" for key, value in self.options.items()]
+        return ", ".join([self.formulation, *options])
+
+    def value_text(self) -> str:
+        if self.lower == self.upper:
+            return f"{self.lower:.6g}"
+        return f"{self.lower:.6g} to {self.upper:.6g}"

@@ -4,7 +4,7 @@ import click
 
 import teachopt as to
 from teachopt.cli.report import require_writable
-from teachopt.cli.sources import make_family
+from teachopt.cli.sources import built_in
 
 
 @click.command()
@@ -13,6 +13,6 @@ from teachopt.cli.sources import make_family
     "-o", "--output", required=True, metavar="FILE", help="A .json, .csv, .npz or .cxt file."
 )
 def generate(family: str, output: str) -> None:
-    """Save a FAMILY's instance, such as maze:5, as a file."""
+    """Save a FAMILY's instance, such as maze:5, or library:NAME, as a file."""
     require_writable(output)
-    to.write(make_family(family), output)
+    to.write(built_in(family), output)

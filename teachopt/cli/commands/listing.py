@@ -12,6 +12,17 @@ def _families() -> str:
     return table_text(["family", "what it is"], rows)
 
 
+def _instances() -> str:
+    from teachopt.library.entries import ENTRIES
+
+    header = ["instance", "suite", "formulation", "variables", "rows", "nonzeros", "value"]
+    rows = [
+        (name, entry.suite, entry.problem_text(), *entry.size, entry.value_text(), entry.origin)
+        for name, entry in ENTRIES.items()
+    ]
+    return table_text([*header, "origin"], rows)
+
+
 def _measures() -> str:
     from teachopt.catalogue.measures import MEASURES
 
@@ -39,6 +50,7 @@ def _solvers() -> str:
 
 _TOPICS = {
     "families": _families,
+    "instances": _instances,
     "measures": _measures,
     "formulations": _formulations,
     "solvers": _solvers,

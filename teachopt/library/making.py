@@ -1,0 +1,62 @@
+"""From an entry's recipe to its instance."""
+
+from collections.abc import Callable, Sequence
+from importlib import resources
+
+from teachopt import families
+from teachopt.core.errors import InputError
+from teachopt.formats.by_suffix import read
+from teachopt.library import constructions
+from teachopt.library.entry import Instance
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.linear_instance import LinearInstance
+
+
+def _stored(file: str) -> Instance:
+    """A file that instances/rebuild.py wrote."""
+    with resources.as_file(resources.files("teachopt.library") / "data" / file) as path:
+        content = read(path)
+    if not isinstance(content, LinearInstance | ConceptClass):
+        raise InputError(f"the library's {file} holds no instance; install teachopt again")
+    return content
+
+
+_MAKERS: dict[str, Callable[..., Instance]] = {
+    "file": _stored,
+    "coins": families.coins,
+    "diamonds": families.diamonds,
+    "intervals": families.intervals,
+    "maze": families.maze,
+    "monomials": families.monomials,
+    "parities": families.parities,
+    "polygon_tower": families.polygon_tower,
+    "powerset": families.powerset,
+    "warmuth": families.warmuth,
+    "covering_code": constructions.covering_code,
+    "four_coins": constructions.four_coins,
+    "queens": constructions.queens,
+    "random_class": constructions.random_class,
+    "random_cover": constructions.random_cover,
+    "steiner_cover": constructions.steiner_cover,
+}
+
+
+def make(name: str, maker: str, arguments: Sequence[object]) -> Instance:
+    """It takes the entry's name, by which `verify` finds its result in a file of several."""
+    instance = _MAKERS[maker](*arguments)
+    if isinstance(instance, LinearInstance):
+        return LinearInstance(
+            instance.features,
+            instance.policy,
+            available=instance.available,
+            states=instance.states,
+            actions=instance.actions,
+            name=name,
+            mdp=instance.mdp,
+        )
+    if isinstance(instance, ConceptClass):
+        return ConceptClass.from_matrix(
+            instance.matrix, concepts=instance.concepts, domain=instance.domain, name=name
+        )
+    # A learner's maker gives it its entry's name.
+    return instance
