@@ -33,6 +33,11 @@ def test_dimension(cli):
     assert json.loads(out)[0]["value"] == 3
 
 
+def test_teach_learner(cli):
+    _, out, _ = cli("teach-learner", "library:coins", "--format", "json")
+    assert json.loads(out)[0]["value"] == 3
+
+
 def test_generate(cli):
     assert cli("generate", "library:taxi", "-o", "taxi.json")[0] == 0
     assert to.teach(to.read("taxi.json")).size == 12

@@ -93,6 +93,13 @@ def test_random_bits_are_those_of_the_stated_stream():
     assert constructions._random_mask(2, 4, 2).ravel().tolist() == expected
 
 
+def test_the_largest_shattered_set_by_trying_every_set():
+    matrix = to.library.load("random-40x12-vcd").matrix
+    sets = (points for size in range(1, 7) for points in combinations(range(12), size))
+    sizes = [len(s) for s in sets if len(set(map(bytes, matrix[:, s]))) == 2 ** len(s)]
+    assert max(sizes) == ENTRIES["random-40x12-vcd"].lower
+
+
 def test_the_cliff_is_thirteen_steps_long():
     assert ENTRIES["cliff-walking"].lower == pytest.approx(-sum(0.99**step for step in range(13)))
 
