@@ -41,17 +41,7 @@ def solve_model(
     seed: int = 0,
     progress: bool = False,
 ) -> Solution:
-    """Solve a linear Pyomo model, such as one from `build_model` with constraints of your own.
-
-    The variables take the values that were found, or None without any. The keywords are those of
-    `teach`; `presolve` changes nothing here, since the whole model goes to the solver.
-
-    Examples
-    --------
-    >>> from teachopt import build_model, families
-    >>> solve_model(build_model(families.polygon_tower(6), "set-cover")).chosen["show"]
-    (2, 3, 4)
-    """
+    """The solver's checked point, loaded into the model. The public function adds the `answer`."""
     run = Run(solver, presolve, time_limit, seed, progress)
     sense = int(sole_objective(model, "solve_model").sense)
     with run.loading():

@@ -68,7 +68,7 @@ def solve_once(
         point = None if found.point is None else found.point["x"]
         outcome = Outcome(found.ending, point, found.bound)
     total, solving = time.monotonic() - started, run.stats()["seconds"]["solve"]
-    return Claim(outcome, max(0.0, total - solving), solving, getattr(run, "nodes", None))
+    return Claim(outcome, max(0.0, total - solving), solving, run.nodes)
 
 
 def _loaded(model: Model, run: Run) -> LoadedModel:
