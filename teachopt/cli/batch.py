@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import teachopt as to
 from teachopt.cli import pictures
 from teachopt.cli.disagreements import report_disagreements
-from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, warnings_as_notes
+from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, note, warnings_as_notes
 from teachopt.cli.sources import Instance
 
 Result = TypeVar("Result", "to.Lesson", "to.Dimension")
@@ -91,6 +91,8 @@ class Batch(Generic[Result]):
                     follow_up(source, instance, result)
             if self.interrupted:
                 break
+        if not self.interrupted:
+            _note_idle_solvers(found, source)
         self.code = max(self.code, report_disagreements(found, source))
 
     def _repeated(self, job: Callable[..., Result], instance: Instance) -> Result:
@@ -98,6 +100,17 @@ class Batch(Generic[Result]):
         while len(runs) < self._repeat and runs[-1].stats["stopped"] != "interrupt":
             runs.append(job(instance))
         return runs[0] if len(runs) == 1 else _with_median_times(runs)
+
+
+def _note_idle_solvers(results: Sequence[Result], source: str) -> None:
+    """Say so if one source's results name several solvers, and none of them was called."""
+    is_comparison = len({result.stats["solver"] for result in results}) > 1
+    if is_comparison and all(result.stats["decided_by"] == "presolve" for result in results):
+        note(
+            source,
+            "no solver ran, so these rows do not compare the solvers. "
+            "`teachopt bench` gives each of them the same complete model",
+        )
 
 
 def _with_median_times(runs: Sequence[Result]) -> Result:

@@ -37,7 +37,9 @@ def report_lessons(results: Sequence[Taught], style: str | None, output: str | N
         if lesson.dropped:
             note(source, dropped_text(lesson.dropped, most=len(lesson.dropped.states)))
     rows = [_row(source, lesson) for source, lesson, _ in results]
-    header = [name for name in rows[0] if name not in _ONLY_IN_CSV]
+    header = [name for name in rows[0] if name not in (*_ONLY_IN_CSV, "decided_by")]
+    # The CSV has it last, so that its other columns keep their places.
+    header.insert(header.index("solver_calls"), "decided_by")
     text = table_text(header, [[row[name] for name in header] for row in rows])
     text += "".join(_details(taught, alone=len(results) == 1) for taught in results)
     report([_document(taught) for taught in results], rows, text, style, output)
@@ -56,6 +58,7 @@ def _row(source: str, lesson: "to.Lesson") -> Row:
         "rays": lesson.stats.get("rays"),
         **effort_columns(lesson),
         "states": " ".join(map(str, lesson.states)),
+        "decided_by": lesson.stats["decided_by"],
     }
 
 

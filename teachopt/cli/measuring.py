@@ -50,7 +50,10 @@ def _report(
 ) -> None:
     dimensions = [dimension for _, dimension in results]
     rows = [_row(source, dimension) for source, dimension in results]
-    text = table_text(list(rows[0]), [list(row.values()) for row in rows])
+    header = [name for name in rows[0] if name != "decided_by"]
+    # The CSV has it last, so that its other columns keep their places.
+    header.insert(header.index("solver_calls"), "decided_by")
+    text = table_text(header, [[row[name] for name in header] for row in rows])
     first = dimensions[0]
     if len(dimensions) == 1 and (first.teacher or first.untaught):
         text += "\n" + _teacher_table(first)
@@ -79,4 +82,5 @@ def _row(source: str, result: "to.Dimension") -> Row:
         "upper_bound": result.upper_bound,
         **effort_columns(result),
         "evidence": evidence,
+        "decided_by": result.stats["decided_by"],
     }

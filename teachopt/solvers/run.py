@@ -194,6 +194,8 @@ class Run:
         return {
             "solver": self.solver.name,
             "solver_calls": self.solver_calls,
+            # The calls of workers count too, through `add_effort`.
+            "decided_by": "solver" if self.solver_calls else "presolve",
             "stopped": self.stopped or ("time_limit" if self._ran_short else None),
             **counts,
             "seconds": {name: round(value, 6) for name, value in seconds.items()},

@@ -1,0 +1,66 @@
+"""Results, tables and comparisons say whether presolve or a solver decided."""
+
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import teachopt as to
+
+STORED = Path(__file__).parents[1] / "compatibility" / "stored"
+TWO_SOLVERS = ("--solver", "highs", "--solver", "appsi_highs")
+COMMANDS = [("teach", "tower:4"), ("dimension", "warmuth", "--measure", "nctd")]
+COINS = to.WSCLearner([[8, 2], [5, 5], [2, 8]], replacement=True)
+CALLS = {
+    "teach": lambda **how: to.teach(to.families.polygon_tower(4), **how),
+    "dimension": lambda **how: to.dimension(to.families.warmuth(), "nctd", **how),
+    "extreme_rays": lambda **how: to.extreme_rays([[1, 1], [1, 0], [0, 1]], **how),
+    "realizable_part": lambda **how: to.realizable_part(to.families.polygon_tower(4), **how),
+    "teach_learner": lambda **how: to.teach_learner(COINS, **how),
+}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_every_result_says_who_decided(name):
+    assert CALLS[name]().stats["decided_by"] == "presolve"
+    assert CALLS[name](presolve=False).to_dict()["stats"]["decided_by"] == "solver"
+
+
+def test_a_cover_that_presolve_leaves_open_is_the_solvers():
+    """The Fano plane's lines cover its points fractionally with 7/3, and need 3 when whole."""
+    lines = [{start, (start + 1) % 7, (start + 3) % 7} for start in range(7)]
+    lesson = to.teach(to.families.from_set_cover(lines), costs=[2] * 7)
+    assert (lesson.cost, lesson.stats["decided_by"]) == (6, "solver")
+
+
+def test_a_solver_in_a_worker_counts():
+    with ThreadPoolExecutor(1) as pool:
+        result = to.dimension(to.families.warmuth(), "td", presolve=False, executor=pool)
+    assert result.stats["decided_by"] == "solver"
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_table_has_it_beside_the_calls_and_the_csv_last(cli, command):
+    header, _, row = cli(*command)[1].splitlines()[:3]
+    place = header.split().index("decided_by")
+    assert (header.split()[place + 1], row.split()[place]) == ("solver_calls", "presolve")
+    header, row = csv.reader(io.StringIO(cli(*command, "--no-presolve", "--format", "csv")[1]))
+    assert (header[-1], row[-1]) == ("decided_by", "solver")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_comparison_in_which_no_solver_ran_says_so(cli, command):
+    code, out, err = cli(*command, *TWO_SOLVERS)
+    assert (code, err.count("no solver ran"), "teachopt bench" in err) == (0, 1, True)
+    assert "no solver ran" not in out
+    assert cli(*command, *TWO_SOLVERS, "--no-presolve")[2] == ""
+    assert cli(*command)[2] == ""
+
+
+@pytest.mark.parametrize("name", ["lesson-1.json", "rtd-1.json"])
+def test_a_result_stored_without_it_opens_and_prints(name):
+    result = to.read(STORED / name)
+    assert "decided_by" not in result.stats
+    assert "optimal" in str(result) + repr(result)
