@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,11 +11,11 @@ from scipy import sparse
 from teachopt.cones.cone import Cone, cone_of_vectors
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.membership import Membership
-from teachopt.cones.presolve.blocks import blocks, without_dependent_columns
 from teachopt.cones.presolve.certificates import alone_in_sign, is_interior
 from teachopt.cones.presolve.hull import decide_by_hull
 from teachopt.cones.presolve.nearest import decide_by_nearest_points
-from teachopt.cones.presolve.section import Section, centered
+from teachopt.cones.presolve.rank import without_dependent_columns
+from teachopt.cones.presolve.section import Section
 from teachopt.cones.proofs import Inside
 from teachopt.cones.readings import is_realizable, precision_note, rays_differ, with_note
 from teachopt.cones.realizability import interior_or_conflict
@@ -34,11 +33,9 @@ from teachopt.solvers.solver import Solver
 
 # Tuning values: they choose a method, and every method proves its answers.
 
-# Whitening makes a wide sparse block dense; its sparse LPs are then the faster way.
+# Whitening makes a wide sparse cone dense; its sparse LPs are then the faster way.
 _WIDEST_SPARSE_SECTION = 150
 _MOST_SECTION_CELLS = 50_000_000
-# The section of a cone this narrow is a segment or a polygon, and is used as it comes.
-_WIDEST_UNCENTERED = 3
 
 
 @dataclass(frozen=True)
@@ -156,14 +153,8 @@ def find_rays(
         with run.stage("rays"):
             if count <= 1:
                 directions.extreme[:] = True
-            elif run.presolve:
-                _decide_blocks(directions, run)
             else:
-                columns = np.arange(cone.width)
-                keep = directions.separators.keeper(np.arange(count), columns, columns, interior)
-                _decide_by_model(
-                    distinct, interior, directions.alive, directions.extreme, keep, run
-                )
+                _decide(directions, run)
     return directions
 
 
@@ -172,46 +163,30 @@ def _restricted(cone: Cone, rows: Indices) -> Cone:
     return cone if len(rows) == len(cone) else cone.rows(rows)
 
 
-def _decide_blocks(directions: Directions, run: Run) -> None:
-    whole = directions.cone
-    directions.extreme[:] = alone_in_sign(whole, directions.interior)
-    for rows, columns in blocks(whole, ~directions.extreme):
-        run.check()
-        cone = _restricted(whole, rows)
-        if len(columns) < whole.width:
-            cone = cone.columns(columns)
-        alive, extreme = directions.alive[rows], directions.extreme[rows]
-        try:
-            keeper = partial(directions.separators.keeper, rows, columns)
-            _decide_block(cone, columns, directions.interior[columns], alive, extreme, keeper, run)
-        finally:
-            # The block worked on copies. Keep what it proved, even if the run was stopped.
-            directions.alive[rows], directions.extreme[rows] = alive, extreme
-
-
-def _decide_block(
-    cone: Cone,
-    columns: Indices,
-    interior: Floats,
-    alive: Mask,
-    extreme: Mask,
-    keeper: Callable[[Indices, Floats], Keep],
-    run: Run,
-) -> None:
+def _decide(directions: Directions, run: Run) -> None:
     """Update `alive` and `extreme` by presolve, and ask the model about what that leaves."""
-    is_large = cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
-    stays_sparse = sparse.issparse(cone.unit) and is_large
-    if not stays_sparse:
-        cone, interior, kept = without_dependent_columns(cone.densified(), interior)
-        columns = columns[kept]
+    cone, interior = directions.cone, directions.interior
+    alive, extreme = directions.alive, directions.extreme
+    columns = np.arange(cone.width)
+    keeper = directions.separators.keeper
+    if run.presolve:
+        extreme[:] = alone_in_sign(cone, interior)
+        if extreme.all():
+            return
+    if run.presolve and not _stays_sparse(cone):
+        run.check()
+        cone, interior, columns = without_dependent_columns(cone.densified(), interior)
         if cone.width > 1 and is_interior(cone, interior):
-            if cone.width > _WIDEST_UNCENTERED:
-                interior = centered(cone, interior, run)
             section = Section(cone, interior, alive, extreme, keeper(columns, interior))
             decide_by_hull(section, run)
             decide_by_nearest_points(section, run)
     if (alive & ~extreme).any():
         _decide_by_model(cone, interior, alive, extreme, keeper(columns, interior), run)
+
+
+def _stays_sparse(cone: Cone) -> bool:
+    is_large = cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
+    return sparse.issparse(cone.unit) and is_large
 
 
 def _decide_by_model(

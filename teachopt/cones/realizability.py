@@ -12,8 +12,6 @@ from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
 
 # Tuning values: a guess is checked before it is used, and a conflict holds however little thinned.
-_PERCEPTRON_STEPS = 30
-_PERCEPTRON_MARGIN = 0.5
 _NEGLIGIBLE_SHARE = 1e-12
 _MOST_THINNED = 64
 # A sparse cone within both limits is made dense for the guess.
@@ -52,7 +50,7 @@ def _guess(cone: Cone, run: Run) -> Floats | Inside | None:
     """A checked answer found without a solver, or None."""
     is_small = cone.width <= _WIDEST_DENSE and len(cone) * cone.width <= _MOST_DENSE_CELLS
     if sparse.issparse(cone.unit) and not is_small:
-        return _guess_by_perceptron(cone)
+        return None
     return _guess_by_projection(cone, run)
 
 
@@ -68,16 +66,3 @@ def _guess_by_projection(cone: Cone, run: Run) -> Floats | Inside | None:
         return None
     cancel = abs(shares @ cone.unit[rows]).max() <= shares @ cone.noise[rows]
     return Inside(rows) if cancel else None
-
-
-def _guess_by_perceptron(cone: Cone) -> Floats | None:
-    """Add up the rows that fall short, with smaller steps in the columns that many rows use."""
-    weight = np.zeros(cone.width)
-    uses = np.maximum(np.bincount(cone.unit.indices, minlength=cone.width), 1)
-    for _ in range(_PERCEPTRON_STEPS):
-        falls_short = cone.unit @ weight < _PERCEPTRON_MARGIN
-        sum_of_short_rows = falls_short @ cone.unit
-        weight += sum_of_short_rows / np.sqrt(uses)
-        if is_interior(cone, weight):
-            return weight
-    return None

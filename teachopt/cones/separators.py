@@ -19,11 +19,10 @@ Keep = Callable[[Indices, Floats], None]
 
 @dataclass(frozen=True)
 class _Batch:
-    """Outward directions over the `used` columns of one block, where `interior` gives heights."""
+    """Outward directions over the `used` columns, where `interior` gives heights."""
 
     rays: Indices
     outward: Floats
-    block: Indices
     used: Indices
     interior: Floats
 
@@ -33,13 +32,13 @@ class Separators:
         self._batches: list[_Batch] = []
         self._cells = 0
 
-    def keeper(self, rows: Indices, block: Indices, used: Indices, interior: Floats) -> Keep:
-        """For a part of the cone with these rows and columns, which counts both from 0."""
+    def keeper(self, used: Indices, interior: Floats) -> Keep:
+        """For outward directions over these columns of the cone."""
 
         def keep(rays: Indices, outward: Floats) -> None:
             self._cells += outward.size
             if self._cells <= _MOST_KEPT_CELLS:
-                self._batches.append(_Batch(rows[rays], outward, block, used, interior))
+                self._batches.append(_Batch(rays, outward, used, interior))
 
         return keep
 
@@ -61,9 +60,7 @@ class Separators:
             if wanted.any():
                 places = place[batch.rays[wanted]]
                 vectors = dense(take_rows(own, places))[:, batch.used]
-                # No row of another block has these columns, so the interior weight serves there.
-                weights = np.tile(interior / abs(interior).max(), (len(places), 1))
-                weights[:, batch.block] = 0
+                weights = np.zeros((len(places), cone.width))
                 weights[:, batch.used] = _touching(batch.outward[wanted], vectors, batch.interior)
                 tangents[places] = weights
         return tangents

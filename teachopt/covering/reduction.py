@@ -4,13 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from teachopt.core.matrices import Floats, Indices, Mask, Matrix, distinct_rows
+from teachopt.core.matrices import Floats, Indices
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
 from teachopt.solvers.run import Run
-
-# Past this many multiplications, looking for dominance costs more than the solver's own presolve.
-_DOMINANCE_WORK = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -55,18 +52,15 @@ def unreduced(problem: CoverProblem) -> Reduction:
 
 
 def reduced(problem: CoverProblem, run: Run) -> Reduction:
-    """Take forced columns, and drop repeated and dominated rows and columns, until none is left."""
+    """Take forced columns, and drop repeated ones, until none is left."""
     reduction = unreduced(problem)
     while len(reduction.rows):
         run.check()
-        before = reduction.rest.incidence.shape
-        reduction = reduction.part(np.arange(before[0]), distinct_columns(reduction.rest))
-        if (np.diff(reduction.rest.incidence.indptr) == 1).any():
-            reduction = _with_forced_columns(reduction)
-            continue
-        reduction = _without_dominated(reduction)
-        if reduction.rest.incidence.shape == before:
+        rows = np.arange(len(reduction.rows))
+        reduction = reduction.part(rows, distinct_columns(reduction.rest))
+        if not (np.diff(reduction.rest.incidence.indptr) == 1).any():
             break
+        reduction = _with_forced_columns(reduction)
     return reduction
 
 
@@ -81,23 +75,3 @@ def _with_forced_columns(reduction: Reduction) -> Reduction:
         forcing=np.append(reduction.forcing, reduction.rows[lone_rows[first]]),
     )
     return taken.part(np.flatnonzero(rest.times_covered(forced) == 0), np.arange(len(rest.costs)))
-
-
-def _without_dominated(reduction: Reduction) -> Reduction:
-    rest = reduction.rest
-    rows, _ = distinct_rows(rest.incidence)
-    _, holds_another_row = _nested(rest.incidence[rows], np.zeros(len(rows)))
-    inside_another_column, _ = _nested(rest.by_column, rest.costs)
-    return reduction.part(rows[~holds_another_row], np.flatnonzero(~inside_another_column))
-
-
-def _nested(sets: Matrix, costs: Floats) -> tuple[Mask, Mask]:
-    """Among distinct sets: those inside one that costs no more, and those that contain another."""
-    inner, outer = np.zeros((2, sets.shape[0]), bool)
-    frequency = np.bincount(sets.indices)
-    if frequency @ frequency <= _DOMINANCE_WORK:
-        shared = (sets @ sets.T).tocoo()
-        found = (shared.data == np.diff(sets.indptr)[shared.row]) & (shared.row != shared.col)
-        found &= costs[shared.col] <= costs[shared.row]
-        inner[shared.row[found]] = outer[shared.col[found]] = True
-    return inner, outer

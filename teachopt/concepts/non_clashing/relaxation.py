@@ -15,12 +15,10 @@ from teachopt.core.matrices import Indices, batches
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 
-# These three are tuning values.
+# These two are tuning values.
 # The first model has every pair if there are no more than this, and otherwise aims at as many.
 _FIRST_PAIRS = 5_000
 _FEWEST_NEIGHBORS = 4
-# Steps of local search, for each concept, to repair a relaxation's teacher.
-_REPAIR_STEPS = 60
 
 
 def close_by_model(question: Question, answer: Answer) -> None:
@@ -37,7 +35,6 @@ def close_by_model(question: Question, answer: Answer) -> None:
                 _adopt(question, answer, teacher)
             else:
                 pairs = _with_new_pairs(question, pairs, clashing)
-                _try_repair(question, answer, teacher)
         if answer.lower < answer.upper:
             question.run.check()
 
@@ -71,12 +68,6 @@ def _with_new_pairs(question: Question, pairs: Indices, clashing: Indices) -> In
         # Every clash is on a pair that the model already forbids.
         raise SolverError(f"solver {question.run.solver.name!r} returned a teacher that clashes")
     return grown
-
-
-def _try_repair(question: Question, answer: Answer, teacher: dict[int, Sample]) -> None:
-    search = ClashSearch(question, teacher, int(answer.lower))
-    if question.run.presolve and search.search(_REPAIR_STEPS * len(question.matrix)):
-        _adopt(question, answer, search.teacher())
 
 
 def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> None:

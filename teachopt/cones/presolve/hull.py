@@ -27,10 +27,7 @@ _CELLS_PER_CHECK = 2**25
 
 
 def decide_by_hull(section: Section, run: Run) -> None:
-    """Decide what Qhull can propose for. A section of high dimension is left as it is."""
-    if section.dimension == 1:
-        _decide_segment(section)
-        return
+    """Decide what Qhull can propose for. A section of any other dimension is left as it is."""
     if section.dimension not in _MOST_POINTS:
         return
     _thin_by_coarse_hulls(section, run)
@@ -42,13 +39,6 @@ def decide_by_hull(section: Section, run: Run) -> None:
     if hull is not None:
         _drop_inner_points(section, rows, hull, run)
         _prove_vertices(section, rows, hull, run)
-
-
-def _decide_segment(section: Section) -> None:
-    ends = np.array([section.points.argmin(), section.points.argmax()])
-    section.try_directions(ends, np.array([[-1.0], [1.0]]))
-    rows = np.setdiff1d(section.undecided(), ends, assume_unique=True)
-    _drop_if_inside(section, rows, ends[None], np.zeros(len(rows), np.intp))
 
 
 def _thin_by_coarse_hulls(section: Section, run: Run) -> None:

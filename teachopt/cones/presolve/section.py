@@ -3,23 +3,15 @@
 import numpy as np
 
 from teachopt.cones.cone import Cone
-from teachopt.cones.presolve.certificates import is_interior, separated
+from teachopt.cones.presolve.certificates import separated
 from teachopt.cones.separators import Keep
 from teachopt.core.matrices import Floats, Indices, Mask
-from teachopt.solvers.run import Run
 
 # Tuning values: the points only propose, and what they propose goes through `certificates`.
 
 _SAMPLE_ROWS = 20_000
 # Whitening takes each axis to have at least this share of the widest one's spread.
 _LEAST_SPREAD = 1e-13
-_NEWTON_STEPS = 40
-# A Newton step may take away this share of a row's height, and no more.
-_MOST_SHRINKAGE = 0.7
-# Keeps a divisor above zero when a step lowers no row.
-_LEAST_SHRINKAGE = 1e-9
-# The weight is central enough once the squared Newton decrement is below this.
-_CENTRAL_ENOUGH = 1e-2
 
 
 class Section:
@@ -95,22 +87,3 @@ def _whitening(offsets: Floats, interior: Floats) -> Floats:
     widest = spreads.max(initial=0) or 1
     spreads = np.maximum(spreads, _LEAST_SPREAD * widest)
     return np.asarray(across @ axes.T * (np.sqrt(len(offsets)) / spreads))
-
-
-def centered(cone: Cone, interior: Floats, run: Run) -> Floats:
-    """Move a weight toward the analytic center, where no row's point lies far from the rest."""
-    unit = cone.unit[:: max(1, len(cone) // _SAMPLE_ROWS)]
-    mean = unit.mean(axis=0)
-    weight = interior / (mean @ interior)
-    for _ in range(_NEWTON_STEPS):
-        run.check()
-        sliced = unit / (unit @ weight)[:, None]
-        hessian = sliced.T @ sliced / len(unit)
-        gradient = sliced.mean(axis=0) - mean
-        step = np.linalg.lstsq(hessian, gradient)[0]
-        shrinkage = -((cone.unit @ step) / (cone.unit @ weight)).min()
-        moved = weight + step * min(1.0, _MOST_SHRINKAGE / max(shrinkage, _LEAST_SHRINKAGE))
-        if gradient @ step < _CENTRAL_ENOUGH or not is_interior(cone, moved):
-            break
-        weight = moved
-    return np.asarray(weight)

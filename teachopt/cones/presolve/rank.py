@@ -1,15 +1,13 @@
-"""Splitting a cone into independent parts, each of full rank."""
+"""Bringing a cone to full rank."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy import linalg
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.rational import nearby_fractions
-from teachopt.core.matrices import Floats, Indices, Mask, column_max, row_max
+from teachopt.core.matrices import Floats, Indices, column_max, row_max
 
 # Soundness: a sum whose terms' sizes add up to less than this cannot overflow an int64. The sizes
 # are added as Python integers, so no room is needed for rounding.
@@ -23,48 +21,6 @@ _PIVOT_FACTOR = 2
 # If a coefficient needs a larger denominator, the columns are kept.
 _LARGEST_DENOMINATOR = 10**4
 _RANK_SAMPLE_ROWS = 4096
-_FULL_ROW_SAMPLE = 64
-
-
-def blocks(cone: Cone, wanted: Mask) -> Iterator[tuple[Indices, Indices]]:
-    """(rows, columns) of the parts that share no coordinate and hold a wanted row."""
-    if _sample_has_full_row(cone):
-        if wanted.any():
-            yield np.arange(len(cone)), np.arange(cone.width)
-        return
-    count, row_block, column_block = _label_blocks(cone)
-    row_order, row_starts = _group_by_block(row_block, count)
-    column_order, column_starts = _group_by_block(column_block, count)
-    for block in np.unique(row_block[wanted]):
-        yield (
-            row_order[row_starts[block] : row_starts[block + 1]],
-            column_order[column_starts[block] : column_starts[block + 1]],
-        )
-
-
-def _sample_has_full_row(cone: Cone) -> bool:
-    """One row without a zero ties all the columns into one block."""
-    if sparse.issparse(cone.unit):
-        return False
-    sample = cone.unit[:: max(1, len(cone) // _FULL_ROW_SAMPLE)]
-    return bool(sample.all(axis=1).any())
-
-
-def _label_blocks(cone: Cone) -> tuple[int, Indices, Indices]:
-    """The number of blocks, the block of each row, and the block of each column."""
-    pattern = sparse.csr_array(cone.unit != 0)
-    # Each row links its first column to all of its columns.
-    first_columns = pattern.indices[pattern.indptr[:-1]]
-    links = np.repeat(first_columns, np.diff(pattern.indptr)), pattern.indices
-    graph = sparse.csr_array((pattern.data, links), shape=(cone.width, cone.width))
-    count, column_block = connected_components(graph, directed=False)
-    return count, column_block[first_columns], column_block
-
-
-def _group_by_block(block_of: Indices, count: int) -> tuple[Indices, Indices]:
-    """The members in order of block, and where each block starts among them."""
-    order = np.argsort(block_of, kind="stable")
-    return order, np.searchsorted(block_of[order], np.arange(count + 1))
 
 
 def without_dependent_columns(cone: Cone, interior: Floats) -> tuple[Cone, Floats, Indices]:
