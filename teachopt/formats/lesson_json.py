@@ -133,7 +133,7 @@ def _stats(stored: object) -> dict[str, Any]:
             whole_number(value, f"{key} in stats")
         elif key == "noise":
             _amount(value, "noise in stats")
-        elif key == "solver" or (key == "stopped" and value is not None):
+        elif key in ("solver", "decided_by") or (key == "stopped" and value is not None):
             _text(value, f"{key} in stats")
         elif key == "seconds":
             _list_of(_amount)(list(_object(value, "seconds").values()), "seconds")

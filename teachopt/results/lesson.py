@@ -78,7 +78,8 @@ class Lesson(Displayed):
     question
         The keywords of `teach` that decide which lessons are valid.
     stats
-        `solver_calls`, `seconds` per stage, and `stopped`: why the search ended early, or None.
+        `decided_by` ("presolve", or "solver" if one was called), `solver_calls`, `seconds` per
+        stage, and `stopped`: why the search ended early, or None.
     """
 
     name: str

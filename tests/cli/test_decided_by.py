@@ -64,3 +64,21 @@ def test_a_result_stored_without_it_opens_and_prints(name):
     result = to.read(STORED / name)
     assert "decided_by" not in result.stats
     assert "optimal" in str(result) + repr(result)
+
+
+@pytest.mark.parametrize(("presolve", "expected"), [(True, "presolve"), (False, "solver")])
+def test_it_survives_chunks_and_a_file(tmp_path, presolve, expected):
+    tower = to.families.polygon_tower(4)
+    parts = [
+        to.LinearInstance(tower.features, tower.policy, states=list(s)) for s in ("abc", "xyz")
+    ]
+    chunked = to.ChunkedInstance(parts)
+    lesson = to.teach(chunked, presolve=presolve)
+    to.write(lesson, tmp_path / "lesson.json")
+    stats = to.read(tmp_path / "lesson.json").stats
+    assert (stats["chunks"] > 1, stats["decided_by"]) == (True, expected)
+
+
+def test_a_model_is_the_solvers():
+    model = to.build_model(to.families.warmuth(), "non-clashing")
+    assert to.solve_model(model).stats["decided_by"] == "solver"

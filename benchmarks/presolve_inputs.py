@@ -1,0 +1,109 @@
+"""For each piece of presolve, the work that was found to need it most."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from covers import published
+from measuring import outside_data
+from rays import cloud
+from scipy import sparse
+
+import teachopt as to
+from teachopt.cli.sources import load
+
+Job = Callable[[], object]
+
+
+def _instance(source: str) -> Any:
+    return load(
+        str(outside_data(source)) if "/" in source else source,
+        merge_repeats=source.endswith(".cxt"),
+    )
+
+
+@cache
+def job_of(work: str) -> Job:
+    """`work` is a task or a measure, a file or a family, and any options as name=value."""
+    task, source, *settings = work.split()
+    pairs = (setting.split("=") for setting in settings)
+    options = {name: int(value) if value.isdigit() else value for name, value in pairs}
+    if task == "cloud":
+        vectors, _ = cloud(int(source))
+        return lambda: len(to.extreme_rays(vectors))
+    if task == "cover":
+        subsets, costs = published(source)
+        cover = to.families.from_set_cover(subsets)
+        return lambda: to.teach(cover, costs=costs).cost
+    if task == "from_gymnasium":
+        import gymnasium
+
+        world = gymnasium.make(source)
+        return lambda: len(
+            to.adapters.from_gymnasium(world, _one_hot(world), discount=0.95, **options).states
+        )
+    instance = _instance(source)
+    if "first" in options:
+        first = slice(options.pop("first"))
+        instance = to.LinearInstance(instance.features[first], instance.policy[first])
+    if task == "teach":
+        if "targets" in options:
+            options["targets"] = range(options["targets"])
+        return lambda: _summary(to.teach(instance, **options))
+    if task == "realizable_part":
+        return lambda: _dropped(to.realizable_part(instance, **options))
+    if task == "teach_learner":
+        rows = instance.matrix[instance.matrix.any(axis=1)].astype(float)
+        learner = to.WSCLearner(rows, replacement=True)
+        return lambda: to.teach_learner(learner, **options).value
+    return lambda: to.dimension(instance, task, **options).value
+
+
+def _one_hot(world: Any) -> Any:
+    return sparse.eye_array(world.observation_space.n * world.action_space.n, format="csr")
+
+
+def _dropped(part: Any) -> str:
+    return f"{len(part.dropped)} dropped ({part.status})"
+
+
+def _summary(lesson: to.Lesson) -> str:
+    if lesson.determined is None:
+        return f"{lesson.size} ({lesson.status})"
+    return f"{lesson.determined.sum()} determined ({lesson.status})"
+
+
+TRIALS = {
+    "Least-squares weight": "realizable_part unrealizable/cliff_local.npz",
+    "Realizability LP on a sample of rows": "teach maze-global:10",
+    "Lone signs": "teach linear/taxi_cell_x_target.npz",
+    "Dependent columns": "teach linear/iris_logreg.npz",
+    "Coarse hulls": "cloud 5",
+    "Qhull": "teach tower:44",
+    "Polygon check": "teach tower:300",
+    "Projection": "teach linear/digits200_pca5_logreg.npz",
+    "Ray LP grown from the known rays": "teach linear/digits200_pca5_logreg.npz",
+    "Forced columns": "teach maze-global:10",
+    "Greedy prices": "teach maze-global:4",
+    "Cover LP before the integer model": "cover scp41",
+    "Cover LP on a few columns": "cover scp41",
+    "Implication by projection": "teach linear/swissmetro_clogit_allavail.npz targets=2000",
+    "Implication's shared supports": "teach linear/swissmetro_clogit_allavail.npz targets=2000",
+    "Swaps under a budget": "teach linear/taxi_path_actionbias.npz budget=5",
+    "Policy iteration": "from_gymnasium Taxi-v4",
+    "First of the tied actions": "from_gymnasium Taxi-v4 ties=realizable",
+    "Line searches among conflicts": "realizable_part unrealizable/taxi_manhattan.npz",
+    "Enumeration of samples": "td-avg contexts/bob-ross.cxt",
+    "Greedy samples": "rtd contexts/bob-ross.cxt",
+    "Packing of rivals": "rtd powerset:10",
+    "Enumeration of shattered sets": "vcd contexts/guess_who.csv",
+    "Counting bound, matching": "lbtd++ coins:200",
+    "Augmenting paths": "lbtd+ contexts/animals_with_attributes.csv",
+    "Counting bound, `nctd`": "nctd random:60,12,0",
+    "Counting bound, `nctd+`": "nctd+ contexts/guess_who.csv",
+    "Subconcept bound": "nctd+ balls-cycle:30",
+    "Pair-weight bound": "nctd classes/warmuth_squared.csv",
+    "Non-clashing local search": "nctd contexts/animals_with_attributes.csv",
+    "Nearest pairs first": "nctd+ balls-cycle:16",
+    "Small multisets": "teach_learner contexts/animals_with_attributes.csv",
+}

@@ -1,0 +1,111 @@
+"""How to switch off each piece of presolve, by patching. The product has no such switches."""
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+
+from teachopt.concepts.answer import TRIVIAL
+from teachopt.concepts.samples import Finding
+from teachopt.cones.membership import Membership
+from teachopt.covering import reduction
+from teachopt.solvers.run import Run
+
+Patches = dict[str, object]
+"""A dotted name below `teachopt`, and what stands in for it."""
+
+_ALL = 10**12
+
+
+def giving(value: object) -> Callable[..., object]:
+    return lambda *args, **keywords: value
+
+
+def unpresolved(name: str) -> Patches:
+    """The function acts as with `presolve=False`, and the rest of the call does not."""
+    function = resolve_name(f"teachopt.{name}")
+
+    def stand_in(*args: Any) -> object:
+        run = next(one for one in (*args, getattr(args[0], "run", None)) if isinstance(one, Run))
+        run.presolve = False
+        try:
+            return function(*args)
+        finally:
+            run.presolve = True
+
+    return {name: stand_in}
+
+
+def with_every_row(cone: Any, alive: Any, interior: Any, start: Any, run: Run) -> Membership:
+    return Membership(cone, alive, interior, np.flatnonzero(alive), run)
+
+
+def every_column(search: Any, run: Run) -> np.ndarray:
+    return np.arange(len(search._problem.costs))  # noqa: SLF001
+
+
+def whole_concept(view: Any, rivals: int) -> tuple[int, ...]:
+    """In place of a greedy sample: every example that rules a rival out."""
+    return tuple(e for e, fitting in enumerate(view.fitting) if rivals & ~fitting)
+
+
+def first_inseparable(view: Any, rivals: int) -> Finding:
+    rival = view.inseparable(rivals)
+    return Finding(None, 0) if rival is None else Finding(None, np.inf, core=1 << rival)
+
+
+NOTHING = giving(None)
+SWITCHES: dict[str, Patches] = {
+    "Least-squares weight": {"cones.realizability._guess_by_projection": NOTHING},
+    "Realizability LP on a sample of rows": {"cones.interior._LEAST_BATCH": _ALL},
+    "Lone signs": {"cones.rays.alone_in_sign": lambda cone, _: np.zeros(len(cone), bool)},
+    "Dependent columns": {
+        "cones.rays.without_dependent_columns": lambda cone, w: (cone, w, np.arange(cone.width))
+    },
+    "Coarse hulls": {"cones.presolve.hull._thin_by_coarse_hulls": NOTHING},
+    "Qhull": {"cones.presolve.hull._MOST_POINTS": {}},
+    "Polygon check": {"cones.presolve.hull.convex_polygon": giving(False)},
+    "Projection": {"cones.presolve.nearest._project": giving({})},
+    "Ray LP grown from the known rays": {"cones.rays.Membership": with_every_row},
+    "Forced columns": {"covering.solve.reduced": lambda problem, _: reduction.unreduced(problem)},
+    "Greedy prices": {
+        "covering.solve.greedy_prices": lambda problem: np.zeros(problem.incidence.shape[0])
+    },
+    "Cover LP before the integer model": {"covering.solve._Search._price": every_column},
+    "Cover LP on a few columns": unpresolved("covering.prices._first_columns"),
+    "Implication by projection": {"linear.select.implication.Implication._by_projection": NOTHING},
+    "Implication's shared supports": {"linear.select.implication.Implication._held_by": giving(0)},
+    "Swaps under a budget": {"linear.select.budget.BudgetSearch._swap": NOTHING},
+    "Policy iteration": unpresolved("adapters.mdp.optimal_actions"),
+    "First of the tied actions": unpresolved("adapters.mdp.realizable_policy"),
+    "Line searches among conflicts": {
+        "linear.repair.fitting._MOST_LINE_SEARCHES": 0,
+        "linear.repair.fitting._FEWEST_LINE_SEARCHES": 0,
+    },
+    "Enumeration of samples": {"concepts.samples.View.enumerate": NOTHING},
+    "Greedy samples": {"concepts.samples.View.greedy": whole_concept},
+    "Packing of rivals": {"concepts.samples.View.packing": first_inseparable},
+    "Enumeration of shattered sets": {
+        "concepts.shattering._by_enumeration": resolve_name(
+            "teachopt.concepts.shattering._by_model"
+        )
+    },
+    "Counting bound, matching": {
+        "concepts.matching.solve.counting_bound": lambda question: (question.least, TRIVIAL)
+    },
+    "Augmenting paths": {
+        "concepts.matching.solve._by_augmenting_paths": lambda question, _, answer: resolve_name(
+            "teachopt.concepts.matching.solve._by_model"
+        )(question, None, answer)
+    },
+    "Counting bound, `nctd`": {"concepts.non_clashing.bounds._by_labelled_samples": NOTHING},
+    "Counting bound, `nctd+`": {
+        "concepts.non_clashing.bounds.counting_bound": giving((0, TRIVIAL))
+    },
+    "Subconcept bound": {"concepts.non_clashing.bounds._by_subconcepts": NOTHING},
+    "Pair-weight bound": {"concepts.non_clashing.solve.raise_by_pair_weights": NOTHING},
+    "Non-clashing local search": {"concepts.non_clashing.solve._descend": NOTHING},
+    "Nearest pairs first": {"concepts.non_clashing.relaxation._FIRST_PAIRS": _ALL},
+    "Small multisets": {"probabilistic.given.teach_learner.small_multisets": giving(())},
+}
