@@ -52,7 +52,7 @@ def by_problem(runs: pd.DataFrame) -> str:
 @click.argument("names", nargs=-1)
 @click.option("--suite", default="standard", show_default=True, help="Unless NAMES are given.")
 @click.option("--solver", "solvers", multiple=True, default=SOLVERS, show_default=True)
-@click.option("--time-limit", default=20.0, show_default=True, help="Seconds for each run.")
+@click.option("--time-limit", default=10.0, show_default=True, help="Seconds for each run.")
 @click.option("--results", help="A CSV file to keep the rows in, and to resume from.")
 @click.option("--report", help="An HTML file for the report.")
 def main(names: tuple[str, ...], suite: str, solvers: tuple[str, ...], **options) -> None:

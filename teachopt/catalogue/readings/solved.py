@@ -43,7 +43,7 @@ class Solved:
 
     def stats(self, counts: Mapping[str, Any]) -> dict[str, Any]:
         """The solve's effort, with the counts that the reading made."""
-        return {**counts, **self.solution.stats, "decided_by": "solver"}
+        return {**counts, **self.solution.stats}
 
     def wrongly_infeasible(self) -> SolverError:
         name = self.solution.stats["solver"]
