@@ -19,7 +19,7 @@ def against_highs(name: str) -> Row:
     size(name)  # pays for the import
     ours, theirs = timed(partial(size, "highs")), timed(partial(size, name))
     row = compared("tower:16 without presolve", ours, name, theirs)
-    return replace(row, contest="")
+    return replace(row, is_contest=False)
 
 
 CASES = {
