@@ -37,6 +37,7 @@ from .probabilistic.given.teach_learner import teach_learner as teach_learner
 from .problems.chunked_instance import ChunkedInstance as ChunkedInstance
 from .problems.concept_class import ConceptClass as ConceptClass
 from .problems.linear_instance import LinearInstance as LinearInstance
+from .problems.pool import Pool as Pool
 from .results.dimension import Dimension as Dimension
 from .results.lesson import Lesson as Lesson
 from .solvers.export import write_model as write_model

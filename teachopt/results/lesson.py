@@ -46,7 +46,7 @@ def dropped_text(dropped: Dropped, most: int = _LISTED_STATES) -> str:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Lesson(Displayed):
-    """Demonstrations that teach a policy to every consistent linear learner.
+    """Demonstrations that teach every consistent linear learner, or the one that was named.
 
     Attributes
     ----------
@@ -61,7 +61,11 @@ class Lesson(Displayed):
         No valid lesson costs less.
     status
         "optimal" only when `lower_bound` meets `cost`; with a budget, only when no other choice
-        determines more.
+        determines more. A named learner's lesson that falls short of its goal is the best found:
+        "infeasible" if none reaches it, and otherwise "unknown".
+    agreement
+        The share of targets that the named learner gets right. Without one, the share where every
+        consistent learner is right, or None if there is no lesson.
     episodes
         With `episodes`: the indices of those to show. `states` has their states.
     undetermined
@@ -69,7 +73,10 @@ class Lesson(Displayed):
     order, determined, curve, most_determined
         With a `budget`: the states in the order to show them; a mask of the states where every
         consistent learner is right; the share of targets determined after 1, 2… demonstrations;
-        and a number of targets that no choice exceeds.
+        and a number of targets that no choice exceeds. A named learner's lesson has no mask. Its
+        `curve` is the agreement along the `order`, with a budget or without.
+    random_curve
+        With a named learner: size → its mean agreement on random picks of that size.
     dropped
         With `on_conflict="drop"`: the `states` and `labels` set aside, and a `lower_bound` on their
         number. The lesson is for the other states.
@@ -99,6 +106,9 @@ class Lesson(Displayed):
     curve: tuple[float, ...] | None = None
     most_determined: int | None = None
     certificate: Certificate | None = None
+    agreement: float | None = None
+    random_curve: Mapping[int, float] = field(default_factory=dict)
+    _learner: object = field(default=None, repr=False)
     _rays: Matrix = field(default_factory=lambda: np.zeros((0, 0)), repr=False)
 
     def __post_init__(self) -> None:
@@ -106,14 +116,30 @@ class Lesson(Displayed):
             question=frozen_mapping(self.question),
             stats=frozen_mapping(self.stats),
             undetermined=frozen_mapping(self.undetermined),
+            random_curve=frozen_mapping(self.random_curve),
         )
+        if learner_text(self) is None:
+            vars(self)["agreement"] = self._share_determined()
         if self.determined is not None:
             read_only(self.determined)
+
+    def _share_determined(self) -> float | None:
+        if self.status not in ANSWERED:
+            return None
+        if self.determined is None:
+            return 1.0
+        target_count = int(states_counted(self, len(self.determined)).sum())
+        return targets_determined(self) / target_count if target_count else 1.0
 
     @property
     def size(self) -> int:
         """The number of demonstrations."""
         return len(self.states)
+
+    @property
+    def random_agreement(self) -> float | None:
+        """What the named learner reaches on random picks of this size, on average."""
+        return self.random_curve.get(self.size)
 
     @cached_property
     def rays(self) -> NDArray[Any]:
@@ -149,8 +175,17 @@ class Lesson(Displayed):
                 "weights": self.certificate.weights.tolist(),
                 "prices": self.certificate.prices.tolist(),
             },
+            **self._named_learner_keys(),
             "question": jsonable(self.question),
             "stats": jsonable(self.stats),
+        }
+
+    def _named_learner_keys(self) -> dict[str, Any]:
+        if learner_text(self) is None:
+            return {}
+        return {
+            "agreement": jsonable(self.agreement),
+            "random_curve": jsonable(list(self.random_curve.items())),
         }
 
     def _listed_rays(self) -> list[object]:
@@ -185,6 +220,16 @@ def with_rays(lesson: Lesson, rays: Matrix) -> Lesson:
 def stored_rays(lesson: Lesson) -> Matrix:
     """The rays as they are kept, which may be sparse."""
     return lesson._rays  # noqa: SLF001
+
+
+def learner_text(lesson: object) -> str | None:
+    """The learner that a lesson is for, unless it is for the whole family."""
+    return lesson.question.get("learner") if isinstance(lesson, Lesson) else None
+
+
+def given_learner(lesson: Lesson) -> object:
+    """The named learner itself, where its text cannot rebuild it. No file keeps this."""
+    return lesson._learner  # noqa: SLF001
 
 
 def lesson_notes(lesson: Lesson) -> list[str]:

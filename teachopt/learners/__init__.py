@@ -1,0 +1,1 @@
+"""Teaching one named learner."""

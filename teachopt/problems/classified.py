@@ -1,0 +1,65 @@
+"""Rows with a class each, as a linear learner sees them."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.core.arrays import numeric_matrix, require_finite
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label, in_order, is_missing
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Matrix
+
+# Features with more cells than this are built sparse. A tuning value.
+_MOST_DENSE_CELLS = 20_000_000
+
+
+def checked_rows(X: object) -> Matrix:
+    rows = numeric_matrix(X, "X")
+    if rows.ndim != 2 or 0 in rows.shape:
+        raise InputError(f"X must have shape (rows, features); got shape {rows.shape}")
+    require_finite(rows, "X", lambda row: f"row {row}")
+    return rows
+
+
+def row_labels(X: Any) -> Any:
+    """A DataFrame's index, if it tells the rows apart."""
+    return X.index if hasattr(X, "iloc") and X.index.is_unique else None
+
+
+def block_features(rows: Matrix, class_count: int) -> Matrix:
+    """φ(x, a) has a block of columns for each class: x in block a, and zeros in the others."""
+    row_count, width = rows.shape
+    if not sparse.issparse(rows) and rows.size * class_count**2 <= _MOST_DENSE_CELLS:
+        in_block = np.eye(class_count, dtype=rows.dtype)[:, :, None]
+        blocks = in_block * rows[:, None, None]  # (row, action, block, feature)
+        return blocks.reshape(row_count, class_count, -1)
+    cells = sparse.coo_array(rows)
+    require_within(cells.nnz * class_count, MAX_ARRAY_CELLS, "nonzero features")
+    actions = np.arange(class_count)
+    feature_rows = (cells.row[:, None].astype(np.intp) * class_count + actions).ravel()
+    feature_columns = (cells.col[:, None] + actions * width).ravel()
+    return sparse.csr_array(
+        (np.repeat(cells.data, class_count), (feature_rows, feature_columns)),
+        shape=(row_count * class_count, class_count * width),
+    )
+
+
+def labels_and_classes(source: Any, X: Any, count: int) -> tuple[list[Label], list[Label]]:
+    """Each row's label, and the classes. `source` is a classifier, or the labels themselves."""
+    try:
+        predicted = source.predict(X) if hasattr(source, "predict") else source
+    except ValueError as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"the model cannot predict on X: {reason}") from error
+    if np.shape(predicted) != (count,):
+        raise InputError(
+            f"expected one label for each of the {count} rows; got shape {np.shape(predicted)}"
+        )
+    labels = list(map(as_label, predicted))
+    missing = [row for row, label in enumerate(labels) if is_missing(label)]
+    if missing:
+        raise InputError(f"the label of row {missing[0]} is missing")
+    classes = getattr(source, "classes_", in_order(set(labels)))
+    return labels, list(map(as_label, classes))
