@@ -4,10 +4,11 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from teachopt.catalogue.readings import dimensions, lessons
+from teachopt.catalogue.readings import dimensions, lessons, named
 from teachopt.concepts import formulations as classes
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
+from teachopt.learners import formulations as learners
 from teachopt.linear import formulations as linear
 from teachopt.models import concepts, cones, cover, likelihood, matching, policies
 from teachopt.models.origin import with_origin
@@ -17,6 +18,7 @@ from teachopt.probabilistic import formulations as probabilistic
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool, as_linear_instance
 from teachopt.results.dimension import Dimension
 from teachopt.results.lesson import Lesson
 
@@ -31,7 +33,7 @@ class Formulation:
     Attributes
     ----------
     takes
-        The class of its instances.
+        The class of its instances. A `Pool` may stand for a `LinearInstance`.
     build
         From an instance and the `options` to the model.
     read
@@ -137,6 +139,22 @@ _RECORDS = (
         question="The optimal return of the instance's MDP.",
     ),
     Formulation(
+        name="nearest-neighbor",
+        takes=Pool,
+        build=learners.nearest_neighbor,
+        read=cover.read_shown,
+        answer=named.lesson,
+        question="The fewest rows that teach the nearest-neighbor learner.",
+    ),
+    Formulation(
+        name="margin-cover",
+        takes=LinearInstance,
+        build=learners.margin_cover,
+        read=cover.read_shown,
+        answer=named.lesson,
+        question="A relaxation: the fewest states that teach the max-margin learner.",
+    ),
+    Formulation(
         name="teaching-set",
         takes=ConceptClass,
         build=classes.teaching_set,
@@ -213,6 +231,8 @@ def build_model(instance: object, formulation: str, **options: object) -> Model:
     (3, 6)
     """
     record = FORMULATIONS[one_of(formulation, FORMULATIONS, "formulation")]
+    if isinstance(instance, Pool) and record.takes is LinearInstance:
+        instance = as_linear_instance(instance)
     if not isinstance(instance, record.takes):
         expected, given = record.takes.__name__, type(instance).__name__
         raise InputError(f"{formulation} takes a {expected}, got {given}")

@@ -1,4 +1,4 @@
-"""The fewest demonstrations that teach a policy to every consistent linear learner."""
+"""The fewest demonstrations that teach every consistent linear learner, or a named one."""
 
 import math
 from collections.abc import Iterable
@@ -10,20 +10,28 @@ from numpy.typing import ArrayLike
 
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
+from teachopt.learners.by_name import resolved
+from teachopt.learners.solve import teach_named
+from teachopt.learners.task import task_for
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import constraints_for, find_lesson
 from teachopt.linear.select.constrained import UserConstraints
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
+from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.problems.pool import Pool, as_linear_instance
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
 
 def teach(
-    instance: LinearInstance | ChunkedInstance,
+    instance: LinearInstance | ChunkedInstance | Pool,
     *,
+    learner: object = None,
+    accuracy: float | None = None,
+    per_class: tuple[int | None, int | None] | None = None,
     method: str = "exact",
     tolerance: float | None = None,
     costs: ArrayLike | None = None,
@@ -43,10 +51,18 @@ def teach(
 ) -> Lesson:
     """Choose the fewest states whose demonstration teaches the policy.
 
-    Every weight vector that fits the lesson then plays the policy in every state.
+    Every weight vector that fits the lesson then plays the policy in every state. With a
+    `learner`, the lesson is for that one alone, and is usually far smaller.
 
     Parameters
     ----------
+    learner
+        "max-margin"; or for a `Pool`, "nearest-neighbor" or a scikit-learn classifier. It combines
+        with `accuracy` or `budget`, and with `per_class`, `shown`, `forbidden` and `targets`.
+    accuracy
+        The share of targets that the learner must get right. The default is all of them.
+    per_class
+        The (least, most) rows of each class in the lesson. None is no limit.
     method
         "exact" (TIE), "greedy" (Greedy-TIE), "random" (draw states until the lesson is valid)
         or "all" (show every state).
@@ -59,7 +75,8 @@ def teach(
         Indices of the states already seen; of those that may not be shown; and of the only ones
         where the learner must be right.
     budget
-        Show at most this many states, to determine as many as can be found.
+        Show at most this many states, to determine as many as can be found, or with a `learner`
+        to get as many right.
     episodes
         Lists of states that can only be shown whole, or "policy" for the instance's `rollouts`.
     constraints
@@ -69,7 +86,7 @@ def teach(
         If no weight induces the policy: "error", or "drop" the fewest states that can be found,
         as `realizable_part` does, and list them in the lesson's `dropped`.
     executor
-        Reduces the chunks of a large instance side by side.
+        Reduces the chunks of a large instance, or fits a scikit-learn learner, side by side.
     solver
         A name, or a `Solver`.
     presolve
@@ -92,12 +109,23 @@ def teach(
     >>> from teachopt import families
     >>> teach(families.diamonds(3))
     Lesson(size=2, lower_bound=2, status='optimal')
+    >>> teach(Pool([[0], [1], [2], [7], [9]], list("aaabb")), learner="nearest-neighbor")
+    Lesson(size=2, lower_bound=2, status='optimal')
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
     one_of(method, METHODS, "method")
     one_of(on_conflict, ON_CONFLICT, "on_conflict")
     asked: dict[str, Any] = {"costs": costs, "shown": shown, "forbidden": forbidden}
     whole: dict[str, object] = {"targets": targets, "budget": budget, "episodes": episodes}
+    named: dict[str, object] = {"accuracy": accuracy, "per_class": per_class}
+    if learner is not None:
+        given = {**asked, **whole, **named, "constraints": constraints, "tolerance": tolerance}
+        given["method"] = None if method == "exact" else method
+        given["on_conflict"] = None if on_conflict == "error" else on_conflict
+        return teach_named(task_for(instance, given), resolved(learner, run.seed), run)
+    require_no_goal(named)
+    if isinstance(instance, Pool):
+        instance = as_linear_instance(instance)
     if constraints is not None:
         _require_usable(constraints, method)
         whole["constraints"] = True

@@ -6,24 +6,31 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from teachopt.catalogue.verify_lesson import verify_lesson
+from teachopt.catalogue.verify_named import verify_named
 from teachopt.catalogue.verify_teacher import verify_guesses, verify_teacher
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool, as_linear_instance
+from teachopt.results.lesson import learner_text
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
 
 def verify(
-    instance: LinearInstance | ChunkedInstance | ConceptClass | ProbabilisticLearner,
+    instance: LinearInstance | ChunkedInstance | Pool | ConceptClass | ProbabilisticLearner,
     answer: object,
     *,
     measure: str | None = None,
     empty_witness: bool | None = None,
     prior: str | None = None,
+    learner: object = None,
+    accuracy: float | None = None,
+    per_class: tuple[int | None, int | None] | None = None,
     tolerance: float | None = None,
     costs: ArrayLike | None = None,
     shown: Iterable[int] | None = None,
@@ -42,7 +49,7 @@ def verify(
     Parameters
     ----------
     instance
-        A `LinearInstance`, a `ChunkedInstance`, a `ConceptClass`, or a probabilistic learner.
+        A `LinearInstance`, `ChunkedInstance`, `Pool` or `ConceptClass`, or a probabilistic learner.
     answer
         A result, which remembers its question; or state indices; or a mapping from each concept
         to its witness, with its `measure`. The other keywords are those of `teach` and `dimension`.
@@ -53,7 +60,8 @@ def verify(
         It is `proved` if optimality was rechecked by arithmetic; otherwise the `reason` says what
         was left to a solver's or a search's word. For a lesson, the counterexample has `weights`
         that fit every demonstration, and a `state` where they go wrong. For a teacher, it has
-        the `concepts` that are confused, and the `witness` where that happens.
+        the `concepts` that are confused, and the `witness` where that happens. A named learner is
+        fitted again, and the counterexample has the `states` where it errs.
 
     Raises
     ------
@@ -73,6 +81,9 @@ def verify(
         "measure": measure,
         "empty_witness": empty_witness,
         "prior": prior,
+        "learner": learner,
+        "accuracy": accuracy,
+        "per_class": per_class,
         "tolerance": tolerance,
         "costs": costs,
         "shown": shown,
@@ -88,8 +99,13 @@ def verify(
     if isinstance(instance, ProbabilisticLearner):
         _refuse_others(asked, ["empty_witness"], "a given learner")
         return verify_guesses(instance, answer, empty_witness)
-    if not isinstance(instance, LinearInstance | ChunkedInstance):
+    if not isinstance(instance, LinearInstance | ChunkedInstance | Pool):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
+    if learner is not None or learner_text(answer) is not None:
+        return verify_named(instance, answer, asked, run)
+    require_no_goal(asked)
+    if isinstance(instance, Pool):
+        instance = as_linear_instance(instance)
     return verify_lesson(instance, answer, asked, run)
 
 

@@ -16,7 +16,8 @@ from teachopt.core.status import Status
 from teachopt.formats.documents import Document, well_formed
 from teachopt.formats.sparse_parts import sparse_from
 from teachopt.problems.constraints import Constraints, checked_constraints
-from teachopt.problems.methods import METHODS
+from teachopt.problems.goal import GOAL_KEYWORDS, checked_goal
+from teachopt.problems.methods import METHODS, NAMED_METHODS
 from teachopt.results.certificate import Certificate
 from teachopt.results.lesson import Dropped, Lesson, with_rays
 
@@ -25,7 +26,16 @@ Reader = Callable[[Any, str], Item]
 """A function of a JSON value, and of its name for messages."""
 
 _QUESTION_KEYS = ("tolerance", *(field.name for field in fields(Constraints)))
-_COUNTS_IN_STATS = ("solver_calls", "draws", "differences", "directions", "rays", "chunks")
+_COUNTS_IN_STATS = (
+    "solver_calls",
+    "draws",
+    "differences",
+    "directions",
+    "rays",
+    "chunks",
+    "fits",
+    "refused",
+)
 # Stands for the number of states where the file does not give it: any real index is below it.
 _UNKNOWN_COUNT = 2**62
 
@@ -38,9 +48,11 @@ def lesson_from(document: Document, name: str) -> Lesson:
         determined = optional("determined", _list_of(_truth))
         bound = optional("lower_bound", _amount)
         certificate = document.get("certificate")
+        is_named = "learner" in _object(document["question"], "question")
+        methods = NAMED_METHODS if is_named else METHODS
         lesson = Lesson(
             name=_text(document.get("name", name), "name"),
-            method=one_of(document["method"], METHODS, "method"),
+            method=one_of(document["method"], methods, "method"),
             status=Status(one_of(document["status"], [str(one) for one in Status], "status")),
             states=_indices(document["states"], "states"),
             demonstrations=_list_of(_pair)(document["demonstrations"], "demonstrations"),
@@ -52,7 +64,11 @@ def lesson_from(document: Document, name: str) -> Lesson:
             determined=None if determined is None else np.array(determined, bool),
             curve=optional("curve", _list_of(_amount)),
             most_determined=optional("most_determined", whole_number),
-            question=_question(document["question"], determined),
+            question=_named_question(document["question"])
+            if is_named
+            else _question(document["question"], determined),
+            agreement=_share(document["agreement"], "agreement") if is_named else None,
+            random_curve=_random_curve(document["random_curve"]) if is_named else {},
             stats=_stats(document["stats"]),
             dropped=optional("dropped", _dropped),
             certificate=None if certificate is None else _certificate(certificate, document),
@@ -124,6 +140,29 @@ def _question(stored: object, determined: tuple[bool, ...] | None) -> dict[str, 
         count = len(_list_of(_amount)(_object(stored, "question")["costs"], "costs"))
     checked_constraints(count, **constraints)
     return question
+
+
+def _named_question(stored: Mapping[str, object]) -> dict[str, Any]:
+    goal = {
+        one_of(key, GOAL_KEYWORDS, "key of the question"): value
+        for key, value in stored.items()
+        if key != "learner"
+    }
+    learner = _text(stored["learner"], "learner")
+    return {"learner": learner, **checked_goal(_UNKNOWN_COUNT, **goal).question()}
+
+
+def _share(value: object, name: str) -> float:
+    if (share := non_negative(value, name)) > 1:
+        raise InputError(f"{name} must be at most 1; got {share}")
+    return share
+
+
+def _random_curve(stored: object) -> dict[int, float]:
+    return {
+        whole_number(size, "a size in random_curve"): _share(share, "a share in random_curve")
+        for size, share in _list_of(_pair)(stored, "random_curve")
+    }
 
 
 def _stats(stored: object) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,18 +26,7 @@ from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import LinearInstance, require_mdp
-from teachopt.solvers.run import Run
-from teachopt.solvers.solver import Solver
-
-
-class Solving(TypedDict, total=False):
-    """The keywords of a builder that must find the extreme rays first."""
-
-    solver: str | Solver
-    presolve: bool
-    time_limit: float | None
-    seed: int
-    progress: bool
+from teachopt.solvers.run import Run, Solving
 
 
 @dataclass(frozen=True)

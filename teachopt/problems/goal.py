@@ -1,6 +1,6 @@
 """What a lesson for one named learner must reach, and from which rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -58,6 +58,13 @@ def checked_goal(
         per_class=None if per_class is None else _checked_per_class(per_class),
         changed_model=shared.changed_model,
     )
+
+
+def require_no_goal(keywords: Mapping[str, object]) -> None:
+    """For a call that names no learner."""
+    for keyword in ("accuracy", "per_class"):
+        if keywords.get(keyword) is not None:
+            raise InputError(f"{keyword} needs a learner, such as learner='max-margin'")
 
 
 def _checked_accuracy(accuracy: object) -> float:

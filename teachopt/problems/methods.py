@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 
 METHODS = ("exact", "greedy", "random", "all")
+NAMED_METHODS = ("exact", "search")
+"""What a named learner's lesson reports. The learner decides which."""
 ON_CONFLICT = ("error", "drop")
 
 

@@ -28,6 +28,14 @@ class ErringWeights:
 
 
 @dataclass(frozen=True)
+class Misclassified:
+    """The indices of the targets where a named learner errs: the first, and all."""
+
+    state: int
+    states: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Clash:
     """The concepts that a teacher fails to tell apart, and the witness where it happens."""
 

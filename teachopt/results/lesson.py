@@ -17,6 +17,7 @@ from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_w
 from teachopt.core.matrices import Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
 from teachopt.results.certificate import Certificate
+from teachopt.results.named_notes import named_notes
 
 LESSON_VERSION = 1
 # How many items a printed line lists: of a set of states, and of a sequence such as the order.
@@ -228,12 +229,14 @@ def learner_text(lesson: object) -> str | None:
 
 
 def given_learner(lesson: Lesson) -> object:
-    """The named learner itself, where its text cannot rebuild it. No file keeps this."""
+    """The scikit-learn learner itself, since its text may not rebuild it. No file keeps this."""
     return lesson._learner  # noqa: SLF001
 
 
 def lesson_notes(lesson: Lesson) -> list[str]:
     """What the constraints add to a lesson, a line each."""
+    if learner_text(lesson) is not None:
+        return named_notes(lesson)
     notes = []
     if "costs" in lesson.question and lesson.status in ANSWERED:
         notes.append(f"Cost: {lesson.cost}")

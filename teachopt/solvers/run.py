@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
@@ -17,6 +17,16 @@ from teachopt.solvers.usable import usable_solver
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+
+class Solving(TypedDict, total=False):
+    """The keywords of a builder that must solve something first."""
+
+    solver: str | Solver
+    presolve: bool
+    time_limit: float | None
+    seed: int
+    progress: bool
 
 
 class StoppedError(Exception):

@@ -10,13 +10,15 @@ import numpy as np
 from teachopt.core.costs import are_whole
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.problems.constraints import Constraints, States
-from teachopt.results.counterexamples import ErringWeights
+from teachopt.results.counterexamples import ErringWeights, Misclassified
 
 
 class FalseClaimError(Exception):
     """Ends a check. The message is the verdict's reason."""
 
-    def __init__(self, reason: str, counterexample: ErringWeights | None = None) -> None:
+    def __init__(
+        self, reason: str, counterexample: ErringWeights | Misclassified | None = None
+    ) -> None:
         super().__init__(reason)
         self.counterexample = counterexample
 

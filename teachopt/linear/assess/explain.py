@@ -17,7 +17,13 @@ from teachopt.linear.select.selection import select
 from teachopt.linear.select.targets import TargetSearch
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, require_linear
-from teachopt.results.lesson import Lesson, states_counted, states_dropped, tolerance_of
+from teachopt.results.lesson import (
+    Lesson,
+    learner_text,
+    states_counted,
+    states_dropped,
+    tolerance_of,
+)
 from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -46,6 +52,8 @@ def explain(
     require_linear(instance, "explain")
     if not isinstance(lesson, Lesson) or lesson.status not in ANSWERED:
         raise InputError("explain takes a Lesson that is optimal or feasible")
+    if learner_text(lesson) is not None:
+        raise InputError("explain takes a lesson for every consistent learner, not a named one")
     constraints = _constraints_of(lesson, len(instance.states))
     dropped = states_dropped(lesson, len(instance.states))
     problem = teaching_problem(instance, tolerance_of(lesson), run, dropped)

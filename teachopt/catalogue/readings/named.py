@@ -1,0 +1,39 @@
+"""The `Lesson` of a named learner's solved model."""
+
+from dataclasses import replace
+
+from teachopt.catalogue.readings.solved import Solved
+from teachopt.learners.bounds import Bounds
+from teachopt.learners.by_name import learner_on
+from teachopt.learners.formulations import NamedSource
+from teachopt.learners.lessons import lesson_of
+from teachopt.learners.search import Search
+from teachopt.learners.solve import EFFORT
+from teachopt.learners.task import Task
+from teachopt.learners.trials import Judge
+from teachopt.models.cover import read_shown
+from teachopt.results.lesson import Lesson
+
+
+def lesson(source: NamedSource, solved: Solved) -> Lesson | None:
+    """None if the point does not reach the goal, or breaks `budget` or `per_class`."""
+    task = Task(source.task.instance, replace(source.task.goal, changed_model=solved.changed))
+    judge = Judge(task, learner_on(task.instance, source.learner), solved.run)
+    bounds = Bounds(task.least_size, len(task.targets))
+    if solved.point is None:
+        Search(judge).grow(EFFORT)
+        if judge.has_reached or task.goal.budget is not None:
+            raise solved.wrongly_infeasible()
+        bounds.most_right = task.needed - 1
+    else:
+        rows = tuple(read_shown(solved.point).tolist())
+        if len(rows) > task.most_size or not task.is_balanced(rows):
+            return None
+        trial = judge.offer(rows)
+        if task.goal.budget is None and not judge.has_reached:
+            return None
+        bound = max(solved.whole_bound(), 0) if solved.has_bound else 0
+        bounds.take_optimum(bound, task)
+        bounds.require_true_of(trial, task, solved.solution.stats["solver"])
+    found = lesson_of(judge, bounds, may_shorten=False)
+    return replace(found, stats=solved.stats(found.stats))

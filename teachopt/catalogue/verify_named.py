@@ -1,0 +1,52 @@
+"""`verify` for a named learner, which is fitted again."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from teachopt.checks.lessons.question import FalseClaimError
+from teachopt.core.arguments import state_indices
+from teachopt.core.errors import InputError
+from teachopt.core.verdict import Verdict
+from teachopt.learners.by_name import learner_on, resolved
+from teachopt.learners.checking import check_claims, check_rows
+from teachopt.learners.task import task_for
+from teachopt.learners.trials import Judge
+from teachopt.problems.goal import GOAL_KEYWORDS
+from teachopt.results.lesson import Lesson, given_learner, learner_text
+from teachopt.solvers.run import Run
+
+
+def verify_named(instance: object, answer: object, asked: Mapping[str, Any], run: Run) -> Verdict:
+    """`asked` has the keywords that the caller gave."""
+    own = answer.question if isinstance(answer, Lesson) else {}
+    kept = {key: value for key, value in own.items() if key in GOAL_KEYWORDS}
+    keywords = {**kept, **asked}
+    learner = keywords.pop("learner", None)
+    task = task_for(instance, keywords)
+    chosen = _own_learner(answer, run.seed) if learner is None else resolved(learner, run.seed)
+    judge = Judge(task, learner_on(task.instance, chosen), run)
+    states = answer.states if isinstance(answer, Lesson) else answer
+    rows = state_indices(states, len(task.class_of), "the lesson")
+    is_own_learner = learner is None or judge.learner.text == learner_text(answer)
+    is_own_question = is_own_learner and task.goal == task_for(instance, kept).goal
+
+    with run.stoppable(), run.stage("verify"):
+        try:
+            if isinstance(answer, Lesson) and is_own_question:
+                return check_claims(judge, answer)
+            finding = check_rows(judge, rows)
+        except FalseClaimError as fault:
+            return Verdict(False, str(fault), fault.counterexample)
+        if isinstance(answer, Lesson):
+            finding += "; it answers another question, so no bound is proved for this"
+        return Verdict(True, finding)
+    raise run.unfinished("the check was complete")
+
+
+def _own_learner(lesson: object, seed: int) -> Any:
+    assert isinstance(lesson, Lesson)
+    kept = given_learner(lesson)
+    try:
+        return resolved(learner_text(lesson) if kept is None else kept, seed)
+    except InputError as error:
+        raise InputError(f"{error}. Give verify this lesson's learner, as learner=") from None

@@ -1,0 +1,115 @@
+"""Any scikit-learn classifier, as a learner: each fit is that of a fresh clone."""
+
+import warnings
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.base import BaseEstimator, clone
+
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Floats, Indices
+from teachopt.learners.base import Learner, RefusalError
+from teachopt.learners.estimator_text import text_of
+from teachopt.problems.pool import Pool, class_indices, rows_at
+
+# scikit-learn takes only seeds below this.
+_SEED_LIMIT = 2**32
+# A step of the search is then 2,000 fits. A large lesson counts as one more for each so many rows.
+_EFFORT_OF_A_FIT = 10
+_ROWS_OF_A_FIT = 500
+_LEAST_MARGIN = 1e-12
+
+
+class Estimator(Learner):
+    """It counts as wrong on any class that it was not shown."""
+
+    fits_at_once = 8
+
+    def __init__(self, estimator: Any, pool: Pool) -> None:
+        self.text = text_of(estimator)
+        self._estimator = estimator
+        self._rows = pool.X
+        self._class_of = class_indices(pool)
+        self._class_count = len(pool.classes)
+        # Labels such as tuples are no classes to scikit-learn. The others may be in `class_weight`.
+        is_plain = pool.y.dtype != object or all(isinstance(name, str) for name in pool.classes)
+        self._labels = pool.y if is_plain else self._class_of
+        names = pool.classes if is_plain else range(self._class_count)
+        self._class_named = {name: label for label, name in enumerate(names)}
+
+    def margins(self, seen: Indices) -> Floats:
+        if len(seen) == 0:
+            raise RefusalError("it has seen no row")
+        with warnings.catch_warnings(), sklearn.config_context(skip_parameter_validation=True):
+            warnings.simplefilter("ignore")
+            try:
+                model = clone(self._estimator)
+                model.fit(rows_at(self._rows, seen), self._labels[seen])
+                is_right = np.ravel(model.predict(self._rows)) == self._labels
+            except MemoryError:
+                raise
+            except Exception as error:  # each learner refuses in its own way
+                raise RefusalError(" ".join(f"{type(error).__name__}: {error}".split())) from error
+            clearness = self._clearness(model)
+        is_right &= np.isin(self._class_of, self._class_of[seen])
+        return np.where(is_right, 1, -1) * np.maximum(clearness, _LEAST_MARGIN)
+
+    def effort(self, size: int) -> float:
+        return _EFFORT_OF_A_FIT * (1 + size // _ROWS_OF_A_FIT)
+
+    def _clearness(self, model: Any) -> Floats:
+        """How far each row's class is ahead or behind. It only guides the search."""
+        for method in ("decision_function", "predict_proba"):
+            with suppress(Exception):
+                scores = np.asarray(getattr(model, method)(self._rows), float)
+                gaps = abs(scores) if scores.ndim == 1 else self._gaps(scores, model.classes_)
+                if np.isfinite(gaps).all():
+                    return np.asarray(gaps, float)
+        return np.ones(len(self._class_of))
+
+    def _gaps(self, scores: Floats, fitted_classes: Any) -> Floats:
+        rows = np.arange(len(scores))
+        table = np.full((self._class_count, len(scores)), scores.min())
+        table[[self._class_named[name] for name in fitted_classes.tolist()]] = scores.T
+        own = table[self._class_of, rows]
+        table[self._class_of, rows] = -np.inf
+        return np.asarray(abs(own - table.max(axis=0)))
+
+
+def seeded_clone(estimator: Any, seed: int) -> Any:
+    """Unfitted, and with this seed wherever its `random_state` is None."""
+    _require_classifier(estimator)
+    try:
+        copy = clone(estimator)
+    except (TypeError, RuntimeError) as error:
+        raise InputError(f"scikit-learn cannot clone the learner: {error}") from error
+    settings = copy.get_params()
+    unseeded = [
+        name
+        for name, value in settings.items()
+        if name.rpartition("__")[2] == "random_state" and value is None
+    ]
+    if unseeded:
+        copy.set_params(**dict.fromkeys(unseeded, seed % _SEED_LIMIT))
+    for part in (copy, *settings.values()):
+        _require_valid_settings(part)
+    return copy
+
+
+def _require_classifier(estimator: Any) -> None:
+    kind = "classifier"
+    if isinstance(estimator, BaseEstimator):
+        kind = sklearn.utils.get_tags(estimator).estimator_type or kind
+    if kind != "classifier" or not hasattr(estimator, "predict"):
+        raise InputError(f"the learner must be a classifier, and {type(estimator).__name__} is not")
+
+
+def _require_valid_settings(part: Any) -> None:
+    """Once, since checking them at every fit would take a tenth of its time."""
+    if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+        try:
+            part._validate_params()  # noqa: SLF001
+        except ValueError as error:
+            raise InputError(f"the learner is not valid: {error}") from error

@@ -1,0 +1,85 @@
+"""A named learner's problems as Pyomo models, with their names explained."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Unpack
+
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.learners.bounds import Bounds
+from teachopt.learners.facts import FactBook
+from teachopt.learners.max_margin import MaxMargin
+from teachopt.learners.nearest_neighbor import NearestNeighbor
+from teachopt.learners.row_generation import RowGeneration
+from teachopt.learners.task import Labelled, Task, task_for
+from teachopt.learners.trials import Judge
+from teachopt.models.origin import with_source
+from teachopt.models.parts import Model, with_legend
+from teachopt.problems.pool import Pool
+from teachopt.solvers.run import Run, Solving
+
+_Limits = tuple[int | None, int | None]
+
+
+@dataclass(frozen=True)
+class NamedSource:
+    """What it takes to read a model's `show` as a lesson."""
+
+    task: Task
+    learner: str
+
+
+def nearest_neighbor(
+    pool: Pool,
+    *,
+    accuracy: float | None = None,
+    budget: int | None = None,
+    per_class: _Limits | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    targets: Iterable[int] | None = None,
+) -> Model:
+    """The complete model, of which `teach` generates only some rows."""
+    goal = {"accuracy": accuracy, "budget": budget, "per_class": per_class}
+    task = task_for(pool, {**goal, "shown": shown, "forbidden": forbidden, "targets": targets})
+    book = FactBook(task)
+    for cut in NearestNeighbor(pool).every_cut(task.targets):
+        book.add([cut])
+        require_within(book.nonzeros, MAX_MODEL_SIZE, "nonzeros in the complete model, so far")
+    return _explained(book.model(NearestNeighbor.formulation), task, NearestNeighbor.text)
+
+
+def margin_cover(
+    instance: Labelled,
+    *,
+    accuracy: float | None = None,
+    budget: int | None = None,
+    per_class: _Limits | None = None,
+    shown: Iterable[int] | None = None,
+    forbidden: Iterable[int] | None = None,
+    targets: Iterable[int] | None = None,
+    **solving: Unpack[Solving],
+) -> Model:
+    """The rows that a fixed effort of solving generates."""
+    run = Run(**solving)
+    goal = {"accuracy": accuracy, "budget": budget, "per_class": per_class}
+    task = task_for(instance, {**goal, "shown": shown, "forbidden": forbidden, "targets": targets})
+    learner = MaxMargin(instance)
+    proof = RowGeneration(Judge(task, learner, run), learner, Bounds(0, len(task.targets)))
+    with run.stoppable():
+        proof.spend_fixed_effort()
+    if run.stopped == "interrupt":
+        raise run.unfinished("the model had its rows")
+    model = proof.book.model(learner.formulation)
+    model.doc = f"A relaxation. {model.doc}"
+    return _explained(model, task, learner.text)
+
+
+def _explained(model: Model, task: Task, learner: str) -> Model:
+    states = task.instance.states
+    with_source(model, NamedSource(task, learner))
+    return with_legend(
+        model,
+        show=lambda row: f"show state {states[row]!r}",
+        missed=lambda row: f"the learner may err in state {states[row]!r}",
+        per_class=lambda label: f"the rows of class {task.classes[label]!r}",
+    )

@@ -1,0 +1,72 @@
+"""The shortest w with ψ·w ≥ 1 for every row ψ.
+
+Lawson and Hanson reduce this to non-negative least squares: project (0, 1) on the cone of the rows
+(ψ, 1). Nothing that comes back is trusted until the conditions of optimality are checked.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import lsq_linear, nnls
+
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Floats, Mask, Matrix, dense
+from teachopt.learners.base import RefusalError, UndecidedError
+
+# How far a margin of 1 may be missed, and how short a combination of the rows counts as zero.
+_MARGIN_ERROR = 1e-7
+_CANCELLED = 1e-13
+_STEPS_PER_ROW = 30
+
+
+def shortest_weight(vectors: Matrix) -> tuple[Floats, Mask]:
+    """The weight, and the rows whose combination it is. Raises `RefusalError` if there is none."""
+    weight = np.zeros(vectors.shape[1])
+    if vectors.shape[0] == 0:
+        return weight, np.zeros(0, bool)
+    columns: slice | np.ndarray = slice(None)
+    if sparse.issparse(vectors):
+        columns = np.unique(vectors.indices)
+        require_within(vectors.shape[0] * len(columns), MAX_ARRAY_CELLS, "cells in one fit")
+        vectors = dense(vectors[:, columns])
+    scale = abs(vectors).max(initial=0)
+    if scale == 0:
+        raise RefusalError("no weight fits these rows")
+    found, support = _for_unit_scale(vectors / scale)
+    weight[columns] = found / scale
+    return weight, support
+
+
+def _for_unit_scale(vectors: Floats) -> tuple[Floats, Mask]:
+    lifted = np.vstack([vectors.T, np.ones(len(vectors))])
+    apex = np.zeros(len(lifted))
+    apex[-1] = 1
+    with suppress(RuntimeError, UndecidedError):
+        return _checked(vectors, nnls(lifted, apex, maxiter=_STEPS_PER_ROW * len(vectors))[0])
+    # SciPy's quick method can return a wrong point.
+    careful = lsq_linear(lifted, apex, bounds=(0, np.inf), method="bvls", tol=_CANCELLED**2)
+    return _checked(vectors, np.maximum(careful.x, 0))
+
+
+def _checked(vectors: Floats, shares: Floats) -> tuple[Floats, Mask]:
+    """A feasible w is shortest if it is a positive combination of rows on which it is tight."""
+    support = shares > 0
+    direction = shares @ vectors
+    if support.any() and abs(direction).max() <= _CANCELLED * shares.sum():
+        raise RefusalError("no weight fits these rows")
+    if support.any():
+        weight = direction * (shares.sum() / (direction @ direction))
+        if _is_tight(vectors @ weight, support):
+            return weight, support
+        # A thin margin leaves few digits in the direction. The tight rows alone give more.
+        weight = np.linalg.lstsq(vectors[support], np.ones(support.sum()))[0].astype(float)
+        multipliers = np.linalg.lstsq(vectors[support].T, weight)[0]
+        is_positive = multipliers.min() >= -_MARGIN_ERROR * multipliers.max()
+        if is_positive and _is_tight(vectors @ weight, support):
+            return weight, support
+    raise UndecidedError("the margin of these rows is too thin for floats")
+
+
+def _is_tight(products: Floats, support: Mask) -> bool:
+    return bool(products.min() >= 1 - _MARGIN_ERROR >= products[support].max() - 2 * _MARGIN_ERROR)

@@ -1,0 +1,118 @@
+"""The learner that takes the shortest w with ψ·w ≥ 1 on every difference shown."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+from scipy.optimize import nnls
+
+from teachopt.cones.differences import differences
+from teachopt.cones.readings import is_realizable
+from teachopt.core.matrices import Floats, Indices, dense
+from teachopt.learners.base import TIE, Cut, ModelledLearner, RefusalError, UndecidedError
+from teachopt.learners.least_distance import shortest_weight
+from teachopt.learners.preferences import ClassPreferences, PolicyPreferences, Preferences
+from teachopt.learners.task import Labelled
+from teachopt.problems.linear_instance import sub_instance
+from teachopt.problems.pool import Pool, as_linear_instance, sub_pool
+from teachopt.solvers.run import Run
+
+# A product below this share of |ψ|·|w| is a tie. The weight itself is known to about that.
+_TIED_PRODUCT = 1e-10
+# A state may move the weight unless its margin is surely over 1.
+_SURE_MARGIN = 1 + 1e-6
+# Tuning values: the arithmetic for each unit of effort, the targets that a cut may draw on, and the
+# largest instance to test for conflicts.
+_CELLS_PER_EFFORT = 200_000
+_MOST_BLAMED = 100
+_MOST_CELLS_TESTED = 2_000_000
+_NO_ROWS = np.zeros(0, np.intp)
+
+
+class MaxMargin(ModelledLearner):
+    text = "max-margin"
+    formulation = "margin-cover"
+    has_necessary_sets = has_weak_model = True
+
+    def __init__(self, instance: Labelled) -> None:
+        self._instance = instance
+        self._preferences: Preferences
+        if isinstance(instance, Pool):
+            self._preferences = ClassPreferences(instance)
+            # Two classes that are both unseen have the same weights, and tie.
+            self.unseen_classes = 1
+        else:
+            self._preferences = PolicyPreferences(instance)
+            self.unseen_classes = None
+        self._lengths = np.maximum(self._preferences.lengths, np.finfo(float).tiny)
+
+    def margins(self, seen: Indices) -> Floats:
+        weight, _ = shortest_weight(self._preferences.of(seen)[0])
+        return self._cosines(weight) - _TIED_PRODUCT
+
+    def _cosines(self, weight: Floats) -> Floats:
+        """For each state, the least ψ·w over |ψ|·|w|; or 1 if it has no difference."""
+        length = np.hypot.reduce(weight)
+        products = self._preferences.least_products(weight / length if length else weight)
+        return np.minimum(products / self._lengths, 1)
+
+    def effort(self, size: int) -> float:
+        preferences = self._preferences
+        shown = size * preferences.per_state
+        width = preferences.cells / len(self._lengths)
+        return 1 + (preferences.cells + shown**2 * width) / _CELLS_PER_EFFORT
+
+    def most_right(self, targets: Indices, run: Run) -> int:
+        """One fewer than all, if no weight fits them all."""
+        if self._preferences.cells > _MOST_CELLS_TESTED:
+            return len(targets)
+        whole = self._instance
+        part = (
+            as_linear_instance(sub_pool(whole, targets))
+            if isinstance(whole, Pool)
+            else sub_instance(whole, targets)
+        )
+        cone = differences(part, tolerance=0).cone
+        return len(targets) if len(cone) == 0 or is_realizable(cone, run) else len(targets) - 1
+
+    def cuts(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
+        vectors, owners = self._preferences.of(seen)
+        try:
+            weight, support = shortest_weight(vectors)
+        except UndecidedError:
+            return
+        except RefusalError:
+            yield Cut(_NO_ROWS, seen, erring, len(erring))
+            return
+        # More states that the weight fits already leave it as it is.
+        movers = self._preferences.least_products(weight) < _SURE_MARGIN
+        movers[seen] = False
+        yield Cut(np.flatnonzero(movers), np.unique(owners[support]), erring, len(erring))
+        if (cut := self.necessary_set(seen, erring)) is not None:
+            yield cut
+
+    def necessary_set(self, seen: Indices, erring: Indices) -> Cut | None:
+        """The weight is a combination of the differences shown. To be right on some targets it
+        must be positive on any combination u of theirs, and so must a difference shown."""
+        blamed = erring[:: 1 + len(erring) // _MOST_BLAMED]
+        wanted, owners = self._preferences.of(blamed)
+        shares = _opposed(dense(self._preferences.of(seen)[0] @ wanted.T))
+        if shares is None:
+            return None
+        combination = shares @ wanted
+        error = TIE * (shares @ self._lengths[owners]) * self._lengths
+        greatest_products = -self._preferences.least_products(-combination)
+        helpers = np.flatnonzero(greatest_products > -error)
+        return Cut(helpers, _NO_ROWS, np.unique(owners[shares > 0]))
+
+
+def _opposed(products: Floats) -> Floats | None:
+    """Shares of the columns that make every row negative, if least squares finds them."""
+    if not products.any():
+        return None
+    with_slacks = np.hstack([products / abs(products).max(), np.eye(len(products))])
+    with suppress(RuntimeError):
+        shares = nnls(with_slacks, -np.ones(len(products)))[0][: products.shape[1]]
+        if (products @ shares < 0).all():
+            return np.asarray(shares)
+    return None

@@ -1,0 +1,146 @@
+"""The learner that gives each row the class of the nearest row shown. A tie is an error."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from scipy import sparse
+
+from teachopt.core.matrices import (
+    Floats,
+    Indices,
+    Matrix,
+    batches,
+    dense,
+    distinct_rows,
+    entries,
+    take_rows,
+)
+from teachopt.learners.base import TIE, Cut, ModelledLearner, RefusalError
+from teachopt.problems.pool import Pool, class_indices, numeric_rows
+from teachopt.solvers.run import Run
+
+# Tuning values: the distances kept between fits, and how many a fit reads for each unit of effort.
+_KEPT_DISTANCES = 10_000_000
+_DISTANCES_PER_EFFORT = 100_000
+# The model starts with this many rows for each rival and class, if there are few enough pairs.
+_FIRST_CUTS = 2
+_MOST_PAIRS_COMPARED = 4_000_000
+_NO_ROWS = np.zeros(0, np.intp)
+
+
+class NearestNeighbor(ModelledLearner):
+    text = formulation = "nearest-neighbor"
+    method = "exact"
+
+    def __init__(self, pool: Pool) -> None:
+        self._points = _near_unit_scale(numeric_rows(pool))
+        self._class_of = class_indices(pool)
+        count = len(self._class_of)
+        # Sparse distances are differences of squared lengths, whose round-off they inherit.
+        self._squares = np.zeros(count)
+        if sparse.issparse(self._points):
+            self._squares = self._points.power(2).sum(axis=1)
+        self._by_side = lru_cache(max(_KEPT_DISTANCES // count, 1))(self._distances_by_side)
+
+    def margins(self, seen: Indices) -> Floats:
+        if len(seen) == 0:
+            raise RefusalError("it has seen no row")
+        nearest = np.full((2, len(self._class_of)), np.inf)
+        for row in seen.tolist():
+            np.minimum(nearest, self._by_side(row), out=nearest)
+        own, other = nearest
+        own = self._padded(own, self._squares)
+        with np.errstate(invalid="ignore"):
+            margins = (other - own) / (other + own)
+        # That is NaN where a side is missing, or where both distances are zero.
+        return np.where(np.isnan(margins), np.where(own < other, 1.0, -1.0), margins)
+
+    def effort(self, size: int) -> float:
+        return 1 + size * len(self._class_of) / _DISTANCES_PER_EFFORT
+
+    def most_right(self, targets: Indices, run: Run) -> int:
+        """Equal rows get the same class."""
+        _, group = distinct_rows(take_rows(self._points, targets))
+        by_class = sparse.coo_array((np.ones(len(targets)), (group, self._class_of[targets])))
+        return int(by_class.tocsr().max(axis=1).sum())
+
+    def cuts(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
+        for target in erring.tolist():
+            rivals = seen[self._class_of[seen] != self._class_of[target]]
+            if len(rivals) == 0:
+                yield self._class_cut(target)
+                continue
+            _, distances = self._by_side(target)
+            yield self._rival_cut(target, int(rivals[distances[rivals].argmin()]))
+
+    def first_cuts(self, targets: Indices) -> Iterator[Cut]:
+        """Against each rival, those few targets of each class that have the fewest helpers."""
+        if len(targets) * len(self._class_of) > _MOST_PAIRS_COMPARED:
+            return
+        for label in np.unique(self._class_of[targets]):
+            members = targets[self._class_of[targets] == label]
+            yield self._class_cut(int(members[0]))
+            helper_counts = np.array([self._helper_counts(target) for target in members.tolist()])
+            fewest = np.argsort(helper_counts, axis=0, kind="stable")[:_FIRST_CUTS]
+            for rival in np.flatnonzero(self._class_of != label).tolist():
+                for place in fewest[:, rival].tolist():
+                    yield self._rival_cut(int(members[place]), rival)
+
+    def every_cut(self, targets: Indices) -> Iterator[Cut]:
+        """All but those whose helpers are a whole class, which say no more than `_class_cut`."""
+        class_sizes = np.bincount(self._class_of)
+        for target in targets.tolist():
+            yield self._class_cut(target)
+            label = self._class_of[target]
+            is_news = self._helper_counts(target) < class_sizes[label]
+            for rival in np.flatnonzero(is_news & (self._class_of != label)).tolist():
+                yield self._rival_cut(target, rival)
+
+    def _helper_counts(self, target: int) -> Indices:
+        """For each row of another class, how many helpers its `_rival_cut` has."""
+        own, other = self._by_side(target)
+        nearest_first = np.sort(self._padded(own, self._squares[target]))
+        return np.asarray(np.searchsorted(nearest_first, other))
+
+    def _class_cut(self, target: int) -> Cut:
+        """A target needs some row of its class."""
+        helpers = np.flatnonzero(self._class_of == self._class_of[target])
+        return Cut(helpers, _NO_ROWS, np.array([target]))
+
+    def _rival_cut(self, target: int, rival: int) -> Cut:
+        """If this row of another class is shown, the target needs a nearer one of its own."""
+        own, other = self._by_side(target)
+        helpers = np.flatnonzero(self._padded(own, self._squares[target]) < other[rival])
+        return Cut(helpers, np.array([rival]), np.array([target]))
+
+    @staticmethod
+    def _padded(distances: Floats, squares: Floats | float) -> Floats:
+        """Longer by all that round-off could hide, so that a tie is never won."""
+        return distances * (1 + TIE) + TIE * squares
+
+    def _distances_by_side(self, row: int) -> Floats:
+        """(2, rows): the squared distances to those of its class, and to the others; else inf."""
+        distances = self._distances(row)
+        is_own = self._class_of == self._class_of[row]
+        return np.stack([np.where(is_own, distances, np.inf), np.where(is_own, np.inf, distances)])
+
+    def _distances(self, row: int) -> Floats:
+        points = self._points
+        if sparse.issparse(points):
+            products = points @ dense(points[[row]])[0]
+            return np.asarray(np.maximum(self._squares + self._squares[row] - 2 * products, 0))
+        distances = np.empty(len(points))
+        for batch in batches(*points.shape):
+            gaps = points[batch] - points[row]
+            distances[batch] = np.einsum("ij,ij->i", gaps, gaps)
+        return distances
+
+
+def _near_unit_scale(points: Matrix) -> Matrix:
+    """Floats whose squares neither overflow nor vanish. A power of two rounds nothing."""
+    points = points.astype(np.float64)
+    values = entries(points)
+    _, exponent = np.frexp(max(values.max(initial=0), -values.min(initial=0)))
+    np.ldexp(values, -exponent, out=values)
+    return points

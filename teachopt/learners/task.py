@@ -1,0 +1,150 @@
+"""A goal on an instance, in the terms of the search and the models."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
+from teachopt.core.matrices import Indices, Mask
+from teachopt.problems.goal import Goal, checked_goal
+from teachopt.problems.linear_instance import LinearInstance, best_actions
+from teachopt.problems.pool import Pool, class_indices
+
+Labelled: TypeAlias = Pool | LinearInstance
+Rows: TypeAlias = tuple[int, ...]
+"""The rows of a lesson, sorted. Those already shown are not among them."""
+
+
+@dataclass(frozen=True)
+class Task:
+    """A row is a state. In a `LinearInstance`, its class is its first best action."""
+
+    instance: Labelled
+    goal: Goal
+
+    @property
+    def classes(self) -> Sequence[Label]:
+        instance = self.instance
+        return instance.classes if isinstance(instance, Pool) else instance.actions
+
+    @cached_property
+    def class_of(self) -> Indices:
+        if isinstance(self.instance, Pool):
+            return class_indices(self.instance)
+        return np.asarray(best_actions(self.instance).argmax(axis=1))
+
+    @cached_property
+    def present(self) -> Indices:
+        """The classes that some row has."""
+        return np.unique(self.class_of)
+
+    @cached_property
+    def is_shown(self) -> Mask:
+        return self._mask(self.goal.shown)
+
+    @cached_property
+    def is_allowed(self) -> Mask:
+        return ~self.is_shown & ~self._mask(self.goal.forbidden)
+
+    @cached_property
+    def allowed(self) -> Indices:
+        return np.flatnonzero(self.is_allowed)
+
+    @cached_property
+    def allowed_by_class(self) -> list[Indices]:
+        of_allowed = self.class_of[self.allowed]
+        return [self.allowed[of_allowed == label] for label in range(len(self.classes))]
+
+    @cached_property
+    def targets(self) -> Indices:
+        if self.goal.targets is None:
+            return np.arange(len(self.class_of))
+        return np.array(self.goal.targets, np.intp)
+
+    @cached_property
+    def needed(self) -> int:
+        """How many targets must be right. With a budget, more are always better."""
+        count, accuracy = len(self.targets), self.goal.accuracy
+        if accuracy is None:
+            return count
+        # The product may be rounded either way, and `agreement >= accuracy` must hold as written.
+        needed = max(math.ceil(accuracy * count) - 1, 0)
+        while self.share(needed) < accuracy:
+            needed += 1
+        return needed
+
+    @property
+    def least_of_class(self) -> int:
+        return self.goal.per_class[0] if self.goal.per_class else 0
+
+    @property
+    def most_of_class(self) -> int:
+        most = self.goal.per_class[1] if self.goal.per_class else None
+        return len(self.class_of) if most is None else most
+
+    @property
+    def least_size(self) -> int:
+        return self.least_of_class * len(self.present)
+
+    @cached_property
+    def most_size(self) -> int:
+        room = sum(min(len(rows), self.most_of_class) for rows in self.allowed_by_class)
+        return room if self.goal.budget is None else min(room, self.goal.budget)
+
+    def share(self, right: int) -> float:
+        return right / len(self.targets) if len(self.targets) else 1.0
+
+    def counts(self, rows: Sequence[int] | Indices) -> Indices:
+        """How many of these rows each class has."""
+        return np.bincount(self.class_of[np.asarray(rows, np.intp)], minlength=len(self.classes))
+
+    def is_balanced(self, rows: Sequence[int]) -> bool:
+        """Whether these rows keep `per_class`."""
+        if self.goal.per_class is None:
+            return True
+        counts = self.counts(rows)[self.present]
+        return bool(self.least_of_class <= counts.min() and counts.max() <= self.most_of_class)
+
+    def seen(self, rows: Sequence[int]) -> Indices:
+        """All that the learner is fitted on, in the instance's order."""
+        return np.array(sorted((*rows, *self.goal.shown)), np.intp)
+
+    def _mask(self, rows: Sequence[int]) -> Mask:
+        mask = np.zeros(len(self.class_of), bool)
+        mask[np.asarray(rows, np.intp)] = True
+        return mask
+
+
+def task_for(instance: object, keywords: Mapping[str, object]) -> Task:
+    """Check the user's keywords, of which None stands for one that was not given."""
+    if not isinstance(instance, Pool | LinearInstance):
+        given_type = type(instance).__name__
+        raise InputError(f"learner needs a Pool(X, y) or a LinearInstance; got {given_type}")
+    given = {keyword: value for keyword, value in keywords.items() if value is not None}
+    task = Task(instance, checked_goal(len(instance.states), **given))
+    _require_possible_per_class(task)
+    return task
+
+
+def _require_possible_per_class(task: Task) -> None:
+    instance, goal = task.instance, task.goal
+    if goal.per_class is None:
+        return
+    if isinstance(instance, LinearInstance) and best_actions(instance).sum() > len(task.class_of):
+        raise InputError("per_class needs one target action in each state; this policy has ties")
+    least = task.least_of_class
+    for label in task.present.tolist():
+        if (count := len(task.allowed_by_class[label])) < least:
+            raise InputError(
+                f"per_class asks for at least {least} of each class, and class "
+                f"{task.classes[label]!r} has {count} that may be shown"
+            )
+    if goal.budget is not None and goal.budget < task.least_size:
+        raise InputError(
+            f"per_class asks for at least {task.least_size} in all, and the budget is {goal.budget}"
+        )

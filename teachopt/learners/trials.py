@@ -1,0 +1,139 @@
+"""Fitting the learner on lessons, and remembering the best of them."""
+
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from teachopt.core.matrices import Floats, Indices
+from teachopt.learners.base import Learner, RefusalError, UndecidedError
+from teachopt.learners.task import Rows, Task
+from teachopt.solvers.run import Run
+from teachopt.solvers.workers import spread
+
+# A target counts as half right at a margin of zero, and nearly all right at this share of the mean
+# margin. A tuning value.
+_SOFTNESS = 0.1
+# A coarse clock may see no time pass.
+_LEAST_SECONDS = 1e-5
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A lesson, and how the learner fares after it.
+
+    Attributes
+    ----------
+    right
+        How many targets it gets right: none, if it refuses the lesson.
+    margins
+        As `Learner.margins` gives them. None if it refuses.
+    soft_errors
+        For each target, from 0 if it is clearly right to 1 if clearly wrong. They let the search
+        tell near misses from far ones.
+    score
+        The targets, less their soft errors.
+    """
+
+    rows: Rows
+    right: int = 0
+    margins: Floats | None = None
+    soft_errors: Floats | None = None
+    score: float = -1.0
+
+
+class Judge:
+    """Fits lessons, counts the effort, and keeps the best lesson that it is offered.
+
+    Attributes
+    ----------
+    is_sure
+        No fit was left in doubt by round-off, so a lesson that was not found good is not good.
+    """
+
+    def __init__(self, task: Task, learner: Learner, run: Run) -> None:
+        self.task, self.learner, self.run = task, learner, run
+        self.best: Trial | None = None
+        self.fits = self.refused = 0
+        self.effort = self._seconds = 0.0
+        self.is_sure = True
+
+    @property
+    def has_reached(self) -> bool:
+        return self.best is not None and self.best.right >= self.task.needed
+
+    @property
+    def best_rows(self) -> Rows:
+        return () if self.best is None else self.best.rows
+
+    @property
+    def seconds_a_fit(self) -> float:
+        return max(self._seconds / max(self.fits, 1), _LEAST_SECONDS)
+
+    def on(self, run: Run) -> "Judge":
+        """A copy that works to another deadline."""
+        other = copy(self)
+        other.run = run
+        return other
+
+    def offered(self, lessons: Sequence[Rows]) -> Iterator[Trial]:
+        """As `trials`, for lessons that keep every constraint."""
+        for trial in self.trials(lessons):
+            if self.best is None or self._rank(trial) > self._rank(self.best):
+                self.best = trial
+            yield trial
+
+    def offer(self, rows: Rows) -> Trial:
+        return next(self.offered([rows]))
+
+    def trials(self, lessons: Sequence[Rows]) -> Iterator[Trial]:
+        """Only those that are drawn count as effort, so an executor changes no answer."""
+        run = self.run
+        jobs = [partial(_fitted, self.learner, self.task.seen(rows)) for rows in lessons]
+        is_spread = run.executor is not None and self.learner.fits_at_once > 1 and len(jobs) > 1
+        started = run.elapsed
+        done = list(spread(jobs, run)) if is_spread else None
+        for place, rows in enumerate(lessons):
+            run.check()
+            margins = jobs[place](run) if done is None else done[place]
+            self._seconds += run.elapsed - started
+            yield self._trial(rows, margins)
+            started = run.elapsed
+
+    def erring(self, trial: Trial) -> Indices:
+        """The targets that it does not get right."""
+        targets = self.task.targets
+        return targets if trial.margins is None else targets[trial.margins[targets] <= 0]
+
+    def _trial(self, rows: Rows, margins: Floats | RefusalError) -> Trial:
+        size = len(rows) + len(self.task.goal.shown)
+        self.fits += 1
+        self.effort += self.learner.effort(size)
+        if isinstance(margins, RefusalError):
+            self.refused += 1
+            self.is_sure &= not isinstance(margins, UndecidedError)
+            return Trial(rows)
+        on_targets = margins if self.task.goal.targets is None else margins[self.task.targets]
+        right, soft_errors = int(np.count_nonzero(on_targets > 0)), _soft_errors(on_targets)
+        return Trial(rows, right, margins, soft_errors, len(on_targets) - float(soft_errors.sum()))
+
+    def _rank(self, trial: Trial) -> tuple[float, ...]:
+        right = min(trial.right, self.task.needed)
+        if self.task.goal.budget is not None and right < self.task.needed:
+            return right, trial.score, -len(trial.rows)
+        return right, -len(trial.rows), trial.right, trial.score
+
+
+def _fitted(learner: Learner, seen: Indices, run: Run) -> Floats | RefusalError:
+    try:
+        return learner.margins(seen)
+    except RefusalError as refusal:
+        return refusal
+
+
+def _soft_errors(margins: Floats) -> Floats:
+    total = abs(margins).sum()
+    sharpness = len(margins) / (_SOFTNESS * total) if total else 0.0
+    return np.asarray((1 - np.tanh(sharpness * margins)) / 2)
