@@ -15,6 +15,7 @@ FOLDER = Path(__file__).parent
 LIBRARY = FOLDER.parent / "teachopt" / "library" / "data"
 STOPS = ("Red", "Green", "Yellow", "Blue")
 ACTIONS = ("south", "north", "east", "west", "pick up", "drop off")
+FEATURES = ("progress", "bumps", "serves", "fined", *(f"is {action}" for action in ACTIONS))
 ABOARD = 4
 
 
@@ -46,7 +47,9 @@ def taxi() -> to.LinearInstance:
         policy.append(np.argmax([row[0] + 2 * row[2] for row in rows]))
         where = "aboard" if rider == ABOARD else f"at {STOPS[rider]}"
         labels.append(f"taxi ({row},{column}), passenger {where}, going to {STOPS[goal]}")
-    return to.LinearInstance(features, policy, states=labels, actions=ACTIONS, name="taxi")
+    return to.LinearInstance(
+        features, policy, states=labels, actions=ACTIONS, feature_names=FEATURES, name="taxi"
+    )
 
 
 def predictions(data: Bunch, name: str) -> to.LinearInstance:
@@ -54,7 +57,9 @@ def predictions(data: Bunch, name: str) -> to.LinearInstance:
     # Newton's method converges on unscaled columns, so the labels are those of the optimum.
     model = LogisticRegression(solver="newton-cg", tol=1e-8, max_iter=1000)
     model.fit(data.data, data.target_names[data.target])
-    return to.adapters.from_classifier(model, data.data, name=name)
+    return to.adapters.from_classifier(
+        model, data.data, feature_names=data.feature_names, name=name
+    )
 
 
 def tabular(environment: str, name: str) -> to.LinearInstance:
@@ -62,7 +67,8 @@ def tabular(environment: str, name: str) -> to.LinearInstance:
     env = gymnasium.make(environment)
     states, actions = env.observation_space.n, env.action_space.n
     one_hot = np.eye(states * actions, dtype=int).reshape(states, actions, -1)
-    return to.adapters.from_gymnasium(env, one_hot, discount=0.99, name=name)
+    names = [f"action {a} in state {s}" for s in range(states) for a in range(actions)]
+    return to.adapters.from_gymnasium(env, one_hot, discount=0.99, feature_names=names, name=name)
 
 
 if __name__ == "__main__":

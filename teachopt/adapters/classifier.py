@@ -1,20 +1,31 @@
 """A linear classifier's predictions as an instance."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
+
 from teachopt.core.errors import InputError
+from teachopt.core.labels import Label
 from teachopt.core.matrices import append_column
 from teachopt.problems.classified import (
     block_features,
     checked_rows,
+    column_names,
     labels_and_classes,
     row_labels,
 )
+from teachopt.problems.feature_names import block_names, checked_names, default_name
 from teachopt.problems.linear_instance import LinearInstance
 
 
 def from_classifier(
-    model: Any, X: Any, *, intercept: bool | None = None, name: str | None = None
+    model: Any,
+    X: Any,
+    *,
+    intercept: bool | None = None,
+    feature_names: Iterable[object] | None = None,
+    name: str | None = None,
 ) -> LinearInstance:
     """A state for each row of `X` and an action for each class.
 
@@ -29,6 +40,9 @@ def from_classifier(
         An array, a sparse matrix, or a DataFrame, whose index labels the states if it is unique.
     intercept
         Whether each class has a bias. The default follows the model, and is true for labels.
+    feature_names
+        For the columns of `X`; by default a DataFrame's. A pipeline's steps may rename them. The
+        instance has each name once for each class, as in "setosa: width" and "setosa: (bias)".
 
     Examples
     --------
@@ -36,9 +50,11 @@ def from_classifier(
     ('high', 'low')
     """
     index = row_labels(X)
+    names = _given_names(model, X, feature_names)
     if hasattr(model, "predict"):
-        model, X = _final_step(model, X)
+        model, X, names = _final_step(model, X, names)
     rows = checked_rows(X)
+    width = rows.shape[1]
     labels, classes = labels_and_classes(model, X, rows.shape[0])
     if intercept is None:
         intercept = getattr(model, "fit_intercept", True)
@@ -47,19 +63,56 @@ def from_classifier(
     features = block_features(rows, len(classes))
     action_of = {label: action for action, label in enumerate(classes)}
     policy = [action_of[label] for label in labels]
-    return LinearInstance(features, policy, states=index, actions=classes, name=name)
+    return LinearInstance(
+        features,
+        policy,
+        states=index,
+        actions=classes,
+        feature_names=block_names(names, width, classes, bias=bool(intercept)),
+        name=name,
+    )
 
 
-def _final_step(estimator: Any, X: Any) -> tuple[Any, Any]:
-    """The linear classifier inside a search or a pipeline, and `X` as it reaches that step."""
+def _given_names(model: Any, X: Any, names: Iterable[object] | None) -> Sequence[Label] | None:
+    """Of the columns of `X`. An array has those that the model was fitted with."""
+    if names is not None:
+        is_texts = isinstance(X, list | tuple) and any(isinstance(row, str) for row in X)
+        shape = () if is_texts else np.shape(X)
+        if len(shape) != 2:
+            raise InputError("feature_names is for the columns of X, and X is not a table")
+        return checked_names(names, shape[1])
+    fitted = list(getattr(model, "feature_names_in_", ()))
+    return column_names(X) or fitted or None
+
+
+def _final_step(
+    estimator: Any, X: Any, names: Sequence[Label] | None
+) -> tuple[Any, Any, Sequence[Label] | None]:
+    """The linear classifier in a search or a pipeline, and `X` with its names at that step."""
     estimator = getattr(estimator, "best_estimator_", estimator)
     while hasattr(estimator, "steps"):
         if len(estimator.steps) > 1:
             X = estimator[:-1].transform(X)
+            names = _names_after(estimator[:-1], names, X)
         estimator = estimator[-1]
     if not (hasattr(estimator, "coef_") and hasattr(estimator, "classes_")):
         raise InputError(
             f"{type(estimator).__name__} is not a fitted linear classifier; fit it, or pass its "
             "predictions as plain labels"
         )
-    return estimator, X
+    return estimator, X, names
+
+
+def _names_after(steps: Any, names: Sequence[Label] | None, output: Any) -> Sequence[Label] | None:
+    """What these steps call the columns of their output, or None if they cannot say."""
+    given = None if names is None else [str(name) for name in names]
+    # A step that was fitted with names accepts no others.
+    if hasattr(steps, "feature_names_in_"):
+        given = None
+    elif given is None and hasattr(steps, "n_features_in_"):
+        given = [default_name(column) for column in range(steps.n_features_in_)]
+    try:
+        found = steps.get_feature_names_out(given).tolist()
+    except (AttributeError, ValueError):
+        return column_names(output)
+    return found if (len(found),) == np.shape(output)[1:] else column_names(output)

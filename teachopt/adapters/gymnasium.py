@@ -28,7 +28,7 @@ def from_gymnasium(
     features
         A function of (state, action), or an (S, A, d) array over all the environment's states.
     **options
-        The keywords of `from_mdp`. `start` defaults to the environment's own.
+        The keywords of `from_mdp`, such as `feature_names`. `start` defaults to the environment's.
     """
     inner = getattr(env, "unwrapped", env)
     table = getattr(inner, "P", None)

@@ -1,7 +1,7 @@
 """An MDP's optimal policy as an instance."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -53,6 +53,7 @@ def from_mdp(
     successor_features: bool = False,
     states: Iterable[object] | None = None,
     actions: Iterable[object] | None = None,
+    feature_names: Iterable[object] | None = None,
     name: str | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -82,6 +83,8 @@ def from_mdp(
         Take `features` as those of the reward, and use their discounted sums under the optimal
         policy. Let w fit a lesson for all states, as a weight on those sums. Then the optimal
         actions for the reward `features @ w` are exactly those taught, unless there is a warning.
+    feature_names
+        As for `LinearInstance`. A successor feature has the name of the feature that it sums.
 
     Warns
     -----
@@ -125,6 +128,9 @@ def from_mdp(
     )
     mdp, kept = _without_terminals(whole, offered)
 
+    # An iterator could be read only once.
+    names = tuple(feature_names) if isinstance(feature_names, Iterator) else feature_names
+
     def instance(kept_features: Matrix, policy: Indices | Mask) -> LinearInstance:
         return LinearInstance(
             kept_features,
@@ -132,6 +138,7 @@ def from_mdp(
             available=offered[kept],
             states=[state_labels[state] for state in kept.tolist()],
             actions=action_labels,
+            feature_names=names,
             name=name,
             mdp=mdp,
         )

@@ -4,44 +4,62 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import teachopt as to
+from teachopt.cli.demonstrations import frame_csv, frame_text
 from teachopt.cli.exits import note
-from teachopt.cli.report import Row, effort_columns, report, table_text
+from teachopt.cli.report import (
+    Row,
+    chosen_style,
+    deliver,
+    effort_columns,
+    hidden_note,
+    report,
+    short_table,
+    table_text,
+    wrapped,
+)
 from teachopt.core.status import ANSWERED
+from teachopt.core.wording import MOST_LISTED
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from teachopt.results.reason import Reason
 
 _ONLY_IN_CSV = ("cost", "states")
-_REASON_HEADER = (
-    "index",
-    "in every best lesson",
-    "could be replaced by",
-    "else errs in",
-    "with the weights",
-)
-_MOST_LISTED = 4
+_WHOLE = "--show lists all"
 
 
 class Taught(NamedTuple):
-    """A lesson, with its source, and its reasons if they were asked for and found."""
+    """A lesson, with its source, and its reasons and features if they were asked for and found."""
 
     source: str
     lesson: "to.Lesson"
     reasons: "Sequence[Reason] | None"
+    frame: "DataFrame | None" = None
 
 
 def report_lessons(results: Sequence[Taught], style: str | None, output: str | None) -> None:
     from teachopt.results.lesson import dropped_text
 
-    for source, lesson, _ in results:
+    for source, lesson, *_ in results:
         if lesson.dropped:
-            note(source, dropped_text(lesson.dropped, most=len(lesson.dropped.states)))
-    rows = [_row(source, lesson) for source, lesson, _ in results]
+            note(source, dropped_text(lesson.dropped))
+    rows = [_row(source, lesson) for source, lesson, *_ in results]
     header = [name for name in rows[0] if name not in (*_ONLY_IN_CSV, "decided_by")]
     # The CSV has it last, so that its other columns keep their places.
     header.insert(header.index("solver_calls"), "decided_by")
-    text = table_text(header, [[row[name] for name in header] for row in rows])
+    cells = [[row[name] for name in header] for row in rows]
+    if any(taught.lesson.episodes for taught in results):
+        # Without costs, the lower bound counts these, and the size counts their states.
+        place = header.index("lower_bound")
+        header.insert(place, "episodes")
+        for line, taught in zip(cells, results, strict=True):
+            line.insert(place, len(taught.lesson.episodes or ()) or None)
+    text = table_text(header, cells)
     text += "".join(_details(taught, alone=len(results) == 1) for taught in results)
+    if results[0].frame is not None and chosen_style(style, output) == "csv":
+        deliver(frame_csv(results[0].frame), text, output)
+        return
     report([_document(taught) for taught in results], rows, text, style, output)
 
 
@@ -63,44 +81,36 @@ def _row(source: str, lesson: "to.Lesson") -> Row:
 
 
 def _details(taught: Taught, *, alone: bool) -> str:
-    """What follows the table. Only a lesson that stands alone lists its demonstrations."""
+    """What follows the table. Unasked, only a lone lesson lists its demonstrations."""
     from teachopt.core.labels import printable
     from teachopt.results.lesson import lesson_notes
 
-    source, lesson, reasons = taught
+    source, lesson, reasons, frame = taught
     paragraphs = []
-    if alone and lesson.size:
+    if frame is not None and lesson.size:
+        paragraphs.append(frame_text(frame))
+    elif alone and lesson.size:
         paragraphs.append(_demonstration_table(lesson))
-    if notes := "".join(f"{line}\n" for line in lesson_notes(lesson)):
+    if notes := "".join(map(wrapped, lesson_notes(lesson))):
         paragraphs.append(notes)
     if reasons:
-        paragraphs.append(table_text(_REASON_HEADER, map(_reason_row, reasons)))
+        paragraphs.append(_reasons_text(reasons, whole=frame is not None))
     if paragraphs and not alone:
         paragraphs.insert(0, f"{printable(source)}, by {lesson.stats['solver']}:")
     return "".join(f"\n{paragraph}" for paragraph in paragraphs)
 
 
 def _demonstration_table(lesson: "to.Lesson") -> str:
-    rows = [
-        (index, state, action)
-        for index, (state, action) in zip(lesson.states, lesson.demonstrations, strict=True)
-    ]
-    return table_text(["index", "state", "action"], rows)
+    from teachopt.results.showing import printed_demonstrations
+
+    rows = [(index, *pair) for index, pair in printed_demonstrations(lesson).items()]
+    return short_table(["index", "state", "action"], rows, _WHOLE)
 
 
-def _reason_row(reason: "Reason") -> Sequence[object]:
-    from teachopt.core.labels import listed
-
-    weights = None
-    if reason.weights is not None:
-        weights = " ".join(f"{weight:.6g}" for weight in reason.weights)
-    return (
-        reason.index,
-        "yes" if reason.necessary else "no",
-        listed(reason.replacements, _MOST_LISTED) or None,
-        listed(reason.errs_in, _MOST_LISTED) or None,
-        weights,
-    )
+def _reasons_text(reasons: "Sequence[Reason]", *, whole: bool) -> str:
+    listed = reasons if whole else reasons[:MOST_LISTED]
+    text = "".join(wrapped(line) for reason in listed for line in str(reason).split("\n"))
+    return text if whole else text + hidden_note(len(reasons), _WHOLE)
 
 
 def _document(taught: Taught) -> "to.Lesson | dict[str, Any]":

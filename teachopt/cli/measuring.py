@@ -7,7 +7,16 @@ from typing import Any
 import teachopt as to
 from teachopt.cli import options, pictures, workers
 from teachopt.cli.batch import Batch
-from teachopt.cli.report import Row, effort_columns, report, require_writable, table_text
+from teachopt.cli.profile_report import profile_text
+from teachopt.cli.report import (
+    Row,
+    effort_columns,
+    report,
+    require_writable,
+    short_table,
+    table_text,
+    wrapped,
+)
 from teachopt.cli.sources import Kind, load
 
 
@@ -50,14 +59,23 @@ def _report(
 ) -> None:
     dimensions = [dimension for _, dimension in results]
     rows = [_row(source, dimension) for source, dimension in results]
-    header = [name for name in rows[0] if name != "decided_by"]
-    # The CSV has it last, so that its other columns keep their places.
-    header.insert(header.index("solver_calls"), "decided_by")
-    text = table_text(header, [[row[name] for name in header] for row in rows])
+    is_profile = len({dimension.measure for dimension in dimensions}) > 1
+    text = profile_text(rows) if is_profile else _one_measure_text(rows)
     first = dimensions[0]
     if len(dimensions) == 1 and (first.teacher or first.untaught):
         text += "\n" + _teacher_table(first)
     report(dimensions, rows, text, style, output)
+
+
+def _one_measure_text(rows: Sequence[Row]) -> str:
+    header = [name for name in rows[0] if name != "decided_by"]
+    # The CSV has it last, so that its other columns keep their places.
+    header.insert(header.index("solver_calls"), "decided_by")
+    evidence = ""
+    if len(rows) == 1:
+        header.remove("evidence")
+        evidence = "\n" + wrapped(f"Evidence: {rows[0]['evidence']}")
+    return table_text(header, [[row[name] for name in header] for row in rows]) + evidence
 
 
 def _teacher_table(result: "to.Dimension") -> str:
@@ -65,7 +83,7 @@ def _teacher_table(result: "to.Dimension") -> str:
 
     taught = [(concept, witness_text(witness)) for concept, witness in result.teacher.items()]
     untaught = [(concept, f"not taught: {why}") for concept, why in result.untaught.items()]
-    return table_text(["concept", "witness"], taught + untaught)
+    return short_table(["concept", "witness"], untaught + taught, "--format json has all")
 
 
 def _row(source: str, result: "to.Dimension") -> Row:

@@ -2,18 +2,21 @@
 
 import io
 import os
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import click
 
 import teachopt as to
 from teachopt.core.files import without_gzip, write_text
+from teachopt.core.wording import MOST_LISTED
 from teachopt.formats.tables.table import csv_text
 
 Row = Mapping[str, object]
+PAGE_WIDTH = 100
 # So wide that no cell is ever wrapped.
 _CONSOLE_WIDTH = 10_000
 
@@ -32,7 +35,10 @@ def effort_columns(result: "to.Lesson | to.Dimension") -> Row:
     }
 
 
-def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def table_text(
+    header: Sequence[str], rows: Iterable[Sequence[object]], width: int = _CONSOLE_WIDTH
+) -> str:
+    """Cells are wrapped as far as it takes to fit the width."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -44,14 +50,50 @@ def table_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for place, name in enumerate(header):
         is_numeric = all(isinstance(row[place], Real | None) for row in rows)
-        table.add_column(name, justify="right" if is_numeric else "left")
+        justify: Literal["left", "right"] = "right" if is_numeric else "left"
+        table.add_column(Text(printable(name)), justify=justify, overflow="fold")
     for row in rows:
         # Text, so that brackets in a label are not read as markup.
         table.add_row(*(Text("-" if cell is None else printable(cell)) for cell in row))
     stream = io.StringIO()
-    Console(file=stream, width=_CONSOLE_WIDTH, color_system=None).print(table)
+    Console(file=stream, width=width, color_system=None).print(table)
     lines = stream.getvalue().replace("─", "-").splitlines()
     return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def text_width(text: str) -> int:
+    """The terminal columns of the longest line."""
+    from rich.cells import cell_len
+
+    return max(map(cell_len, text.splitlines()), default=0)
+
+
+def wrapped(line: str) -> str:
+    """A line of prose, broken to fit the page."""
+    from teachopt.core.labels import printable
+
+    return (
+        textwrap.fill(
+            printable(line), PAGE_WIDTH, subsequent_indent="      ", break_on_hyphens=False
+        )
+        + "\n"
+    )
+
+
+def short_table(header: Sequence[str], rows: Sequence[Sequence[object]], remedy: str) -> str:
+    return table_text(header, rows[:MOST_LISTED]) + hidden_note(len(rows), remedy)
+
+
+def hidden_note(count: int, remedy: str) -> str:
+    """What follows the first `MOST_LISTED` of so many items."""
+    return f"... and {count - MOST_LISTED} more; {remedy}\n" if count > MOST_LISTED else ""
+
+
+def chosen_style(style: str | None, output: str | None) -> str | None:
+    """The one asked for, or else the one that the output's suffix names."""
+    if style is None and output is not None:
+        return without_gzip(Path(output)).suffix.lower().lstrip(".")
+    return style
 
 
 def require_writable(output: str | None, sources: Iterable[str] = ()) -> None:
@@ -77,8 +119,7 @@ def report(
     """Print or save: `text` as the table, `rows` as CSV, or `results` as JSON."""
     from teachopt.formats.documents import json_text
 
-    if style is None and output is not None:
-        style = without_gzip(Path(output)).suffix.lower().lstrip(".")
+    style = chosen_style(style, output)
     if style == "json":
         documents = [one if isinstance(one, dict) else one.to_dict() for one in results]
         formatted = json_text(documents)
@@ -87,6 +128,11 @@ def report(
         formatted = csv_text([header, *(row.values() for row in rows)])
     else:
         formatted = text
+    deliver(formatted, text, output)
+
+
+def deliver(formatted: str, text: str, output: str | None) -> None:
+    """Print what is formatted; or save that, and print the text."""
     if output is None:
         click.echo(formatted, nl=False)
         return

@@ -160,7 +160,7 @@ def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -
     def text(edge: int) -> str:
         only_edge = edges.take(np.array([edge]))
         concept, sample = next(only_edge.decoded(question.matrix.shape[1]))
-        return witness_text(question.witness(concept, sample))
+        return witness_text(question.witness(concept, sample), whole=True)
 
     return with_legend(
         matching.saturating_matching(

@@ -32,13 +32,18 @@ def one_of(value: object, choices: Collection[str], name: str) -> str:
 
 def state_indices(values: object, count: int, name: str) -> tuple[int, ...]:
     """Sorted distinct state indices."""
+    return tuple(sorted(visited_states(values, count, name)))
+
+
+def visited_states(values: object, count: int, name: str) -> tuple[int, ...]:
+    """Distinct state indices, in the order in which they first come."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of state indices; got {values!r}")
-    indices = set()
+    indices = []
     for value in values:
         if isinstance(value, bool | np.bool_):
             raise InputError(f"{name} takes state indices, not a mask; use numpy.flatnonzero")
         if not isinstance(value, Integral) or not 0 <= int(value) < count:
             raise InputError(f"{name}: {value} is not a state index from 0 to {count - 1}")
-        indices.add(int(value))
-    return tuple(sorted(indices))
+        indices.append(int(value))
+    return tuple(dict.fromkeys(indices))

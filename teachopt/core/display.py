@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from html import escape
 
 from teachopt.core.labels import printable
+from teachopt.core.wording import MOST_LISTED
 
-_MOST_ROWS = 20
 # Without these classes, Jupyter typesets whatever stands between two dollar signs.
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
 
@@ -23,7 +23,7 @@ class Display:
     notes: Sequence[str] = ()
 
     def text(self) -> str:
-        lines = [f"  {left}{self.joint}{right}" for left, right in self.rows[:_MOST_ROWS]]
+        lines = [f"  {left}{self.joint}{right}" for left, right in self.rows[:MOST_LISTED]]
         lines += [f"  {line}" for line in self._hidden_rows_note()]
         return "\n".join(map(printable, [self.headline, *lines, *self.notes]))
 
@@ -31,14 +31,14 @@ class Display:
         table = ""
         if self.rows:
             header = f"<tr>{_tagged('th', self.header)}</tr>"
-            body = "".join(f"<tr>{_tagged('td', row)}</tr>" for row in self.rows[:_MOST_ROWS])
+            body = "".join(f"<tr>{_tagged('td', row)}</tr>" for row in self.rows[:MOST_LISTED])
             table = f"<table>{header}{body}</table>"
         headline = _tagged("p", [self.headline])
         notes = _tagged("p", [*self._hidden_rows_note(), *self.notes])
         return f'<div class="{_NO_MATH}">{headline}{table}{notes}</div>'
 
     def _hidden_rows_note(self) -> list[str]:
-        hidden = len(self.rows) - _MOST_ROWS
+        hidden = len(self.rows) - MOST_LISTED
         return [f"... and {hidden} more"] if hidden > 0 else []
 
 

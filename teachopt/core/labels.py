@@ -113,6 +113,24 @@ def jsonable(value: object) -> Any:
     return str(value)
 
 
+def is_same_label(claimed: Label, label: Label) -> bool:
+    """Files keep less than Python does: JSON has no dates or sets, and CSV has only text."""
+    if isinstance(claimed, tuple) and isinstance(label, tuple):
+        return len(claimed) == len(label) and all(map(is_same_label, claimed, label))
+    if jsonable(claimed) == jsonable(label):
+        return True
+    return str(claimed) in (str(label), str(as_label(jsonable(label))))
+
+
+def are_same_actions(claimed: Label, actions: Sequence[Label]) -> bool:
+    """Whether it is the one best action, or a tuple of all the best in any order."""
+    if len(actions) == 1 and is_same_label(claimed, actions[0]):
+        return True
+    if not isinstance(claimed, tuple) or len(claimed) != len(actions):
+        return False
+    return all(any(is_same_label(name, action) for name in claimed) for action in actions)
+
+
 def position(labels: Sequence[Label], label: object, what: str) -> int:
     try:
         return labels.index(as_label(label))

@@ -15,7 +15,9 @@ from teachopt.formats.sparse_parts import NamedArrays, sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import mdp_from, mdp_parts
 from teachopt.problems.linear_instance import LinearInstance
 
-INSTANCE_VERSION = 1
+INSTANCE_VERSION = 2
+# Version 2 only adds `feature_names`, so a file is marked with it only if older readers would balk.
+_FIRST_VERSION = 1
 _DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -25,12 +27,14 @@ _DTYPES = (
 
 def instance_header(instance: LinearInstance) -> dict[str, Any]:
     """Everything but the arrays."""
+    names = instance.feature_names
     return {
         "kind": "linear-instance",
-        "version": INSTANCE_VERSION,
+        "version": _FIRST_VERSION,
         "name": instance.name,
         "states": stored_labels(instance.states),
         "actions": stored_labels(instance.actions),
+        **({} if names is None else {"feature_names": stored_labels(names)}),
     }
 
 
@@ -39,6 +43,7 @@ def instance_document(instance: LinearInstance) -> dict[str, Any]:
     stored = _as_lists(sparse_parts(features)) if sparse.issparse(features) else features.tolist()
     return {
         **instance_header(instance),
+        "version": _FIRST_VERSION if instance.feature_names is None else INSTANCE_VERSION,
         "policy": instance.policy.tolist(),
         "available": None if instance.available.all() else instance.available.tolist(),
         "dtype": features.dtype.name,
@@ -53,7 +58,9 @@ def _as_lists(arrays: NamedArrays) -> dict[str, Any]:
 
 def instance_from(document: Document, name: str) -> LinearInstance:
     require_keys(
-        document, ("features", "policy"), ("available", "states", "actions", "dtype", "mdp")
+        document,
+        ("features", "policy"),
+        ("available", "states", "actions", "feature_names", "dtype", "mdp"),
     )
     return LinearInstance(
         _features_from(document["features"], document.get("dtype")),
@@ -61,6 +68,7 @@ def instance_from(document: Document, name: str) -> LinearInstance:
         available=document.get("available"),
         states=document.get("states"),
         actions=document.get("actions"),
+        feature_names=document.get("feature_names"),
         name=document.get("name", name),
         mdp=mdp_from(document.get("mdp")),
     )

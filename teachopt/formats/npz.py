@@ -3,6 +3,7 @@
 import io
 import math
 import tokenize
+import warnings
 import zipfile
 import zlib
 from typing import Any, BinaryIO
@@ -13,16 +14,18 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.errors import InputError
-from teachopt.core.labels import listed
+from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.formats.contents import ZIP_MARK
 from teachopt.formats.documents import Document, json_text, kind_of, parse_json
 from teachopt.formats.linear_json import INSTANCE_VERSION, instance_header
 from teachopt.formats.sparse_parts import SPARSE_PARTS, NamedArrays, sparse_from, sparse_parts
 from teachopt.formats.stored_mdp import MDP_PARTS, mdp_from, mdp_parts
+from teachopt.problems.feature_names import made_distinct
 from teachopt.problems.linear_instance import LinearInstance
 
 _HEADER = "teachopt"
+_NAMES = "feature_names"
 _FEATURES_PREFIX = "features_"
 _MDP_PREFIX = "teachopt_mdp_"
 _KNOWN_ARRAYS = {
@@ -46,6 +49,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {member.removesuffix(".npy"): member for member in archive.namelist()}
             arrays = {key: _array(archive, members[key]) for key in members if key in _KNOWN_ARRAYS}
+            users_names = _texts(archive, members[_NAMES]) if _NAMES in members else None
     except InputError:
         raise
     except (*_DAMAGE, ValueError) as error:
@@ -57,12 +61,18 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
             f"the archive lacks {listed(missing)}; it has {listed(members) or 'nothing'}"
         )
     header = _header_from(arrays[_HEADER]) if _HEADER in arrays else {}
+    if _NAMES in members and arrays["features"].shape[-1:] != (len(users_names or ()),):
+        warnings.warn(
+            f"{_NAMES} is ignored: it is not an array of text, one for each feature", stacklevel=2
+        )
+        users_names = None
     return LinearInstance(
         arrays["features"],
         arrays["policy"],
         available=arrays.get("available"),
         states=header.get("states"),
         actions=header.get("actions"),
+        feature_names=header.get(_NAMES, users_names),
         name=header.get("name", name),
         mdp=mdp_from(_without_prefix(_MDP_PREFIX, arrays)),
     )
@@ -91,6 +101,15 @@ def _header_from(array: NDArray[Any]) -> Document:
         raise InputError(f"the array {_HEADER} is not text in UTF-8; is it damaged?") from None
     kind_of(header, {"linear-instance": INSTANCE_VERSION})
     return header
+
+
+def _texts(archive: zipfile.ZipFile, member: str) -> list[Label] | None:
+    """None if the array holds anything else. The instance is whole without it."""
+    try:
+        array = _array(archive, member)
+    except InputError:
+        return None
+    return made_distinct(array.tolist()) if array.ndim == 1 and array.dtype.kind == "U" else None
 
 
 def _with_prefix(prefix: str, arrays: NamedArrays) -> NamedArrays:

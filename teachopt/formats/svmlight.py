@@ -12,6 +12,7 @@ from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.formats.tables.cells import coded, text_labels
 from teachopt.formats.tables.choice_rows import ChoiceRows, instance_from_rows
 from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.problems.feature_names import made_distinct
 from teachopt.problems.linear_instance import LinearInstance
 
 
@@ -50,6 +51,7 @@ def read_svmlight(text: str, name: str, options: TableOptions) -> LinearInstance
         chosen=relevance == highest[state],
         offered=np.ones(len(documents), bool),
         features=ids,
+        feature_names=made_distinct(f"x{number}" for number in ids),
         values=np.array([[features.get(i, 0.0) for i in ids] for *_, features in documents]),
         locate=lambda row: f"line {documents[row].line}",
     )

@@ -51,6 +51,7 @@ def make(name: str, maker: str, arguments: Sequence[object]) -> Instance:
             available=instance.available,
             states=instance.states,
             actions=instance.actions,
+            feature_names=instance.feature_names,
             name=name,
             mdp=instance.mdp,
         )

@@ -208,7 +208,7 @@ def realizable_choice(instance: LinearInstance, *, tolerance: float | None = Non
 
     vectors = options.cone.unit[options.direction]
     model = policies.realizable_choice(vectors, options.option, options.state)
-    return with_legend(model, weight=_weight_legend(options.cone), take=describe_option)
+    return with_legend(model, weight=_weight_legend(instance, options.cone), take=describe_option)
 
 
 def optimal_values(instance: LinearInstance) -> Model:
@@ -267,14 +267,15 @@ def _with_difference_legend(
     """For a model of a weight that `fits` these rows of the differences."""
     return with_legend(
         model,
-        weight=_weight_legend(found.cone),
+        weight=_weight_legend(instance, found.cone),
         fits=lambda row: f"prefer {_describe(instance, found, rows[row])}",
     )
 
 
-def _weight_legend(cone: Cone) -> Callable[[int], str]:
+def _weight_legend(instance: LinearInstance, cone: Cone) -> Callable[[int], str]:
     scales = cone.column_scale.tolist()
-    return lambda column: f"the weight of feature {column}, times {scales[column]!r}"
+    names = instance.feature_names or range(len(scales))
+    return lambda column: f"the weight of feature {names[column]!r}, times {scales[column]!r}"
 
 
 def _describe(instance: LinearInstance, found: Differences, row: int) -> str:

@@ -225,7 +225,7 @@ def _noting_untaught(labels: Iterable[Label], result: Dimension) -> list[Label]:
 
 def _witness_label(witness: Witness) -> str:
     """Whole examples, as many as fit."""
-    whole = witness_text(witness)
+    whole = witness_text(witness, whole=True)
     if len(whole) <= _LONGEST_WITNESS_LABEL:
         return whole
     texts = [example_text(example) for example in witness]

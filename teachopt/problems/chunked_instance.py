@@ -14,8 +14,15 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike
 from teachopt.core.labels import Label
+from teachopt.core.matrices import Indices
 from teachopt.core.precision import Precision, inherited_precision, row_precision
-from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
+from teachopt.problems.feature_names import checked_names
+from teachopt.problems.linear_instance import (
+    LinearInstance,
+    best_actions,
+    feature_rows,
+    sub_instance,
+)
 
 CHUNK_CELLS = 2_000_000
 """Feature values in a chunk that teachopt cuts itself."""
@@ -61,6 +68,7 @@ class ChunkedInstance:
         policy: ArrayLike,
         *,
         available: ArrayLike | None = None,
+        feature_names: Iterable[object] | None = None,
         name: str = "",
     ) -> "ChunkedInstance":
         """Cut (S, A, d) features. If they are memory-mapped, workers reopen the file themselves."""
@@ -77,12 +85,13 @@ class ChunkedInstance:
         count, action_count, feature_count = shape
         if any(array.shape[:1] != (count,) for array in arrays):
             raise InputError(f"policy and available need a row for each of the {count} states")
+        names = checked_names(feature_names, feature_count)
         step = max(1, CHUNK_CELLS // (action_count * feature_count))
         chunks = []
         for start in range(0, count, step):
             stop = min(start + step, count)
             parts = [_rows(array, slice(start, stop)) for array in arrays]
-            chunks.append((stop - start, partial(_build_chunk, parts)))
+            chunks.append((stop - start, partial(_build_chunk, parts, names)))
         return cls(chunks, name)
 
 
@@ -142,8 +151,35 @@ def merged_instance(
         available=np.concatenate([part.available for part in parts]),
         states=labels,
         actions=actions,
+        feature_names=_shared_names(parts),
         name=name,
     )
+
+
+def _shared_names(parts: Sequence[LinearInstance]) -> Sequence[Label] | None:
+    """None unless all the parts that name their features agree."""
+    named = [part.feature_names for part in parts if part.feature_names is not None]
+    agree = all(names is named[0] or list(names) == list(named[0]) for names in named)
+    return named[0] if named and agree else None
+
+
+def gathered_states(instance: ChunkedInstance, states: Indices) -> tuple[LinearInstance, int]:
+    """An instance of these sorted states (given none, of the first), and the number of all."""
+    parts = []
+    start = 0
+    for size, chunk in sized_chunks(instance):
+        places = states[(states >= start) & (states < start + size)] - start
+        if start == 0 and len(states) == 0:
+            places = np.zeros(1, np.intp)
+        if len(places):
+            built = loaded_chunk(chunk, start, size)
+            first_label = start if built.states == range(size) else None
+            parts.append(sub_instance(built, places, first_label))
+        start += size
+    if not parts:
+        raise InputError("the chunks hold none of the lesson's states")
+    labels = [label for part in parts for label in part.states]
+    return merged_instance(parts, labels, instance.name, exact=False), start
 
 
 _Rows = NDArray[Any] | Callable[[], NDArray[Any]]
@@ -188,10 +224,12 @@ def _map_rows(
         raise InputError(f"a worker cannot map {path}: {error}") from error
 
 
-def _build_chunk(parts: list[_Rows]) -> LinearInstance:
+def _build_chunk(parts: list[_Rows], names: Sequence[Label] | None) -> LinearInstance:
     """From the rows of the features, the policy and, if it was given, `available`."""
     features, policy, *available = (part() if callable(part) else part for part in parts)
-    return LinearInstance(features, policy, available=available[0] if available else None)
+    return LinearInstance(
+        features, policy, available=available[0] if available else None, feature_names=names
+    )
 
 
 def lost_precision(merged: LinearInstance, precisions: list[Precision]) -> Precision | None:

@@ -10,6 +10,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, is_missing
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Matrix
+from teachopt.problems.feature_names import made_distinct
 
 # Features with more cells than this are built sparse. A tuning value.
 _MOST_DENSE_CELLS = 20_000_000
@@ -26,6 +27,11 @@ def checked_rows(X: object) -> Matrix:
 def row_labels(X: Any) -> Any:
     """A DataFrame's index, if it tells the rows apart."""
     return X.index if hasattr(X, "iloc") and X.index.is_unique else None
+
+
+def column_names(X: Any) -> list[Label] | None:
+    """A DataFrame's columns."""
+    return made_distinct(map(as_label, X.columns)) if hasattr(X, "columns") else None
 
 
 def block_features(rows: Matrix, class_count: int) -> Matrix:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.core.arguments import state_indices, whole_number
+from teachopt.core.arguments import state_indices, visited_states, whole_number
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_FLOAT
@@ -24,10 +24,22 @@ class Constraints:
     targets: States | None = None
     budget: int | None = None
     episodes: tuple[States, ...] | None = None
+    """Each in the order walked."""
     constraints: bool = False
     """Whether the user added Pyomo constraints. They cannot be saved, so only that is recorded."""
     changed_model: bool = False
     """Whether the lesson was read from a model that the user had changed."""
+
+    def __eq__(self, other: object) -> bool:
+        """The order within an episode changes no answer, and older files have it sorted."""
+        return isinstance(other, Constraints) and self._unordered() == other._unordered()
+
+    def __hash__(self) -> int:
+        return hash(self._unordered())
+
+    def _unordered(self) -> tuple[object, ...]:
+        episodes = None if self.episodes is None else tuple(map(frozenset, self.episodes))
+        return tuple({**vars(self), "episodes": episodes}.values())
 
     def question(self) -> dict[str, Any]:
         """Those that were given."""
@@ -104,7 +116,7 @@ def _checked_episodes(episodes: object, count: int) -> tuple[States, ...]:
     if isinstance(episodes, str) or not isinstance(episodes, Iterable):
         raise InputError(f"episodes must be lists of state indices, or 'policy'; got {episodes!r}")
     checked = tuple(
-        state_indices(episode, count, f"episode {number}")
+        visited_states(episode, count, f"episode {number}")
         for number, episode in enumerate(episodes)
     )
     if () in checked:

@@ -14,6 +14,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.frozen import read_only
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Indices, Mask, Matrix, clear_sparse_rows, entries
+from teachopt.problems.feature_names import checked_names
 from teachopt.problems.mdp import Mdp
 
 
@@ -31,6 +32,8 @@ class LinearInstance:
         (S, A) mask of the actions that exist. The features of the others are ignored.
     states, actions
         Distinct labels, used in results. The default is 0, 1, 2…
+    feature_names
+        A distinct name for each of the d features, or None.
     name
         Shown in results.
     mdp
@@ -47,6 +50,7 @@ class LinearInstance:
     available: Mask
     states: Sequence[Label]
     actions: Sequence[Label]
+    feature_names: Sequence[Label] | None
     name: str
     _mdp: Mdp | Callable[[], Mdp] | None
 
@@ -58,6 +62,7 @@ class LinearInstance:
         available: ArrayLike | None = None,
         states: Iterable[object] | None = None,
         actions: Iterable[object] | None = None,
+        feature_names: Iterable[object] | None = None,
         name: str | None = None,
         mdp: Mdp | Callable[[], Mdp] | None = None,
     ) -> None:
@@ -69,6 +74,7 @@ class LinearInstance:
         vars(self).update(
             states=checked_labels(states, shape[0], "states"),
             actions=checked_labels(actions, shape[1], "actions"),
+            feature_names=checked_names(feature_names, features.shape[-1]),
             available=read_only(mask),
             name="" if name is None else str(name),
             _mdp=mdp,
@@ -190,6 +196,7 @@ def sub_instance(
         available=instance.available[states],
         states=labels,
         actions=instance.actions,
+        feature_names=instance.feature_names,
         name=instance.name,
     )
 

@@ -22,6 +22,7 @@ from teachopt.problems.classified import (
     labels_and_classes,
     row_labels,
 )
+from teachopt.problems.feature_names import block_names
 from teachopt.problems.linear_instance import LinearInstance
 
 
@@ -136,8 +137,14 @@ def sub_pool(pool: Pool, indices: Indices) -> Pool:
 def as_linear_instance(pool: Pool) -> LinearInstance:
     """The pool for learners that give each class a linear score, with a bias."""
     features = block_features(append_column(numeric_rows(pool), 1), len(pool.classes))
+    names = block_names(pool.feature_names, _width(pool.X), pool.classes, bias=True)
     return LinearInstance(
-        features, class_indices(pool), states=pool.states, actions=pool.classes, name=pool.name
+        features,
+        class_indices(pool),
+        states=pool.states,
+        actions=pool.classes,
+        feature_names=names,
+        name=pool.name,
     )
 
 

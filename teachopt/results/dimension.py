@@ -12,6 +12,7 @@ from teachopt.core.display import Display, Displayed
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import Label, jsonable
 from teachopt.core.status import Status
+from teachopt.core.wording import cut_short
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 
@@ -178,13 +179,13 @@ def status_of(lower: Number, upper: Number) -> Status:
     return Status.UNKNOWN if upper == math.inf else Status.FEASIBLE
 
 
-def witness_text(witness: Witness) -> str:
+def witness_text(witness: Witness, *, whole: bool = False) -> str:
     """Such as {+x, -y} for labelled examples, and {x, y} for positive ones."""
     if all(map(_is_labeled_example, witness)):
         texts = [f"+{element}" if is_member else f"-{element}" for element, is_member in witness]
     else:
         texts = [str(element) for element in witness]
-    return "{" + ", ".join(texts) + "}"
+    return "{" + (", ".join(texts) if whole else cut_short(texts)) + "}"
 
 
 def _is_labeled_example(example: object) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +16,18 @@ from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
+from teachopt.core.wording import by_number, cut_short
 from teachopt.results.certificate import Certificate
 from teachopt.results.named_notes import named_notes
+from teachopt.results.showing import episode_notes, printed_demonstrations, size_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 LESSON_VERSION = 1
 # How many items a printed line lists: of a set of states, and of a sequence such as the order.
 _LISTED_STATES = 20
-_LISTED_STEPS = 100
+_LISTED_STEPS = 20
 # Sparse rays with more cells than this go into JSON as columns and values.
 _MOST_DENSE_RAY_CELLS = 2_000_000
 
@@ -36,13 +41,13 @@ class Dropped:
     lower_bound: int
 
 
-def dropped_text(dropped: Dropped, most: int = _LISTED_STATES) -> str:
+def dropped_text(dropped: Dropped) -> str:
     if not dropped.states:
         return "No state was set aside."
     proof = "proved fewest"
     if dropped.lower_bound < len(dropped.states):
         proof = f"not proved fewest; at least {dropped.lower_bound} must go"
-    return f"States set aside: {len(dropped.states)} ({proof}): {listed(dropped.labels, most)}"
+    return f"States set aside: {len(dropped.states)} ({proof}): {listed(dropped.labels, _LISTED_STATES)}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -148,6 +153,23 @@ class Lesson(Displayed):
         require_within(np.prod(self._rays.shape), MAX_ARRAY_CELLS, "cells in the array of rays")
         return read_only(dense(self._rays))
 
+    def to_frame(self, instance: object, *, alternatives: bool = False) -> "DataFrame":
+        """A row for each of `states`, which index it: `state`, `action`, and the named features.
+
+        Those are the row's own for a `Pool` or a classifier, and otherwise the action's.
+
+        Parameters
+        ----------
+        instance
+            The one that was taught.
+        alternatives
+            Where features are an action's: a row for each available action, and a column `chosen`.
+        """
+        from teachopt.results.lesson_frame import lesson_frame  # it loads pandas
+
+        width = 0 if learner_text(self) else self._rays.shape[1]
+        return lesson_frame(self, instance, width, alternatives=alternatives)
+
     def to_dict(self) -> dict[str, Any]:
         """The lesson as strict JSON values."""
         return {
@@ -205,9 +227,9 @@ class Lesson(Displayed):
     def _display(self) -> Display:
         dropped = [dropped_text(self.dropped)] if self.dropped else []
         return Display(
-            f"Lesson of size {self.size}: {self.status}, lower bound {self.lower_bound}",
+            f"Lesson of {size_text(self)}: {self.status}, lower bound {self.lower_bound}",
             header=("state", "action"),
-            rows=self.demonstrations,
+            rows=list(printed_demonstrations(self).values()),
             joint=" -> ",
             notes=[*dropped, *lesson_notes(self)],
         )
@@ -240,12 +262,12 @@ def lesson_notes(lesson: Lesson) -> list[str]:
     notes = []
     if "costs" in lesson.question and lesson.status in ANSWERED:
         notes.append(f"Cost: {lesson.cost}")
-    if lesson.episodes:
-        notes.append(f"Episodes: {listed(lesson.episodes, _LISTED_STEPS)}")
+    notes += episode_notes(lesson)
     if lesson.undetermined:
         labels = listed(lesson.undetermined.values(), _LISTED_STATES)
         indices = listed(lesson.undetermined, _LISTED_STATES)
-        notes.append(printable(f"No allowed lesson determines: {labels} (indices {indices})"))
+        noun = by_number(len(lesson.undetermined), "index", "indices")
+        notes.append(printable(f"No allowed lesson determines: {labels} ({noun} {indices})"))
     if lesson.determined is not None:
         notes += _budget_notes(lesson)
     return notes
@@ -255,7 +277,7 @@ def _budget_notes(lesson: Lesson) -> list[str]:
     count = targets_determined(lesson)
     order = lesson.order or ()
     curve = lesson.curve or ()
-    shares = " ".join(f"{share:.2f}" for share in curve[:_LISTED_STEPS])
+    shares = cut_short([f"{share:.2f}" for share in curve], _LISTED_STEPS, " ")
     return [
         f"States determined: {count}; no choice determines more than {lesson.most_determined}",
         f"Order: {listed(order, _LISTED_STEPS)}",

@@ -1,15 +1,21 @@
 """What explaining a lesson returns."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
 
-from teachopt.core.labels import Label, jsonable
+from teachopt.core.display import Display, Displayed
+from teachopt.core.labels import Label, jsonable, listed
+from teachopt.core.wording import by_number
+from teachopt.results.weights import weights_text
+
+_MOST_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Reason:
+class Reason(Displayed):
     """What one demonstration, or one episode, does for a lesson.
 
     Attributes
@@ -33,7 +39,33 @@ class Reason:
     errs_in: tuple[int, ...]
     necessary: bool
     replacements: tuple[int, ...]
+    _is_episode: bool = field(default=False, repr=False)
+    _state_labels: Sequence[Label] | None = field(default=None, repr=False)
+    _feature_names: Sequence[Label] | None = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The reason as strict JSON values."""
-        return dict(jsonable(vars(self)))
+        return {key: jsonable(value) for key, value in vars(self).items() if key[0] != "_"}
+
+    def _display(self) -> Display:
+        rows = [("in every best lesson", "yes" if self.necessary else "no")]
+        if self.replacements:
+            rows.append(("could be replaced by", self._replacements_text()))
+        if self.weights is None:
+            rows.append(("without it", "the rest still teaches"))
+        else:
+            rows.append(("without it, a learner errs in", self._states_text(self.errs_in)))
+            rows.append(("with the weights", weights_text(self.weights, self._feature_names)))
+        state = f"State {self.label!r} (index {self.index})"
+        return Display(f"Episode {self.index}" if self._is_episode else state, rows=rows)
+
+    def _replacements_text(self) -> str:
+        if not self._is_episode:
+            return self._states_text(self.replacements)
+        noun = by_number(len(self.replacements), "episode", "episodes")
+        return f"{noun} {listed(self.replacements, _MOST_NAMED)}"
+
+    def _states_text(self, states: Sequence[int]) -> str:
+        labels = self._state_labels
+        names = states if labels is None else [labels[state] for state in states]
+        return f"{by_number(len(states), 'state', 'states')} {listed(names, _MOST_NAMED)}"

@@ -8,7 +8,7 @@ import numpy as np
 from teachopt.checks.lessons.part import Part
 from teachopt.checks.lessons.question import FalseClaimError, Question, require
 from teachopt.core.costs import COST_PRECISION, are_whole, total_cost
-from teachopt.core.labels import Label, as_label, jsonable, listed
+from teachopt.core.labels import Label, are_same_actions, is_same_label, listed
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import best_actions
@@ -54,16 +54,7 @@ def cost_of(items: Sequence[int], question: Question) -> float:
 def require_labels(part: Part, states: Sequence[int], claimed: Sequence[Label], what: str) -> None:
     require(len(claimed) == len(states), f"it has {len(claimed)} {what} for {len(states)} states")
     for state, name, label in zip(states, claimed, part.labels(states), strict=True):
-        require(_is_label(name, label), f"it calls state {state} {name!r}, which is {label!r}")
-
-
-def _is_label(claimed: Label, label: Label) -> bool:
-    """Files keep less than Python does: JSON has no dates or sets, and CSV has only text."""
-    if isinstance(claimed, tuple) and isinstance(label, tuple):
-        return len(claimed) == len(label) and all(map(_is_label, claimed, label))
-    if jsonable(claimed) == jsonable(label):
-        return True
-    return str(claimed) in (str(label), str(as_label(jsonable(label))))
+        require(is_same_label(name, label), f"it calls state {state} {name!r}, which is {label!r}")
 
 
 def _require_demonstrations(part: Part, lesson: Lesson) -> None:
@@ -75,18 +66,9 @@ def _require_demonstrations(part: Part, lesson: Lesson) -> None:
     ):
         actions = [instance.actions[action] for action in np.flatnonzero(best[place]).tolist()]
         require(
-            _are_actions(claimed, actions),
+            are_same_actions(claimed, actions),
             f"in state {name!r} it shows {claimed!r}, and the policy plays {listed(actions)}",
         )
-
-
-def _are_actions(claimed: Label, actions: list[Label]) -> bool:
-    """Whether it is the one best action, or a tuple of all the best in any order."""
-    if len(actions) == 1 and _is_label(claimed, actions[0]):
-        return True
-    if not isinstance(claimed, tuple) or len(claimed) != len(actions):
-        return False
-    return all(any(_is_label(name, action) for name in claimed) for action in actions)
 
 
 def _require_episodes(lesson: Lesson, question: Question) -> None:

@@ -12,6 +12,7 @@ import click
 import teachopt as to
 from teachopt.cli import constraints, options, pictures, workers
 from teachopt.cli.batch import Batch
+from teachopt.cli.demonstrations import require_showable, shown_frame
 from teachopt.cli.explaining import Explanations
 from teachopt.cli.lesson_report import Taught, report_lessons
 from teachopt.cli.report import require_writable
@@ -20,6 +21,8 @@ from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
+
+    from pandas import DataFrame
 
 
 @click.command()
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     show_default=True,
 )
 @constraints.flags
+@click.option("--show", is_flag=True, help="List every demonstration with its features.")
 @click.option("--explain", is_flag=True, help="Say why each demonstration is there.")
 @click.option(
     "--on-conflict",
@@ -47,6 +51,7 @@ if TYPE_CHECKING:
 @options.reading_policies
 def teach(
     sources: tuple[str, ...],
+    show: bool,
     explain: bool,
     solvers: tuple[str, ...],
     repeat: int,
@@ -58,6 +63,8 @@ def teach(
     """Find the fewest demonstrations that teach a policy."""
     require_writable(output, sources)
     pictures.require_drawable(plot, sources, output)
+    if show:
+        require_showable(len(sources) * len(solvers), style, output)
     reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
@@ -75,12 +82,22 @@ def teach(
     def job(instance: "to.LinearInstance", solver: str, executor: "Executor | None") -> "to.Lesson":
         return to.teach(instance, solver=solver, executor=executor, **asked, **solving)
 
+    frames: dict[int, DataFrame | None] = {}
+
+    def follow_up(source: str, instance: Instance, lesson: "to.Lesson") -> None:
+        if show:
+            framing = partial(shown_frame, lesson, instance)
+            frames[id(lesson)] = batch.attempt(framing, f"{source}: --show")
+        if explain:
+            explanations.add(source, instance, lesson)
+
     batch.warm_up(solvers)
     with workers.executor_for(**where) as executor:
         jobs = [partial(job, solver=solver, executor=executor) for solver in solvers]
-        batch.run(sources, read, jobs, explanations.add if explain else None)
+        batch.run(sources, read, jobs, follow_up)
     results = [
-        Taught(source, lesson, explanations.of(source, lesson)) for source, lesson in batch.results
+        Taught(source, lesson, explanations.of(source, lesson), frames.get(id(lesson)))
+        for source, lesson in batch.results
     ]
     if results:
         report_lessons(results, style, output)

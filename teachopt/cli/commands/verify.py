@@ -10,6 +10,7 @@ from teachopt.cli import constraints, options
 from teachopt.cli.exits import Exit, note
 from teachopt.cli.report import report, require_writable
 from teachopt.cli.sources import chunked_family, load
+from teachopt.core.wording import cut_short
 
 if TYPE_CHECKING:
     from teachopt.core.verdict import Verdict
@@ -80,7 +81,8 @@ def _verdict_text(verdict: "Verdict") -> str:
 
     text = f"{printable(verdict)}\n"
     if isinstance(verdict.counterexample, ErringWeights):
-        text += f"weights: {verdict.counterexample.weights.tolist()}\n"
+        weights = list(map(repr, verdict.counterexample.weights.tolist()))
+        text += f"weights: [{cut_short(weights)}]\n"
     return text
 
 

@@ -29,6 +29,8 @@ class ChoiceRows:
     chosen: Mask
     offered: Mask
     features: Sequence[Label]
+    """As options such as `weights` call them."""
+    feature_names: Sequence[Label]
     values: NDArray[Any]
     locate: Locate
 
@@ -53,7 +55,13 @@ def instance_from_rows(rows: ChoiceRows, weights: Weights | None, name: str) -> 
     has_ties = best.sum() > len(best)
     policy = best if has_ties else best.argmax(axis=1)
     return LinearInstance(
-        features, policy, available=available, states=state_labels, actions=action_labels, name=name
+        features,
+        policy,
+        available=available,
+        states=state_labels,
+        actions=action_labels,
+        feature_names=rows.feature_names,
+        name=name,
     )
 
 

@@ -10,6 +10,7 @@ from teachopt.core.matrices import batches, dense
 from teachopt.formats.tables.cells import cell_labels
 from teachopt.formats.tables.choice_rows import instance_from_rows
 from teachopt.formats.tables.columns import Columns, TextColumns
+from teachopt.formats.tables.feature_headers import headers_of
 from teachopt.formats.tables.long import long_rows
 from teachopt.formats.tables.options import CHOICE_OPTIONS, ROLES, TableOptions, has_column
 from teachopt.formats.tables.table import Table, csv_text
@@ -60,7 +61,7 @@ def choices_text(instance: LinearInstance) -> str:
     offered = np.flatnonzero(instance.available)
 
     def rows() -> Iterator[list[object]]:
-        yield [*ROLES, *(f"x{column + 1}" for column in range(features.shape[1]))]
+        yield [*ROLES, *headers_of(instance.feature_names, features.shape[1])]
         for part in batches(len(offered), features.shape[1]):
             values = dense(features[offered[part]])
             if values.dtype == bool:

@@ -11,10 +11,8 @@ from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Indices
 from teachopt.formats.tables.choice_rows import ChoiceRows
 from teachopt.formats.tables.columns import Columns, common_type
+from teachopt.formats.tables.feature_headers import UNNAMED, names_of
 from teachopt.formats.tables.options import ROLES, TableOptions, find_column, has_column
-
-# A column without a name is empty, or the row number that pandas and R add.
-_UNNAMED = ("", "unnamed: 0")
 
 
 def long_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
@@ -24,12 +22,14 @@ def long_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
     else:
         offered = np.ones(columns.count, bool)
     values = _feature_values(columns, features, np.flatnonzero(offered), options)
+    headers = [columns.names[column] for column in features]
     return ChoiceRows(
         states=columns.labels(roles["state"]),
         actions=columns.labels(roles["action"]),
         chosen=columns.truths(roles["chosen"]) if options.weights is None else offered,
         offered=offered,
-        features=[columns.names[column] for column in features],
+        features=headers,
+        feature_names=names_of(headers),
         values=values,
         locate=columns.row_name,
     )
@@ -64,7 +64,7 @@ def _other_names(names: Sequence[Label], used: Collection[int]) -> list[Label]:
     others = [
         name
         for column, name in enumerate(names)
-        if column not in used and str(name).casefold() not in _UNNAMED
+        if column not in used and str(name).casefold() not in UNNAMED
     ]
     keys = [str(name).casefold() for name in others]
     for key in keys:

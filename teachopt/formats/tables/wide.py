@@ -50,9 +50,19 @@ def wide_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
         chosen=(chosen_action[:, None] == np.arange(width)).ravel(),
         offered=offered.ravel(),
         features=list(layout.features),
+        feature_names=[
+            _as_typed(stem, str(columns.names[min(by_action.values())]))
+            for stem, by_action in layout.features.items()
+        ],
         values=values[offered],
         locate=lambda row: columns.row_name(row // width),
     )
+
+
+def _as_typed(stem: str, header: str) -> str:
+    """The stem in the letter case that one of its columns gives it."""
+    ends = (end for size in range(len(header)) for end in (header[:size], header[-size:]))
+    return next((end for end in ends if end.casefold() == stem), stem)
 
 
 def _states(columns: Columns, options: TableOptions) -> Coded:

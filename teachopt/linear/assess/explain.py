@@ -116,6 +116,9 @@ def _reason(
         errs_in=tuple(errs_in),
         necessary=_is_necessary(menu, items, item, replacements, least_cost),
         replacements=menu.ids_of(replacements),
+        _is_episode=is_episode,
+        _state_labels=menu.problem.instance.states,
+        _feature_names=menu.problem.instance.feature_names,
     )
 
 
