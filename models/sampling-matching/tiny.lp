@@ -1,6 +1,6 @@
 \ sampling-matching. The optimum is the size of the largest witness.
 \ goal_objective_n1: objective
-\ v_uses_1: some witness has 1 examples or more
+\ v_uses_1: some witness has 1 example or more
 \ v_uses_2: some witness has 2 examples or more
 \ c_e_taught_0_: 1 has one witness
 \ v_match_0: teach 1 by {H}

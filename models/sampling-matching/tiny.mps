@@ -8,7 +8,7 @@
 * v_match_6: teach 3 by {H}
 * v_match_7: teach 3 by {T}
 * v_match_8: teach 3 by {H, T}
-* v_uses_1: some witness has 1 examples or more
+* v_uses_1: some witness has 1 example or more
 * v_uses_2: some witness has 2 examples or more
 * goal_objective_n1: objective
 * c_e_taught_0_: 1 has one witness

@@ -8,7 +8,7 @@
 * v_match_6: teach '{1,2}' by {1}
 * v_match_7: teach '{1,2}' by {2}
 * v_match_8: teach '{1,2}' by {1, 2}
-* v_uses_1: some witness has 1 examples or more
+* v_uses_1: some witness has 1 example or more
 * v_uses_2: some witness has 2 examples or more
 * goal_objective_n1: objective
 * c_e_taught_0_: '{}' has one witness

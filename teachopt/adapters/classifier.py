@@ -77,7 +77,7 @@ def _given_names(model: Any, X: Any, names: Iterable[object] | None) -> Sequence
     """Of the columns of `X`. An array has those that the model was fitted with."""
     if names is not None:
         is_texts = isinstance(X, list | tuple) and any(isinstance(row, str) for row in X)
-        shape = () if is_texts else np.shape(X)
+        shape: Sequence[int] = () if is_texts else np.shape(X)
         if len(shape) != 2:
             raise InputError("feature_names is for the columns of X, and X is not a table")
         return checked_names(names, shape[1])

@@ -11,6 +11,7 @@ from scipy import sparse
 from teachopt.adapters.mdp import Features, from_mdp
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
+from teachopt.core.wording import count_of
 from teachopt.problems.linear_instance import LinearInstance
 
 
@@ -42,7 +43,9 @@ def from_gymnasium(
     if start is None:
         start = getattr(inner, "initial_state_distrib", None)
     if start is not None and np.shape(start) != (count,):
-        raise InputError(f"start must be {count} probabilities, one for each state")
+        raise InputError(
+            f"start must be {count_of(count, 'probability', 'probabilities')}, one for each state"
+        )
     terminal = _end_states(outcomes, start)
     transitions = _transitions(outcomes, terminal)
     rewards = np.bincount(outcomes.row, outcomes.chance * outcomes.reward, outcomes.row_count)

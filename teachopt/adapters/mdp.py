@@ -21,6 +21,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, row_precision, table_precision
+from teachopt.core.wording import count_of
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.repair.ties import realizable_policy
 from teachopt.problems.linear_instance import (
@@ -317,7 +318,7 @@ def _tabulated(
         if vector.shape != (len(vectors[0]),):
             raise InputError(
                 f"features({states[place]}, {action}) has shape {vector.shape}; "
-                f"expected {len(vectors[0])} numbers, as for the first state"
+                f"expected {count_of(len(vectors[0]), 'number')}, as for the first state"
             )
     rows = numeric_array(vectors, "features")
     table = np.zeros((len(states), offered.shape[1], rows.shape[1]), rows.dtype)

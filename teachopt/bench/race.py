@@ -24,6 +24,7 @@ from teachopt.bench.scores import scores
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TeachoptError
 from teachopt.core.files import PathLike, as_path, write_text
+from teachopt.core.wording import by_number, count_of
 from teachopt.solvers.one_solve import own_plugin
 
 _TYPES = {
@@ -109,7 +110,11 @@ def benchmark(
     ]
     done = len(plan) - len(jobs)
     if progress and done:
-        print(f"{done} of {len(plan)} runs are already in {results}", file=sys.stderr)
+        print(
+            f"{done} of {count_of(len(plan), 'run')} "
+            f"{by_number(done, 'is', 'are')} already in {results}",
+            file=sys.stderr,
+        )
     wrong_before = {key for key, row in ledger.rows.items() if row.is_wrong} - set(plan)
     try:
         with closing(_as_they_finish(jobs, executor)) as finished:

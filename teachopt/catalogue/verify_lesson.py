@@ -11,6 +11,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
 from teachopt.core.precision import row_precision
 from teachopt.core.verdict import Verdict
+from teachopt.core.wording import by_number
 from teachopt.linear.lessons import constraints_for
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.constraints import Constraints, checked_constraints
@@ -41,7 +42,11 @@ def _naming_any_guess(instance: LinearInstance, verdict: Verdict) -> Verdict:
     guessed = row_precision(feature_rows(instance), None, instance.available).guessed
     if not guessed:
         return verdict
-    note = f"the features [{listed(guessed)}] were taken for rounded float32; see tolerance"
+    noun, verb = (
+        by_number(len(guessed), "feature", "features"),
+        by_number(len(guessed), "was", "were"),
+    )
+    note = f"the {noun} [{listed(guessed)}] {verb} taken for rounded float32; see tolerance"
     return replace(verdict, reason=f"{verdict.reason}; {note}")
 
 

@@ -27,6 +27,7 @@ from teachopt.checks.rules import MATCHING, check_rule, fault
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
 from teachopt.core.verdict import Verdict
+from teachopt.core.wording import by_number, count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Guesser, Number
 from teachopt.results.teacher import Teacher, read_witness
@@ -50,8 +51,9 @@ def check_witnesses(
     found = check_guesses(teacher, learner) if found is None else found
     if found is not None:
         return found
-    taught = f"{len(teacher.shown)} of the {len(teacher.concepts)} concepts"
-    return Verdict(True, f"the learner guesses {taught} from their witnesses")
+    taught = f"{len(teacher.shown)} of the {count_of(len(teacher.concepts), 'concept')}"
+    witnesses = by_number(len(teacher.shown), "its witness", "their witnesses")
+    return Verdict(True, f"the learner guesses {taught} from {witnesses}")
 
 
 def check_learner_result(learner: Guesser, result: Dimension) -> Verdict:

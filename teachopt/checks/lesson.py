@@ -17,6 +17,7 @@ from teachopt.checks.lessons.source import Source
 from teachopt.core.labels import listed
 from teachopt.core.status import ANSWERED, Status
 from teachopt.core.verdict import Verdict
+from teachopt.core.wording import by_number, count_of
 from teachopt.results.lesson import Lesson
 
 
@@ -73,9 +74,9 @@ def conditions_text(question: Question) -> str:
         ("forbidden states", constraints.forbidden or None),
     ):
         if states is not None:
-            conditions.append(f"the {name} [{listed(states)}]")
+            conditions.append(f"the {by_number(len(states), name[:-1], name)} [{listed(states)}]")
     if constraints.episodes is not None:
-        conditions.append(f"a choice of {len(constraints.episodes)} episodes")
+        conditions.append(f"a choice of {count_of(len(constraints.episodes), 'episode')}")
     if constraints.costs is not None:
         conditions.append("costs")
     if constraints.budget is not None:
@@ -169,5 +170,6 @@ class _Evidence:
 def _teaching_text(seen: Sequence[int], question: Question) -> str:
     targets, dropped = question.constraints.targets, set(question.dropped)
     counted = question.count - len(dropped) if targets is None else len({*targets, *seen} - dropped)
-    where = f", in the {counted} states that count" if counted < question.count else ""
+    states = count_of(counted, "state that counts", "states that count")
+    where = f", in the {states}" if counted < question.count else ""
     return f"every weight that fits the demonstrations plays the policy{where}"

@@ -6,6 +6,7 @@ from teachopt.checks.checker import Definition
 from teachopt.checks.claims import fault_in_form, not_rechecked, positions
 from teachopt.checks.searches import none_shattered
 from teachopt.core.verdict import Verdict
+from teachopt.core.wording import by_number, count_of
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Dimension
@@ -53,7 +54,9 @@ class ShatteringChecker:
         too_many = math.floor(min(result.upper_bound, len(concepts.domain))) + 1
         holds = none_shattered(concepts.matrix, too_many)
         if holds is False:
-            return Verdict(False, f"some {too_many} elements are shattered, so not {upper}")
+            return Verdict(
+                False, f"a set of {count_of(too_many, 'element')} is shattered, so not {upper}"
+            )
         above = f"a recount shows that {upper}" if holds else not_rechecked(upper, by_solver=False)
         proved = bool(holds) and result.value is not None
         return Verdict(True, f"the evidence shows that {lower}; {above}", proved=proved)
@@ -64,5 +67,7 @@ def _check_shattered(concepts: ConceptClass, elements: object) -> Verdict:
     columns = sorted(column for column, _ in shown)
     patterns = len({row.tobytes() for row in concepts.matrix[:, columns]})
     if patterns < 2 ** len(columns):
-        return Verdict(False, f"only {patterns} patterns occur on these {len(columns)} elements")
-    return Verdict(True, f"the elements are shattered, so vcd >= {len(columns)}")
+        occur = count_of(patterns, "pattern occurs", "patterns occur")
+        where = by_number(len(columns), "this element", f"these {len(columns)} elements")
+        return Verdict(False, f"only {occur} on {where}")
+    return Verdict(True, f"the set is shattered, so vcd >= {len(columns)}")

@@ -58,11 +58,8 @@ def frame_text(frame: "DataFrame") -> str:
         groups = {index: _chosen_and_some_others(rows) for index, rows in groups.items()}
         hidden = len(frame) - sum(map(len, groups.values()))
 
-    text = None
-    if len(header) <= first_feature + _MOST_FEATURES:
-        text = _table(header, list(groups.values()), first_feature)
-    if text is None or text_width(text) > PAGE_WIDTH:
-        text = _paragraphs(header, list(groups.values()), first_feature)
+    shown = list(groups.values())
+    text = _table(header, shown, first_feature) or _paragraphs(header, shown, first_feature)
     if hidden:
         text += f"... and {count_of(hidden, 'more action')} not chosen; --format csv has all\n"
     return text
@@ -78,19 +75,25 @@ def _chosen_and_some_others(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if row[_CHOSEN]] + others[:_MOST_ALTERNATIVES]
 
 
-def _table(header: Sequence[str], groups: Sequence[Sequence[Row]], first_feature: int) -> str:
-    """A state is named once, on the row of its first action."""
+def _table(
+    header: Sequence[str], groups: Sequence[Sequence[Row]], first_feature: int
+) -> str | None:
+    """None if it cannot fit the page. A state is named once, on the row of its first action."""
+    if len(header) > first_feature + _MOST_FEATURES:
+        return None
     lines = []
     for rows in groups:
         for place, row in enumerate(rows):
             state = [str(row[0]), row[1]] if place == 0 else ["", ""]
             chosen = ["yes" if cell else "" for cell in row[_CHOSEN:first_feature]]
             lines.append([*state, row[2], *chosen, *map(_rounded, row[first_feature:])])
-    return table_text(header, lines)
+    tables = (table_text(header, lines, stacked=stacked) for stacked in (False, True))
+    return next((text for text in tables if text_width(text) <= PAGE_WIDTH), None)
 
 
 def _paragraphs(header: Sequence[str], groups: Sequence[Sequence[Row]], first_feature: int) -> str:
     from teachopt.core.labels import printable
+    from teachopt.results.showing import state_text
 
     names = header[first_feature:]
     has_rivals = first_feature > _CHOSEN
@@ -98,7 +101,8 @@ def _paragraphs(header: Sequence[str], groups: Sequence[Sequence[Row]], first_fe
     text = "Features that are 0 are left out.\n" if omits_zeros else ""
     for rows in groups:
         index, state, action = rows[0][:_CHOSEN]
-        text += wrapped(f"index {index}, state {state}" + ("" if has_rivals else f" -> {action}"))
+        title = state_text(state, index)
+        text += wrapped(title if has_rivals else f"{title} -> {action}")
         for row in rows:
             terms = [
                 f"{printable(name)} = {_rounded(value)}"
@@ -110,19 +114,8 @@ def _paragraphs(header: Sequence[str], groups: Sequence[Sequence[Row]], first_fe
                 if has_rivals
                 else ""
             )
-            text += _filled(lead + (cut_short(terms, _MOST_FEATURES, ",\n") or "all 0"))
+            text += wrapped(f"  {lead}{cut_short(terms, _MOST_FEATURES) or 'all 0'}")
     return text
-
-
-def _filled(terms: str) -> str:
-    """Lines of whole terms, which come a line each."""
-    lines: list[str] = []
-    for term in terms.split("\n"):
-        if lines and text_width(f"{lines[-1]} {term}") <= PAGE_WIDTH:
-            lines[-1] += f" {term}"
-        else:
-            lines.append(("    " if lines else "  ") + term)
-    return "".join(map(wrapped, lines))
 
 
 def _rounded(value: object) -> object:

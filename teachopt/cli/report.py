@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -17,6 +19,7 @@ from teachopt.formats.tables.table import csv_text
 
 Row = Mapping[str, object]
 PAGE_WIDTH = 100
+_INDENT = " " * 4
 # So wide that no cell is ever wrapped.
 _CONSOLE_WIDTH = 10_000
 
@@ -36,9 +39,13 @@ def effort_columns(result: "to.Lesson | to.Dimension") -> Row:
 
 
 def table_text(
-    header: Sequence[str], rows: Iterable[Sequence[object]], width: int = _CONSOLE_WIDTH
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    width: int = _CONSOLE_WIDTH,
+    *,
+    stacked: bool = False,
 ) -> str:
-    """Cells are wrapped as far as it takes to fit the width."""
+    """Cells are wrapped as far as it takes to fit the width. A `stacked` header has a word a line."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -51,7 +58,8 @@ def table_text(
     for place, name in enumerate(header):
         is_numeric = all(isinstance(row[place], Real | None) for row in rows)
         justify: Literal["left", "right"] = "right" if is_numeric else "left"
-        table.add_column(Text(printable(name)), justify=justify, overflow="fold")
+        title = printable(name).replace(" ", "\n" if stacked else " ")
+        table.add_column(Text(title), justify=justify, overflow="fold")
     for row in rows:
         # Text, so that brackets in a label are not read as markup.
         table.add_row(*(Text("-" if cell is None else printable(cell)) for cell in row))
@@ -69,15 +77,18 @@ def text_width(text: str) -> int:
 
 
 def wrapped(line: str) -> str:
-    """A line of prose, broken to fit the page."""
+    """A line broken to fit the page: after a comma if that will do, and otherwise between words."""
     from teachopt.core.labels import printable
 
-    return (
-        textwrap.fill(
-            printable(line), PAGE_WIDTH, subsequent_indent="      ", break_on_hyphens=False
-        )
-        + "\n"
-    )
+    first, *items = re.split(r"(?<=,) ", printable(line))
+    lines = [first]
+    for item in items:
+        if text_width(f"{lines[-1]} {item}") <= PAGE_WIDTH:
+            lines[-1] += f" {item}"
+        else:
+            lines.append(_INDENT + item)
+    fill = partial(textwrap.fill, width=PAGE_WIDTH, subsequent_indent=_INDENT)
+    return "".join(f"{fill(part)}\n" for part in lines)
 
 
 def short_table(header: Sequence[str], rows: Sequence[Sequence[object]], remedy: str) -> str:

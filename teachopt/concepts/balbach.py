@@ -9,6 +9,7 @@ from teachopt.concepts.partial_teacher import with_partial_teacher
 from teachopt.concepts.samples import THOROUGH_STEPS
 from teachopt.concepts.splitting import fallback_samples
 from teachopt.concepts.stages import BY_MODEL, Stages
+from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 
 
@@ -24,9 +25,10 @@ def balbach(question: Question) -> Answer:
             stage = _whole_stage(stages, size, question.run.presolve)
             left = [row for row in stages.remaining_rows() if row not in stage]
             if left:
+                have = count_of(len(left), "concept still has", "concepts still have")
                 evidence = Evidence(
                     "stages",
-                    f"{len(left)} concepts still have a rival after every stage up to size {size}",
+                    f"{have} a rival after every stage up to size {size}",
                     question.labels(left),
                     rests_on_solver=stages.used_solver,
                 )

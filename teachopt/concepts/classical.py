@@ -16,6 +16,7 @@ from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import QUICK_STEPS, THOROUGH_STEPS, Finding, Samples
 from teachopt.concepts.splitting import fallback_samples
 from teachopt.core.bits import lowest
+from teachopt.core.wording import count_of
 from teachopt.results.dimension import Aggregate, Evidence
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each
@@ -175,7 +176,7 @@ def _summarize_smallest(question: Question, answer: Answer, bounds: dict[int, Fi
     answer.lower = min(int(found.lower) for found in bounds.values())
     answer.evidence = Evidence(
         "hard-subclass",
-        f"no concept is singled out by fewer than {answer.lower} examples",
+        f"no concept is singled out by fewer than {count_of(answer.lower, 'example')}",
         question.labels(range(len(question.matrix))),
         rests_on_solver=any(found.by_solver for found in bounds.values()),
     )
@@ -189,7 +190,8 @@ def _summarize_mean(question: Question, answer: Answer, bounds: dict[int, Findin
     answer.lower = Fraction(needed, count)
     answer.evidence = Evidence(
         "each-concept",
-        f"the {count} concepts need {needed} examples in all",
+        f"the {count_of(count, 'concept needs', 'concepts need')} "
+        f"{count_of(needed, 'example')} in all",
         rests_on_solver=any(found.by_solver for found in bounds.values()),
     )
 
@@ -199,7 +201,7 @@ def _summarize_largest(question: Question, answer: Answer, bounds: dict[int, Fin
     hardest = max(bounds, key=lambda row: (bounds[row].lower, not bounds[row].by_solver))
     found = bounds[hardest]
     labels = question.labels([hardest])
-    summary = f"no {found.lower - 1} examples single out {labels[0]!r}"
+    summary = f"it takes at least {count_of(found.lower, 'example')} to single out {labels[0]!r}"
     evidence = Evidence("hard-concept", summary, labels, rests_on_solver=found.by_solver)
     answer.raise_bound(found.lower, evidence)
 

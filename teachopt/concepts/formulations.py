@@ -13,6 +13,7 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices
+from teachopt.core.wording import count_of
 from teachopt.models import concepts as models
 from teachopt.models import cover, matching
 from teachopt.models.origin import with_source
@@ -167,7 +168,7 @@ def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -
             len(labels), edges.concept, witness_ids, edges.sizes, exclusive=exclusive
         ),
         match=lambda edge: f"teach {labels[edges.concept[edge]]!r} by {text(edge)}",
-        uses=lambda size: f"some witness has {size} examples or more",
+        uses=lambda size: f"some witness has {count_of(size, 'example')} or more",
         taught=lambda concept: f"{labels[concept]!r} has one witness",
         distinct=lambda witness: f"at most one concept takes {text(first_edge[witness])}",
     )

@@ -12,6 +12,7 @@ from teachopt.concepts.partial_teacher import with_partial_teacher
 from teachopt.concepts.samples import QUICK_STEPS, THOROUGH_STEPS
 from teachopt.concepts.splitting import tree_teacher
 from teachopt.concepts.stages import BY_MODEL, Stages
+from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 
 
@@ -65,7 +66,8 @@ def _hard_subclass(question: Question, stages: Stages) -> tuple[int, Evidence]:
     size = int(min(found.lower for found in refutations))
     return size, Evidence(
         "hard-subclass",
-        f"among {len(refutations)} concepts, none is singled out by {size - 1} examples",
+        f"among {count_of(len(refutations), 'concept')}, "
+        f"none is singled out by {count_of(size - 1, 'example')}",
         question.labels(stages.remaining_rows()),
         rests_on_solver=any(found.by_solver for found in refutations),
     )

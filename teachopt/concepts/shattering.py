@@ -10,7 +10,9 @@ import numpy as np
 
 from teachopt.concepts.answer import Answer, Question, Sample
 from teachopt.core.bits import row_bits
+from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices, Mask, distinct_rows
+from teachopt.core.wording import MOST_LISTED
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
@@ -41,7 +43,7 @@ def shattering_evidence(concepts: ConceptClass, columns: list[int]) -> Evidence:
     if not columns:
         return Evidence("shattered-set", "the empty set is shattered")
     elements = tuple(concepts.domain[column] for column in columns)
-    summary = f"all {2 ** len(columns)} patterns occur on {', '.join(map(repr, elements))}"
+    summary = f"all {2 ** len(columns)} patterns occur on {listed(elements, MOST_LISTED)}"
     return Evidence("shattered-set", summary, elements=elements)
 
 

@@ -27,6 +27,7 @@ from teachopt.core.labels import listed
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.precision import row_precision
 from teachopt.core.status import Status
+from teachopt.core.wording import by_number
 from teachopt.results.extreme_rays import ExtremeRays
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -111,7 +112,10 @@ def extreme_rays(
 
     def conflict(cancelling: Indices) -> NotRealizableError:
         found = np.sort(rows[cancelling]).tolist()
-        error = NotRealizableError(f"the cone holds a line: rows {listed(found)} cancel", found)
+        cause = by_number(
+            len(found), f"row {listed(found)} is zero", f"rows {listed(found)} cancel"
+        )
+        error = NotRealizableError(f"the cone holds a line: {cause}", found)
         note = precision_note(precision, lambda second: is_realizable(as_given(), second), run)
         return with_note(error, note)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_NESTING, require_within
+from teachopt.core.wording import count_of
 
 Label = Hashable
 
@@ -66,7 +67,7 @@ def checked_labels(
     else:
         raise InputError(f"{name} must be a list of labels; got {labels!r}")
     if count is not None and len(checked) != count:
-        raise InputError(f"{name}: expected {count} labels, got {len(checked)}")
+        raise InputError(f"{name}: expected {count_of(count, 'label')}, got {len(checked)}")
     return checked
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Mask
+from teachopt.core.wording import count_of
 from teachopt.formats.tables.cells import cell_labels
 from teachopt.formats.tables.grid import distinct_names
 from teachopt.formats.tables.options import TableOptions
@@ -39,7 +40,8 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     expected = count + width + row_count
     if len(body) != expected:
         raise InputError(
-            f"{count} objects and {width} attributes need {expected} lines after line "
+            f"{count_of(count, 'object')} and {count_of(width, 'attribute')} need "
+            f"{count_of(expected, 'line')} after line "
             f"{lines[start + 1].number}, and the file has {len(body)}; is it cut, or a name blank?"
         )
     has_name = start == 2
@@ -77,7 +79,8 @@ def _crosses(rows: list[_Line], count: int, width: int) -> Mask:
             )
         if len(row) != width:
             raise InputError(
-                f"line {number} has {len(row)} cells, and there are {width} attributes"
+                f"line {number} has {count_of(len(row), 'cell')}, "
+                f"for {count_of(width, 'attribute')}"
             )
     cells = np.frombuffer("".join(row.text for row in rows).encode(), np.uint8)
     return np.asarray(cells.reshape(count, width) != ord("."))

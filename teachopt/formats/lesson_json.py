@@ -13,6 +13,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label
 from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
+from teachopt.core.wording import count_of
 from teachopt.formats.documents import Document, well_formed
 from teachopt.formats.sparse_parts import sparse_from
 from teachopt.problems.constraints import Constraints, checked_constraints
@@ -74,7 +75,9 @@ def lesson_from(document: Document, name: str) -> Lesson:
             certificate=None if certificate is None else _certificate(certificate, document),
         )
         if whole_number(document.get("size", lesson.size), "size") != lesson.size:
-            raise InputError(f"size is {document['size']}, and there are {lesson.size} states")
+            raise InputError(
+                f"size is {document['size']}, and it lists {count_of(lesson.size, 'state')}"
+            )
         return with_rays(lesson, _rays(document["rays"], _width(document)))
 
 
@@ -199,7 +202,10 @@ def _certificate(value: object, document: Document) -> Certificate:
     weights = np.array(rows, float).reshape(len(rows), width)
     prices = _list_of(_amount)(stored["prices"], "the certificate's prices")
     if len(prices) != len(weights):
-        raise InputError(f"the certificate has {len(weights)} weights and {len(prices)} prices")
+        raise InputError(
+            f"the certificate has {count_of(len(weights), 'weight')} "
+            f"and {count_of(len(prices), 'price')}"
+        )
     if not np.isfinite(weights).all():
         raise InputError("the certificate's weights must be finite")
     return Certificate(weights, np.array(prices, float))
@@ -209,7 +215,9 @@ def _vectors(value: object, width: int, name: str) -> list[list[float]]:
     rows = _list(value, name)
     for row in rows:
         if not isinstance(row, list) or len(row) != width:
-            raise InputError(f"features is {width}, so each of {name} must list {width} numbers")
+            raise InputError(
+                f"features is {width}, so each of {name} must list {count_of(width, 'number')}"
+            )
         if not {int, float}.issuperset(map(type, row)):
             raise InputError(f"{name} must hold only numbers")
     return rows

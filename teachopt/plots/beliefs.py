@@ -8,6 +8,7 @@ import numpy as np
 import teachopt as to
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Floats
+from teachopt.core.wording import by_number
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -68,5 +69,6 @@ def _draw_lines(ax: Axes, table: Floats, concepts: Sequence[Label]) -> Legend:
         legend.append((line, short(concepts[row])))
     if len(others):
         (line,) = ax.plot(table[others].max(axis=0), color=GRAY, linestyle="--")
-        legend.append((line, f"the best of {len(others):,} others"))
+        label = by_number(len(others), "the other one", f"the best of {len(others):,} others")
+        legend.append((line, label))
     return legend

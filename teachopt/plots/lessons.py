@@ -5,6 +5,7 @@ import numpy as np
 import teachopt as to
 from teachopt.cones.cone import Cone
 from teachopt.core.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
+from teachopt.core.wording import by_number
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -51,7 +52,8 @@ def coverage(instance: LinearInstance, lesson: LessonOrStates, *, ax: "Axes | No
     margin = 0.5 + len(rays) / 100
     last_column = max(len(rays) - 1, 0)
     ax.set_xlim(-margin, last_column + margin)
-    covered = f"{shown_rays:,} of {len(rays):,} extreme rays shown"
+    noun = by_number(len(rays), "ray", "rays")
+    covered = f"{shown_rays:,} of {len(rays):,} extreme {noun} shown"
     set_title(ax, f"{short(instance.name)}  {covered}".strip())
     add_legend(ax, legend, 3)
     return ax

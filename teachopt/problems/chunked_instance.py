@@ -16,6 +16,7 @@ from teachopt.core.files import PathLike
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices
 from teachopt.core.precision import Precision, inherited_precision, row_precision
+from teachopt.core.wording import count_of
 from teachopt.problems.feature_names import checked_names
 from teachopt.problems.linear_instance import (
     LinearInstance,
@@ -84,7 +85,9 @@ class ChunkedInstance:
             raise InputError(f"features must have shape (states, actions, d); got shape {shape}")
         count, action_count, feature_count = shape
         if any(array.shape[:1] != (count,) for array in arrays):
-            raise InputError(f"policy and available need a row for each of the {count} states")
+            raise InputError(
+                f"policy and available need {count_of(count, 'row')}, one for each state"
+            )
         names = checked_names(feature_names, feature_count)
         step = max(1, CHUNK_CELLS // (action_count * feature_count))
         chunks = []
@@ -119,7 +122,9 @@ def loaded_chunk(chunk: Chunk, start: int, size: int) -> LinearInstance:
     except InputError as error:
         raise InputError(f"in the chunk that starts at state {start}: {error}") from error
     if not isinstance(built, LinearInstance) or len(built.states) != size:
-        raise InputError(f"the chunk at state {start} should be a LinearInstance of {size} states")
+        raise InputError(
+            f"the chunk at state {start} should be a LinearInstance of {count_of(size, 'state')}"
+        )
     return built
 
 

@@ -61,7 +61,7 @@ def labels_and_classes(source: Any, X: Any, count: int) -> tuple[list[Label], li
         raise InputError(f"the model cannot predict on X: {reason}") from error
     if np.shape(predicted) != (count,):
         raise InputError(
-            f"expected one label for each of the {count} rows; got shape {np.shape(predicted)}"
+            f"expected one label for each row, and X has {count}; got shape {np.shape(predicted)}"
         )
     labels = list(map(as_label, predicted))
     missing = [row for row, label in enumerate(labels) if is_missing(label)]

@@ -10,6 +10,7 @@ from teachopt.core.arguments import state_indices, visited_states, whole_number
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_FLOAT
+from teachopt.core.wording import count_of
 
 States = tuple[int, ...]
 
@@ -89,7 +90,7 @@ def checked_costs(costs: object, count: int) -> tuple[float, ...]:
     values = given.astype(float)
     if values.shape != (count,):
         raise InputError(
-            f"costs needs one number for each of the {count} states; got shape {values.shape}"
+            f"costs needs {count_of(count, 'number')}, one for each state; got shape {values.shape}"
         )
     valid = (values >= 0) & (values < MAX_FLOAT)
     if not valid.all():

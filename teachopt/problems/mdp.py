@@ -12,6 +12,7 @@ from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import read_only
 from teachopt.core.matrices import Floats, Matrix
+from teachopt.core.wording import count_of
 
 ROW_SUM_ERROR = 1e-5
 """How far from 1 a row of probabilities may sum. A tuning value, with room for float32."""
@@ -101,7 +102,8 @@ class Mdp:
         )
         if not is_valid:
             raise InputError(
-                f"policy must be {count} action indices, or weights of shape {(count, actions)}"
+                f"policy must be {count_of(count, 'action index', 'action indices')}, "
+                f"or weights of shape {(count, actions)}"
             )
         state, action = np.nonzero(weights)
         shares = weights[state, action] / weights.sum(axis=1)[state]
@@ -125,7 +127,8 @@ def _start_distribution(weights: Floats, count: int) -> Floats:
     is_valid = weights.shape == (count,) and (weights >= 0).all() and 0 < weights.sum() < np.inf
     if not is_valid:
         raise InputError(
-            f"start must be {count} probabilities, some on a state that is not terminal"
+            f"start must be {count_of(count, 'probability', 'probabilities')}, "
+            f"some on a state that is not terminal"
         )
     total = weights.sum()
     return weights if abs(total - 1) < _START_SUM_ERROR else weights / total

@@ -47,7 +47,8 @@ def dropped_text(dropped: Dropped) -> str:
     proof = "proved fewest"
     if dropped.lower_bound < len(dropped.states):
         proof = f"not proved fewest; at least {dropped.lower_bound} must go"
-    return f"States set aside: {len(dropped.states)} ({proof}): {listed(dropped.labels, _LISTED_STATES)}"
+    labels = listed(dropped.labels, _LISTED_STATES)
+    return f"States set aside: {len(dropped.states)} ({proof}): {labels}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

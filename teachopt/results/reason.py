@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from teachopt.core.display import Display, Displayed
 from teachopt.core.labels import Label, jsonable, listed
 from teachopt.core.wording import by_number
+from teachopt.results.showing import state_text
 from teachopt.results.weights import weights_text
 
 _MOST_NAMED = 4
@@ -56,7 +57,7 @@ class Reason(Displayed):
         else:
             rows.append(("without it, a learner errs in", self._states_text(self.errs_in)))
             rows.append(("with the weights", weights_text(self.weights, self._feature_names)))
-        state = f"State {self.label!r} (index {self.index})"
+        state = state_text(self.label, self.index)
         return Display(f"Episode {self.index}" if self._is_episode else state, rows=rows)
 
     def _replacements_text(self) -> str:

@@ -35,6 +35,10 @@ def printed_demonstrations(lesson: "Lesson") -> dict[int, tuple[Label, Label]]:
     }
 
 
+def state_text(label: Label, index: int) -> str:
+    return f"State {index}" if label == index else f"State {label!r} (index {index})"
+
+
 def size_text(lesson: "Lesson") -> str:
     if not lesson.episodes:
         return f"size {lesson.size}"

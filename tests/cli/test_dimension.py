@@ -6,7 +6,8 @@ from teachopt.catalogue.measures import PROFILE
 
 def test_the_whole_profile_is_one_table(cli):
     code, out, err = cli("dimension", "powerset:4")
-    values = {line.split()[1]: line.split()[4] for line in out.splitlines()[2:]}
+    rows = [line.split() for line in out.splitlines()[3:] if not line.startswith(" ")]
+    values = {row[0]: row[2] for row in rows}
     assert (code, err, tuple(values)) == (0, "", PROFILE)
     assert (values["nctd"], values["td+"], values["lbtd++"]) == ("2", "inf", "3")
 

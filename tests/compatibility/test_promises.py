@@ -55,6 +55,15 @@ def test_an_instance_with_its_mdp(suffix):
     assert (found.name, value) == ("diamonds:2", pytest.approx(-(8 + 16 * 1.9) / 24))
 
 
+@pytest.mark.parametrize("name", ["named-trips-2.json", "named-trips-1.npz", "named-trips-1.csv"])
+def test_feature_names(name):
+    found = to.read(STORED / name)
+    assert (found.features.tolist(), found.feature_names) == (
+        TRIPS.features.tolist(),
+        ("=price", "state"),
+    )
+
+
 def test_sparse_features():
     found = to.read(STORED / "sparse-1.json")
     assert found.features.toarray().tolist() == TRIPS.features.reshape(6, 2).tolist()

@@ -10,6 +10,7 @@ from teachopt.checks.lessons.part import Part
 from teachopt.checks.lessons.question import FalseClaimError, Question, require
 from teachopt.core.matrices import Mask
 from teachopt.core.status import Status
+from teachopt.core.wording import count_of
 from teachopt.results.lesson import Lesson
 
 # A share in the curve is one division, and survives being written with 15 digits.
@@ -19,7 +20,7 @@ _SHARE_PRECISION = 1e-14
 def claimed_determined(lesson: Lesson, question: Question) -> Mask:
     determined = lesson.determined
     if determined is None or determined.shape != (question.count,):
-        raise FalseClaimError(f"it must say which of the {question.count} states it determines")
+        raise FalseClaimError(f"it must say which states it determines, out of {question.count}")
     return determined
 
 
@@ -46,7 +47,7 @@ def _require_curve(whole: Part, lesson: Lesson, question: Question, budget: int)
     curve, order = lesson.curve, lesson.order or ()
     length = min(budget, question.count)
     if curve is None or len(curve) != length:
-        raise FalseClaimError(f"its curve should have {length} entries")
+        raise FalseClaimError(f"its curve should have {count_of(length, 'entry', 'entries')}")
     targets = question.is_target(whole.ids)
     total = int(targets.sum())
     # Going backwards, only the states that are still determined need another look.
@@ -63,7 +64,8 @@ def _require_curve(whole: Part, lesson: Lesson, question: Question, budget: int)
                 least = int(whole.determined(seen, determined, STRICTNESS).sum())
         require(
             _is_share(share, least, most, total),
-            f"entry {size} of its curve is {share}, where it determines {most} of {total} targets",
+            f"entry {size} of its curve is {share}, "
+            f"where it determines {most} of {count_of(total, 'target')}",
         )
 
 
@@ -81,11 +83,13 @@ def _check_most_determined(
     score, total, most = int(determined[targets].sum()), int(targets.sum()), lesson.most_determined
     if most is None or not score <= most <= total:
         raise FalseClaimError(
-            f"it determines {score} of {total} targets, so most_determined cannot be {most}"
+            f"it determines {score} of {count_of(total, 'target')}, "
+            f"so most_determined cannot be {most}"
         )
     require(
         lesson.status != Status.OPTIMAL or score == most,
-        f"it is called optimal, yet it determines {score} targets and its bound is {most}",
+        f"it is called optimal, yet it determines {count_of(score, 'target')} "
+        f"and its bound is {most}",
     )
     if score == total or budget == 0:
         return Standing(proved=True)
@@ -96,7 +100,7 @@ def _check_most_determined(
     reachable = score + min(budget - lesson.size, showable)
     require(
         reachable <= most or question.constraints.constraints,
-        f"it says that no choice determines more than {most} targets, "
+        f"it says that no choice determines more than {count_of(most, 'target')}, "
         f"yet the rest of its budget would bring it to {reachable}",
     )
     return Standing(False, f"that no choice determines more than {most} is a search's word")

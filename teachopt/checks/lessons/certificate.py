@@ -26,6 +26,7 @@ from teachopt.core.matrices import (
     batches,
     distinct_rows,
 )
+from teachopt.core.wording import count_of
 from teachopt.results.certificate import Certificate
 
 # Tuning: how many products of a difference and a weight are in memory at once.
@@ -40,7 +41,10 @@ class CertificateCheck:
         has_shape = prices.ndim == 1 and (
             weights.shape == (len(prices), width) or weights.size == len(prices) == 0
         )
-        require(has_shape, f"its certificate needs a weight of {width} numbers for each price")
+        require(
+            has_shape,
+            f"its certificate needs a weight of {count_of(width, 'number')} for each price",
+        )
         require(np.isfinite(weights).all(), "a weight of its certificate is not finite")
         require((prices >= 0).all(), "a price of its certificate is negative, or not a number")
         require(

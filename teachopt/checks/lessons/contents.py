@@ -10,6 +10,7 @@ from teachopt.checks.lessons.question import FalseClaimError, Question, require
 from teachopt.core.costs import COST_PRECISION, are_whole, total_cost
 from teachopt.core.labels import Label, are_same_actions, is_same_label, listed
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
+from teachopt.core.wording import count_of
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import best_actions
 from teachopt.results.lesson import Lesson
@@ -22,7 +23,7 @@ def require_allowed(part: Part, states: Sequence[int], constraints: Constraints)
         raise FalseClaimError(f"it shows the forbidden {listed(part.labels(banned))}")
     if constraints.budget is not None and len(added) > constraints.budget:
         raise FalseClaimError(
-            f"it shows {len(added)} states, and the budget is {constraints.budget}"
+            f"it shows {count_of(len(added), 'state')}, and the budget is {constraints.budget}"
         )
     if constraints.episodes is not None:
         seen = (added | set(constraints.shown)) - set(constraints.forbidden)
@@ -52,7 +53,10 @@ def cost_of(items: Sequence[int], question: Question) -> float:
 
 
 def require_labels(part: Part, states: Sequence[int], claimed: Sequence[Label], what: str) -> None:
-    require(len(claimed) == len(states), f"it has {len(claimed)} {what} for {len(states)} states")
+    require(
+        len(claimed) == len(states),
+        f"its {what} number {len(claimed)}, for {count_of(len(states), 'state')}",
+    )
     for state, name, label in zip(states, claimed, part.labels(states), strict=True):
         require(is_same_label(name, label), f"it calls state {state} {name!r}, which is {label!r}")
 

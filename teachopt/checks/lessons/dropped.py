@@ -7,6 +7,7 @@ from teachopt.checks.lessons.contents import require_labels
 from teachopt.checks.lessons.part import Part
 from teachopt.checks.lessons.question import FalseClaimError, require
 from teachopt.core.labels import listed
+from teachopt.core.wording import count_of
 from teachopt.results.lesson import Dropped
 
 # Tuning values, which bound the effort: how many dropped states are put back one at a time, and
@@ -22,7 +23,8 @@ def check_dropped(whole: Part, dropped: Dropped) -> Standing:
     require(len(set(states)) == len(states), "it drops a state twice")
     require_labels(whole, states, dropped.labels, "labels of dropped states")
     require(
-        0 <= bound <= len(states), f"it drops {len(states)} states, and says that {bound} must go"
+        0 <= bound <= len(states),
+        f"it drops {count_of(len(states), 'state')}, and says that {bound} must go",
     )
     kept = ~whole.mask(states)
     if (conflict := whole.conflict_in(kept)) is not None:
@@ -39,7 +41,9 @@ def check_dropped(whole: Part, dropped: Dropped) -> Standing:
                 f"it need not drop state {whole.instance.states[state]!r}",
             )
     return Standing(
-        False, f"arithmetic proves that {reached} states must go, and {bound} is a search's word"
+        False,
+        f"arithmetic proves that {count_of(reached, 'state')} must go, "
+        f"and {bound} is a search's word",
     )
 
 
@@ -64,7 +68,10 @@ class _Conflicts:
                 suffices = self._can_finish(unfittable, size)
             except _OutOfEffortError:
                 return size
-            require(not suffices, f"it says that {claimed} states must go, and {size} would do")
+            require(
+                not suffices,
+                f"it says that {count_of(claimed, 'state')} must go, and {size} would do",
+            )
         return claimed
 
     def _can_finish(self, gone: frozenset[int], size: int) -> bool:

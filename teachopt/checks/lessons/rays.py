@@ -26,6 +26,7 @@ from teachopt.core.matrices import (
     row_max,
     take_rows,
 )
+from teachopt.core.wording import count_of
 from teachopt.results.lesson import Lesson, stored_rays
 
 # Tuning values. Being extreme takes a linear program for each ray, so it is checked for this many.
@@ -42,10 +43,15 @@ class RayCheck:
         self._rays = stored_rays(lesson)
         count, features = self._rays.shape
         is_absent = count == features == 0
-        require(features == width or is_absent, f"its rays have {features} features, not {width}")
+        require(
+            features == width or is_absent,
+            f"its rays have {count_of(features, 'feature')}, not {width}",
+        )
         require((abs(entries(self._rays)) <= 2 * MAX_FLOAT).all(), "a ray is out of range")
         counted = lesson.stats.get("rays", count)
-        require(counted == count, f"it lists {count} rays, and its stats count {counted}")
+        require(
+            counted == count, f"it lists {count_of(count, 'ray')}, and its stats count {counted}"
+        )
         self._is_found = np.zeros(count, bool)
         self._pieces: list[Piece] = []
 

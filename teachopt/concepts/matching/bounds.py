@@ -5,6 +5,7 @@ import numpy as np
 from teachopt.concepts.answer import TRIVIAL, Question
 from teachopt.concepts.matching.witnesses import count_up_to
 from teachopt.core.matrices import Indices
+from teachopt.core.wording import count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 
@@ -24,7 +25,8 @@ def counting_bound(question: Question) -> tuple[int, Evidence]:
         if size > best:
             shared = count_up_to(examples, least, size - 1, multisets)
             summary = (
-                f"{count} concepts share at most {shared} witnesses of size {size - 1} or less"
+                f"{count_of(count, 'concept has', 'concepts share')} at most "
+                f"{count_of(shared, 'witness', 'witnesses')} of size {size - 1} or less"
             )
             labels = question.labels(np.sort(smallest_first[:count]))
             best, evidence = size, Evidence("hall-violator", summary, labels)

@@ -18,6 +18,7 @@ from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices, distinct_rows
+from teachopt.core.wording import count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
@@ -86,13 +87,13 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
         violator = repeats.including_repeats(blocking)
         if len(violator) == 0:
             break
-        shared = int(np.isin(matched.concept, blocking).sum())
+        shared = count_of(int(np.isin(matched.concept, blocking).sum()), "witness", "witnesses")
         if witnesses.exhausted(violator, size):
             remedy = f"; {MERGE_REMEDY}" if len(violator) > len(blocking) else ""
-            evidence = _hall_violator(question, violator, f"{shared} witnesses in all", remedy)
+            evidence = _hall_violator(question, violator, f"{shared} in all", remedy)
             answer.raise_bound(math.inf, evidence)
             break
-        evidence = _hall_violator(question, violator, f"{shared} witnesses of size {size} or less")
+        evidence = _hall_violator(question, violator, f"{shared} of size {size} or less")
         size += 1
         answer.raise_bound(size, evidence)
     samples = repeats.shared_out(matched).samples(question.matrix.shape[1])
@@ -102,7 +103,8 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
 
 def _hall_violator(question: Question, rows: Indices, shared: str, remedy: str = "") -> Evidence:
     labels = question.labels(rows)
-    summary = f"{len(rows)} concepts share {shared}: {listed(labels, 4)}{remedy}"
+    concepts = count_of(len(rows), "concept has", "concepts share")
+    summary = f"{concepts} {shared}: {listed(labels, 4)}{remedy}"
     return Evidence("hall-violator", summary, labels)
 
 

@@ -11,6 +11,7 @@ from teachopt.concepts.matching.bounds import counting_bound
 from teachopt.concepts.samples import THOROUGH_STEPS, Samples
 from teachopt.core.bits import members, row_bits
 from teachopt.core.matrices import Indices
+from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 
 
@@ -47,7 +48,8 @@ def _by_dense_subclass(question: Question, answer: Answer) -> None:
         question.run.check()
         inside = int(np.isin(edges, dense).all(axis=1).sum())
         summary = (
-            f"{len(dense)} concepts form {inside} pairs that differ in one element, "
+            f"{len(dense)} concepts form "
+            f"{count_of(inside, 'pair that differs', 'pairs that differ')} in one element, "
             "and each such pair needs its own example"
         )
         evidence = Evidence("dense-subclass", summary, question.labels(dense))
@@ -102,6 +104,7 @@ def _by_subconcepts(question: Question, answer: Answer) -> None:
                 break
             labels = question.labels([concept, *members(found.core)])
             summary = (
-                f"no {found.lower - 1} elements tell {labels[0]!r} from the concepts inside it"
+                f"it takes at least {count_of(found.lower, 'element')} to tell {labels[0]!r} "
+                "from the concepts inside it"
             )
             answer.raise_bound(found.lower, Evidence("subconcepts", summary, labels))

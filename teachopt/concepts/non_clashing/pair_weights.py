@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from teachopt.concepts.answer import Answer, Question
 from teachopt.core.matrices import Floats
+from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 
 # Tuning values. A round takes time in proportion to the square of the class.
@@ -130,7 +131,7 @@ def _evidence(question: Question, whole: Floats, total: int, load: int) -> Evide
     weights = whole[ones, others].astype(int).tolist()
     pairs = tuple(zip(question.labels(ones), question.labels(others), weights, strict=True))
     summary = (
-        f"{len(pairs)} pairs weigh {total} in all, and one example a concept "
-        f"separates at most {load} of that"
+        f"{count_of(len(pairs), 'pair weighs', 'pairs weigh')} {total} in all, "
+        f"and one example a concept separates at most {load} of that"
     )
     return Evidence("weighted-pairs", summary, pairs=pairs)

@@ -11,6 +11,7 @@ from itertools import islice
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import spreadsheet_safe
+from teachopt.core.wording import count_of
 
 # A comma also marks decimals and thousands, so it is the last resort among equals.
 _DELIMITERS = ("\t", ";", "|", ",", " ")
@@ -41,7 +42,9 @@ class Table:
         """The first `width` columns. Any cell past them must be blank."""
         for row, line in zip(self.rows, self.lines, strict=True):
             if len(row) < width or (len(row) > width and any(row[width:])):
-                raise InputError(f"line {line} has {len(row)} cells, and the others have {width}")
+                raise InputError(
+                    f"line {line} has {count_of(len(row), 'cell')}, and the others have {width}"
+                )
         return list(islice(zip(*self.rows, strict=False), width))
 
 

@@ -9,6 +9,7 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.verdict import Verdict
+from teachopt.core.wording import count_of
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner, numbered
 from teachopt.probabilistic.distributions.numbered import Key, key_of
 from teachopt.probabilistic.distributions.numbers import Probability, same
@@ -112,4 +113,4 @@ def _setback(
 
 
 def _scope(max_size: int | None) -> str:
-    return "" if max_size is None else f", up to {max_size} examples"
+    return "" if max_size is None else f", up to {count_of(max_size, 'example')}"

@@ -11,6 +11,7 @@ from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
+from teachopt.core.wording import count_of
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner, numbered
 from teachopt.probabilistic.distributions.numbered import NumberedDistribution
 from teachopt.probabilistic.distributions.sampling import SamplingDistribution
@@ -147,7 +148,9 @@ class _Search:
             if self._run.stopped:
                 answer.untaught[concept] = STOPPED_EARLY
             else:
-                answer.untaught[concept] = f"not within {self.least[concept] - 1} examples"
+                answer.untaught[concept] = (
+                    f"not within {count_of(self.least[concept] - 1, 'example')}"
+                )
         for concept, why in self.never.items():
             answer.untaught[concept] = f"never: {why}"
             labels = question.labels([concept])
@@ -156,7 +159,7 @@ class _Search:
         hardest = int(np.argmax(self.least))
         least = self.least[hardest]
         labels = question.labels([hardest])
-        summary = f"no {least - 1} examples or fewer make {labels[0]!r} the guess"
+        summary = f"it takes at least {count_of(least, 'example')} to make {labels[0]!r} the guess"
         by_solver = hardest in self.by_solver
         answer.raise_bound(least, Evidence("search", summary, labels, (), by_solver))
         return answer
