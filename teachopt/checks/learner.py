@@ -124,7 +124,7 @@ def _floors(teacher: Teacher, result: Dimension) -> Floors:
     for row, why in zip(rows, result.untaught.values(), strict=True):
         if why.startswith("never"):
             floors[row] = math.inf
-        elif within := re.fullmatch(r"not within (\d{1,100}) examples", why):
+        elif within := re.fullmatch(r"not within (\d{1,100}) examples?", why):
             floors[row] = int(within[1]) + 1
         elif not why.startswith("the search stopped"):
             raise InputError(f'a reason in untaught is "never" or "not within"; got {why!r:.60}')

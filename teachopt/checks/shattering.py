@@ -54,9 +54,8 @@ class ShatteringChecker:
         too_many = math.floor(min(result.upper_bound, len(concepts.domain))) + 1
         holds = none_shattered(concepts.matrix, too_many)
         if holds is False:
-            return Verdict(
-                False, f"a set of {count_of(too_many, 'element')} is shattered, so not {upper}"
-            )
+            some = by_number(too_many, "element is", f"{too_many} elements are")
+            return Verdict(False, f"some {some} shattered, so not {upper}")
         above = f"a recount shows that {upper}" if holds else not_rechecked(upper, by_solver=False)
         proved = bool(holds) and result.value is not None
         return Verdict(True, f"the evidence shows that {lower}; {above}", proved=proved)

@@ -45,7 +45,7 @@ def table_text(
     *,
     stacked: bool = False,
 ) -> str:
-    """Cells are wrapped as far as it takes to fit the width. A `stacked` header has a word a line."""
+    """Cells are wrapped to fit the width. A `stacked` header has a word a line."""
     from rich import box
     from rich.console import Console
     from rich.table import Table

@@ -140,7 +140,7 @@ def test_dropped_states():
     lesson = to.teach(instance, on_conflict="drop", shown=[0], tolerance=1e-9)
     verdict = to.verify(instance, lesson)
     assert verdict.proved
-    assert "tolerance 1e-09 and the dropped states [2] and the shown states [0]" in verdict.reason
+    assert "tolerance 1e-09 and the dropped state [2] and the shown state [0]" in verdict.reason
     assert to.verify(instance, replace(lesson, dropped=Dropped((1, 2), (1, 2), 1)))
     assert not to.verify(instance, replace(lesson, dropped=Dropped((1, 2), (1, 2), 2)))
     everything = Dropped((0, 1, 2, 3), (0, 1, 2, 3), 1)

@@ -70,7 +70,7 @@ def test_a_long_recount_is_left_to_the_search(measure, monkeypatch):
 def test_stages_list_the_concepts_that_they_count():
     """The empty concept alone is left once each singleton has shown its element."""
     evidence = to.dimension(to.families.singletons(3, empty=True), "btd").evidence
-    assert evidence.summary.startswith(f"{len(evidence.concepts)} concepts")
+    assert evidence.summary.startswith(f"{len(evidence.concepts)} concept")
     assert len(evidence.concepts) == 1
 
 

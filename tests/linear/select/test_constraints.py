@@ -204,7 +204,7 @@ def test_the_exported_budget_model(tmp_path, solver):
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
-        ({"costs": [1, 2]}, "each of the 3 states"),
+        ({"costs": [1, 2]}, "3 numbers, one for each state"),
         ({"costs": [1, -2, 1]}, "state 1 costs -2"),
         ({"costs": [1, 1, math.nan]}, "state 2 costs nan"),
         ({"shown": [3]}, "shown: 3 is not a state index"),
