@@ -57,9 +57,9 @@ class Learner(ABC):
     def effort(self, size: int) -> float:
         """What a fit on so many rows counts for, where the quickest counts for 1."""
 
-    def necessary_set(self, seen: Indices, erring: Indices) -> Cut | None:
-        """A cut with no rivals, and none of these rows as a helper, if it finds one."""
-        return None
+    def necessary_sets(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
+        """Cuts with no rivals, and none of these rows as a helper, if it finds any."""
+        yield from ()
 
     def refusal_of(self, seen: Indices) -> str | None:
         try:

@@ -127,7 +127,7 @@ class Enumeration:
         if trial.margins is None or len(erring) == 0:
             return
         judge.effort += _FITS_PER_SET * self._effort_of_a_fit(len(trial.rows))
-        cut = judge.learner.necessary_set(task.seen(trial.rows), erring)
+        cut = next(judge.learner.necessary_sets(task.seen(trial.rows), erring), None)
         if cut is not None and not task.is_shown[cut.helpers].any():
             members = bits_of(np.isin(task.allowed, cut.helpers))
             for place in indices(members).tolist():

@@ -59,7 +59,7 @@ class MaxMargin(ModelledLearner):
     def effort(self, size: int) -> float:
         preferences = self._preferences
         shown = size * preferences.per_state
-        width = preferences.cells / len(self._lengths)
+        width = min(preferences.width, size * preferences.cells / len(self._lengths))
         return 1 + (preferences.cells + shown**2 * width) / _CELLS_PER_EFFORT
 
     def most_right(self, targets: Indices, run: Run) -> int:
@@ -88,31 +88,28 @@ class MaxMargin(ModelledLearner):
         movers = self._preferences.least_products(weight) < _SURE_MARGIN
         movers[seen] = False
         yield Cut(np.flatnonzero(movers), np.unique(owners[support]), erring, len(erring))
-        if (cut := self.necessary_set(seen, erring)) is not None:
-            yield cut
+        yield from self.necessary_sets(seen, erring)
 
-    def necessary_set(self, seen: Indices, erring: Indices) -> Cut | None:
+    def necessary_sets(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
         """The weight is a combination of the differences shown. To be right on some targets it
         must be positive on any combination u of theirs, and so must a difference shown."""
-        blamed = erring[:: 1 + len(erring) // _MOST_BLAMED]
-        wanted, owners = self._preferences.of(blamed)
-        shares = _opposed(dense(self._preferences.of(seen)[0] @ wanted.T))
-        if shares is None:
-            return None
-        combination = shares @ wanted
-        error = TIE * (shares @ self._lengths[owners]) * self._lengths
-        greatest_products = -self._preferences.least_products(-combination)
-        helpers = np.flatnonzero(greatest_products > -error)
-        return Cut(helpers, _NO_ROWS, np.unique(owners[shares > 0]))
+        preferences = self._preferences
+        wanted, owners = preferences.of(erring[:: 1 + len(erring) // _MOST_BLAMED])
+        for shares in _opposed(dense(preferences.of(seen)[0] @ wanted.T)):
+            helpers = preferences.may_be_positive(shares @ wanted, TIE * (shares @ abs(wanted)))
+            yield Cut(np.flatnonzero(helpers), _NO_ROWS, np.unique(owners[shares > 0]))
 
 
-def _opposed(products: Floats) -> Floats | None:
-    """Shares of the columns that make every row negative, if least squares finds them."""
-    if not products.any():
-        return None
-    with_slacks = np.hstack([products / abs(products).max(), np.eye(len(products))])
-    with suppress(RuntimeError):
-        shares = nnls(with_slacks, -np.ones(len(products)))[0][: products.shape[1]]
+def _opposed(products: Floats) -> Iterator[Floats]:
+    """Shares of the columns that make no row positive, as far as any are found."""
+    if products.any():
+        with_slacks = np.hstack([products / abs(products).max(), np.eye(len(products))])
+        shares = np.zeros(products.shape[1])
+        with suppress(RuntimeError):
+            shares = nnls(with_slacks, -np.ones(len(products)))[0][: len(shares)]
         if (products @ shares < 0).all():
-            return np.asarray(shares)
-    return None
+            yield shares
+            return
+    # Sparse differences often share no feature, and then no product is strictly negative.
+    for column in np.flatnonzero((products <= 0).all(axis=0))[:_MOST_BLAMED].tolist():
+        yield np.eye(1, products.shape[1], column)[0]

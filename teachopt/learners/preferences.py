@@ -9,6 +9,7 @@ from teachopt.cones.differences import differences
 from teachopt.core.matrices import (
     Floats,
     Indices,
+    Mask,
     Matrix,
     append_column,
     entries,
@@ -26,11 +27,13 @@ class Preferences(Protocol):
     ----------
     lengths
         The length of each state's longest difference.
-    per_state, cells
-        The differences that a state has on average, and the numbers that `products` reads.
+    width, per_state, cells
+        The features; the differences that a state has on average; and the numbers that
+        `least_products` reads.
     """
 
     lengths: Floats
+    width: int
     per_state: float
     cells: int
 
@@ -39,6 +42,9 @@ class Preferences(Protocol):
 
     def least_products(self, weight: Floats) -> Floats:
         """Each state's least ψ·w, which is inf where it has no difference."""
+
+    def may_be_positive(self, vector: Floats, error: Floats) -> Mask:
+        """The states with a difference that may be positive on a vector known to this error."""
 
 
 class PolicyPreferences:
@@ -49,6 +55,7 @@ class PolicyPreferences:
         self._starts = np.searchsorted(found.state, np.arange(len(instance.states) + 1))
         self._has_any = np.diff(self._starts) > 0
         self.lengths = self._by_state(np.maximum, _lengths(self._vectors), 0.0)
+        self.width = self._vectors.shape[1]
         self.per_state = len(self._owners) / len(instance.states)
         self.cells = entries(self._vectors).size
 
@@ -61,6 +68,10 @@ class PolicyPreferences:
 
     def least_products(self, weight: Floats) -> Floats:
         return self._by_state(np.minimum, self._vectors @ weight, np.inf)
+
+    def may_be_positive(self, vector: Floats, error: Floats) -> Mask:
+        products = self._vectors @ vector + abs(self._vectors) @ error
+        return self._by_state(np.maximum, products, 0.0) > 0
 
     def _by_state(self, fold: np.ufunc, values: Floats, without_any: float) -> Floats:
         folded = np.full(len(self._has_any), without_any)
@@ -77,6 +88,7 @@ class ClassPreferences:
         self._class_count = len(pool.classes)
         self._own_cells = self._class_of * len(self._class_of) + np.arange(len(self._class_of))
         self.lengths = np.sqrt(2) * _lengths(self._rows)
+        self.width = self._class_count * self._rows.shape[1]
         self.per_state = self._class_count - 1.0
         self.cells = entries(self._rows).size * self._class_count
 
@@ -91,14 +103,16 @@ class ClassPreferences:
             vectors = sparse.hstack(blocks, format="csr")
             vectors.eliminate_zeros()
             return vectors, owners
-        width = self._class_count * rows.shape[1]
-        return (signs[:, :, None] * rows[:, None]).reshape(len(owners), width), owners
+        return (signs[:, :, None] * rows[:, None]).reshape(len(owners), self.width), owners
 
     def least_products(self, weight: Floats) -> Floats:
         scores = np.ascontiguousarray(weight.reshape(self._class_count, -1) @ self._rows.T)
         own = scores.take(self._own_cells)
         scores.put(self._own_cells, -np.inf)
         return np.asarray(own - scores.max(axis=0))
+
+    def may_be_positive(self, vector: Floats, error: Floats) -> Mask:
+        return self.least_products(-vector) < self.lengths * np.hypot.reduce(error)
 
 
 def _lengths(vectors: Matrix) -> Floats:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from teachopt.core.errors import InputError
+from teachopt.core.limits import capped_power
 from teachopt.learners.base import ModelledLearner
 from teachopt.learners.bounds import Bounds, counted_bounds
 from teachopt.learners.by_name import learner_on
@@ -23,11 +24,13 @@ from teachopt.solvers.run import Run
 EFFORT = 20_000
 """What growing a lesson may spend with no time limit, and so may improving it."""
 ENUMERATION_EFFORT = 2 * EFFORT
-# Tuning values. Shares of the time left: for the lesson's curves; for a search on a sample; and for
-# each step that has another after it.
+# Tuning values. Shares of the time left: for the lesson's curves; for a search on a sample; for the
+# enumeration that precedes the search; and for each other step that has one after it.
 _CURVES_SHARE = 0.1
 _SAMPLE_SHARE = 0.8
+_FIRST_STEP_SHARE = 0.2
 _STEP_SHARE = 0.5
+_FITS_PER_LESSON = 4
 # After a search on a sample, the whole pool gets this share of the effort.
 _EFFORT_AFTER_SAMPLE = 0.05
 # A model is solved to the end up to so many rows. Past the next limit it waits for a time limit. A
@@ -87,12 +90,14 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
     if isinstance(learner, ModelledLearner) and has_hope:
         proof = RowGeneration(judge, learner, bounds)
 
-    with run.sharing(_STEP_SHARE), run.stage("search"):
-        search.improve(effort, bounds)
-    with run.sharing(_STEP_SHARE), run.stage("enumeration"):
+    with run.sharing(_FIRST_STEP_SHARE), run.stage("enumeration"):
         if not judge.has_reached:
             bounds.most_right = min(bounds.most_right, learner.most_right(task.targets, run))
         enumeration.spend(min(ENUMERATION_EFFORT, _affordable(judge)))
+    with run.sharing(_STEP_SHARE), run.stage("search"):
+        # A tiny pool has fewer lessons than the effort has fits.
+        lessons = capped_power(2, len(task.allowed))
+        search.improve(min(effort, _FITS_PER_LESSON * lessons * learner.effort(0)), bounds)
     if proof is not None:
         with run.sharing(_STEP_SHARE), run.stage("model"):
             if len(task.allowed) <= _MOST_ROWS_ALWAYS_PROVED and task.goal.budget is None:
