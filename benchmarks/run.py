@@ -11,6 +11,7 @@ import covers
 import files
 import interfaces
 import linear
+import named
 import probabilistic
 import races
 import rays
@@ -22,6 +23,7 @@ from teachopt.bench.profile import profile_svg
 CASES = {
     **linear.CASES,
     **budget.CASES,
+    **named.CASES,
     **concepts.CASES,
     **covers.CASES,
     **files.CASES,
@@ -33,7 +35,7 @@ CASES = {
 # Each of these takes half a minute or more.
 SLOW = (
     *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
-    *("td-bob", "rtd-bob", "budget", "race-100", "race-200", "race-500"),
+    *("td-bob", "rtd-bob", "budget", "named", "race-100", "race-200", "race-500"),
 )
 
 

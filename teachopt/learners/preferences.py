@@ -112,7 +112,7 @@ class ClassPreferences:
         return np.asarray(own - scores.max(axis=0))
 
     def may_be_positive(self, vector: Floats, error: Floats) -> Mask:
-        return self.least_products(-vector) < self.lengths * np.hypot.reduce(error)
+        return np.asarray(self.least_products(-vector) < self.lengths * np.hypot.reduce(error))
 
 
 def _lengths(vectors: Matrix) -> Floats:
