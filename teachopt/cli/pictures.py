@@ -86,7 +86,7 @@ def _save(figure: "Figure", path: str) -> None:
 
 def _panels(instance: Instance, result: "to.Lesson | to.Dimension") -> list[Panel]:
     """The pictures that suit a result, the most telling first."""
-    if isinstance(instance, to.LinearInstance | to.ChunkedInstance):
+    if isinstance(instance, to.LinearInstance | to.ChunkedInstance | to.Pool):
         assert isinstance(result, to.Lesson)
         return _lesson_panels(instance, result)
     assert isinstance(result, to.Dimension)
@@ -105,16 +105,23 @@ def _dimension_panels(concepts: "to.ConceptClass", result: "to.Dimension") -> li
 
 
 def _lesson_panels(
-    instance: "to.LinearInstance | to.ChunkedInstance", lesson: "to.Lesson"
+    instance: "to.LinearInstance | to.ChunkedInstance | to.Pool", lesson: "to.Lesson"
 ) -> list[Panel]:
     from teachopt.plots.game_boards import are_boards
+    from teachopt.plots.pools import can_draw
 
-    if lesson.status not in ANSWERED:
+    # A named learner's lesson that misses its goal still has the best rows found.
+    is_named = "learner" in lesson.question
+    if lesson.status not in ANSWERED and not is_named:
         return []
     panels: list[Panel] = []
+    if isinstance(instance, to.Pool) and can_draw(instance):
+        panels.append(partial(to.plots.pool, instance, lesson))
+    if is_named:
+        return [*panels, partial(to.plots.agreement, lesson)]
     if lesson.curve:
         panels.append(partial(to.plots.budget_curve, lesson))
-    if are_boards(lesson.demonstrations):
+    if not isinstance(instance, to.Pool) and are_boards(lesson.demonstrations):
         panels.append(partial(to.plots.boards, instance, lesson))
     if isinstance(instance, to.LinearInstance) and lesson.stats.get("rays"):
         if instance.features.shape[-1] in (2, 3):

@@ -83,7 +83,7 @@ def label_ticks(axis: "XAxis | YAxis", labels: Sequence[object], most: int = 30)
 
 def set_title(ax: Axes, text: str, shown: int = 0, total: int = 0, what: str = "") -> None:
     """A second line says so if only `shown` of the `total` things are drawn."""
-    part = f"\n{shown} of {total:,} {what}" if shown < total else ""
+    part = f"\n{shown:,} of {total:,} {what}" if shown < total else ""
     ax.set_title(printable(text) + part, fontsize=10, **PLAIN)
 
 
@@ -105,7 +105,7 @@ def add_legend(ax: Axes, entries: Legend, columns: int = 2) -> None:
         [f" {text}" for _, text in entries],  # a label that starts with _ would be left out
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        borderaxespad=4 if ax.axison else 0.5,
+        borderaxespad=4.5 if ax.axison else 0.5,
         ncols=columns,
         fontsize=8,
         frameon=False,

@@ -23,7 +23,7 @@ from teachopt.plots.canvas import (
 )
 from teachopt.plots.vectors import LessonOrStates, differences_of, rays_of, states_of
 from teachopt.problems.linear_instance import LinearInstance, require_linear
-from teachopt.results.lesson import Lesson
+from teachopt.results.lesson import Lesson, learner_text
 
 # A row counts as on a ray within this many times its uncertainty. A tuning value: it decides only
 # where a mark is drawn.
@@ -127,6 +127,8 @@ def _near_ray(cone: Cone, rays: Matrix) -> Indices:
 def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
     """The share of the targets that is determined after each demonstration of a budgeted lesson."""
     require_kind(lesson, Lesson, "lesson")
+    if learner_text(lesson) is not None:
+        raise to.InputError("this lesson is for a named learner; draw it with plots.agreement")
     if lesson.curve is None or lesson.determined is None:
         raise to.InputError("this lesson has no curve; make it with teach(..., budget=)")
     ax = axes_or_new(ax)

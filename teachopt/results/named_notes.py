@@ -15,12 +15,12 @@ _LONGEST_NAME = 200
 def named_notes(lesson: "Lesson") -> list[str]:
     name = printable(lesson.question["learner"])
     notes = [f"Learner: {name[:_LONGEST_NAME]}{'...' if len(name) > _LONGEST_NAME else ''}"]
-    agreement = f"Agreement: {_percent(lesson.agreement or 0)}"
+    agreement = f"Agreement: {percent(lesson.agreement or 0)}"
     if lesson.size and lesson.random_agreement is not None:
-        agreement += f"; random picks of this size: {_percent(lesson.random_agreement)}"
+        agreement += f"; random picks of this size: {percent(lesson.random_agreement)}"
     notes.append(agreement)
     if lesson.status not in ANSWERED:
-        goal = _percent(lesson.question.get("accuracy", 1))
+        goal = percent(lesson.question.get("accuracy", 1))
         verdict = "No lesson reaches" if lesson.status is Status.INFEASIBLE else "Did not reach"
         notes.append(f"{verdict} the goal of {goal}; this is the best lesson found.")
     if lesson.stats.get("refused") and not lesson.agreement:
@@ -33,6 +33,6 @@ def named_notes(lesson: "Lesson") -> list[str]:
     return notes
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Never 100% unless it is."""
     return "100%" if share == 1 else f"{min(share, 0.999):.1%}"

@@ -13,13 +13,6 @@ matplotlib = pytest.importorskip("matplotlib")
 AWKWARD = ["$\\frac{$", "_hidden", "a $5 and $6 fare", "<b>&", "two\nlines"]
 
 
-@pytest.fixture
-def ax():
-    from matplotlib.figure import Figure
-
-    return Figure(layout="constrained").add_subplot()
-
-
 def drawn_texts(ax):
     stream = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
