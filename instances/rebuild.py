@@ -62,6 +62,12 @@ def predictions(data: Bunch, name: str) -> to.LinearInstance:
     )
 
 
+def write_true_labels(data: Bunch, path: Path) -> None:
+    """The arrays of a `Pool`."""
+    labels = data.target_names[data.target]
+    np.savez_compressed(path, X=data.data, y=labels, feature_names=data.feature_names)
+
+
 def tabular(environment: str, name: str) -> to.LinearInstance:
     """An optimal policy with its MDP, for a learner with a weight for each state and action."""
     env = gymnasium.make(environment)
@@ -82,5 +88,6 @@ if __name__ == "__main__":
     to.write(taxi(), LIBRARY / "taxi.npz")
     to.write(predictions(datasets.load_iris(), "iris"), LIBRARY / "iris.npz")
     to.write(predictions(datasets.load_wine(), "wine"), LIBRARY / "wine.npz")
+    write_true_labels(datasets.load_iris(), LIBRARY / "iris-pool.npz")
     to.write(tabular("FrozenLake8x8-v1", "frozen-lake"), LIBRARY / "frozen-lake.npz")
     to.write(tabular("CliffWalking-v1", "cliff-walking"), LIBRARY / "cliff-walking.npz")

@@ -10,6 +10,7 @@ from teachopt.core.matrices import Mask
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool
 
 Triple = tuple[int, ...]
 _LEVELS = range(3)
@@ -76,6 +77,12 @@ def random_cover(sets: int, elements: int, one_in: int) -> LinearInstance:
 def random_class(concepts: int, elements: int) -> ConceptClass:
     """The distinct rows among those of fair coin tosses."""
     return ConceptClass.from_matrix(np.unique(_random_mask(concepts, elements, 2), axis=0))
+
+
+def stripes(count: int, width: int) -> Pool:
+    """The points 0, 1, 2… of a line, whose class changes after every `width` of them."""
+    points = np.arange(count * width)
+    return Pool(points[:, None], np.where(points // width % 2, "white", "black"))
 
 
 def four_coins() -> WSCLearner:

@@ -61,7 +61,7 @@ def names(suite: str | None = None) -> list[str]:
 
 
 def load(name: str) -> Instance:
-    """The instance of that name: a `LinearInstance`, a `ConceptClass` or a `WSCLearner`.
+    """The instance of that name: a `LinearInstance`, a `Pool`, a `ConceptClass` or a `WSCLearner`.
 
     Examples
     --------

@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from teachopt.probabilistic.distributions.wsc import WSCLearner
     from teachopt.problems.concept_class import ConceptClass
     from teachopt.problems.linear_instance import LinearInstance
+    from teachopt.problems.pool import Pool
 
-Instance: TypeAlias = "LinearInstance | ConceptClass | WSCLearner"
+Instance: TypeAlias = "LinearInstance | Pool | ConceptClass | WSCLearner"
 
 
 class Size(NamedTuple):

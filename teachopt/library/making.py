@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from importlib import resources
 
+import numpy as np
+
 from teachopt import families
 from teachopt.core.errors import InputError
 from teachopt.formats.by_suffix import read
@@ -10,6 +12,7 @@ from teachopt.library import constructions
 from teachopt.library.entry import Instance
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool
 
 
 def _stored(file: str) -> Instance:
@@ -21,8 +24,16 @@ def _stored(file: str) -> Instance:
     return content
 
 
+def _stored_pool(file: str) -> Pool:
+    """The arrays that instances/rebuild.py wrote."""
+    source = resources.files("teachopt.library") / "data" / file
+    with source.open("rb") as stream, np.load(stream) as arrays:
+        return Pool(arrays["X"], arrays["y"], feature_names=arrays["feature_names"])
+
+
 _MAKERS: dict[str, Callable[..., Instance]] = {
     "file": _stored,
+    "pool": _stored_pool,
     "coins": families.coins,
     "diamonds": families.diamonds,
     "intervals": families.intervals,
@@ -38,6 +49,7 @@ _MAKERS: dict[str, Callable[..., Instance]] = {
     "random_class": constructions.random_class,
     "random_cover": constructions.random_cover,
     "steiner_cover": constructions.steiner_cover,
+    "stripes": constructions.stripes,
 }
 
 
@@ -55,6 +67,9 @@ def make(name: str, maker: str, arguments: Sequence[object]) -> Instance:
             name=name,
             mdp=instance.mdp,
         )
+    if isinstance(instance, Pool):
+        names = instance.feature_names
+        return Pool(instance.X, instance.y, states=instance.states, feature_names=names, name=name)
     if isinstance(instance, ConceptClass):
         return ConceptClass.from_matrix(
             instance.matrix, concepts=instance.concepts, domain=instance.domain, name=name

@@ -47,7 +47,8 @@ def test_an_instance_has_its_name_and_its_entry_needs_nothing_that_it_lacks():
     for name, entry in ENTRIES.items():
         instance = to.library.load(name)
         assert instance.name == name
-        assert isinstance(instance, FORMULATIONS[entry.formulation].takes)
+        takes = FORMULATIONS[entry.formulation].takes
+        assert isinstance(instance, takes | to.Pool if takes is to.LinearInstance else takes)
         assert set(entry.options) <= {
             "concept",
             "direction",
@@ -112,6 +113,10 @@ def test_stored_instances_match_their_sources():
     for name, data in [("iris", datasets.load_iris()), ("wine", datasets.load_wine())]:
         first_block = to.library.load(name).features[:, 0, : data.data.shape[1]]
         assert np.array_equal(first_block, data.data)
+    pool, iris = to.library.load("iris-pool"), datasets.load_iris()
+    assert np.array_equal(pool.X, iris.data)
+    assert pool.y.tolist() == iris.target_names[iris.target].tolist()
+    assert list(pool.feature_names) == iris.feature_names
 
 
 def table_row(entry):
