@@ -64,6 +64,7 @@ COINS = to.WSCLearner([[8, 2], [5, 5], [2, 8]], replacement=True)
 def test_a_model_bears_its_records_name(name):
     instance, options = {
         to.LinearInstance: (to.families.diamonds(2), {}),
+        to.Pool: (to.Pool([[0], [1]], [0, 1]), {}),
         to.ConceptClass: (WARMUTH, {}),
         to.WSCLearner: (COINS, {"concept": 0}),
     }[FORMULATIONS[name].takes]

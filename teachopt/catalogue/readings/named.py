@@ -14,6 +14,9 @@ from teachopt.learners.trials import Judge
 from teachopt.models.cover import read_shown
 from teachopt.results.lesson import Lesson
 
+# For the rows that stand in where no lesson reaches the goal. A tuning value.
+_IMPROVING_EFFORT = EFFORT / 20
+
 
 def lesson(source: NamedSource, solved: Solved) -> Lesson | None:
     """None if the point does not reach the goal, or breaks `budget` or `per_class`."""
@@ -21,10 +24,13 @@ def lesson(source: NamedSource, solved: Solved) -> Lesson | None:
     judge = Judge(task, learner_on(task.instance, source.learner), solved.run)
     bounds = Bounds(task.least_size, len(task.targets))
     if solved.point is None:
-        Search(judge).grow(EFFORT)
+        bounds.most_right = task.needed - 1
+        search = Search(judge)
+        search.grow(EFFORT)
+        search.improve(_IMPROVING_EFFORT, bounds)
+        search.drop_spare_rows(_IMPROVING_EFFORT)
         if judge.has_reached or task.goal.budget is not None:
             raise solved.wrongly_infeasible()
-        bounds.most_right = task.needed - 1
     else:
         rows = tuple(read_shown(solved.point).tolist())
         if len(rows) > task.most_size or not task.is_balanced(rows):

@@ -1,0 +1,102 @@
+\ nearest-neighbor. It minimizes the number of rows in the lesson.
+\ goal_objective_n1: objective
+\ v_show_0: show state 0
+\ v_show_1: show state 1
+\ v_show_2: show state 2
+\ v_show_3: show state 3
+\ v_show_4: show state 4
+\ v_show_5: show state 5
+\ c_l_taught_0_: taught[0]
+\ c_l_taught_1_: taught[1]
+\ c_l_taught_2_: taught[2]
+\ c_l_taught_3_: taught[3]
+\ c_l_taught_4_: taught[4]
+\ c_l_taught_5_: taught[5]
+\ c_l_taught_6_: taught[6]
+\ c_l_taught_7_: taught[7]
+\ c_l_taught_8_: taught[8]
+\ c_l_taught_9_: taught[9]
+\* Source Pyomo model name=teachopt *\
+
+min 
+goal_objective_n1:
++1 v_show_0
++1 v_show_1
++1 v_show_2
++1 v_show_3
++1 v_show_4
++1 v_show_5
+
+s.t.
+
+c_l_taught_0_:
++1 v_show_0
++1 v_show_1
++1 v_show_4
++1 v_show_5
+>= 1.0
+
+c_l_taught_1_:
++1 v_show_0
++1 v_show_1
+-1.0 v_show_2
+>= 0.0
+
+c_l_taught_2_:
++1 v_show_0
++1 v_show_1
+-1.0 v_show_3
+>= 0.0
+
+c_l_taught_3_:
++1 v_show_1
+-1.0 v_show_2
+>= 0.0
+
+c_l_taught_4_:
++1 v_show_2
++1 v_show_3
+>= 1.0
+
+c_l_taught_5_:
+-1.0 v_show_1
++1 v_show_2
+>= 0.0
+
+c_l_taught_6_:
++1 v_show_3
+-1.0 v_show_4
+>= 0.0
+
+c_l_taught_7_:
+-1.0 v_show_2
++1 v_show_4
++1 v_show_5
+>= 0.0
+
+c_l_taught_8_:
+-1.0 v_show_3
++1 v_show_4
+>= 0.0
+
+c_l_taught_9_:
+-1.0 v_show_3
++1 v_show_4
++1 v_show_5
+>= 0.0
+
+bounds
+   0 <= v_show_0 <= 1
+   0 <= v_show_1 <= 1
+   0 <= v_show_2 <= 1
+   0 <= v_show_3 <= 1
+   0 <= v_show_4 <= 1
+   0 <= v_show_5 <= 1
+binary
+  v_show_0
+  v_show_1
+  v_show_2
+  v_show_3
+  v_show_4
+  v_show_5
+end

@@ -1,0 +1,86 @@
+* nearest-neighbor. It minimizes the number of rows in the lesson.
+* v_show_0: show state 0
+* v_show_1: show state 1
+* v_show_2: show state 2
+* v_show_3: show state 3
+* v_show_4: show state 4
+* v_show_5: show state 5
+* goal_objective_n1: objective
+* c_l_taught_0_: taught[0]
+* c_l_taught_1_: taught[1]
+* c_l_taught_2_: taught[2]
+* c_l_taught_3_: taught[3]
+* c_l_taught_4_: taught[4]
+* c_l_taught_5_: taught[5]
+* c_l_taught_6_: taught[6]
+* c_l_taught_7_: taught[7]
+* c_l_taught_8_: taught[8]
+* c_l_taught_9_: taught[9]
+* Source:     Pyomo MPS Writer
+* Format:     Free MPS
+*
+NAME teachopt FREE
+ROWS
+ N  goal_objective_n1
+ G  c_l_taught_0_
+ G  c_l_taught_1_
+ G  c_l_taught_2_
+ G  c_l_taught_3_
+ G  c_l_taught_4_
+ G  c_l_taught_5_
+ G  c_l_taught_6_
+ G  c_l_taught_7_
+ G  c_l_taught_8_
+ G  c_l_taught_9_
+COLUMNS
+     v_show_0 goal_objective_n1 1
+     v_show_0 c_l_taught_0_ 1
+     v_show_0 c_l_taught_1_ 1
+     v_show_0 c_l_taught_2_ 1
+     v_show_1 goal_objective_n1 1
+     v_show_1 c_l_taught_0_ 1
+     v_show_1 c_l_taught_1_ 1
+     v_show_1 c_l_taught_2_ 1
+     v_show_1 c_l_taught_3_ 1
+     v_show_1 c_l_taught_5_ -1
+     v_show_2 goal_objective_n1 1
+     v_show_2 c_l_taught_1_ -1
+     v_show_2 c_l_taught_3_ -1
+     v_show_2 c_l_taught_4_ 1
+     v_show_2 c_l_taught_5_ 1
+     v_show_2 c_l_taught_7_ -1
+     v_show_3 goal_objective_n1 1
+     v_show_3 c_l_taught_2_ -1
+     v_show_3 c_l_taught_4_ 1
+     v_show_3 c_l_taught_6_ 1
+     v_show_3 c_l_taught_8_ -1
+     v_show_3 c_l_taught_9_ -1
+     v_show_4 goal_objective_n1 1
+     v_show_4 c_l_taught_0_ 1
+     v_show_4 c_l_taught_6_ -1
+     v_show_4 c_l_taught_7_ 1
+     v_show_4 c_l_taught_8_ 1
+     v_show_4 c_l_taught_9_ 1
+     v_show_5 goal_objective_n1 1
+     v_show_5 c_l_taught_0_ 1
+     v_show_5 c_l_taught_7_ 1
+     v_show_5 c_l_taught_9_ 1
+RHS
+     RHS c_l_taught_0_ 1
+     RHS c_l_taught_1_ 0
+     RHS c_l_taught_2_ 0
+     RHS c_l_taught_3_ 0
+     RHS c_l_taught_4_ 1
+     RHS c_l_taught_5_ 0
+     RHS c_l_taught_6_ 0
+     RHS c_l_taught_7_ 0
+     RHS c_l_taught_8_ 0
+     RHS c_l_taught_9_ 0
+BOUNDS
+ BV BOUND v_show_0
+ BV BOUND v_show_1
+ BV BOUND v_show_2
+ BV BOUND v_show_3
+ BV BOUND v_show_4
+ BV BOUND v_show_5
+ENDATA
