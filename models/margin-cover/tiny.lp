@@ -5,8 +5,6 @@
 \ c_l_taught_0_: taught[0]
 \ c_l_taught_1_: taught[1]
 \ c_l_taught_2_: taught[2]
-\ c_l_taught_3_: taught[3]
-\ c_l_taught_4_: taught[4]
 \* Source Pyomo model name=teachopt *\
 
 min 
@@ -22,21 +20,11 @@ c_l_taught_0_:
 >= 1.0
 
 c_l_taught_1_:
--1.0 v_show_0
-+1 v_show_1
->= 0.0
++1 v_show_0
+>= 1.0
 
 c_l_taught_2_:
 +1 v_show_1
->= 1.0
-
-c_l_taught_3_:
-+1 v_show_0
--1.0 v_show_1
->= 0.0
-
-c_l_taught_4_:
-+1 v_show_0
 >= 1.0
 
 bounds

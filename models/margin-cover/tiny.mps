@@ -5,8 +5,6 @@
 * c_l_taught_0_: taught[0]
 * c_l_taught_1_: taught[1]
 * c_l_taught_2_: taught[2]
-* c_l_taught_3_: taught[3]
-* c_l_taught_4_: taught[4]
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
@@ -16,25 +14,17 @@ ROWS
  G  c_l_taught_0_
  G  c_l_taught_1_
  G  c_l_taught_2_
- G  c_l_taught_3_
- G  c_l_taught_4_
 COLUMNS
      v_show_0 goal_objective_n1 1
      v_show_0 c_l_taught_0_ 1
-     v_show_0 c_l_taught_1_ -1
-     v_show_0 c_l_taught_3_ 1
-     v_show_0 c_l_taught_4_ 1
+     v_show_0 c_l_taught_1_ 1
      v_show_1 goal_objective_n1 1
      v_show_1 c_l_taught_0_ 1
-     v_show_1 c_l_taught_1_ 1
      v_show_1 c_l_taught_2_ 1
-     v_show_1 c_l_taught_3_ -1
 RHS
      RHS c_l_taught_0_ 1
-     RHS c_l_taught_1_ 0
+     RHS c_l_taught_1_ 1
      RHS c_l_taught_2_ 1
-     RHS c_l_taught_3_ 0
-     RHS c_l_taught_4_ 1
 BOUNDS
  BV BOUND v_show_0
  BV BOUND v_show_1

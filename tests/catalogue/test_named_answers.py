@@ -118,9 +118,10 @@ def test_a_changed_model_gives_each_lesson_and_no_bound(name):
     pool = grid_pool(0)
     valid = objectives(name, pool)
     model = to.build_model(pool, name)
-    fixed = min(valid, key=len)[0]
+    smallest = min(valid, key=len)
+    fixed, most = smallest[0], len(smallest) + 1
     model.show[fixed].fix(1)
-    model.size = pyo.Constraint(expr=sum(model.show.values()) <= 3)
+    model.size = pyo.Constraint(expr=sum(model.show.values()) <= most)
     model.another = pyo.ConstraintList()
     found = []
     while (solution := to.solve_model(model)).status == "optimal":
@@ -134,7 +135,7 @@ def test_a_changed_model_gives_each_lesson_and_no_bound(name):
     # That the changed model is infeasible says nothing of the pool.
     assert solution.answer is None
     assert found
-    assert sorted(found) == sorted(rows for rows in valid if fixed in rows and len(rows) <= 3)
+    assert sorted(found) == sorted(rows for rows in valid if fixed in rows and len(rows) <= most)
 
 
 @each_formulation
