@@ -13,6 +13,7 @@ from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
 from teachopt.formats.learner_json import LEARNER_KINDS, wsc_from
 from teachopt.formats.lesson_json import lesson_from
+from teachopt.formats.libsvm import looks_like_libsvm, read_libsvm
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
     instance_document,
@@ -25,12 +26,14 @@ from teachopt.formats.tables.concept_tables import concept_table_text, read_conc
 from teachopt.formats.tables.ground_tables import ground_table_text, read_ground_table
 from teachopt.formats.tables.large_tables import read_large_table
 from teachopt.formats.tables.options import TableOptions
+from teachopt.formats.tables.pool_tables import pool_text, read_pool_table
 from teachopt.formats.tables.table import Table, parse_table
 from teachopt.formats.tables.workbook import read_sheet
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool
 from teachopt.results.dimension import DIMENSION_VERSION, Dimension
 from teachopt.results.lesson import LESSON_VERSION, Lesson
 
@@ -54,6 +57,7 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
         ".json": lambda instance: json_text(instance_document(instance)),
         ".csv": choices_text,
     },
+    Pool: {".csv": pool_text},
     ConceptClass: {
         ".json": lambda concepts: json_text(class_document(concepts)),
         ".csv": concept_table_text,
@@ -77,6 +81,7 @@ def read(
     kind: str | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    label: str | int | None = None,
     state: str | None = None,
     action: str | None = None,
     chosen: str | None = None,
@@ -91,10 +96,11 @@ def read(
     missing: str | None = None,
     replacement: bool | None = None,
 ) -> Any:
-    """Read an instance or a result: `.npz`, JSON, `.cxt`, SVMlight or a table, gzipped or not.
+    """Read an instance or a result: `.npz`, JSON, `.cxt`, SVMlight, LIBSVM or a table.
 
-    A JSON list, as the command line writes, gives a list. The keywords are for tables, and are
-    needed only where the cells leave something open; an error then names the one to use.
+    It may be gzipped. A JSON list, as the command line writes, gives a list. The keywords are for
+    tables, and are needed only where the cells leave something open; an error then names the one
+    to use.
 
     Parameters
     ----------
@@ -104,16 +110,18 @@ def read(
         The sheet of an `.xlsx` workbook.
     decimal
         The decimal mark: "." or ",".
+    label
+        The column of each row's class. The table is then a `Pool`, whose rows `state` may name.
     state, action, chosen, available, weights, wide
         For a choice table, as in `adapters.from_choices`.
     features
         The columns to use. The default is all.
     header, names
-        Whether a concept table's first row is a header, and its first column the names.
+        Whether the first row is a header, and a concept table's first column the names.
     number_repeats
         Keep a repeated name, as "frog (2)".
     many_valued
-        Columns that give an element for each of their values, or "all".
+        Columns that give an element, or a feature of a `Pool`, for each of their values, or "all".
     missing
         What a cell such as `?` is: "false", a "value" of its own, or a reason to "drop" its row.
     replacement
@@ -124,6 +132,7 @@ def read(
         one_of(kind, _TABLE_READERS, "kind")
     options = TableOptions(
         decimal=decimal,
+        label=label,
         state=state,
         action=action,
         chosen=chosen,
@@ -170,6 +179,9 @@ def _from_text(
         return read_cxt(text, name, options)
     if looks_like_svmlight(text):
         return read_svmlight(text, name, options)
+    may_be_rows = kind in (None, "policy") and options.many_valued is None
+    if may_be_rows and looks_like_libsvm(text):
+        return read_libsvm(text, name, options)
     instance = read_large_table(text, name, kind, options)
     if instance is not None:
         return instance
@@ -177,6 +189,8 @@ def _from_text(
 
 
 def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> object:
+    if options.label is not None and kind in (None, "policy"):
+        return read_pool_table(table, name, options)
     return _TABLE_READERS[kind or _table_kind(table, options)](table, name, options)
 
 

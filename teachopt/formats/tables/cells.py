@@ -43,6 +43,8 @@ def _number_pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 _NUMBER = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 # An integer that prints back as the same text, and fits in 64 bits.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
+# A float holds such a number as it is, so a column of them skips the slower, general reading.
+_PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?([eE][+-]?[0-9]{1,2})?")
 # int() refuses more than 4300 digits, and a long exponent would make a huge Fraction.
 _RATIO = re.compile(r"\s*-?\d{1,4000}\s*/\s*0*[1-9]\d{0,4000}\s*")
 _DECIMAL = re.compile(r"[+-]?(\d{1,4000}\.?\d{0,4000}|\.\d{1,4000})([eE][+-]?\d{1,3})?")
@@ -67,12 +69,12 @@ def text_labels(cells: Sequence[str]) -> list[Label]:
     return list(cells)
 
 
-def cell_labels(labels: Sequence[Label]) -> list[str]:
+def cell_labels(labels: Sequence[Label], remedy: str = "write .json to keep them") -> list[str]:
     """Labels as the text of cells, which must still tell them apart."""
     texts = [str(label) for label in labels]
     stripped = {text.strip() for text in texts}
     if "" in stripped or len(stripped) < len(texts):
-        raise InputError("some labels are blank, or equal as text; write .json to keep them")
+        raise InputError(f"some labels are blank, or equal as text; {remedy}")
     return texts
 
 
@@ -115,6 +117,8 @@ def decimal_mark(
 def numbers(cells: Sequence[str], decimal: str, locate: Locate) -> NDArray[Any]:
     """Integers if every cell is one, otherwise floats. True and false count as 1 and 0."""
     distinct, codes = coded(cells)
+    if decimal == "." and all(map(_PLAIN.fullmatch, distinct)) and "." in "".join(distinct):
+        return np.array(list(map(float, distinct)))[codes]
     values = [_number(cell, decimal) for cell in distinct]
     if None in values:
         cell = distinct[values.index(None)]
@@ -132,6 +136,12 @@ def plain_number(cell: str, decimal: str) -> str | None:
         return None
     grouping = r"[, ']" if decimal == "." else r"[. ']"
     return re.sub(grouping, "", plain).replace(",", ".")
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    plain = cell.translate(_TYPOGRAPHY)
+    return any(pattern.fullmatch(plain) for pattern in _NUMBER.values())
 
 
 def exact_number(cell: str, decimal: str) -> Fraction | float | None:

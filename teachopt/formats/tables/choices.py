@@ -13,7 +13,7 @@ from teachopt.formats.tables.columns import Columns, TextColumns
 from teachopt.formats.tables.feature_headers import headers_of
 from teachopt.formats.tables.long import long_rows
 from teachopt.formats.tables.options import CHOICE_OPTIONS, ROLES, TableOptions, has_column
-from teachopt.formats.tables.table import Table, csv_text
+from teachopt.formats.tables.table import Table, csv_text, used_width
 from teachopt.formats.tables.wide import wide_rows
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
@@ -45,6 +45,9 @@ def choices_from(columns: Columns, options: TableOptions, name: str) -> LinearIn
 def header_row(table: Table, options: TableOptions) -> int:
     """The first row that has the most of the wanted names; on a tie, the first that is widest."""
     found = _names_found(table, [options.column(role) for role in ROLES])
+    if not any(found) and not options.wide:
+        # An error will list this row, and pandas leaves a header's first cell blank.
+        return max(range(len(found)), key=lambda row: used_width(table.rows[row]))
     return max(range(len(found)), key=lambda row: (found[row], sum(map(bool, table.rows[row]))))
 
 

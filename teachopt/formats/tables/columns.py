@@ -61,9 +61,13 @@ class TextColumns(Columns):
             raise InputError("the table has a header and no rows")
         self._cells = self._body.columns(len(self.names))
         self.count = len(self._body.rows)
+        self.lines = self._body.lines
+
+    def cells(self, column: int) -> Sequence[str]:
+        return self._cells[column]
 
     def row_name(self, row: int) -> str:
-        return f"line {self._body.lines[row]}"
+        return f"line {self.lines[row]}"
 
     def labels(self, column: int) -> Coded:
         distinct, codes = coded(self._cells[column])

@@ -17,14 +17,17 @@ from teachopt.problems.feature_names import default_name, made_distinct
 UNNAMED = ("", "unnamed: 0")
 """A column without a name is empty, or the row number that pandas and R add."""
 
-_RESERVED = (*ROLES, "available", *UNNAMED)
+_CHOICE_ROLES = (*ROLES, "available")
 _SPELLED_OUT = re.compile(r"feature \d+: (.+)")
 
 
-def headers_of(names: Sequence[Label] | None, count: int) -> list[str]:
+def headers_of(
+    names: Sequence[Label] | None, count: int, roles: Sequence[str] = _CHOICE_ROLES
+) -> list[str]:
+    """`roles` are the headers of the table's other columns."""
     if names is None:
         return [default_name(column) for column in range(count)]
-    uses = Counter([*_RESERVED, *(str(name).casefold() for name in names)])
+    uses = Counter([*roles, *UNNAMED, *(str(name).casefold() for name in names)])
     return [
         name
         if isinstance(name, str) and uses[name.casefold()] == 1 and _reads_back(name)

@@ -14,6 +14,8 @@ from teachopt.formats.tables.columns import Columns, common_type
 from teachopt.formats.tables.feature_headers import UNNAMED, names_of
 from teachopt.formats.tables.options import ROLES, TableOptions, find_column, has_column
 
+_LABEL_HINT = ". If each row is an example with its class, name that column with --label"
+
 
 def long_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
     roles, features = long_layout(columns.names, options)
@@ -40,9 +42,12 @@ def long_layout(names: Sequence[Label], options: TableOptions) -> tuple[dict[str
     needed = ROLES if options.weights is None else ("state", "action")
     missing = [role for role in needed if not has_column(names, options.column(role))]
     if missing:
+        may_be_a_pool = "action" in missing
+        hint = _LABEL_HINT if may_be_a_pool else ""
         raise InputError(
             f"{listed(map(options.column, missing))} not found among {listed(names, 12)}; "
             f"name the right ones with {', '.join(f'--{role}' for role in missing)}, or use --wide"
+            f"{hint}"
         )
     roles = {
         role: find_column(names, options.column(role))

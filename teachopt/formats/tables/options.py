@@ -1,5 +1,6 @@
 """What the user says about a table, where its cells do not settle it."""
 
+import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
@@ -16,6 +17,8 @@ Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 ROLES = ("state", "action", "chosen")
 """The columns that a long table of choices needs, besides its features."""
 CHOICE_OPTIONS = (*ROLES, "available", "features", "weights", "wide", "decimal")
+# How alike a name must be to be offered for a mistyped one. A tuning value.
+_LEAST_LIKENESS = 0.75
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +33,7 @@ class TableOptions:
     many_valued: Sequence[Label] | None = None
     missing: str | None = None
     replacement: bool | None = None
+    label: Label = None
     state: Label = None
     action: Label = None
     chosen: Label = None
@@ -76,7 +80,12 @@ def find_column(names: Sequence[Label], wanted: Label) -> int:
     if len(found) > 1:
         raise InputError(f"the column {wanted!r} appears twice")
     if not found:
-        raise InputError(f"there is no column {wanted!r}; the columns are {listed(names, 12)}")
+        by_key = {_key(name): name for name in names}
+        close = difflib.get_close_matches(_key(wanted), by_key, n=1, cutoff=_LEAST_LIKENESS)
+        hint = f" (did you mean {by_key[close[0]]!r}?)" if close else ""
+        raise InputError(
+            f"there is no column {wanted!r}{hint}; the columns are {listed(names, 12)}"
+        )
     return found[0]
 
 

@@ -1,0 +1,175 @@
+"""Tables of labelled rows, and LIBSVM files, as people save them."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+import teachopt as to
+
+FRAME = pd.DataFrame({"w": [1.5, 2.5, 7.0], "n": [3, 4, 9], "kind": ["a", "a", "b"]})
+ROWS = [[1.5, 3], [2.5, 4], [7, 9]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def from_text(text, **options):
+        (tmp_path / "t.csv").write_text(text, encoding="utf-8")
+        return to.read(tmp_path / "t.csv", **options)
+
+    return from_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FRAME.to_csv(),
+        FRAME.to_csv(index=False),
+        FRAME.to_csv(index=False, sep="\t"),
+        FRAME.to_csv(index=False, sep=";", decimal=","),
+        FRAME.to_csv(index_label=False),
+        FRAME.set_axis([0, 1, 0]).to_csv(),
+        FRAME.reset_index().to_csv(),
+        FRAME[["kind", "w", "n"]].to_csv(index=False),
+        pd.read_csv(io.StringIO(FRAME.to_csv())).to_csv(),
+        "Survey of kind\nExported,2024,\n\n" + FRAME.to_csv(index=False),
+    ],
+)
+def test_however_it_was_saved(read, text):
+    pool = read(text, label="Kind")
+    assert (pool.X.tolist(), pool.y.tolist()) == (ROWS, ["a", "a", "b"])
+    assert (list(pool.states), pool.feature_names) == ([0, 1, 2], ("w", "n"))
+
+
+def test_a_workbook(tmp_path):
+    FRAME.set_axis(list("pqr")).to_excel(tmp_path / "t.xlsx")
+    pool = to.read(tmp_path / "t.xlsx", label="kind")
+    assert (pool.X.tolist(), pool.states, pool.name) == (ROWS, ("p", "q", "r"), "t")
+
+
+@pytest.mark.parametrize("header", ["Id", "PassengerId", "sample_id", "index"])
+def test_an_id_names_the_rows(read, header):
+    text = f"{header},acid,y\n7,1,a\n3,2,b\n"
+    pool = read(text, label="y")
+    assert (pool.states, pool.feature_names) == ((7, 3), ("acid",))
+    assert read(text, label="y", features=[header]).X.tolist() == [[7], [3]]
+
+
+def test_a_measured_index_is_a_feature(read):
+    assert read("index,y\n1.33,a\n1.52,b\n", label="y").feature_names == ("index",)
+
+
+def test_a_likely_id_is_no_silent_feature(read):
+    with pytest.warns(UserWarning, match="'case' looks like an id"):
+        read("case,v,y\n" + "".join(f"{row},0,a\n" for row in range(1, 13)), label="y")
+    repeated = "id,v,y\n5,1,a\n5,2,b\n"
+    with pytest.warns(UserWarning, match="'id' looks like an id"):
+        read(repeated, label="y")
+    assert read(repeated, label="y", state="id", number_repeats=True).states == ("5", "5 (2)")
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        ("1.0 0.0 1", [1, 0, 1]),
+        ("+1 -1 1.000000000000000000e+00", [1, -1, 1]),
+        ("yes no None", ["yes", "no", "None"]),
+        ("007 7 07", ["007", "7", "07"]),
+        ("1 2 3+", ["1", "2", "3+"]),
+    ],
+)
+def test_classes(read, cells, classes):
+    found = read("v,y\n" + "".join(f"1,{cell}\n" for cell in cells.split()), label="y").y.tolist()
+    assert list(map(repr, found)) == list(map(repr, classes))
+
+
+def test_classes_that_differ_only_in_case_are_noted(read):
+    with pytest.warns(UserWarning, match="'Yes' and 'yes'"):
+        read("v,y\n1,Yes\n2,yes\n", label="y")
+
+
+def test_text_and_gaps_on_request(read):
+    text = "town,ok,v,y\nA,yes,1,a\nB,no,?,a\nB,no,3,NA\nC,no,4,b\n"
+    pool = read(text, label="y", many_valued="all", missing="drop")
+    assert (pool.X.tolist(), pool.states) == ([[1, 0, 1, 1], [0, 1, 0, 4]], (0, 3))
+    assert pool.feature_names == ("town=A", "town=C", "ok", "v")
+    pool = read(text, label="y", features="v", missing="value")
+    np.testing.assert_array_equal(pool.X.ravel(), [1, np.nan, 3, 4])
+    assert pool.y.tolist() == ["a", "a", "NA", "b"]
+
+
+def test_without_a_header(read):
+    pool = read("1,2,3\n4,5,6\n1,2,3\n", label=2, header=False)
+    assert (pool.X.tolist(), pool.y.tolist()) == ([[1, 3], [4, 6], [1, 3]], [2, 5, 2])
+    assert pool.feature_names == ("x1", "x3")
+
+
+def test_numbers_as_headers(read):
+    assert read("400,410,y\n1,2,a\n3,4,b\n", label="y").feature_names == ("400", "410")
+    assert read("0,1,2\n1,2,0\n3,4,1\n", label=2, header=True).y.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("v,species\n1,a\n", {"label": "specie"}, "did you mean 'species'"),
+        ("v,w,k\n1,2,y\n3,4,y\n", {}, "no column 'y'; the columns are 'v'"),
+        ("1.5,2,a\n2.5,3,b\n", {}, "line 1 looks like data.*--no-header"),
+        ("1.5,2,1\n2.5,3,0\n", {"label": 2}, "line 1 could be a header"),
+        ("v,y\n1,a\n2,\n", {}, "line 3, column 'y': the cell is blank; --missing drop"),
+        ("v,y\n1,a\n2,\n", {"missing": "value"}, "line 3, column 'y': the cell is blank"),
+        ("v,y\n1,a\nNA,b\n", {}, "line 3, column 'v': 'NA' is a missing value"),
+        ("v,y\n?,a\n", {"missing": "drop"}, "every row"),
+        ("v,y\n1,a\n2,a\n3o,b\n", {}, "line 4, column 'v': '3o' is not a number"),
+        ("t,u,y\nred,x,a\nblue,y,b\n", {}, "text in 't', 'u'.*--many-valued"),
+        ("v,y\n1,0.5\n2,1\n", {}, "'y' must hold classes"),
+        ("v,,y\n1,2,a\n", {}, "column 2 has no header"),
+        ("id,y\n1,a\n", {}, "no feature columns"),
+        ("v,y\n1,a\n", {"features": ["v", "y"]}, "cannot also be a feature"),
+        ("v,y\n1,a\n", {"wide": True}, "wide does not apply"),
+        ("v,y\n1,a\n", {"kind": "concepts"}, "label does not apply"),
+        ("v,y\n", {}, "no rows"),
+    ],
+)
+def test_refusals(read, text, options, message):
+    with pytest.raises(to.InputError, match=message):
+        read(text, **{"label": "y", **options})
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_a_written_pool_reads_back(tmp_path, form):
+    rows, names = [[0.1 + 0.2, 0, 1], [1e-300, -2, 0]], ("label", "=A1", 3)
+    pool = to.Pool(form(rows), ["=a", "b,c"], states=["+x", "y"], feature_names=names)
+    to.write(pool, tmp_path / "p.csv")
+    back = to.read(tmp_path / "p.csv", label="label")
+    assert (back.X.tolist(), back.y.tolist()) == (rows, ["=a", "b,c"])
+    assert (back.states, back.feature_names) == (("+x", "y"), names)
+
+
+def test_what_cannot_be_written(tmp_path):
+    with pytest.raises(to.InputError, match="Pool of numbers"):
+        to.write(to.Pool(["some text"], [0]), tmp_path / "p.csv")
+    with pytest.raises(to.InputError, match=r"end the name with \.csv"):
+        to.write(to.Pool([[1]], [0]), tmp_path / "p.npz")
+    assert not list(tmp_path.iterdir())
+
+
+def test_libsvm(read):
+    text = "# made by hand\n-1\n+1 7:0.5 2:1 # a note\n-1 2:3\n"
+    pool = read(text)
+    assert (pool.X.tolist(), pool.y.tolist()) == ([[0, 0], [1, 0.5], [3, 0]], [-1, 1, -1])
+    assert (pool.feature_names, read(text, features="7").feature_names) == (("x2", "x7"), ("x7",))
+    wide = read("".join(f"{row % 2} {row}:2\n" for row in range(9)))
+    assert wide.X.toarray().tolist() == (2 * np.eye(9)).tolist()
+
+
+@pytest.mark.parametrize("line", ["0.5 1:1", "1,2 1:1", "1 1:1 1:2", "1 1:nan", "1 1"])
+def test_a_bad_libsvm_line(read, line):
+    with pytest.raises(to.InputError, match="line 3"):
+        read(f"1 1:1\n0 1:2\n{line}\n")
+
+
+def test_a_header_like_libsvm_is_still_a_concept_table(read):
+    assert list(read("0 1:2 1:3\n7 1 0\n8 0 1\n", header=True, names=True).concepts) == [7, 8]
