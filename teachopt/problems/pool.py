@@ -23,7 +23,7 @@ from teachopt.problems.classified import (
     row_labels,
 )
 from teachopt.problems.feature_names import block_names
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.linear_instance import LinearInstance, require_linear
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -146,6 +146,14 @@ def as_linear_instance(pool: Pool) -> LinearInstance:
         feature_names=names,
         name=pool.name,
     )
+
+
+def linear_view(instance: LinearInstance | Pool, function: str) -> LinearInstance:
+    """What a function of the linear family works on, or an `InputError` that names the function."""
+    if isinstance(instance, Pool):
+        return as_linear_instance(instance)
+    require_linear(instance, function)
+    return instance
 
 
 def _own_copy(X: Any) -> Any:

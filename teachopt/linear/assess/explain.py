@@ -16,7 +16,8 @@ from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import select
 from teachopt.linear.select.targets import TargetSearch
 from teachopt.problems.constraints import Constraints, checked_constraints
-from teachopt.problems.linear_instance import LinearInstance, require_linear
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool, linear_view
 from teachopt.results.lesson import (
     Lesson,
     learner_text,
@@ -30,7 +31,7 @@ from teachopt.solvers.solver import Solver
 
 
 def explain(
-    instance: LinearInstance,
+    instance: LinearInstance | Pool,
     lesson: Lesson,
     *,
     solver: str | Solver = "highs",
@@ -49,7 +50,7 @@ def explain(
     [(3, True), (4, True)]
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    require_linear(instance, "explain")
+    instance = linear_view(instance, "explain")
     if not isinstance(lesson, Lesson) or lesson.status not in ANSWERED:
         raise InputError("explain takes a Lesson that is optimal or feasible")
     if learner_text(lesson) is not None:

@@ -21,9 +21,9 @@ from teachopt.problems.linear_instance import (
     LinearInstance,
     best_actions,
     feature_rows,
-    require_linear,
 )
 from teachopt.problems.mdp import Mdp
+from teachopt.problems.pool import Pool, linear_view
 from teachopt.results.lesson import Lesson, states_counted, states_seen, tolerance_of
 from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
@@ -52,7 +52,7 @@ class _VersionSpace:
 
 
 def train(
-    instance: LinearInstance,
+    instance: LinearInstance | Pool,
     lesson: Lesson | Iterable[int],
     learner: str = "svm",
     *,
@@ -81,6 +81,7 @@ def train(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     one_of(learner, TRAINERS, "learner")
+    instance = linear_view(instance, "train")
     with run.stoppable(), run.stage("training"):
         space = _version_space(instance, lesson, run)
         cone = space.shown.cone
@@ -93,7 +94,7 @@ def train(
 
 
 def worst_case(
-    instance: LinearInstance,
+    instance: LinearInstance | Pool,
     lesson: Lesson | Iterable[int],
     *,
     samples: int = 20,
@@ -118,6 +119,7 @@ def worst_case(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     count = whole_number(samples, "samples", least=1)
+    instance = linear_view(instance, "worst_case")
     with run.stoppable(), run.stage("risk"):
         space = _version_space(instance, lesson, run)
         weights, possible = _explore(instance, space, count, run)
@@ -132,7 +134,6 @@ def worst_case(
 def _version_space(
     instance: LinearInstance, lesson: Lesson | Iterable[int], run: Run
 ) -> _VersionSpace:
-    require_linear(instance, "a learner's risk")
     tolerance = tolerance_of(lesson)
     count = len(instance.states)
     counted = states_counted(lesson, count)

@@ -15,7 +15,8 @@ from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover
 from teachopt.linear.repair.fitting import fitted_states, promising_weights
-from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
+from teachopt.problems.linear_instance import LinearInstance, sub_instance
+from teachopt.problems.pool import Pool, linear_view
 from teachopt.results.realizable_part import RealizablePart
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -34,7 +35,7 @@ _LESSON_SHARE = 0.5
 
 
 def realizable_part(
-    instance: LinearInstance,
+    instance: LinearInstance | Pool,
     *,
     tolerance: float | None = None,
     solver: str | Solver = "highs",
@@ -63,7 +64,7 @@ def realizable_part(
     States set aside: 1 (proved fewest): 'b'
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    require_linear(instance, "realizable_part")
+    instance = linear_view(instance, "realizable_part")
     found = states_to_drop(instance, tolerance, run, before_lesson=False)
     if found is None:
         raise run.unfinished("any realizable part was found")
