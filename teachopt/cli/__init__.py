@@ -25,7 +25,7 @@ from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
 @click.group(
     commands=[teach, dimension, teach_learner, verify, export, bench, generate, list_names],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit codes: 0 answered; 1 not valid, not realizable or no lesson possible; "
+    epilog="Exit codes: 0 answered; 1 not valid, not realizable or no lesson reaches the goal; "
     "2 bad or oversized input; 3 time limit; 4 solver missing or failed; 130 interrupted.",
 )
 @click.version_option(__version__, prog_name="teachopt")

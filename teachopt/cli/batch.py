@@ -11,6 +11,7 @@ from teachopt.cli import pictures
 from teachopt.cli.disagreements import report_disagreements
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, note, warnings_as_notes
 from teachopt.cli.sources import Instance
+from teachopt.problems.methods import MODELLED_LEARNERS
 
 Result = TypeVar("Result", "to.Lesson", "to.Dimension")
 Value = TypeVar("Value")
@@ -105,12 +106,12 @@ class Batch(Generic[Result]):
 def _note_idle_solvers(results: Sequence[Result], source: str) -> None:
     """Say so if one source's results name several solvers, and none of them was called."""
     is_comparison = len({result.stats["solver"] for result in results}) > 1
-    if is_comparison and all(result.stats["decided_by"] == "presolve" for result in results):
-        note(
-            source,
-            "no solver ran, so these rows do not compare the solvers. "
-            "`teachopt bench` gives each of them the same complete model",
-        )
+    if not is_comparison or any(result.stats["decided_by"] != "presolve" for result in results):
+        return
+    advice = "`teachopt bench` gives each of them the same complete model"
+    if results[0].question.get("learner") not in (None, *MODELLED_LEARNERS):
+        advice = "A scikit-learn learner has no model, and is taught by a search"
+    note(source, f"no solver ran, so these rows do not compare the solvers. {advice}")
 
 
 def _with_median_times(runs: Sequence[Result]) -> Result:

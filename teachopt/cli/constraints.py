@@ -20,7 +20,7 @@ flags = Flags(
     click.option("--shown", metavar="STATES|FILE", help="Indices of the states already seen."),
     click.option("--forbidden", metavar="STATES|FILE", help="States that may not be shown."),
     click.option("--targets", metavar="STATES|FILE", help="The learner need be right only here."),
-    click.option("--budget", type=int, help="Determine the most states with this many."),
+    click.option("--budget", type=int, help="Get the most states right with this many."),
     click.option(
         "--episodes",
         metavar="0,1/2,3|FILE|policy",

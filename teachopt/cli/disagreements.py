@@ -9,7 +9,7 @@ import click
 
 import teachopt as to
 from teachopt.cli.exits import Exit
-from teachopt.core.status import ANSWERED
+from teachopt.core.status import ANSWERED, Status
 
 if TYPE_CHECKING:
     from teachopt.results.dimension import Number
@@ -54,5 +54,9 @@ def _claim(result: "to.Lesson | to.Dimension") -> _Claim:
         # Under a budget, the value is the number of targets that are determined.
         most = math.inf if result.most_determined is None else result.most_determined
         return _Claim(question, targets_determined(result), most)
+    if "learner" in result.question and "budget" in result.question:
+        # The value is the agreement. A search that stops short of another's contradicts nothing.
+        share = result.agreement or 0
+        return _Claim(question, share, share if result.status is Status.OPTIMAL else 1)
     cost = result.cost if result.status in ANSWERED else math.inf
     return _Claim(question, result.lower_bound, cost)

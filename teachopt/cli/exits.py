@@ -53,9 +53,11 @@ def exit_of(result: "to.Lesson | to.Dimension", subject: str) -> Exit:
     if stopped == "interrupt" or (stopped and not _is_proved(result)):
         return note_stop(subject, stopped)
     # An infinite dimension is an answer, but a lesson that cannot exist is not.
-    if result.status == Status.INFEASIBLE and isinstance(result, to.Lesson):
-        return Exit.NO
-    return Exit.ANSWERED
+    if not isinstance(result, to.Lesson):
+        return Exit.ANSWERED
+    # A named learner's search may also end, unstopped, short of its goal.
+    gave_up = result.status == Status.UNKNOWN and "learner" in result.question
+    return Exit.NO if gave_up or result.status == Status.INFEASIBLE else Exit.ANSWERED
 
 
 def _is_proved(result: "to.Lesson | to.Dimension") -> bool:

@@ -43,7 +43,7 @@ class Explanations:
             self._explain(source, instance, lesson)
 
     def _explain(self, source: str, instance: Instance, lesson: "to.Lesson") -> None:
-        assert isinstance(instance, to.LinearInstance)
+        assert isinstance(instance, to.LinearInstance | to.Pool)
         solver = lesson.stats["solver"]
         explain = partial(to.explain, instance, lesson, solver=solver, **self._solving)
         try:

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
     from teachopt.results.reason import Reason
 
 _ONLY_IN_CSV = ("cost", "states")
+_NAMED_COLUMNS = (
+    *("source", "learner", "method", "solver", "status"),
+    *("size", "lower_bound", "agreement", "solver_calls", "seconds"),
+)
 _WHOLE = "--show lists all"
 
 
@@ -45,6 +49,16 @@ def report_lessons(results: Sequence[Taught], style: str | None, output: str | N
         if lesson.dropped:
             note(source, dropped_text(lesson.dropped))
     rows = [_row(source, lesson) for source, lesson, *_ in results]
+    is_named = "learner" in results[0].lesson.question
+    text = _named_summary(results, rows) if is_named else _summary(results, rows)
+    text += "".join(_details(taught, alone=len(results) == 1) for taught in results)
+    if results[0].frame is not None and chosen_style(style, output) == "csv":
+        deliver(frame_csv(results[0].frame), text, output)
+        return
+    report([_document(taught) for taught in results], rows, text, style, output)
+
+
+def _summary(results: Sequence[Taught], rows: Sequence[Row]) -> str:
     header = [name for name in rows[0] if name not in (*_ONLY_IN_CSV, "decided_by")]
     # The CSV has it last, so that its other columns keep their places.
     header.insert(header.index("solver_calls"), "decided_by")
@@ -55,16 +69,33 @@ def report_lessons(results: Sequence[Taught], style: str | None, output: str | N
         header.insert(place, "episodes")
         for line, taught in zip(cells, results, strict=True):
             line.insert(place, len(taught.lesson.episodes or ()) or None)
-    text = table_text(header, cells)
-    text += "".join(_details(taught, alone=len(results) == 1) for taught in results)
-    if results[0].frame is not None and chosen_style(style, output) == "csv":
-        deliver(frame_csv(results[0].frame), text, output)
-        return
-    report([_document(taught) for taught in results], rows, text, style, output)
+    return table_text(header, cells)
+
+
+def _named_summary(results: Sequence[Taught], rows: Sequence[Row]) -> str:
+    """The learner's settings are left to the notes, and the solvers to a comparison of them."""
+    is_comparison = len({row["solver"] for row in rows}) > 1
+    header = [name for name in _NAMED_COLUMNS if is_comparison or not name.startswith("solver")]
+    cells = []
+    for (_, lesson, *_), row in zip(results, rows, strict=True):
+        short = {
+            **row,
+            "learner": lesson.question["learner"].partition("(")[0],
+            "agreement": _short_share(lesson.agreement or 0),
+        }
+        cells.append([short[name] for name in header])
+    return table_text(header, cells)
+
+
+def _short_share(share: float) -> float:
+    """Never 1 unless it is."""
+    return share if share == 1 else min(round(share, 3), 0.999)
 
 
 def _row(source: str, lesson: "to.Lesson") -> Row:
-    found = lesson.status in ANSWERED
+    learner = lesson.question.get("learner")
+    # A named learner's lesson that misses its goal still has the best rows found.
+    found = lesson.status in ANSWERED or learner is not None
     return {
         "source": source,
         "method": lesson.method,
@@ -77,6 +108,7 @@ def _row(source: str, lesson: "to.Lesson") -> Row:
         **effort_columns(lesson),
         "states": " ".join(map(str, lesson.states)),
         "decided_by": lesson.stats["decided_by"],
+        **({} if learner is None else {"learner": learner, "agreement": lesson.agreement}),
     }
 
 

@@ -101,6 +101,7 @@ _decimal = click.option(
 )
 _sheet = click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx workbook.")
 _policy_tables = Flags(
+    click.option("--label", metavar="COLUMN", help="A row an example: the column of its class."),
     click.option("--state", metavar="COLUMN", help="The column that names the state."),
     click.option("--action", metavar="COLUMN", help="The column that names the action."),
     click.option("--chosen", metavar="COLUMN", help="The column that marks the choice."),
@@ -113,19 +114,30 @@ _policy_tables = Flags(
     ),
     click.option("--wide", is_flag=True, help="A row a state, with columns such as price.bus."),
 )
-_grids = Flags(
-    click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
-    click.option("--names/--no-names", default=None, help="Whether the first column has names."),
-    click.option("--number-repeats", is_flag=True, help="Keep a repeated name, as 'frog (2)'."),
+_header = click.option(
+    "--header/--no-header", default=None, help="Whether the first row is a header."
 )
-_concept_tables = Flags(
-    _columns("--many-valued", "Columns that give an element for each value, or 'all'."),
+_number_repeats = click.option(
+    "--number-repeats", is_flag=True, help="Keep a repeated name, as 'frog (2)'."
+)
+_grids = Flags(
+    _header,
+    click.option("--names/--no-names", default=None, help="Whether the first column has names."),
+    _number_repeats,
+)
+_cells = Flags(
+    _columns("--many-valued", "Columns to split into a yes or no for each value, or 'all'."),
     click.option(
         "--missing", type=click.Choice(["false", "value", "drop"]), help="What a ? cell means."
     ),
+)
+_concept_tables = Flags(
+    _cells,
     click.option("--merge-repeats", is_flag=True, help="Keep one of the concepts that are equal."),
 )
-reading_policies = Flags(_policy_tables, _features, _decimal, _sheet)
+reading_policies = Flags(
+    _policy_tables, _features, _decimal, _header, _number_repeats, _cells, _sheet
+)
 reading_concepts = Flags(_features, _grids, _concept_tables, _sheet)
 _replacement = click.option(
     "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."

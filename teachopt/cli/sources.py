@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from teachopt.library.entry import Entry
     from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 
-WholeInstance: TypeAlias = "to.LinearInstance | to.ConceptClass | ProbabilisticLearner"
+WholeInstance: TypeAlias = "to.LinearInstance | to.Pool | to.ConceptClass | ProbabilisticLearner"
 Instance: TypeAlias = "WholeInstance | to.ChunkedInstance"
 
 
@@ -104,22 +104,40 @@ _WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
 
 
 def load(
-    source: str, kind: Kind | None = None, merge_repeats: bool = False, **reading: Any
+    source: str,
+    kind: Kind | None = None,
+    merge_repeats: bool = False,
+    *,
+    table: Kind | None = None,
+    **reading: Any,
 ) -> WholeInstance:
-    """The instance that a source names. A file wins over a built-in source of the same name."""
+    """The instance that a source names. A file wins over a built-in source of the same name.
+
+    It must be of this `kind`. With none, `table` may still say how to read a table.
+    """
     looks_built_in = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
     instance: WholeInstance
     if looks_built_in and not os.path.exists(source):
         _refuse_reading_flags(source, reading)
         instance = built_in(source)
     else:
-        instance = _read_instance(source, kind, reading)
+        instance = _read_instance(source, kind or table, reading)
     found = _kind_of(instance)
     if kind is not None and found != kind:
-        raise to.InputError(f"{source} is a {found.noun}; use: teachopt {found.command}")
+        noun = "Pool" if isinstance(instance, to.Pool) else found.noun
+        raise to.InputError(f"{source} is a {noun}; use: teachopt {found.command}")
     if merge_repeats and isinstance(instance, to.ConceptClass):
         return instance.merge_repeats()
     return instance
+
+
+def load_for(formulation: str, source: str, **reading: Any) -> WholeInstance:
+    """A table is read as what the formulation takes, so that an error names the right flags."""
+    from teachopt.catalogue.formulations import FORMULATIONS
+
+    record = FORMULATIONS.get(formulation)
+    takes_policy = record is not None and record.takes in (to.LinearInstance, to.Pool)
+    return load(source, table=POLICY if takes_policy else None, **reading)
 
 
 def built_in(source: str) -> WholeInstance:
@@ -158,7 +176,7 @@ def _read_instance(path: str, kind: Kind | None, reading: dict[str, Any]) -> Who
 
 
 def _kind_of(instance: WholeInstance) -> Kind:
-    if isinstance(instance, to.LinearInstance):
+    if isinstance(instance, to.LinearInstance | to.Pool):
         return POLICY
     if isinstance(instance, to.ConceptClass):
         return CONCEPTS

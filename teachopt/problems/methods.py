@@ -5,6 +5,7 @@ from collections.abc import Mapping
 METHODS = ("exact", "greedy", "random", "all")
 NAMED_METHODS = ("exact", "search")
 """What a named learner's lesson reports. The learner decides which."""
+MODELLED_LEARNERS = ("max-margin", "nearest-neighbor")
 ON_CONFLICT = ("error", "drop")
 
 

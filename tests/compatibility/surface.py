@@ -75,7 +75,10 @@ def results():
     lesson = to.teach(tower, costs=[1, 2, 3], shown=[0], targets=[1], on_conflict="drop")
     learner = to.WSCLearner([[1, 2], [2, 1]], replacement=True, size_prior=[0.5, 0.5])
     worst = to.worst_case(maze, [0])
+    pool = to.Pool([[0], [1], [5]], list("aab"))
     return [
+        to.teach(pool, learner="nearest-neighbor", accuracy=0.5, per_class=(1, 2)),
+        to.teach(pool, learner="max-margin", budget=2, forbidden=[0]),
         *(lesson, lesson.dropped, to.teach(tower, budget=1), to.teach(tower, method="random")),
         *(to.explain(tower, to.teach(tower))[0], to.extreme_rays([[1]]), to.verify(tower, [0])),
         to.teach(tower).certificate,

@@ -19,6 +19,12 @@ TRIPS = to.LinearInstance(
     actions=["bus", "taxi"],
 )
 RING = to.ConceptClass({"a": {"w", "x"}, "b": {"x", "y"}, "c": {"y", "z"}, "d": {"z", "w"}})
+FRUIT = to.Pool(
+    [[7.1, 1], [7.6, 2], [5.5, 1], [5.2, 2]],
+    ["apple", "apple", "lemon", "lemon"],
+    states=["gala", "=fuji", "eureka", "meyer"],
+    feature_names=["width", "label"],
+)
 
 
 def test_the_public_surface_is_the_recorded_one():
@@ -109,3 +115,17 @@ def test_the_answer_of_a_changed_model_still_says_so(name, instance):
     result = to.read(STORED / f"changed-{name}-1.json")
     verdict = to.verify(instance, result)
     assert (result.question["changed_model"], verdict.valid, verdict.proved) == (True, True, False)
+
+
+def test_a_pool():
+    pool = to.read(STORED / "fruit-1.csv", label="label")
+    assert (pool.X.tolist(), pool.y.tolist()) == (FRUIT.X.tolist(), FRUIT.y.tolist())
+    assert (pool.states, pool.feature_names) == (FRUIT.states, FRUIT.feature_names)
+
+
+@pytest.mark.parametrize("name", ["nearest-neighbor", "max-margin", "estimator"])
+def test_a_named_learners_lesson_opens_whole_and_still_verifies(name):
+    path = STORED / f"{name}-lesson-1.json"
+    lesson = to.read(path)
+    assert json.loads(path.read_text("utf-8")).items() <= lesson.to_dict().items()
+    assert to.verify(FRUIT, lesson).valid

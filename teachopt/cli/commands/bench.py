@@ -14,7 +14,7 @@ import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.exits import Exit, note
 from teachopt.cli.report import require_writable, table_text
-from teachopt.cli.sources import load
+from teachopt.cli.sources import load_for
 from teachopt.core.files import without_gzip
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _problems(
         elif formulation is None:
             raise to.InputError(f"{source} needs --formulation; see: teachopt list formulations")
         else:
-            model = to.build_model(load(source, **reading), formulation)
+            model = to.build_model(load_for(formulation, source, **reading), formulation)
             problems[f"{source} {formulation}"] = model
     in_suite = [] if suite is None else [PREFIX + name for name in to.library.names(suite)]
     return problems | {name: name for name in in_suite}

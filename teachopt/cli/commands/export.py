@@ -6,10 +6,10 @@ import click
 from click.core import ParameterSource
 
 import teachopt as to
-from teachopt.cli import constraints, options
+from teachopt.cli import constraints, goal, options
 from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import require_writable
-from teachopt.cli.sources import WholeInstance, library_entry, load
+from teachopt.cli.sources import WholeInstance, library_entry, load_for
 
 _SUITE_FLAGS = ("suite", "file_format", "output")
 
@@ -36,6 +36,7 @@ _SUITE_FLAGS = ("suite", "file_format", "output")
 @click.option("--max-size", type=int, help="List no larger witness.")
 @options.empty_witness
 @options.prior
+@goal.flags
 @constraints.flags
 @options.tolerance
 @options.reading
@@ -79,7 +80,8 @@ def _export_source(source: str, output: str, formulation: str | None, **flags: A
         formulation, keywords = entry.formulation, {**entry.options, **keywords}
     if formulation is None:
         raise click.UsageError("Missing option '--formulation'. See: teachopt list formulations")
-    instance = load(source, **reading)
+    with warnings_as_notes(source):
+        instance = load_for(formulation, source, **reading)
     if "concept" in keywords:
         keywords["concept"] = _concept_named(keywords["concept"], instance)
     with warnings_as_notes("note"):
@@ -88,6 +90,6 @@ def _export_source(source: str, output: str, formulation: str | None, **flags: A
 
 def _concept_named(text: str, instance: WholeInstance) -> object:
     """The label that is written this way. Failing that the text, for `build_model` to refuse."""
-    if isinstance(instance, to.LinearInstance):
+    if isinstance(instance, to.LinearInstance | to.Pool):
         return text
     return {str(label): label for label in instance.concepts}.get(text, text)

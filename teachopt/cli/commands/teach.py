@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, options, pictures, workers
+from teachopt.cli import constraints, goal, options, pictures, workers
 from teachopt.cli.batch import Batch
 from teachopt.cli.demonstrations import require_showable, shown_frame
 from teachopt.cli.explaining import Explanations
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame
 
+_NOT_LINEAR = "With --learner, such as nearest-neighbor, the labels need not be linear"
+
 
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
@@ -33,6 +35,8 @@ if TYPE_CHECKING:
     default="exact",
     show_default=True,
 )
+@goal.learner
+@goal.flags
 @constraints.flags
 @click.option("--show", is_flag=True, help="List every demonstration with its features.")
 @click.option("--explain", is_flag=True, help="Say why each demonstration is there.")
@@ -60,7 +64,12 @@ def teach(
     plot: str | None,
     **flags: Any,
 ) -> int:
-    """Find the fewest demonstrations that teach a policy."""
+    """Find the fewest demonstrations that teach a policy, or a table's labels.
+
+    \b
+    Try: teachopt teach iris.csv --label species --learner LogisticRegression --budget 6
+    """
+    goal.require_coherent({**flags, "explain": explain})
     require_writable(output, sources)
     pictures.require_drawable(plot, sources, output)
     if show:
@@ -73,14 +82,22 @@ def teach(
 
     batch: Batch[to.Lesson] = Batch(repeat, plot)
     explanations = Explanations(batch, solving)
-    chunks_will_do = not explain and not needs_every_state(asked)
+    chunks_will_do = not explain and asked["learner"] is None and not needs_every_state(asked)
 
     def read(source: str) -> Instance:
         chunks = chunked_family(source) if chunks_will_do else None
         return chunks or load(source, POLICY, **reading)
 
-    def job(instance: "to.LinearInstance", solver: str, executor: "Executor | None") -> "to.Lesson":
-        return to.teach(instance, solver=solver, executor=executor, **asked, **solving)
+    def job(
+        instance: "to.LinearInstance | to.Pool", solver: str, executor: "Executor | None"
+    ) -> "to.Lesson":
+        goal.require_rows(instance, asked["learner"])
+        try:
+            return to.teach(instance, solver=solver, executor=executor, **asked, **solving)
+        except to.NotRealizableError as error:
+            if not isinstance(instance, to.Pool):
+                raise
+            raise to.NotRealizableError(f"{error}. {_NOT_LINEAR}", error.states) from None
 
     frames: dict[int, DataFrame | None] = {}
 

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, options
-from teachopt.cli.exits import Exit, note
+from teachopt.cli import constraints, goal, options
+from teachopt.cli.exits import Exit, note, warnings_as_notes
 from teachopt.cli.report import report, require_writable
-from teachopt.cli.sources import chunked_family, load
+from teachopt.cli.sources import POLICY, chunked_family, load
 from teachopt.core.wording import cut_short
 
 if TYPE_CHECKING:
     from teachopt.core.verdict import Verdict
 
-_NOT_IN_CHUNKS = ("budget", "episodes")
+_NOT_IN_CHUNKS = ("budget", "episodes", "learner")
 
 
 @click.command()
@@ -24,6 +24,8 @@ _NOT_IN_CHUNKS = ("budget", "episodes")
 @click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
 @options.empty_witness
 @options.prior
+@goal.learner
+@goal.flags
 @constraints.flags
 @options.tolerance
 @options.one_solver
@@ -40,7 +42,7 @@ def verify(
     """Check that anyone's answer teaches, and all that a saved result claims.
 
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
-    object from each concept to its witness.
+    object from each concept to its witness. A named learner is fitted again.
     """
     require_writable(output, [source, answer])
     reading = options.reading.take(flags)
@@ -48,10 +50,18 @@ def verify(
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))
     chunks = chunked_family(source) if _is_plain(keywords, reading) else None
-    instance = chunks or load(source, **reading)
-    answers = _answers(answer, instance.name)
+    answers = _answers(answer)
+    lessons = [one for one in answers if isinstance(one, to.Lesson)]
+    is_named = "learner" in keywords or any("learner" in one.question for one in lessons)
+    if not is_named:
+        goal.require_no_goal(keywords)
+    table = POLICY if "learner" in keywords or len(lessons) == len(answers) else None
+    with warnings_as_notes(source):
+        instance = chunks or load(source, table=table, **reading)
+    answers = _for_instance(answers, instance.name)
     if chunks and any(map(_needs_every_state, answers)):
         instance = load(source, **reading)
+    goal.require_rows(instance, keywords.get("learner"))
     verdicts = [to.verify(instance, one, **keywords) for one in answers]
     rows = [
         {"valid": verdict.valid, "reason": verdict.reason, "proved": verdict.proved}
@@ -86,14 +96,15 @@ def _verdict_text(verdict: "Verdict") -> str:
     return text
 
 
-def _answers(answer: str, instance_name: str) -> list[Any]:
+def _answers(answer: str) -> list[Any]:
     """Results, lists of state indices, or teachers."""
     from teachopt.formats.answers import read_answers, typed_indices
 
     indices = None if os.path.exists(answer) else typed_indices(answer)
-    if indices is not None:
-        return [indices]
-    answers = read_answers(answer)
-    # A file may hold the results for several sources.
+    return read_answers(answer) if indices is None else [indices]
+
+
+def _for_instance(answers: list[Any], instance_name: str) -> list[Any]:
+    """A file may hold the results for several sources."""
     results = [one for one in answers if isinstance(one, to.Lesson | to.Dimension)]
     return [result for result in results if result.name == instance_name] or answers
