@@ -57,6 +57,8 @@ def learner_on(instance: Labelled, learner: Any) -> Learner:
 
 
 def _unknown(text: str, others: list[str]) -> InputError:
-    close = difflib.get_close_matches(text.partition("(")[0], [*_BUILT_IN, *others], n=1)
+    name, names = text.partition("(")[0], [*_BUILT_IN, *others]
+    begun = [other for other in names if name and other.lower().startswith(name.lower())]
+    close = begun or difflib.get_close_matches(name, names, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
     return InputError(f"unknown learner {text!r:.100}{hint}; choose {_CHOICES}")

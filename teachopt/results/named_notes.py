@@ -19,6 +19,8 @@ def named_notes(lesson: "Lesson") -> list[str]:
     if lesson.size and lesson.random_agreement is not None:
         agreement += f"; random picks of this size: {percent(lesson.random_agreement)}"
     notes.append(agreement)
+    if lesson.most_determined is not None and lesson.status is Status.OPTIMAL:
+        notes.append("No choice within the budget does better.")
     if lesson.status not in ANSWERED:
         goal = percent(lesson.question.get("accuracy", 1))
         verdict = "No lesson reaches" if lesson.status is Status.INFEASIBLE else "Did not reach"

@@ -162,6 +162,7 @@ def test_a_learner_comes_back_from_its_text(learner):
         ("max_margin", "did you mean 'max-margin'"),
         ("nearest-neighbour", "did you mean 'nearest-neighbor'"),
         ("LogisticRegresion", "did you mean 'LogisticRegression'"),
+        ("logistic", "did you mean 'LogisticRegression'"),
         ("SVC(c=1)", "unknown setting 'c'"),
         ("SVC(C=-1)", "'C' parameter"),
         ("SVC(C=", "cannot build"),
