@@ -3,6 +3,7 @@
 Sets of directions are the bits of integers.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,8 @@ from teachopt.cones.presolve.projection import ZERO_RESIDUAL, nonnegative_fit
 from teachopt.cones.proofs import Inside, Outside, separating_weight
 from teachopt.cones.rays import Directions
 from teachopt.core.bits import bits_of, indices, lowest
-from teachopt.core.matrices import Indices, Mask, dense, row_max
+from teachopt.core.matrices import Floats, Indices, Mask, dense, row_max
+from teachopt.linear.select.span import weights_across_span
 from teachopt.solvers.run import Run
 
 # Tuning values, which bound memory and effort: the largest cone to make dense, the largest support
@@ -43,7 +45,7 @@ class Counterexample:
 
 
 class Implication:
-    """Answers from memory where it can, then by projection, and last by linear programming.
+    """Answers from memory where it can, then by span or projection, and last by linear programming.
 
     Attributes
     ----------
@@ -59,6 +61,8 @@ class Implication:
         self._uses_presolve = run.presolve and can_be_dense and is_interior(cone, self._interior)
         self._cone = cone.densified() if can_be_dense else cone
         self._extreme = bits_of(directions.extreme)
+        # Any vector in general position would do, so the run's seed has no part in it.
+        self._probe = np.random.default_rng(0).standard_normal(cone.width)
         # Pairs of a support and the directions that lie in its cone.
         self._combinations: list[tuple[int, int]] = []
         self._counterexamples: list[Counterexample] = []
@@ -69,24 +73,46 @@ class Implication:
 
     def implied(self, shown: int, wanted: int) -> int:
         """The wanted directions that lie in the cone of those shown."""
+        *_, outside = self.refuted(shown, wanted)
+        return wanted & ~outside
+
+    def refuted(self, shown: int, wanted: int) -> Iterator[int]:
+        """Ever more of the wanted directions that lie outside that cone, and at last all."""
+        self._run.check()
         # No other directions imply an extreme ray.
-        unshown_rays = self._extreme & ~shown
-        inside, undecided = self._recalled(shown, wanted & ~unshown_rays)
+        outside = wanted & self._extreme & ~shown
+        if wanted & ~shown & ~outside:
+            outside |= wanted & self._outside_span(shown)
+        yield outside
+        outside |= self._recalled_outside(shown, wanted & ~outside)
+        yield outside
+        undecided = self._not_recalled_inside(shown, wanted & ~outside)
         while undecided:
             answer = self._decide(shown, lowest(undecided))
             if isinstance(answer, Counterexample):
+                outside |= undecided & answer.wrong
                 undecided &= ~answer.wrong
+                yield outside
             else:
-                inside |= answer
                 undecided &= ~answer
-        return inside & wanted
+
+    def supports(self, shown: int, wanted: int) -> list[tuple[int, int]]:
+        """Remembered supports among the shown directions, each with other wanted ones it holds."""
+        found = []
+        wanted &= ~shown
+        for support, held in reversed(self._combinations):
+            if held & wanted and support & shown == support:
+                found.append((support, held & wanted))
+                wanted &= ~held
+        return found
 
     def counterexample(self, shown: int, wanted: int) -> Counterexample | None:
         """A weight that fits what is shown and errs on a wanted direction, if there is one."""
         for known in reversed(self._counterexamples):
             if (known.wrong & wanted) and not (known.refuters & shown):
                 return known
-        _, undecided = self._recalled(shown, wanted)
+        self._run.check()
+        undecided = self._not_recalled_inside(shown, wanted)
         while undecided:
             answer = self._decide(shown, lowest(undecided))
             if isinstance(answer, Counterexample):
@@ -94,20 +120,33 @@ class Implication:
             undecided &= ~answer
         return None
 
-    def _recalled(self, shown: int, wanted: int) -> tuple[int, int]:
-        """The directions known to be inside, and the wanted ones that are still undecided."""
-        self._run.check()
-        unshown = ~shown
-        inside = shown
+    def _outside_span(self, shown: int) -> int:
+        """Directions that are proved to lie outside the span of those shown. It may miss some."""
+        cone = self._cone
         outside = 0
-        if wanted & unshown:
-            for support, held in self._combinations:
-                if not (support & unshown):
-                    inside |= held
+        if self._uses_presolve and shown.bit_count() < cone.width:
+            for weight in weights_across_span(cone, indices(shown), self._interior, self._probe):
+                outside |= self._surely_wrong(weight)
+        return outside
+
+    def _surely_wrong(self, weight: Floats) -> int:
+        return bits_of(self._cone.unit @ weight < -_WRONG_BY * product_error(self._cone, weight))
+
+    def _recalled_outside(self, shown: int, wanted: int) -> int:
+        outside = 0
+        if wanted & ~shown:
             for known in self._counterexamples:
                 if not (known.refuters & shown):
                     outside |= known.wrong
-        return inside, wanted & ~inside & ~outside
+        return outside & wanted
+
+    def _not_recalled_inside(self, shown: int, wanted: int) -> int:
+        inside = shown
+        if wanted & ~shown:
+            for support, held in self._combinations:
+                if support & shown == support:
+                    inside |= held
+        return wanted & ~inside
 
     def _decide(self, shown: int, target: int) -> int | Counterexample:
         """The directions that one new combination holds, or a counterexample."""
@@ -142,10 +181,8 @@ class Implication:
             # With noisy features, a sign on the integer grid is not sure to be the true one.
             wrong = refuters if cone.exact else 0
         else:
-            products = cone.unit @ weight.weight
-            error = product_error(cone, weight.weight)
-            wrong = bits_of(products < -_WRONG_BY * error)
-            refuters = bits_of(products <= error)
+            wrong = self._surely_wrong(weight.weight)
+            refuters = bits_of(cone.unit @ weight.weight <= product_error(cone, weight.weight))
         found = Counterexample(weight, wrong | (1 << target), refuters & ~shown)
         self._counterexamples.append(found)
         return found
