@@ -8,6 +8,8 @@ from scipy.optimize import nnls
 
 import teachopt as to
 
+TRAINERS = ("svm", "logistic")
+
 
 def differences(instance: to.LinearInstance) -> np.ndarray:
     """(S, A − 1, d), for an instance without ties."""
@@ -49,8 +51,39 @@ def against_simple_picks(name: str, share: float) -> Row:
     return Row(f"budget {size} on {name}", Timing(ours.seconds, ours.answer.status), note=note)
 
 
+def for_trained_learners(budget: int) -> Row:
+    """Breast cancer, where so few rows determine no other, so the tie-break is all that counts."""
+    from sklearn.datasets import load_breast_cancer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.preprocessing import scale
+
+    rows, labels = load_breast_cancer(return_X_y=True)
+    rows = scale(rows)
+    model = LogisticRegression().fit(rows, labels)
+    instance, labels = to.adapters.from_classifier(model, rows), model.predict(rows)
+
+    def accuracies(states: list[int]) -> list[float]:
+        trained = [1 - to.train(instance, states, name).disagreement for name in TRAINERS]
+        return [
+            *trained,
+            LogisticRegression().fit(rows[states], labels[states]).score(rows, labels),
+        ]
+
+    runs = [timed(partial(to.teach, instance, budget=budget, seed=seed), 0.1) for seed in range(5)]
+    random = np.random.default_rng(0)
+    picks = [random.choice(len(rows), budget, replace=False).tolist() for _ in range(50)]
+    ours = np.mean([accuracies(list(run.answer.states)) for run in runs], axis=0)
+    by_chance = np.mean([accuracies(pick) for pick in picks], axis=0)
+    note = "mean accuracy of 5 seeds, and of 50 random picks: " + "; ".join(
+        f"{name} {mine:.3f}, {theirs:.3f}"
+        for name, mine, theirs in zip([*TRAINERS, "scikit-learn"], ours, by_chance, strict=True)
+    )
+    timing = Timing(float(np.median([run.seconds for run in runs])), runs[0].answer.status)
+    return Row(f"budget {budget} on breast cancer", timing, note=note)
+
+
 CASES = {
     f"budget-{name}-{share}": partial(against_simple_picks, name, share)
     for name in ("iris_logreg", "travelmode_clogit", "taxi_path_actionbias")
     for share in (0.25, 0.5)
-}
+} | {"budget-breast-cancer": partial(for_trained_learners, 20)}

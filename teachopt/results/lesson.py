@@ -283,6 +283,23 @@ def _budget_notes(lesson: Lesson) -> list[str]:
         f"States determined: {count}; no choice determines more than {lesson.most_determined}",
         f"Order: {listed(order, _LISTED_STEPS)}",
         f"Share determined: {shares}",
+        *_only_shown_notes(lesson),
+    ]
+
+
+def _only_shown_notes(lesson: Lesson) -> list[str]:
+    """Where the budget is too small for the family to infer anything."""
+    assert lesson.determined is not None
+    count = len(lesson.determined)
+    unseen = states_counted(lesson, count)
+    unseen[list(states_seen(lesson, count))] = False
+    if lesson.size == 0 or not unseen.any() or lesson.determined[unseen].any():
+        return []
+    is_proved = targets_determined(lesson) == lesson.most_determined
+    finding = "No choice can determine" if is_proved else "No choice that was found determines"
+    return [
+        f"{finding} more than the states shown, for every consistent learner.",
+        'To teach one learner with this budget, name it: learner="max-margin", or --learner.',
     ]
 
 

@@ -186,6 +186,7 @@ def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
             if exact and run.has_time_limit:
                 with run.sharing(1 - _REPORTING_SHARE):
                     search.prove()
+                search.break_tie()
     return search
 
 
