@@ -23,14 +23,15 @@ def verify_named(instance: object, answer: object, asked: Mapping[str, Any], run
     keywords = {**kept, **asked}
     learner = keywords.pop("learner", None)
     task = task_for(instance, keywords)
-    chosen = _own_learner(answer, run.seed) if learner is None else resolved(learner, run.seed)
+    seed = answer.stats.get("seed", run.seed) if isinstance(answer, Lesson) else run.seed
+    chosen = _own_learner(answer, seed) if learner is None else resolved(learner, seed)
     judge = Judge(task, learner_on(task.instance, chosen), run)
     states = answer.states if isinstance(answer, Lesson) else answer
     rows = state_indices(states, len(task.class_of), "the lesson")
     is_own_learner = learner is None or judge.learner.text == learner_text(answer)
     is_own_question = is_own_learner and task.goal == task_for(instance, kept).goal
 
-    with run.stoppable(), run.stage("verify"):
+    with run.stoppable(), run.stage("verify"), judge.learner.fitting():
         try:
             if isinstance(answer, Lesson) and is_own_question:
                 return check_claims(judge, answer)

@@ -36,6 +36,7 @@ _COUNTS_IN_STATS = (
     "chunks",
     "fits",
     "refused",
+    "seed",
 )
 # Stands for the number of states where the file does not give it: any real index is below it.
 _UNKNOWN_COUNT = 2**62

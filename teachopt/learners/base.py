@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from teachopt.core.matrices import Floats, Indices
@@ -16,7 +17,7 @@ class RefusalError(Exception):
 
 
 class UndecidedError(RefusalError):
-    """Round-off left the fit in doubt, so these rows can be neither used nor ruled out."""
+    """The fit is in doubt, or too large, so these rows can be neither used nor ruled out."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class Learner(ABC):
     @abstractmethod
     def effort(self, size: int) -> float:
         """What a fit on so many rows counts for, where the quickest counts for 1."""
+
+    def fitting(self) -> AbstractContextManager[object]:
+        """Settings of the whole process, which must hold while it is being fitted."""
+        return nullcontext()
 
     def necessary_sets(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
         """Cuts with no rivals, and none of these rows as a helper, if it finds any."""

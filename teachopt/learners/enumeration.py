@@ -25,8 +25,7 @@ class Enumeration:
     def __init__(self, judge: Judge, bounds: Bounds) -> None:
         self._judge, self._task, self._bounds = judge, judge.task, bounds
         task = judge.task
-        must_be_all_right = task.goal.budget is None and task.needed == len(task.targets)
-        self._uses_sets = must_be_all_right and judge.learner.has_necessary_sets
+        self._uses_sets = task.must_be_all_right and judge.learner.has_necessary_sets
         self._allowed: list[int] = task.allowed.tolist()
         self._targets_by_class = task.counts(task.targets)
         self._sets: list[int] = []
@@ -82,7 +81,7 @@ class Enumeration:
                 return False
             batch = list(islice(lessons, judge.learner.fits_at_once))
             if not batch:
-                return judge.is_sure
+                return judge.doubt is None
             for trial in judge.offered(list(filter(self._may_be_better, batch))):
                 if self._uses_sets:
                     self._learn_from(trial)

@@ -1,12 +1,16 @@
 """Any scikit-learn classifier, as a learner: each fit is that of a fresh clone."""
 
+import os
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
 import sklearn
 from sklearn.base import BaseEstimator, clone
+from threadpoolctl import ThreadpoolController
 
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices
@@ -30,6 +34,7 @@ class Estimator(Learner):
     def __init__(self, estimator: Any, pool: Pool) -> None:
         self.text = text_of(estimator)
         self._estimator = estimator
+        self._process = os.getpid()
         self._rows = pool.X
         self._class_of = class_indices(pool)
         self._class_count = len(pool.classes)
@@ -42,12 +47,15 @@ class Estimator(Learner):
     def margins(self, seen: Indices) -> Floats:
         if len(seen) == 0:
             raise RefusalError("it has seen no row")
-        with warnings.catch_warnings(), sklearn.config_context(skip_parameter_validation=True):
-            warnings.simplefilter("ignore")
+        is_in_a_worker = os.getpid() != self._process
+        with (
+            self.fitting() if is_in_a_worker else nullcontext(),
+            sklearn.config_context(skip_parameter_validation=True),
+        ):
             try:
                 model = clone(self._estimator)
                 model.fit(rows_at(self._rows, seen), self._labels[seen])
-                is_right = np.ravel(model.predict(self._rows)) == self._labels
+                is_right = np.ravel(model.predict(self._every_row())) == self._labels
             except MemoryError:
                 raise
             except Exception as error:  # each learner refuses in its own way
@@ -59,11 +67,22 @@ class Estimator(Learner):
     def effort(self, size: int) -> float:
         return _EFFORT_OF_A_FIT * (1 + size // _ROWS_OF_A_FIT)
 
+    @contextmanager
+    def fitting(self) -> Iterator[None]:
+        """Tiny lessons draw many warnings, and threads make their fits several times slower."""
+        with warnings.catch_warnings(), _thread_pools().limit(limits=1):
+            warnings.simplefilter("ignore")
+            yield
+
+    def _every_row(self) -> Any:
+        """A learner may transform rows in place. Arrays are read-only, but no frame can be."""
+        return self._rows.copy() if hasattr(self._rows, "iloc") else self._rows
+
     def _clearness(self, model: Any) -> Floats:
         """How far each row's class is ahead or behind. It only guides the search."""
         for method in ("decision_function", "predict_proba"):
             with suppress(Exception):
-                scores = np.asarray(getattr(model, method)(self._rows), float)
+                scores = np.asarray(getattr(model, method)(self._every_row()), float)
                 gaps = abs(scores) if scores.ndim == 1 else self._gaps(scores, model.classes_)
                 if np.isfinite(gaps).all():
                     return np.asarray(gaps, float)
@@ -85,17 +104,33 @@ def seeded_clone(estimator: Any, seed: int) -> Any:
         copy = clone(estimator)
     except (TypeError, RuntimeError) as error:
         raise InputError(f"scikit-learn cannot clone the learner: {error}") from error
-    settings = copy.get_params()
-    unseeded = [
-        name
-        for name, value in settings.items()
-        if name.rpartition("__")[2] == "random_state" and value is None
-    ]
-    if unseeded:
-        copy.set_params(**dict.fromkeys(unseeded, seed % _SEED_LIMIT))
-    for part in (copy, *settings.values()):
+    for part in _parts(copy):
         _require_valid_settings(part)
+        # A splitter that does not shuffle takes no seed.
+        is_random = hasattr(part, "fit") or getattr(part, "shuffle", True)
+        if is_random and getattr(part, "random_state", 0) is None:
+            part.random_state = seed % _SEED_LIMIT
     return copy
+
+
+def _parts(value: Any) -> Iterator[Any]:
+    """A learner and all within it, such as a pipeline's steps and a search's grid and splitter."""
+    inner: Any = ()
+    if isinstance(value, dict):
+        inner = value.values()
+    elif isinstance(value, list | tuple):
+        inner = value
+    elif not isinstance(value, type):
+        yield value
+        if hasattr(value, "get_params"):
+            inner = value.get_params(deep=False).values()
+    for item in inner:
+        yield from _parts(item)
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
 
 
 def _require_classifier(estimator: Any) -> None:

@@ -70,6 +70,9 @@ def _value(node: ast.expr) -> Any:
         return [_value(item) for item in node.elts]
     if isinstance(node, ast.Tuple):
         return tuple(_value(item) for item in node.elts)
+    if isinstance(node, ast.Dict) and None not in node.keys:
+        pairs = zip(filter(None, node.keys), node.values, strict=True)
+        return _without_files({_value(key): _value(item) for key, item in pairs})
     try:
         return ast.literal_eval(node)
     except ValueError:
@@ -85,10 +88,15 @@ def _estimator(call: ast.Call) -> Any:
         one_of(keyword.arg, inspect.signature(kind).parameters, "setting"): _value(keyword.value)
         for keyword in call.keywords
     }
-    for setting in _REFUSED_SETTINGS:
-        if setting in settings:
-            raise ValueError(f"{setting} cannot be set in text, since it reaches files")
-    return kind(*map(_value, call.args), **settings)
+    return kind(*map(_value, call.args), **_without_files(settings))
+
+
+def _without_files(settings: dict[Any, Any]) -> dict[Any, Any]:
+    """They are an estimator's own, or those in a search's grid."""
+    for name in settings:
+        if str(name).rpartition("__")[2] in _REFUSED_SETTINGS:
+            raise ValueError(f"{name} cannot be set in text, since it reaches files")
+    return settings
 
 
 @cache

@@ -20,8 +20,7 @@ class FactBook:
 
     def __init__(self, task: Task) -> None:
         self._task = task
-        may_miss = task.goal.budget is not None or task.needed < len(task.targets)
-        self.missable = task.targets if may_miss else task.targets[:0]
+        self.missable = task.targets[:0] if task.must_be_all_right else task.targets
         self._cuts: dict[tuple[object, ...], Cut] = {}
         self.nonzeros = 0
 

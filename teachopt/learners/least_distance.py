@@ -4,20 +4,23 @@ Lawson and Hanson reduce this to non-negative least squares: project (0, 1) on t
 (ψ, 1). Nothing that comes back is trusted until the conditions of optimality are checked.
 """
 
+import math
 from contextlib import suppress
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import lsq_linear, nnls
 
-from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Floats, Mask, Matrix, dense
 from teachopt.learners.base import RefusalError, UndecidedError
 
-# How far a margin of 1 may be missed, and how short a combination of the rows counts as zero.
+# How far a margin of 1 may be missed, and how small a combination of the rows, as a share of each
+# column's largest entry, counts as zero.
 _MARGIN_ERROR = 1e-7
 _CANCELLED = 1e-13
 _STEPS_PER_ROW = 30
+# A fit cannot be interrupted, and one with more arithmetic than this would take seconds.
+_MOST_STEPS = 3e9
 
 
 def shortest_weight(vectors: Matrix) -> tuple[Floats, Mask]:
@@ -25,10 +28,11 @@ def shortest_weight(vectors: Matrix) -> tuple[Floats, Mask]:
     weight = np.zeros(vectors.shape[1])
     if vectors.shape[0] == 0:
         return weight, np.zeros(0, bool)
-    columns: slice | np.ndarray = slice(None)
+    columns = np.unique(vectors.indices) if sparse.issparse(vectors) else np.arange(len(weight))
+    shape = vectors.shape[0], len(columns)
+    if math.prod(shape) * min(shape) > _MOST_STEPS:
+        raise UndecidedError(f"one fit has {shape[0]:,} differences of {shape[1]:,} features")
     if sparse.issparse(vectors):
-        columns = np.unique(vectors.indices)
-        require_within(vectors.shape[0] * len(columns), MAX_ARRAY_CELLS, "cells in one fit")
         vectors = dense(vectors[:, columns])
     scale = abs(vectors).max(initial=0)
     if scale == 0:
@@ -53,9 +57,12 @@ def _checked(vectors: Floats, shares: Floats) -> tuple[Floats, Mask]:
     """A feasible w is shortest if it is a positive combination of rows on which it is tight."""
     support = shares > 0
     direction = shares @ vectors
-    if support.any() and abs(direction).max() <= _CANCELLED * shares.sum():
+    if (
+        support.any()
+        and (abs(direction) <= _CANCELLED * shares.sum() * abs(vectors).max(axis=0)).all()
+    ):
         raise RefusalError("no weight fits these rows")
-    if support.any():
+    if direction @ direction > 0:
         weight = direction * (shares.sum() / (direction @ direction))
         if _is_tight(vectors @ weight, support):
             return weight, support
@@ -65,7 +72,7 @@ def _checked(vectors: Floats, shares: Floats) -> tuple[Floats, Mask]:
         is_positive = multipliers.min() >= -_MARGIN_ERROR * multipliers.max()
         if is_positive and _is_tight(vectors @ weight, support):
             return weight, support
-    raise UndecidedError("the margin of these rows is too thin for floats")
+    raise UndecidedError("a margin is too thin for floats; standardizing the features would help")
 
 
 def _is_tight(products: Floats, support: Mask) -> bool:

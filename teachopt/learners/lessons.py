@@ -36,7 +36,7 @@ def lesson_of(judge: Judge, bounds: Bounds, *, may_shorten: bool = True) -> Less
 
     assert judge.best is not None
     rows, status = judge.best_rows, status_of(judge, bounds)
-    stats = run.stats(fits=judge.fits, refused=judge.refused)
+    stats = run.stats(fits=judge.fits, refused=judge.refused, seed=run.seed)
     is_settled = status in (Status.OPTIMAL, Status.INFEASIBLE) and run.stopped != "interrupt"
     stats["stopped"] = reporter.run.stopped or (None if is_settled else stats["stopped"])
     return Lesson(

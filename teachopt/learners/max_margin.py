@@ -17,8 +17,11 @@ from teachopt.problems.linear_instance import sub_instance
 from teachopt.problems.pool import Pool, as_linear_instance, sub_pool
 from teachopt.solvers.run import Run
 
-# A product below this share of |ψ|·|w| is a tie. The weight itself is known to about that.
-_TIED_PRODUCT = 1e-10
+# A product ψ·w is a tie if it is below both this share of |ψ|·|w|, and this share of the margin of
+# the rows shown. The weight is known to about that.
+_TIED_COSINE = 1e-10
+_TIED_MARGIN = 1e-7
+_TINY = 1e-300
 # A state may move the weight unless its margin is surely over 1.
 _SURE_MARGIN = 1 + 1e-6
 # Tuning values: the arithmetic for each unit of effort, the targets that a cut may draw on, and the
@@ -44,17 +47,15 @@ class MaxMargin(ModelledLearner):
         else:
             self._preferences = PolicyPreferences(instance)
             self.unseen_classes = None
-        self._lengths = np.maximum(self._preferences.lengths, np.finfo(float).tiny)
+        self._lengths = self._preferences.lengths
 
     def margins(self, seen: Indices) -> Floats:
         weight, _ = shortest_weight(self._preferences.of(seen)[0])
-        return self._cosines(weight) - _TIED_PRODUCT
-
-    def _cosines(self, weight: Floats) -> Floats:
-        """For each state, the least ψ·w over |ψ|·|w|; or 1 if it has no difference."""
-        length = np.hypot.reduce(weight)
-        products = self._preferences.least_products(weight / length if length else weight)
-        return np.minimum(products / self._lengths, 1)
+        products = self._preferences.least_products(weight)
+        scales = self._lengths * (np.hypot.reduce(weight) or 1)
+        ties = np.minimum(_TIED_COSINE * scales, _TIED_MARGIN)
+        # A state with no difference has an infinite product.
+        return np.asarray(np.minimum((products - ties) / np.maximum(scales, _TINY), 1))
 
     def effort(self, size: int) -> float:
         preferences = self._preferences

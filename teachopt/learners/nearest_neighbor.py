@@ -26,6 +26,8 @@ _DISTANCES_PER_EFFORT = 100_000
 # The model starts with this many rows for each rival and class, if there are few enough pairs.
 _FIRST_CUTS = 2
 _MOST_PAIRS_COMPARED = 4_000_000
+# A distance within a class counts as this much longer, so that round-off never wins a tie.
+_PADDING = 1 + TIE
 _NO_ROWS = np.zeros(0, np.intp)
 
 
@@ -37,10 +39,8 @@ class NearestNeighbor(ModelledLearner):
         self._points = _near_unit_scale(numeric_rows(pool))
         self._class_of = class_indices(pool)
         count = len(self._class_of)
-        # Sparse distances are differences of squared lengths, whose round-off they inherit.
-        self._squares = np.zeros(count)
         if sparse.issparse(self._points):
-            self._squares = self._points.power(2).sum(axis=1)
+            self._squares, self._by_column = self._points.power(2), self._points.tocsc()
         self._by_side = lru_cache(max(_KEPT_DISTANCES // count, 1))(self._distances_by_side)
 
     def margins(self, seen: Indices) -> Floats:
@@ -50,7 +50,7 @@ class NearestNeighbor(ModelledLearner):
         for row in seen.tolist():
             np.minimum(nearest, self._by_side(row), out=nearest)
         own, other = nearest
-        own = self._padded(own, self._squares)
+        own = own * _PADDING
         with np.errstate(invalid="ignore"):
             margins = (other - own) / (other + own)
         # That is NaN where a side is missing, or where both distances are zero.
@@ -100,7 +100,7 @@ class NearestNeighbor(ModelledLearner):
     def _helper_counts(self, target: int) -> Indices:
         """For each row of another class, how many helpers its `_rival_cut` has."""
         own, other = self._by_side(target)
-        nearest_first = np.sort(self._padded(own, self._squares[target]))
+        nearest_first = np.sort(own * _PADDING)
         return np.asarray(np.searchsorted(nearest_first, other))
 
     def _class_cut(self, target: int) -> Cut:
@@ -111,13 +111,8 @@ class NearestNeighbor(ModelledLearner):
     def _rival_cut(self, target: int, rival: int) -> Cut:
         """If this row of another class is shown, the target needs a nearer one of its own."""
         own, other = self._by_side(target)
-        helpers = np.flatnonzero(self._padded(own, self._squares[target]) < other[rival])
+        helpers = np.flatnonzero(own * _PADDING < other[rival])
         return Cut(helpers, np.array([rival]), np.array([target]))
-
-    @staticmethod
-    def _padded(distances: Floats, squares: Floats | float) -> Floats:
-        """Longer by all that round-off could hide, so that a tie is never won."""
-        return distances * (1 + TIE) + TIE * squares
 
     def _distances_by_side(self, row: int) -> Floats:
         """(2, rows): the squared distances to those of its class, and to the others; else inf."""
@@ -126,15 +121,22 @@ class NearestNeighbor(ModelledLearner):
         return np.stack([np.where(is_own, distances, np.inf), np.where(is_own, np.inf, distances)])
 
     def _distances(self, row: int) -> Floats:
-        points = self._points
-        if sparse.issparse(points):
-            products = points @ dense(points[[row]])[0]
-            return np.asarray(np.maximum(self._squares + self._squares[row] - 2 * products, 0))
-        distances = np.empty(len(points))
-        for batch in batches(*points.shape):
-            gaps = points[batch] - points[row]
-            distances[batch] = np.einsum("ij,ij->i", gaps, gaps)
-        return distances
+        """Always by subtraction: expanding the square would lose the digits of close rows."""
+        if not sparse.issparse(self._points):
+            return _squared_gaps(self._points, self._points[row])
+        center = self._points[[row]]
+        elsewhere = np.ones(center.shape[1])
+        elsewhere[center.indices] = 0
+        in_its_columns = _squared_gaps(self._by_column[:, center.indices].tocsr(), center.data)
+        return np.asarray(in_its_columns + self._squares @ elsewhere)
+
+
+def _squared_gaps(points: Matrix, center: Floats) -> Floats:
+    distances = np.empty(points.shape[0])
+    for batch in batches(*points.shape):
+        gaps = dense(points[batch]) - center
+        distances[batch] = np.einsum("ij,ij->i", gaps, gaps)
+    return distances
 
 
 def _near_unit_scale(points: Matrix) -> Matrix:

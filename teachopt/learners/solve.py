@@ -1,6 +1,7 @@
 """Teaching one named learner: search for the lesson, and then bound it."""
 
 import math
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.limits import capped_power
+from teachopt.core.status import Status
 from teachopt.learners.base import ModelledLearner
 from teachopt.learners.bounds import Bounds, counted_bounds
 from teachopt.learners.by_name import learner_on
@@ -34,10 +36,10 @@ _FITS_PER_LESSON = 4
 # After a search on a sample, the whole pool gets this share of the effort.
 _EFFORT_AFTER_SAMPLE = 0.05
 # A model is solved to the end up to so many rows. Past the next limit it waits for a time limit. A
-# budget's model is weak, and is tried only for a few targets.
-_MOST_ROWS_ALWAYS_PROVED = 200
+# model in which targets may be missed is weak, and is tried only for a few of them.
+_MOST_ROWS_ALWAYS_PROVED = 100
 _MOST_ROWS_MODELLED = 1_000
-_MOST_TARGETS_IN_A_BUDGET = 60
+_MOST_MISSABLE_TARGETS = 60
 # The rows on which a learner that refused every lesson gets a last chance.
 _MOST_ROWS_TRIED = 2_000
 
@@ -45,7 +47,18 @@ _MOST_ROWS_TRIED = 2_000
 def teach_named(task: Task, learner: Any, run: Run) -> Lesson:
     """`learner` is as `by_name.resolved` returns it."""
     judge = Judge(task, learner_on(task.instance, learner), run)
-    bounds = counted_bounds(task, judge.learner.unseen_classes)
+    with judge.learner.fitting():
+        bounds = _find_and_bound(judge, learner)
+        _require_some_fit(judge)
+        lesson = lesson_of(judge, bounds)
+    if judge.doubt and lesson.status is not Status.OPTIMAL and lesson.agreement != 1:
+        warnings.warn(f"some lessons could not be judged: {judge.doubt}", stacklevel=3)
+    return lesson if isinstance(learner, str) else replace(lesson, _learner=learner)
+
+
+def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
+    run = judge.run
+    bounds = counted_bounds(judge.task, judge.learner.unseen_classes)
     search = Search(judge)
     with run.holding_back(_CURVES_SHARE * run.remaining if run.has_time_limit else 0):
         effort = _begin(search, judge, learner)
@@ -56,9 +69,7 @@ def teach_named(task: Task, learner: Any, run: Run) -> Lesson:
             _search_and_bound(search, judge, bounds, effort)
         with run.stage("search"):
             search.drop_spare_rows(effort)
-    _require_some_fit(judge)
-    lesson = lesson_of(judge, bounds)
-    return lesson if isinstance(learner, str) else replace(lesson, _learner=learner)
+    return bounds
 
 
 def _begin(search: Search, judge: Judge, learner: Any) -> float:
@@ -86,8 +97,8 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
     task, run, learner = judge.task, judge.run, judge.learner
     enumeration = Enumeration(judge, bounds)
     proof = None
-    has_hope = task.goal.budget is None or len(task.targets) <= _MOST_TARGETS_IN_A_BUDGET
-    if isinstance(learner, ModelledLearner) and has_hope:
+    has_few_targets = len(task.targets) <= _MOST_MISSABLE_TARGETS
+    if isinstance(learner, ModelledLearner) and (task.goal.budget is None or has_few_targets):
         proof = RowGeneration(judge, learner, bounds)
 
     with run.sharing(_FIRST_STEP_SHARE), run.stage("enumeration"):
@@ -98,9 +109,9 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
         # A tiny pool has fewer lessons than the effort has fits.
         lessons = capped_power(2, len(task.allowed))
         search.improve(min(effort, _FITS_PER_LESSON * lessons * learner.effort(0)), bounds)
-    if proof is not None:
+    if proof is not None and (task.must_be_all_right or has_few_targets):
         with run.sharing(_STEP_SHARE), run.stage("model"):
-            if len(task.allowed) <= _MOST_ROWS_ALWAYS_PROVED and task.goal.budget is None:
+            if len(task.allowed) <= _MOST_ROWS_ALWAYS_PROVED and task.must_be_all_right:
                 proof.go_on()
             elif len(task.allowed) <= _MOST_ROWS_MODELLED:
                 proof.spend_fixed_effort()

@@ -8,18 +8,23 @@ from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 from teachopt.learners.task import Rows, Task
 from teachopt.problems.pool import Pool, numeric_rows
 
-# Tuning values: the rows of a class among which its medoids are sought, and the rounds of that.
+# Tuning values: the most rows of a class among which its medoids are sought; the arithmetic of that
+# for all classes, where comparing rows costs as much as choosing so many; and its rounds.
 _MOST_COMPARED = 1_000
+_MOST_STEPS = 2e8
+_COMPARING_COST = 10
 _ROUNDS = 5
 
 
 def first_lesson(task: Task, size: int, random: np.random.Generator) -> Rows:
     """Medoids where the rows are numbers, and random rows otherwise. It keeps `per_class`."""
     points = points_of(task)
+    passes = size + _COMPARING_COST * len(task.present)
+    compared = min(_MOST_COMPARED, int(np.sqrt(_MOST_STEPS / passes)))
     rows: list[int] = []
     for members, count in zip(task.allowed_by_class, _quotas(task, size), strict=True):
-        members = random.permutation(members)[: max(_MOST_COMPARED, count)]
-        if points is not None and 0 < count < len(members):
+        members = random.permutation(members)[: max(compared, count)]
+        if points is not None and 0 < count <= len(members) // 2:
             members = members[_medoids(squared_distances(take_rows(points, members)), count)]
         rows.extend(members[:count].tolist())
     return tuple(sorted(rows))

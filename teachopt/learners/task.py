@@ -79,13 +79,17 @@ class Task:
         return needed
 
     @property
+    def must_be_all_right(self) -> bool:
+        return self.goal.budget is None and self.needed == len(self.targets)
+
+    @property
     def least_of_class(self) -> int:
         return self.goal.per_class[0] if self.goal.per_class else 0
 
     @property
     def most_of_class(self) -> int:
         most = self.goal.per_class[1] if self.goal.per_class else None
-        return len(self.class_of) if most is None else most
+        return len(self.class_of) if most is None else min(most, len(self.class_of))
 
     @property
     def least_size(self) -> int:

@@ -49,8 +49,8 @@ class Judge:
 
     Attributes
     ----------
-    is_sure
-        No fit was left in doubt by round-off, so a lesson that was not found good is not good.
+    doubt
+        Why some fit was left undecided. If none was, a lesson that was not found good is not good.
     """
 
     def __init__(self, task: Task, learner: Learner, run: Run) -> None:
@@ -58,7 +58,7 @@ class Judge:
         self.best: Trial | None = None
         self.fits = self.refused = 0
         self.effort = self._seconds = 0.0
-        self.is_sure = True
+        self.doubt: str | None = None
 
     @property
     def has_reached(self) -> bool:
@@ -113,7 +113,8 @@ class Judge:
         self.effort += self.learner.effort(size)
         if isinstance(margins, RefusalError):
             self.refused += 1
-            self.is_sure &= not isinstance(margins, UndecidedError)
+            if isinstance(margins, UndecidedError):
+                self.doubt = str(margins)
             return Trial(rows)
         on_targets = margins if self.task.goal.targets is None else margins[self.task.targets]
         right, soft_errors = int(np.count_nonzero(on_targets > 0)), _soft_errors(on_targets)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
+import numpy as np
+
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError
 from teachopt.problems.constraints import States, checked_constraints
@@ -75,6 +77,8 @@ def _checked_accuracy(accuracy: object) -> float:
 
 
 def _checked_per_class(limits: object) -> PerClass:
+    if isinstance(limits, np.ndarray):
+        limits = limits.tolist()
     if isinstance(limits, str) or not isinstance(limits, Sequence) or len(limits) != 2:
         raise InputError(
             f"per_class must be (least, most), with None for no limit; got {limits!r:.60}"

@@ -1,6 +1,7 @@
 """Any scikit-learn classifier as the learner."""
 
 import multiprocessing
+import warnings
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
@@ -15,9 +16,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.neighbors import NearestCentroid
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -75,10 +77,12 @@ def test_one_seed_gives_one_answer_whoever_fits(blobs):
     assert alone["question"]["learner"] == "DecisionTreeClassifier(random_state=3)"
     assert answer() == alone
     assert (np.random.get_state()[1] == before).all()  # noqa: NPY002
+    filters = list(warnings.filters)
     spawned = partial(ProcessPoolExecutor, mp_context=multiprocessing.get_context("spawn"))
     for kind in (ThreadPoolExecutor, spawned):
         with kind(1 if kind is spawned else 3) as executor:
             assert answer(executor=executor) == alone
+    assert warnings.filters == filters
 
 
 def test_texts_sparse_rows_and_mixed_frames():
@@ -169,6 +173,7 @@ def test_a_learner_comes_back_from_its_text(learner):
         ("SVC(C=open('f', 'w'))", "open is not an estimator"),
         ("SVC().fit(1)", "is not an estimator"),
         ("Pipeline([('a', SVC())], memory='folder')", "memory cannot be set"),
+        ("GridSearchCV(SVC(), [{'step__memory': ['folder']}])", "memory cannot be set"),
         ("CountVectorizer('filename')", "cannot build"),
         (SVC, r"write SVC\(\)"),
         (3, "learner must be"),
@@ -184,3 +189,19 @@ def test_a_learner_that_cannot_be_used(learner, message, tmp_path, monkeypatch):
     with pytest.raises(to.InputError, match=message):
         to.teach(to.Pool([[-1], [-2], [-3]], list("aab")), learner=learner)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_randomness_is_seeded_in_grids_and_splitters_too(blobs):
+    grid = {"tree": [DecisionTreeClassifier(splitter="random")]}
+    learner = GridSearchCV(Pipeline([("tree", STUMP)]), grid, cv=KFold(2, shuffle=True))
+    asked = {"learner": learner, "budget": 0, "shown": range(12), "seed": 3}
+    lesson = to.teach(blobs, **asked)
+    assert lesson.question["learner"].count("random_state=3") == 3
+    assert grid["tree"][0].random_state is learner.cv.random_state is None
+    assert to.verify(blobs, lesson, learner=learner).proved
+
+
+def test_a_learner_cannot_change_the_pool(blobs):
+    pool = to.Pool(pd.DataFrame(blobs.X), blobs.y)
+    to.teach(pool, learner=make_pipeline(StandardScaler(copy=False), STUMP), budget=1)
+    assert (pool.X.to_numpy() == blobs.X).all()

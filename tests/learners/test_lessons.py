@@ -2,10 +2,12 @@
 
 import json
 import pickle
+import warnings
 from itertools import combinations
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.linear_model import LogisticRegression
 
@@ -203,3 +205,23 @@ def test_which_instances_take_which_learners():
         to.teach(to.families.diamonds_in_chunks(2), learner="max-margin")
     with pytest.raises(to.InputError, match=r"row 1 is NaN.*pipeline"):
         to.teach(to.Pool([[0], [np.nan]], [0, 1]), learner=NEAREST)
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("offset", [1e4, 1e6, 20240101, 1.7e9])
+def test_an_offset_never_makes_a_goal_infeasible(form, offset):
+    pool = to.Pool(form(np.array([[0], [1], [2], [7], [8], [9]]) + offset), list("aaabbb"))
+    assert to.teach(pool, learner=NEAREST).size == 2
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        lesson = to.teach(pool, learner="max-margin")
+    assert lesson.status != "infeasible"
+    assert lesson.agreement == 1 or "standardizing" in str(caught[0].message)
+
+
+def test_a_fit_that_is_too_large_proves_nothing():
+    pool = to.Pool(np.random.default_rng(0).normal(size=(80, 30)), range(80))
+    with pytest.warns(UserWarning, match="one fit has"):
+        assert (
+            to.teach(pool, learner="max-margin", budget=80, targets=range(70)).status == "feasible"
+        )
