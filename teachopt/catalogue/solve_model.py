@@ -1,9 +1,11 @@
 """Solving a model, and reading its point as a result."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from teachopt.catalogue.formulations import FORMULATIONS
 from teachopt.catalogue.readings.solved import Solved
+from teachopt.core.errors import TimeLimitError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.status import Status
 from teachopt.models.origin import origin_of, source_of
@@ -15,6 +17,10 @@ from teachopt.results.solution import Solution
 from teachopt.solvers import any_model
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
+
+# The answer may be read this long after the time limit: in seconds, or as a share of it.
+_LEAST_GRACE = 0.7
+_GRACE_SHARE = 0.15
 
 
 def solve_model(
@@ -29,8 +35,8 @@ def solve_model(
     """Solve a linear Pyomo model, such as one from `build_model` with constraints of your own.
 
     The variables take the values that were found, or None without any. The keywords are those of
-    `teach`; `presolve` changes nothing here, since the whole model goes to the solver. Reading and
-    checking the `answer` come after the solve, and outside its time limit.
+    `teach`; `presolve` changes nothing here, since the whole model goes to the solver. If there
+    is no time left to read and check the `answer`, it is None.
 
     Examples
     --------
@@ -43,8 +49,14 @@ def solve_model(
         model, solver=solver, presolve=presolve, time_limit=time_limit, seed=seed, progress=progress
     )
     # The check may need linear programs, which not every solver takes. It uses the default one.
-    run = Run(seed=seed, progress=progress)
-    with run.stoppable():
+    seconds = None
+    if time_limit is not None:
+        grace = max(_LEAST_GRACE, _GRACE_SHARE * time_limit)
+        seconds = max(0, time_limit + grace - solution.stats["seconds"]["total"])
+    if solution.stats["stopped"] == "interrupt":
+        seconds = _LEAST_GRACE
+    run = Run(time_limit=seconds, seed=seed, progress=progress)
+    with run.stoppable(), suppress(TimeLimitError):
         return replace(solution, answer=_answer(model, solution, run))
     return replace(solution, stats=frozen_mapping({**solution.stats, "stopped": run.stopped}))
 

@@ -139,9 +139,20 @@ class Answer:
         )
 
 
+def watched(question: Question, answer: Answer) -> Answer:
+    """Show its bounds as progress. It has an upper one only once every concept has a witness."""
+
+    def bounds() -> tuple[float, float]:
+        is_whole = len(answer.samples) == len(question.matrix) or answer.fixed_upper is not None
+        return float(answer.lower), float(answer.upper) if is_whole else math.inf
+
+    question.run.watch("value", bounds)
+    return answer
+
+
 def starting_answer(question: Question) -> Answer:
     """Set aside the concepts that no witness can single out: repeats, and those with no example."""
-    answer = Answer(lower=question.least)
+    answer = watched(question, Answer(lower=question.least))
     _set_aside_repeats(question, answer)
     if not question.empty_witness:
         _set_aside_without_examples(question, answer)

@@ -8,6 +8,7 @@ import math
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from functools import partial
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,13 @@ class _TeachingSets:
         self.bounds = dict.fromkeys(taught, Finding(None, floor))
         self._largest_lower: float = floor
         self._smallest_upper: float = math.inf
+        question.run.watch("value", self._value_bounds)
+
+    def _value_bounds(self) -> tuple[float, float]:
+        aggregate = self._question.aggregate
+        combined = {Aggregate.LARGEST: max, Aggregate.SMALLEST: min}.get(aggregate, fmean)
+        lowers = [found.lower for found in self.bounds.values()]
+        return combined(lowers or [0]), combined([*map(self._upper, self._taught)] or [0])
 
     def bound_each(self) -> None:
         run = self._question.run

@@ -26,6 +26,7 @@ def vc_dimension(question: Question) -> Answer:
     most = largest_shatterable(matrix)
     find_shattered = _by_enumeration if run.presolve else _by_model
     answer = Answer(evidence=shattering_evidence(question.concepts, []))
+    run.watch("value", lambda: (float(answer.lower), most))
     with run.stoppable():
         while answer.lower < most:
             size = int(answer.lower) + 1

@@ -154,7 +154,8 @@ def find_rays(
             extreme=np.zeros(count, bool),
             interior=interior,
         )
-        with run.stage("rays"):
+        alive, extreme = directions.alive, directions.extreme
+        with run.watching("rays", lambda: (extreme.sum(), alive.sum())), run.stage("rays"):
             if count <= 1:
                 directions.extreme[:] = True
             else:

@@ -22,7 +22,12 @@ def cheapest_cover(problem: CoverProblem, run: Run, *, with_prices: bool = False
     """
     reduction = _reduced_in_time(problem, run) if run.presolve else unreduced(problem)
     search = _Search(reduction.rest)
-    with run.stoppable():
+    forced = problem.cost(reduction.forced)
+
+    def bounds() -> tuple[float, float]:
+        return forced + search.bound, forced + reduction.rest.cost(search.best)
+
+    with run.stoppable(), run.watching("cover", bounds):
         if run.presolve:
             search.solve_in_steps(run)
         else:
@@ -33,7 +38,7 @@ def cheapest_cover(problem: CoverProblem, run: Run, *, with_prices: bool = False
     prices = reduction.prices(search.prices)
     if search.is_closed:
         return checked_cover(problem, columns, problem.cost(columns), prices)
-    bound = problem.cost(reduction.forced) + search.bound
+    bound = forced + search.bound
     columns = min(columns, lean_greedy_cover(problem), key=problem.cost)
     _require_cover(problem, columns)
     return Cover(columns, problem.cost(columns), min(bound, problem.cost(columns)), prices)

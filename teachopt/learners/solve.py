@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -60,6 +61,7 @@ def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
     run = judge.run
     bounds = counted_bounds(judge.task, judge.learner.unseen_classes)
     search = Search(judge)
+    run.watch(*_watched(judge, bounds))
     with run.holding_back(_CURVES_SHARE * run.remaining if run.has_time_limit else 0):
         effort = _begin(search, judge, learner)
         if not run.presolve and isinstance(judge.learner, ModelledLearner):
@@ -70,6 +72,15 @@ def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
         with run.stage("search"):
             search.drop_spare_rows(effort)
     return bounds
+
+
+def _watched(judge: Judge, bounds: Bounds) -> tuple[str, Callable[[], tuple[float, float]]]:
+    if judge.task.goal.budget is not None:
+        return "targets right", lambda: (judge.best.right if judge.best else 0, bounds.most_right)
+    return "size", lambda: (
+        bounds.least_size,
+        len(judge.best_rows) if judge.has_reached else math.inf,
+    )
 
 
 def _begin(search: Search, judge: Judge, learner: Any) -> float:

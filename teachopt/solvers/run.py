@@ -5,18 +5,16 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypedDict
+from contextlib import contextmanager, nullcontext
+from typing import Any, TypedDict
 
 import numpy as np
 
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TimeLimitError
+from teachopt.solvers.progress import Bounds, ProgressLine
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 
 class Solving(TypedDict, total=False):
@@ -66,8 +64,7 @@ class Run:
         self.solver_calls = 0
         self.nodes: int | None = None
         self._seconds: dict[str, float] = defaultdict(float, build=0.0, load=0.0, solve=0.0)
-        self._shows_progress = progress
-        self._bar: Progress | None = None
+        self._progress = ProgressLine(lambda: self.elapsed) if progress else None
 
     @property
     def remaining(self) -> float:
@@ -84,6 +81,7 @@ class Run:
 
     def check(self) -> None:
         """Unwind if time is up, or if the search has already been stopped."""
+        self.show_progress()
         if self.stopped is None and time.monotonic() >= self._deadline:
             self.stopped = "time_limit"
         if self.stopped:
@@ -178,20 +176,31 @@ class Run:
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
         """Time a stage, and show it while it lasts."""
-        with self.timing(name):
-            if not self._shows_progress or self._bar is not None:
-                yield
-                return
-            with _progress_bar() as self._bar:
-                self._bar.add_task(name, total=None)
-                try:
-                    yield
-                finally:
-                    self._bar = None
+        with self.timing(name), self._progress.stage(name) if self._progress else nullcontext():
+            yield
 
     def report(self, done: int, total: int | None) -> None:
-        if self._bar is not None:
-            self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+        if self._progress:
+            self._progress.steps = f"{done:,}" if total is None else f"{done:,}/{total:,}"
+
+    def watch(self, name: str, bounds: Bounds) -> None:
+        """Show these bounds from now on. They are asked for at most a few times a second."""
+        if self._progress:
+            self._progress.watched[name] = bounds
+
+    @contextmanager
+    def watching(self, name: str, bounds: Bounds) -> Iterator[None]:
+        """As `watch`, for the block alone."""
+        self.watch(name, bounds)
+        try:
+            yield
+        finally:
+            if self._progress:
+                self._progress.watched.pop(name, None)
+
+    def show_progress(self) -> None:
+        if self._progress:
+            self._progress.draw()
 
     def add_effort(self, stats: dict[str, Any]) -> None:
         """Count the solver's work in a run that did part of this one."""
@@ -210,12 +219,3 @@ class Run:
             **counts,
             "seconds": {name: round(value, 6) for name, value in seconds.items()},
         }
-
-
-def _progress_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import Progress
-
-    return Progress(
-        console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
-    )

@@ -93,6 +93,7 @@ def _results_from(
     def first_result() -> Result:
         # `wait` does not see a future that was cancelled.
         while not (pending[0].done() or wait([pending[0]], timeout=0.1).done):
+            run.show_progress()
             if time.monotonic() > last_call:
                 run.check()
         return pending.popleft().result()

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question
+from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question, watched
 from teachopt.concepts.matching.bounds import counting_bound
 from teachopt.concepts.matching.witnesses import Edges, Restriction, Witnesses
 from teachopt.core.errors import SolverError
@@ -33,7 +33,7 @@ _EDGE_CAPACITY = 2
 
 def matching(question: Question, restriction: Restriction | None = None) -> Answer:
     witnesses = Witnesses(question, restriction)
-    answer = Answer(lower=question.least)
+    answer = watched(question, Answer(lower=question.least))
     with question.run.stoppable():
         settled = False
         if not question.run.presolve:

@@ -108,6 +108,7 @@ class ArrayBackend(ABC):
                     if interrupted:  # asked again and again: a solver that is starting forgets
                         self._interrupt()
                     finished.wait(pause)
+                    self._run.show_progress()
                     pause = min(2 * pause, _POLL_SECONDS)
                 except KeyboardInterrupt:
                     interrupted = True

@@ -1,7 +1,6 @@
 """HiGHS through highspy, on a compiled Pyomo model."""
 
 import math
-import threading
 
 import highspy
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import sparse
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
+from teachopt.solvers.backends.highs_thread import HighsThread
 from teachopt.solvers.compiled import Compiled
 from teachopt.solvers.options.highs_options import configured
 from teachopt.solvers.outcome import Ending, Outcome
@@ -29,7 +29,8 @@ _QUICK_NONZEROS = 200_000
 class HighsBackend:
     def __init__(self, arrays: Compiled | None, run: Run) -> None:
         self._run = run
-        self._highs = configured(run.solver, run.seed)
+        self._loaded = configured(run.solver, run.seed)
+        self._left_running: HighsThread | None = None
         self._own_limit = self._highs.getOptions().time_limit
         self._arrays = arrays
         if arrays is None:
@@ -92,7 +93,14 @@ class HighsBackend:
         sets_threads = "threads" in (self._run.solver.options or {})
         clock = highs.getRunTime()
         if self._is_integer or sets_threads or highs.getNumNz() > _QUICK_NONZEROS:
-            result, interrupted = self._run_in_thread()
+            if self._is_integer and self._run.solver.threads is not None:
+                highs.setOptionValue("threads", self._run.solver.threads)
+            thread = HighsThread(highs, is_integer=self._is_integer)
+            if not thread.wait(self._run):
+                self._left_running = thread
+                ending = Ending.INTERRUPT if thread.interrupted else Ending.TIME_LIMIT
+                return Outcome(ending, thread.point, thread.bound)
+            result, interrupted = thread.status, thread.interrupted
         else:
             result, interrupted = highs.run(), False
         status = highs.getModelStatus()
@@ -120,39 +128,12 @@ class HighsBackend:
             nodes=max(0, info.mip_node_count) if info.valid else None,
         )
 
-    def _run_in_thread(self) -> tuple[highspy.HighsStatus, bool]:
-        """Solve while this thread waits for Ctrl-C. Gives the status, and whether that came.
-
-        HiGHS keeps one scheduler a thread. A fresh thread therefore also lets the thread count
-        change between solves, and leaves no workers behind to hang a forked child.
-        """
-        highs, cancelled, finished = self._highs, threading.Event(), threading.Event()
-        if self._is_integer and self._run.solver.threads is not None:
-            highs.setOptionValue("threads", self._run.solver.threads)
-
-        result = highspy.HighsStatus.kError
-
-        def poll(event: highspy.HighsCallbackEvent) -> None:
-            event.interrupt(cancelled.is_set())
-
-        def work() -> None:
-            nonlocal result
-            try:
-                result = highs.run()
-                highspy.Highs.resetGlobalScheduler(True)
-            finally:
-                finished.set()
-
-        callback = highs.cbMipInterrupt if self._is_integer else highs.cbSimplexInterrupt
-        callback.subscribe(poll)
-        threading.Thread(target=work, name="highs").start()
-        while not finished.is_set():
-            try:
-                finished.wait(0.1)
-            except KeyboardInterrupt:
-                cancelled.set()
-        callback.unsubscribe(poll)
-        return result, cancelled.is_set()
+    @property
+    def _highs(self) -> highspy.Highs:
+        if self._left_running is not None:
+            self._left_running.join(self._run)
+            self._left_running = None
+        return self._loaded
 
     @staticmethod
     def _accept(status: highspy.HighsStatus) -> None:
