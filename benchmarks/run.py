@@ -15,6 +15,7 @@ import named
 import probabilistic
 import races
 import rays
+import release
 from measuring import AbsentError, Row, Timing
 
 import teachopt as to
@@ -30,12 +31,13 @@ CASES = {
     **interfaces.CASES,
     **probabilistic.CASES,
     **rays.CASES,
+    **release.CASES,
     **races.CASES,
 }
 # Each of these takes half a minute or more.
 SLOW = (
     *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
-    *("td-bob", "rtd-bob", "budget", "named", "race-100", "race-200", "race-500"),
+    *("td-bob", "rtd-bob", "budget", "named", "release", "race-100", "race-200", "race-500"),
 )
 
 
