@@ -12,6 +12,7 @@ import files
 import interfaces
 import linear
 import named
+import planning
 import probabilistic
 import races
 import rays
@@ -25,6 +26,7 @@ CASES = {
     **linear.CASES,
     **budget.CASES,
     **named.CASES,
+    **planning.CASES,
     **concepts.CASES,
     **covers.CASES,
     **files.CASES,

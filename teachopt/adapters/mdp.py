@@ -151,7 +151,7 @@ def from_mdp(
         if successor_features:
             precision = max(DOUBLE_TOLERANCE, *(table_precision(x).error for x in (payoffs, moves)))
             sums = _successor_features(
-                result, features, whole, kept, offered, state_labels, ties, precision
+                result, features, whole, kept, offered, state_labels, ties, precision, run
             )
             result = instance(sums, best)
         has_ties = best.sum() > len(best)
@@ -246,6 +246,7 @@ def _successor_features(
     labels: Sequence[Label],
     ties: str,
     precision: float,
+    run: Run,
 ) -> Floats:
     """Those of the `planned` instance over the kept states, with a warning of harmful ties."""
     mdp, best = planned.mdp, best_actions(planned)
@@ -257,14 +258,14 @@ def _successor_features(
     immediate = own + whole.ahead(totals)[kept]
     if ties == "first":
         # The lesson ranks the first action above its ties too, so they do no harm.
-        return successors(mdp, best.argmax(axis=1), immediate)
-    sums = successors(mdp, best, immediate)
+        return successors(mdp, best.argmax(axis=1), immediate, run)
+    sums = successors(mdp, best, immediate, run)
     if best.sum() > len(best):
         sizes = abs(own) + whole.ahead(abs(totals))[kept]
         precision = max(
             precision, row_precision(feature_rows(planned), None, planned.available).error
         )
-        unequal = kept[unequal_ties(mdp, best, sums, sizes, precision)]
+        unequal = kept[unequal_ties(mdp, best, sums, sizes, precision, run)]
         warn_of_ties([labels[state] for state in unequal.tolist()])
     return sums
 

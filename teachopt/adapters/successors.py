@@ -16,25 +16,28 @@ import numpy as np
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE
-from teachopt.problems.mdp import Mdp
+from teachopt.problems.mdp import Mdp, discounted
+from teachopt.solvers.run import Run
 
 _MOST_NAMED = 20
 _CONSEQUENCE = "so a reward can fit the lesson and still make another policy optimal"
 
 
-def successors(mdp: Mdp, policy: Indices | Mask, features: Floats) -> Floats:
+def successors(mdp: Mdp, policy: Indices | Mask, features: Floats, run: Run) -> Floats:
     """The expected discounted sum of (S, A, d) features, on acting and then following a policy."""
-    return features + mdp.ahead(mdp.discounted(policy, features))
+    return features + mdp.ahead(discounted(mdp, policy, features, run.check))
 
 
-def unequal_ties(mdp: Mdp, best: Mask, sums: Floats, sizes: Floats, precision: float) -> Mask:
+def unequal_ties(
+    mdp: Mdp, best: Mask, sums: Floats, sizes: Floats, precision: float, run: Run
+) -> Mask:
     """The states whose best actions differ in their successor features `sums`, beyond rounding.
 
     `sizes` bound the absolute features of one step, and `precision` is the input's relative error.
     """
     # Our own rounding builds up over the horizon.
     allowance = precision + DOUBLE_TOLERANCE / (1 - mdp.discount)
-    return differ(sums, allowance * successors(mdp, best, sizes), best)
+    return differ(sums, allowance * successors(mdp, best, sizes, run), best)
 
 
 def differ(features: Floats, errors: Floats, actions: Mask) -> Mask:

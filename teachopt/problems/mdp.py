@@ -1,5 +1,6 @@
 """The decision process behind an instance, kept so that a policy can be valued."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,43 +74,44 @@ class Mdp:
 
     def discounted(self, policy: ArrayLike, payoffs: NDArray[Any]) -> Floats:
         """From each state, the expected discounted sum of (S, A) or (S, A, d) `payoffs`."""
-        from scipy.sparse.linalg import splu
-
-        mixing = self._mixing(policy)
-        policy_transitions = mixing @ self.transitions
-        system = (sparse.eye_array(len(self.start)) - self.discount * policy_transitions).tocsc()
-        earned = mixing @ payoffs.reshape(self.rewards.size, *payoffs.shape[2:])
-        # Pivoting on the diagonal never subtracts, so small values keep their digits.
-        factors = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0)
-        totals = factors.solve(earned)
-        # One step of iterative refinement.
-        residual = earned - system @ totals
-        return np.asarray(totals + factors.solve(residual))
+        return discounted(self, policy, payoffs, check=lambda: None)
 
     def ahead(self, values: Floats) -> Floats:
         """The discounted expectation of `values` after each state and action."""
         expected = np.asarray(self.discount * (self.transitions @ values))
         return expected.reshape(self.rewards.shape + values.shape[1:])
 
-    def _mixing(self, policy: ArrayLike) -> Matrix:
-        """Sparse (S, S·A): in row s, the chance that the policy plays each action of state s."""
-        count, actions = self.rewards.shape
-        weights = numeric_array(policy, "policy")
-        if weights.shape == (count,):
-            weights = weights[:, None] == np.arange(actions)
-        is_valid = (
-            weights.shape == (count, actions) and (weights >= 0).all() and weights.any(axis=1).all()
+
+def discounted(
+    mdp: Mdp, policy: ArrayLike, payoffs: NDArray[Any], check: Callable[[], None]
+) -> Floats:
+    """As `Mdp.discounted`, but `check` is called often, and may raise to stop the work."""
+    from teachopt.problems.chain import Chain  # it loads SciPy's solvers
+
+    mixing = _mixing(mdp, policy)
+    earned = mixing @ payoffs.reshape(mdp.rewards.size, *payoffs.shape[2:])
+    return Chain(mdp.discount * (mixing @ mdp.transitions), check).sums(earned)
+
+
+def _mixing(mdp: Mdp, policy: ArrayLike) -> Matrix:
+    """Sparse (S, S·A): in row s, the chance that the policy plays each action of state s."""
+    count, actions = mdp.rewards.shape
+    weights = numeric_array(policy, "policy")
+    if weights.shape == (count,):
+        weights = weights[:, None] == np.arange(actions)
+    is_valid = (
+        weights.shape == (count, actions) and (weights >= 0).all() and weights.any(axis=1).all()
+    )
+    if not is_valid:
+        raise InputError(
+            f"policy must be {count_of(count, 'action index', 'action indices')}, "
+            f"or weights of shape {(count, actions)}"
         )
-        if not is_valid:
-            raise InputError(
-                f"policy must be {count_of(count, 'action index', 'action indices')}, "
-                f"or weights of shape {(count, actions)}"
-            )
-        state, action = np.nonzero(weights)
-        shares = weights[state, action] / weights.sum(axis=1)[state]
-        return sparse.csr_array(
-            (shares, (state, state * actions + action)), shape=(count, count * actions)
-        )
+    state, action = np.nonzero(weights)
+    shares = weights[state, action] / weights.sum(axis=1)[state]
+    return sparse.csr_array(
+        (shares, (state, state * actions + action)), shape=(count, count * actions)
+    )
 
 
 def _require_finite_rewards(rewards: Floats) -> None:
