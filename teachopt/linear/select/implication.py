@@ -3,7 +3,7 @@
 Sets of directions are the bits of integers.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +28,9 @@ _MOST_REMEMBERED = 20_000
 # A product is surely negative once it is below minus its error bound. To call a direction wrong we
 # ask for this many such bounds: the second is a safety factor, and is not derived.
 _WRONG_BY = 2
+# A narrowed weight puts right only the directions that pass zero within this share of the way to
+# where its target does, so that its error stays clear. A tuning value.
+_CLEARLY_BEFORE = 0.999
 
 # A loose screen for the directions that a support may also hold: a residual below this floor plus
 # this many times their noise. Tuning values: `is_combination` decides each one that passes.
@@ -66,6 +69,7 @@ class Implication:
         # Pairs of a support and the directions that lie in its cone.
         self._combinations: list[tuple[int, int]] = []
         self._counterexamples: list[Counterexample] = []
+        self._everything = (1 << len(cone)) - 1
         # The latest linear program, and the shown directions that it was built for.
         self._membership: Membership | None = None
         self._membership_shown = 0
@@ -78,23 +82,33 @@ class Implication:
 
     def refuted(self, shown: int, wanted: int) -> Iterator[int]:
         """Ever more of the wanted directions that lie outside that cone, and at last all."""
-        self._run.check()
-        # No other directions imply an extreme ray.
-        outside = wanted & self._extreme & ~shown
-        if wanted & ~shown & ~outside:
-            outside |= wanted & self._outside_span(shown)
+        outside = self._known_outside(shown, wanted)
         yield outside
         outside |= self._recalled_outside(shown, wanted & ~outside)
         yield outside
         undecided = self._not_recalled_inside(shown, wanted & ~outside)
         while undecided:
-            answer = self._decide(shown, lowest(undecided))
+            answer = self._decide(shown, lowest(undecided), self._everything)
             if isinstance(answer, Counterexample):
                 outside |= undecided & answer.wrong
                 undecided &= ~answer.wrong
                 yield outside
             else:
                 undecided &= ~answer
+
+    def enough_outside(self, shown: int, still_wanted: Callable[[int], int]) -> int:
+        """Directions outside that cone. Given some, `still_wanted` names the others that matter."""
+        outside = self._known_outside(shown, self._everything)
+        outside |= self._recalled_outside(shown, self._everything & ~outside)
+        undecided = self._not_recalled_inside(shown, still_wanted(outside) & ~outside)
+        while undecided:
+            answer = self._decide(shown, lowest(undecided), self._everything)
+            if isinstance(answer, Counterexample):
+                outside |= answer.wrong
+                undecided &= still_wanted(outside) & ~outside
+            else:
+                undecided &= ~answer
+        return outside
 
     def supports(self, shown: int, wanted: int) -> list[tuple[int, int]]:
         """Remembered supports among the shown directions, each with other wanted ones it holds."""
@@ -114,11 +128,42 @@ class Implication:
         self._run.check()
         undecided = self._not_recalled_inside(shown, wanted)
         while undecided:
-            answer = self._decide(shown, lowest(undecided))
+            answer = self._decide(shown, lowest(undecided), wanted)
             if isinstance(answer, Counterexample):
                 return answer
             undecided &= ~answer
         return None
+
+    def narrowed(self, found: Counterexample, wanted: int) -> Counterexample:
+        """Move the weight toward one that fits everything, while it errs on a wanted direction.
+
+        On the way each product rises, so ever fewer directions rule the weight out.
+        """
+        cone, weight = self._cone, found.weight.weight
+        if not self._uses_presolve or found.weight.integers is not None:
+            return found
+        zero_at = -(cone.unit @ weight) / (cone.unit @ self._interior)
+        wrong = indices(found.wrong & wanted)
+        target = int(wrong[zero_at[wrong].argmax()])
+        passed = zero_at[zero_at < _CLEARLY_BEFORE * zero_at[target]].max(initial=0)
+        moved = weight + (passed + zero_at[target]) / 2 * self._interior
+        moved /= abs(moved).max() or 1
+        is_narrower = not self._maybe_refuting(moved) & ~found.refuters
+        if is_narrower and self._surely_wrong(moved) >> target & 1:
+            return self._remember_counterexample(0, target, Outside(moved))
+        return found
+
+    def _maybe_refuting(self, weight: Floats) -> int:
+        return bits_of(self._cone.unit @ weight <= product_error(self._cone, weight))
+
+    def _known_outside(self, shown: int, wanted: int) -> int:
+        """Wanted directions that need no test of their own."""
+        self._run.check()
+        # No other directions imply an extreme ray.
+        outside = wanted & self._extreme & ~shown
+        if wanted & ~shown & ~outside:
+            outside |= wanted & self._outside_span(shown)
+        return outside
 
     def _outside_span(self, shown: int) -> int:
         """Directions that are proved to lie outside the span of those shown. It may miss some."""
@@ -148,8 +193,8 @@ class Implication:
                     inside |= held
         return wanted & ~inside
 
-    def _decide(self, shown: int, target: int) -> int | Counterexample:
-        """The directions that one new combination holds, or a counterexample."""
+    def _decide(self, shown: int, target: int, wanted: int) -> int | Counterexample:
+        """The wanted directions that one new combination holds, or a counterexample."""
         self._run.check()
         self.tests += 1
         rows = indices(shown)
@@ -165,11 +210,11 @@ class Implication:
             if len(memory) > _MOST_REMEMBERED:
                 del memory[: _MOST_REMEMBERED // 2]
         if isinstance(answer, Inside):
-            return self._remember_combination(target, answer.support)
+            return self._remember_combination(target, answer.support, wanted)
         return self._remember_counterexample(shown, target, answer)
 
-    def _remember_combination(self, target: int, support: Indices) -> int:
-        held = (1 << target) | self._held_by(support)
+    def _remember_combination(self, target: int, support: Indices, wanted: int) -> int:
+        held = (1 << target) | self._held_by(support, wanted)
         self._combinations.append((sum(1 << row for row in support.tolist()), held))
         return held
 
@@ -182,7 +227,7 @@ class Implication:
             wrong = refuters if cone.exact else 0
         else:
             wrong = self._surely_wrong(weight.weight)
-            refuters = bits_of(cone.unit @ weight.weight <= product_error(cone, weight.weight))
+            refuters = self._maybe_refuting(weight.weight)
         found = Counterexample(weight, wrong | (1 << target), refuters & ~shown)
         self._counterexamples.append(found)
         return found
@@ -201,16 +246,19 @@ class Implication:
         holds = is_combination(cone, np.array([target]), support[None], shares[None])[0]
         return Inside(support) if holds else None
 
-    def _held_by(self, support: Indices) -> int:
-        """Directions that are proved to lie in the cone of this support. It may miss some."""
+    def _held_by(self, support: Indices, wanted: int) -> int:
+        """Wanted directions that are proved to lie in this support's cone. It may miss some."""
         cone = self._cone
         if not self._uses_presolve or len(support) > _MOST_SHARED_SUPPORT:
             return 0
+        rows = indices(wanted)
+        vectors = cone.unit if wanted == self._everything else cone.unit[rows]
         corners = dense(cone.unit[support])
-        shares = np.maximum(cone.unit @ np.linalg.pinv(corners), 0)
-        residuals = row_max(cone.unit - shares @ corners)
-        held = residuals < _SCREEN_FLOOR + _SCREEN_NOISES * cone.noise
-        rows = np.flatnonzero(held)
+        shares = np.maximum(vectors @ np.linalg.pinv(corners), 0)
+        residuals = row_max(vectors - shares @ corners)
+        is_near = residuals < _SCREEN_FLOOR + _SCREEN_NOISES * cone.noise[rows]
+        rows, shares = rows[is_near], shares[is_near]
+        held = np.zeros(len(cone), bool)
         if len(rows):
-            held[rows] = is_combination(cone, rows, np.tile(support, (len(rows), 1)), shares[rows])
+            held[rows] = is_combination(cone, rows, np.tile(support, (len(rows), 1)), shares)
         return bits_of(held)

@@ -5,15 +5,15 @@ import numpy as np
 from teachopt.cones.proofs import Outside
 from teachopt.core.bits import bits_of
 from teachopt.core.matrices import Indices
+from teachopt.covering.exchange import mended
 from teachopt.covering.greedy import lean_greedy_cover
+from teachopt.covering.prices import priced
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
 from teachopt.covering.solve import cheapest_cover, quick_prices
 from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
 
-# Tuning values, which change the effort and never the optimum: the tries at shortening a new row,
-# and how many of the latest rows have a say in which item to add.
-_SHORTENING_TRIES = 6
+# How many of the latest rows have a say in which item to add. It never changes the optimum.
 _RECENT_ROWS = 50
 
 
@@ -41,6 +41,7 @@ class TargetSearch:
         self.direct_cover = menu.cover_of(wanted)
         self.rows: list[Indices] = []
         self.weights: list[Outside] = []
+        self._problem = CoverProblem(incidence_of_lists([], len(menu.ids)), menu.costs)
 
     def targets_can_be_shown(self) -> bool:
         """Whether the wanted directions can themselves be shown, and need not be implied."""
@@ -54,7 +55,10 @@ class TargetSearch:
 
     def problem(self) -> CoverProblem:
         """Hitting the rows found so far: a relaxation of teaching the targets."""
-        return CoverProblem(incidence_of_lists(self.rows, len(self._menu.ids)), self._menu.costs)
+        if self._problem.incidence.shape[0] < len(self.rows):
+            incidence = incidence_of_lists(self.rows, len(self._menu.ids))
+            self._problem = CoverProblem(incidence, self._menu.costs)
+        return self._problem
 
     def cheapest(self, *, exact: bool) -> Cover:
         """For a lesson that is known to be possible. It is valid however early the run stops."""
@@ -63,19 +67,31 @@ class TargetSearch:
         bound: float = 0
         prices = np.zeros(0)
         hitting_set = np.zeros(0, np.intp)
+        priced_rows = 0
         with run.stoppable():
             while not self.problem().closes(best, bound):
                 best = min(best, self.completed(hitting_set), key=self.problem().cost)
+                problem = self.problem()
                 if not exact:
-                    prices = quick_prices(self.problem(), run)
-                    bound = self.problem().bound(prices)
+                    prices = quick_prices(problem, run)
+                    bound = problem.bound(prices)
                     break
-                cover = cheapest_cover(self.problem(), run, with_prices=True)
-                hitting_set = cover.columns
+                if problem.closes(best, bound):
+                    break
+                # While some hitting set costs no more than the last, the model has nothing to add.
+                if run.presolve and (other := mended(problem, hitting_set, run)) is not None:
+                    hitting_set = other
+                    continue
+                cover = cheapest_cover(problem, run, with_prices=True)
+                hitting_set, priced_rows = cover.columns, len(self.rows)
                 bound = max(bound, cover.lower_bound)
                 if cover.prices is not None:
-                    prices = max(prices, cover.prices, key=self.problem().bound)
+                    prices = max(prices, cover.prices, key=problem.bound)
                 run.check()
+            problem = self.problem()
+            if exact and priced_rows < len(self.rows) and problem.bound(prices) < bound:
+                # The latest rows may let prices prove what only the solver has so far.
+                prices = max(prices, priced(problem, best, run).prices, key=problem.bound)
         problem = self.problem()
         cost = problem.cost(best)
         return Cover(best, cost, cost if problem.closes(best, bound) else bound, prices)
@@ -91,9 +107,11 @@ class TargetSearch:
         costs = self._menu.costs
         items = start
         while (found := self.counterexample(items)) is not None:
-            row, weight = self._short_row(found)
+            # A weight that fewer items rule out gives a row that says more.
+            found = self._menu.implication.narrowed(found, self.wanted)
+            row = self._menu.showing(found.refuters)
             self.rows.append(row)
-            self.weights.append(weight)
+            self.weights.append(found.weight)
             recent = np.concatenate(self.rows[-_RECENT_ROWS:])
             rows_hit = np.bincount(recent, minlength=len(costs))[row]
             items = np.append(items, row[np.argmin(costs[row] / rows_hit)])
@@ -108,25 +126,3 @@ class TargetSearch:
             if self.teaches(rest):
                 items = rest
         return items
-
-    def _short_row(self, found: Counterexample) -> tuple[Indices, Outside]:
-        """Look for a wrong weight that fewer items rule out, since its row says more.
-
-        Each try withholds a random part of the row and shows all else. A wrong weight that is
-        left can be ruled out only by that part.
-        """
-        menu = self._menu
-        row = menu.showing(found.refuters)
-        share_shown = 0.5
-        for _ in range(_SHORTENING_TRIES):
-            size = max(1, int(len(row) * (1 - share_shown)))
-            withheld = self._run.random.permutation(row)[:size]
-            if len(withheld) == len(row):
-                break
-            other = self.counterexample(np.setdiff1d(menu.all_items(), withheld))
-            if other is None:
-                share_shown /= 2
-            else:
-                found = other
-                row = menu.showing(found.refuters)
-        return row, found.weight
