@@ -136,7 +136,7 @@ def teach(
             return teach_in_chunks(chunked, asked, method, tolerance, run)
     require_linear(instance, "teach")
     assert isinstance(instance, LinearInstance)
-    question = constraints_for(instance, run.seed, **asked, **whole)
+    question = constraints_for(instance, run, **asked, **whole)
     if budget is not None and method in ("random", "all"):
         raise InputError(f"budget does not combine with the method {method!r}")
     return find_lesson(instance, question, method, tolerance, on_conflict, run, users=constraints)

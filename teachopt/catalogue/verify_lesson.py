@@ -95,7 +95,9 @@ def _question(
     given = keywords.pop("tolerance", None)
     tolerance = None if given is None else non_negative(given, "tolerance")
     if isinstance(instance, LinearInstance):
-        return Question(count, constraints_for(instance, run.seed, **keywords), tolerance)
+        constraints = constraints_for(instance, run, **keywords)
+        run.check()
+        return Question(count, constraints, tolerance)
     return Question(count, checked_constraints(count, **keywords), tolerance)
 
 

@@ -85,7 +85,7 @@ def set_cover(
     """A row for each extreme ray that is not shown already."""
     run = Run(**solving)
     constraints = constraints_for(
-        instance, run.seed, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
+        instance, run, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
     )
     menu = _menu(instance, constraints, tolerance, run)
     rows = menu.cover_of(menu.problem.directions.extreme)
@@ -108,7 +108,7 @@ def cover_prices(
     """A price for each row of `set_cover`."""
     run = Run(**solving)
     constraints = constraints_for(
-        instance, run.seed, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
+        instance, run, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
     )
     menu = _menu(instance, constraints, tolerance, run)
     incidence = menu.cover_of(menu.problem.directions.extreme).incidence
@@ -143,7 +143,7 @@ def hitting_set(
     run = Run(**solving)
     constraints = constraints_for(
         instance,
-        run.seed,
+        run,
         targets=targets,
         costs=costs,
         shown=shown,
@@ -182,11 +182,12 @@ def budget_cover(
     """The budget search's relaxation, with the cuts that make it exact on the best choice."""
     run = Run(**solving)
     constraints = constraints_for(
-        instance, run.seed, budget=budget, targets=targets, shown=shown, forbidden=forbidden
+        instance, run, budget=budget, targets=targets, shown=shown, forbidden=forbidden
     )
     menu = _menu(instance, constraints, tolerance, run)
     search = budget_search(menu, "exact", budget)
-    with run.regardless():
+    # With fewer cuts it is still a relaxation.
+    with run.overtime():
         search.cut_around_best()
     model = with_source(search.model(), LessonSource(menu.problem, constraints, tolerance))
     return _with_item_legend(model, menu)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from teachopt.core.status import Status
 from teachopt.linear.certificate import certificate_of_counterexamples, certificate_of_rays
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.repair.conflicts import states_to_drop
-from teachopt.linear.rollouts import rollouts
+from teachopt.linear.rollouts import each_rollout
 from teachopt.linear.select.constrained import UserConstraints, select_constrained
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import Selection, select
@@ -137,12 +138,23 @@ def question_of(constraints: Constraints, tolerance: float | None) -> Mapping[st
     return {"tolerance": tolerance, **constraints.question()}
 
 
-def constraints_for(instance: LinearInstance, seed: int, **keywords: object) -> Constraints:
-    """Check the user's keywords, with `episodes="policy"` turned into the policy's rollouts."""
-    episodes = keywords.get("episodes")
-    if isinstance(episodes, str) and episodes == "policy":
-        keywords["episodes"] = rollouts(instance, seed=seed)
-    return checked_constraints(len(instance.states), **keywords)
+def constraints_for(instance: LinearInstance, run: Run, **keywords: object) -> Constraints:
+    """Check the user's keywords, with `episodes="policy"` turned into the policy's rollouts.
+
+    If the run stops during those, there are no episodes, and its next check unwinds.
+    """
+    count, episodes = len(instance.states), keywords.get("episodes")
+    if not (isinstance(episodes, str) and episodes == "policy"):
+        return checked_constraints(count, **keywords)
+    unplayed = each_rollout(instance, repeats=1, seed=run.seed)
+    constraints = checked_constraints(count, **{**keywords, "episodes": ()})
+    with run.stoppable():
+        played = []
+        for episode in unplayed:
+            run.check()
+            played.append(tuple(episode))
+        return replace(constraints, episodes=tuple(played))
+    return constraints
 
 
 def _set_aside(instance: LinearInstance, tolerance: float | None, run: Run) -> Dropped | None:

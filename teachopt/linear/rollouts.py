@@ -1,11 +1,13 @@
 """Episodes made by following the policy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
+from scipy import sparse
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.matrices import Mask
+from teachopt.covering.problem import row_lists
 from teachopt.problems.linear_instance import (
     LinearInstance,
     best_actions,
@@ -31,12 +33,17 @@ def rollouts(instance: LinearInstance, *, repeats: int = 1, seed: int = 0) -> li
     >>> [boards.states[state] for state in rollouts(boards)[-1]]
     ['6-6', '6-0']
     """
+    return list(each_rollout(instance, repeats, seed))
+
+
+def each_rollout(instance: LinearInstance, repeats: int, seed: int) -> Iterator[list[int]]:
+    """As `rollouts`, but an episode is played only when it is asked for."""
     require_linear(instance, "rollouts")
     mdp = require_mdp(instance, "following the policy")
     random = np.random.default_rng(whole_number(seed, "seed"))
     starts = np.repeat(np.flatnonzero(mdp.start), whole_number(repeats, "repeats", least=1))
     step = _stepper(mdp, best_actions(instance), random)
-    return [_episode(start, step) for start in starts.tolist()]
+    return (_episode(start, step) for start in starts.tolist())
 
 
 def _stepper(mdp: Mdp, best: Mask, random: np.random.Generator) -> Callable[[int], int | None]:
@@ -45,7 +52,7 @@ def _stepper(mdp: Mdp, best: Mask, random: np.random.Generator) -> Callable[[int
     row_starts: list[int] = mdp.transitions.indptr.tolist()
     next_states: list[int] = mdp.transitions.indices.tolist()
     chances: list[float] = mdp.transitions.data.tolist()
-    best_in_state = [np.flatnonzero(row).tolist() for row in best]
+    best_in_state = row_lists(sparse.csr_array(best))
     action_count = best.shape[1]
 
     def step(state: int) -> int | None:

@@ -80,8 +80,9 @@ class Lesson(Displayed):
     order, determined, curve, most_determined
         With a `budget`: the states in the order to show them; a mask of the states where every
         consistent learner is right; the share of targets determined after 1, 2… demonstrations;
-        and a number of targets that no choice exceeds. A named learner's lesson has no mask. Its
-        `curve` is the agreement along the `order`, with a budget or without.
+        and a number of targets that no choice exceeds. After a stop, the curve may end early. A
+        named learner's lesson has no mask. Its `curve` is the agreement along the `order`, with a
+        budget or without.
     random_curve
         With a named learner: size → its mean agreement on random picks of that size.
     dropped

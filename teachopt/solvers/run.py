@@ -17,6 +17,11 @@ from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
 
 
+# A call may end a second late, or a fifth of its limit. Half of that goes to finishing its answer.
+_OVERTIME_SECONDS = 0.5
+_OVERTIME_SHARE = 0.1
+
+
 class Solving(TypedDict, total=False):
     """The keywords of a builder that must solve something first."""
 
@@ -52,6 +57,7 @@ class Run:
         self._started = time.monotonic()
         seconds = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
         self._deadline = self._started + seconds
+        self._overtime_ends = self._deadline + max(_OVERTIME_SECONDS, _OVERTIME_SHARE * seconds)
         self.solver = usable_solver(solver)
         self.presolve = bool(presolve)
         self.seed = whole_number(seed, "seed")
@@ -142,6 +148,21 @@ class Run:
     def _go_on_if_time_is_left(self) -> None:
         if self.stopped == "time_limit" and self.remaining:
             self.stopped, self._ran_short = None, True
+
+    @contextmanager
+    def overtime(self, share: float = 1.0) -> Iterator[None]:
+        """Do the block even after a stop, in this share of the time until the call must return.
+
+        Using that up, or a further Ctrl-C, leaves the block as `stoppable` does.
+        """
+        now = time.monotonic()
+        if self.stopped == "interrupt":
+            self._overtime_ends = min(self._overtime_ends, now + _OVERTIME_SECONDS)
+        else:
+            # `holding_back` may have moved the deadline.
+            self._overtime_ends = max(self._overtime_ends, self._deadline)
+        with self.regardless(), self._for_at_most(share * (self._overtime_ends - now)):
+            yield
 
     @contextmanager
     def regardless(self) -> Iterator[None]:

@@ -46,6 +46,9 @@ def check_budget(whole: Part, lesson: Lesson, question: Question, budget: int) -
 def _require_curve(whole: Part, lesson: Lesson, question: Question, budget: int) -> None:
     curve, order = lesson.curve, lesson.order or ()
     length = min(budget, question.count)
+    if curve is not None and len(curve) < len(order) and lesson.stats.get("stopped"):
+        # A stop may leave no time for the rest of the curve.
+        length = len(curve)
     if curve is None or len(curve) != length:
         raise FalseClaimError(f"its curve should have {count_of(length, 'entry', 'entries')}")
     targets = question.is_target(whole.ids)

@@ -98,6 +98,7 @@ def _reason(
     menu: Menu, search: TargetSearch, items: Indices, item: int, least_cost: float, counted: Mask
 ) -> Reason:
     """What goes wrong without this item, and whether another could stand in for it."""
+    menu.run.check()
     rest = items[items != item]
     found = search.counterexample(rest)
     weights = None

@@ -1,8 +1,8 @@
 """How learners fare after a lesson: one that is trained, and the worst of them all."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from teachopt.cones.proofs import Inside
 from teachopt.cones.realizability import interior_or_conflict
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import NotRealizableError
-from teachopt.core.matrices import EPSILON, Floats, Mask
+from teachopt.core.matrices import EPSILON, Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE, best_within
 from teachopt.linear.assess.possible_actions import weights_ranking_first
 from teachopt.linear.assess.trainers import TRAINERS, fitted_weights, version_space_samples
@@ -22,15 +22,18 @@ from teachopt.problems.linear_instance import (
     best_actions,
     feature_rows,
 )
-from teachopt.problems.mdp import Mdp
+from teachopt.problems.mdp import Mdp, discounted
 from teachopt.problems.pool import Pool, linear_view
 from teachopt.results.lesson import Lesson, states_counted, states_seen, tolerance_of
 from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
-# A tuning value: how many of the worst weights found are valued in the MDP.
+# Tuning values: how many of the worst weights found are valued in the MDP; for how many such
+# valuations the search leaves time; and the upper bound's share of the time after the search.
 _MOST_VALUED_WEIGHTS = 50
+_VALUATIONS_AFTER = 3
+_UPPER_RISK_SHARE = 0.5
 # The relative error allowed in each term of a score, so that round-off does not break a tie. A
 # working allowance: the worst case for a sum grows with the number of features.
 _SCORE_ERROR = 2 * EPSILON
@@ -122,12 +125,18 @@ def worst_case(
     instance = linear_view(instance, "worst_case")
     with run.stoppable(), run.stage("risk"):
         space = _version_space(instance, lesson, run)
-        weights, possible = _explore(instance, space, count, run)
-        if run.stopped != "interrupt":
-            valued = 1 if run.stopped or not instance.mdp else _MOST_VALUED_WEIGHTS
-            # What the search found is worth little until it is valued, even past the limit.
-            with run.regardless():
-                return _bracket(instance, space, weights, possible, valued, run)
+        # One learner is judged first, so that a stop always has one to report.
+        started = run.elapsed
+        first = _judged(instance, space, space.interior / space.shown.cone.column_scale, run)
+        target_return = _return_of(instance.mdp, instance.policy, run) if instance.mdp else 0.0
+        search = _WorstSearch(instance, space, first, run)
+        valuing_seconds = _VALUATIONS_AFTER * (run.elapsed - started)
+        with run.holding_back(min(valuing_seconds, run.remaining / 2)):
+            search.explore(count)
+        bracket = None if run.stopped == "interrupt" else search.bracket(target_return)
+        # The result has no way to tell of a Ctrl-C.
+        if bracket and run.stopped != "interrupt":
+            return bracket
     raise run.unfinished("the risk was bounded")
 
 
@@ -151,69 +160,86 @@ def _version_space(
     return _VersionSpace(shown, answer, tolerance, counted)
 
 
-def _explore(
-    instance: LinearInstance, space: _VersionSpace, samples: int, run: Run
-) -> tuple[list[Floats], Mask]:
+class _WorstSearch:
     """Raw weights that fit the lesson, and the actions that have not been ruled out."""
-    shown = space.shown
-    cone = shown.cone
-    possible = _target_elsewhere(instance, instance.available, space.counted)
-    # Keyed by their bytes, so that a weight found twice is judged once.
-    found = {b"": space.interior / cone.column_scale}
-    with run.stoppable():
+
+    def __init__(
+        self, instance: LinearInstance, space: _VersionSpace, first: Trained, run: Run
+    ) -> None:
+        self._instance, self._space, self._first, self._run = instance, space, first, run
+        self._possible = _target_elsewhere(instance, instance.available, space.counted)
+        self._possible[space.shown.state] = best_actions(instance)[space.shown.state]
+        # Each with its disagreement. Keyed by their bytes, so that none is judged twice.
+        self._found: dict[bytes, tuple[float, Floats]] = {}
+        self._offer(first.weights)
+
+    def explore(self, samples: int) -> None:
+        space, possible, run = self._space, self._possible, self._run
+        cone = space.shown.cone
         for weight in islice(version_space_samples(cone, space.interior, run), samples):
-            found[weight.tobytes()] = weight / cone.column_scale
-        possible[shown.state] = best_actions(instance)[shown.state]
+            self._offer(weight / cone.column_scale)
         has_a_choice = possible.sum(axis=1) > 1
         undecided = possible & (space.counted & has_a_choice)[:, None]
-        answers = weights_ranking_first(instance, shown, undecided, space.tolerance, run)
+        answers = weights_ranking_first(
+            self._instance, space.shown, undecided, space.tolerance, run
+        )
         for state, action, raw in answers:
             if raw is None:
                 possible[state, action] = False
             elif is_interior(cone, raw * cone.column_scale):
-                found[raw.tobytes()] = raw
-    return list(found.values()), possible
+                self._offer(raw)
 
+    def bracket(self, target_return: float) -> WorstCase:
+        """From below by the worst weight found, and from above by playing any possible action."""
+        instance, run = self._instance, self._run
+        upper = _disagreement(instance, self._possible, self._space.counted)
+        upper_risk = self._upper_risk(target_return)
+        worst_first = self._worst_first()
+        if (top := next(worst_first, None)) is None:
+            value_risk = None if upper_risk is None else (min(0.0, upper_risk), upper_risk)
+            return WorstCase((0.0, upper), value_risk, self._first)
+        lower, weight = top
+        if upper_risk is None:
+            return WorstCase((lower, upper), None, _judged(instance, self._space, weight, run))
 
-def _bracket(
-    instance: LinearInstance,
-    space: _VersionSpace,
-    weights: list[Floats],
-    possible: Mask,
-    valued: int,
-    run: Run,
-) -> WorstCase:
-    """From below by the worst of these weights, and from above by playing any possible action."""
-    upper = _disagreement(instance, possible, space.counted)
-    upper_risk = _value_risk(instance, possible, run)
-    worst_first = _worst_first(instance, space, weights, possible)
-    if not worst_first:
-        value_risk = None if upper_risk is None else (min(0.0, upper_risk), upper_risk)
-        return WorstCase((0.0, upper), value_risk, _judged(instance, space, weights[0], run))
+        judged = []
+        # What the search found is worth little until it is valued, even past the limit.
+        with run.overtime():
+            for _, weight in islice(chain([top], worst_first), _MOST_VALUED_WEIGHTS):
+                judged.append(_judged(instance, self._space, weight, run))
+                run.check()
+        if self._is_evidence(self._first.weights):
+            judged.append(self._first)
+        worst = max(judged, key=lambda trained: trained.value_risk or 0, default=self._first)
+        lower_risk = (worst.value_risk or 0.0) if judged else min(0.0, upper_risk)
+        return WorstCase((lower, upper), (lower_risk, max(upper_risk, lower_risk)), worst)
 
-    judged = [_judged(instance, space, weight, run) for weight in worst_first[:valued]]
-    worst = max(judged, key=lambda trained: trained.value_risk or 0)
-    disagreement = judged[0].disagreement, upper
-    if upper_risk is None:
-        return WorstCase(disagreement, None, worst)
-    lower_risk = worst.value_risk or 0.0
-    return WorstCase(disagreement, (lower_risk, max(upper_risk, lower_risk)), worst)
+    def _upper_risk(self, target_return: float) -> float | None:
+        mdp = self._instance.mdp
+        if mdp is None:
+            return None
+        with self._run.overtime(_UPPER_RISK_SHARE):
+            return _value_risk(self._instance, self._possible, self._run)
+        # With no time to plan: no policy earns less than the least reward at every step.
+        least_reward = float(mdp.rewards[self._possible].min(initial=0))
+        return target_return - least_reward / (1 - mdp.discount)
 
+    def _offer(self, weight: Floats) -> None:
+        if weight.tobytes() not in self._found:
+            played, fits = _behavior(self._instance, self._space, weight)
+            if fits:
+                disagreement = _disagreement(self._instance, played, self._space.counted)
+                self._found[weight.tobytes()] = disagreement, weight
 
-def _worst_first(
-    instance: LinearInstance, space: _VersionSpace, weights: list[Floats], possible: Mask
-) -> list[Floats]:
-    """The weights that bound the risk from below, by falling disagreement.
+    def _worst_first(self) -> Iterator[tuple[float, Floats]]:
+        """The weights that bound the risk from below, each after its disagreement."""
+        ranked = sorted(self._found.values(), key=lambda pair: -pair[0])
+        return (pair for pair in ranked if self._is_evidence(pair[1]))
 
-    One that rounding leads to miss a demonstration, or to play what was ruled out, shows nothing.
-    """
-    ruled_out = ~possible & ~best_actions(instance)
-    rated = []
-    for weight in weights:
-        played, fits = _behavior(instance, space, weight)
-        if fits and not (played & ruled_out).any():
-            rated.append((_disagreement(instance, played, space.counted), weight))
-    return [weight for _, weight in sorted(rated, key=lambda pair: -pair[0])]
+    def _is_evidence(self, weight: Floats) -> bool:
+        """Not if rounding leads it to miss a demonstration, or to play what was ruled out."""
+        played, fits = _behavior(self._instance, self._space, weight)
+        return fits and not (played & ~self._possible & ~best_actions(self._instance)).any()
 
 
 def _judged(instance: LinearInstance, space: _VersionSpace, weights: Floats, run: Run) -> Trained:
@@ -259,6 +285,10 @@ def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | Non
         return 0.0
     negated = Mdp(mdp.transitions, -mdp.rewards, mdp.discount, mdp.start)
     worst_actions = optimal_actions(negated, played, DOUBLE_TOLERANCE, run)
-    target_return = mdp.value(instance.policy)
-    loss = target_return - mdp.value(worst_actions)
+    target_return = _return_of(mdp, instance.policy, run)
+    loss = target_return - _return_of(mdp, worst_actions, run)
     return 0.0 if abs(loss) <= _RETURN_ERROR * abs(target_return) else loss
+
+
+def _return_of(mdp: Mdp, policy: Indices | Mask, run: Run) -> float:
+    return float(mdp.start @ discounted(mdp, policy, mdp.rewards, run.check))

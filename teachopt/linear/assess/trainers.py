@@ -1,5 +1,6 @@
 """Trainers: the paper's ways to pick one weight, each pressed to fit every demonstration."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from typing import Protocol
@@ -10,7 +11,7 @@ from teachopt.cones.cone import Cone, product_error
 from teachopt.cones.differences import Differences
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.core.errors import missing_extra
-from teachopt.core.matrices import Floats, Indices, dense
+from teachopt.core.matrices import Floats, Indices, dense, largest
 from teachopt.solvers.run import Run
 
 TRAINERS = ("sample", "perceptron", "svm", "logistic")
@@ -20,6 +21,11 @@ TRAINERS = ("sample", "perceptron", "svm", "logistic")
 _STEPS_PER_FEATURE = 20
 _MOST_STEPS = 400
 _EFFORTS = 4
+_FEWEST_PASSES = 50
+# A fit cannot be stopped. So the SVM gains this many cells of examples at a time, and the
+# perceptron reads about this many in each fit. Tuning values.
+_WORKING_CELLS = 5_000
+_CELLS_A_FIT = 10_000_000
 # scikit-learn takes only seeds below this.
 _SEED_LIMIT = 2**32
 
@@ -39,8 +45,8 @@ def version_space_samples(cone: Cone, interior: Floats, run: Run) -> Iterator[Fl
     weight = interior / (2 * length if length else 1)
     steps = min(_STEPS_PER_FEATURE * cone.width, _MOST_STEPS)
     while True:
-        run.check()
         for _ in range(steps):
+            run.check()
             direction = run.random.standard_normal(cone.width)
             direction /= np.linalg.norm(direction)
             # The line weight + t·direction is in the ball for t within middle ± half_chord.
@@ -92,29 +98,55 @@ def _attempts(cone: Cone, trainer: str, run: Run) -> Iterator[Floats]:
         # A perceptron stops at any positive product, even a rounded zero. Dividing by a power of
         # two keeps the sums of whole numbers exact.
         vectors /= 2.0 ** np.ceil(np.log2(size)) if trainer == "perceptron" else size
-        # A classifier needs two classes: the differences, and their negatives.
-        examples = np.vstack([vectors, -vectors])
-        labels = np.repeat([1, 0], len(vectors))
         for effort in range(_EFFORTS):
-            run.check()
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # about convergence, which the caller checks
-                estimator = _estimator(trainer, effort, run.seed % _SEED_LIMIT)
-                estimator.fit(examples, labels)
-            yield np.asarray(estimator.coef_[0] / scale)
+            estimator, fits = _estimator(trainer, effort, run.seed % _SEED_LIMIT, 2 * vectors.size)
+            fit = _fit_on_working_set if trainer == "svm" else _fit
+            for _ in range(fits):
+                weights = fit(estimator, vectors, run)
+            yield np.asarray(weights / scale)
 
 
-def _estimator(trainer: str, effort: int, seed: int) -> _Estimator:
-    """Each further `effort` means weaker regularization, or for the perceptron more passes."""
+def _fit(estimator: _Estimator, vectors: Floats, run: Run) -> Floats:
+    run.check()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about convergence, which the caller checks
+        # A classifier needs two classes: the differences, and their negatives.
+        estimator.fit(np.vstack([vectors, -vectors]), np.repeat([1, 0], len(vectors)))
+    return np.asarray(estimator.coef_[0])
+
+
+def _fit_on_working_set(svm: _Estimator, vectors: Floats, run: Run) -> Floats:
+    """As `_fit`, in short fits: an example with a margin of 1 or more has no say in an SVM."""
+    count, width = vectors.shape
+    batch = max(width, _WORKING_CELLS // width)
+    is_working = np.arange(count) < batch
+    while True:
+        weights = _fit(svm, vectors[is_working], run)
+        margins = vectors @ weights
+        short = np.flatnonzero((margins < 1) & ~is_working)
+        if len(short) == 0:
+            return weights
+        is_working[short[largest(-margins[short], batch)]] = True
+
+
+def _estimator(trainer: str, effort: int, seed: int, cells: int) -> tuple[_Estimator, int]:
+    """Each further `effort` means weaker regularization, or for the perceptron more passes.
+
+    Also how often to fit it to examples of so many `cells`: each fit goes on from the last.
+    """
     try:
         from sklearn import linear_model, svm
     except ImportError:
         raise missing_extra(f"the {trainer} learner", "scikit-learn", "learn") from None
     error_cost = 10.0 ** (4 + 3 * effort)
     estimator: _Estimator
+    fits = 1
     if trainer == "perceptron":
+        passes = _FEWEST_PASSES * 10**effort
+        passes_a_fit = min(passes, math.ceil(_CELLS_A_FIT / cells))
+        fits = math.ceil(passes / passes_a_fit)
         estimator = linear_model.Perceptron(
-            fit_intercept=False, tol=None, max_iter=50 * 10**effort, random_state=seed
+            fit_intercept=False, tol=None, max_iter=passes_a_fit, random_state=seed, warm_start=True
         )
     elif trainer == "svm":
         estimator = svm.LinearSVC(
@@ -124,4 +156,4 @@ def _estimator(trainer: str, effort: int, seed: int) -> _Estimator:
         estimator = linear_model.LogisticRegression(
             C=error_cost, fit_intercept=False, solver="newton-cg", tol=1e-14, max_iter=500
         )
-    return estimator
+    return estimator, fits

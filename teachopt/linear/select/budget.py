@@ -26,6 +26,8 @@ _MOST_IDLE_TESTS = 4_000
 # choices, and for this many rounds. Only a time limit buys more.
 _PROVABLE_CHOICES = 20_000
 _MOST_ROUNDS = 200
+# After a stop, scoring the choice that broke a tie leaves the rest of the time for reporting.
+_TIE_OVERTIME_SHARE = 0.5
 
 
 class BudgetSearch:
@@ -95,10 +97,9 @@ class BudgetSearch:
             is_open = menu.targets & ~menu.determined(self._scores.shown(kept))
             offered = self._scores.candidates[is_open[menu.ids[self._scores.candidates]]]
             items = kept + best_for_training(menu, kept, offered, self._budget - len(kept))
-            with self._run.regardless():
-                score = self._scores.of(items)
-            if score >= self.score:
-                self.best, self.score = items, score
+            with self._run.overtime(_TIE_OVERTIME_SHARE):
+                if (score := self._scores.of(items)) >= self.score:
+                    self.best, self.score = items, score
         self._after_tie_break = self.best
 
     def prove(self, rounds: float = math.inf) -> None:

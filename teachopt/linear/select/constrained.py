@@ -141,10 +141,10 @@ def _within_budget(menu: Menu, model: _Model, budget: int, selection: Selection)
             if items is None:
                 break
             most = min(most, targets - math.ceil(least_missed))
-            with run.regardless():
-                score = _score(menu, items.tolist())
-            if score > best_score:
-                best, best_score = items.tolist(), score
+            # Only a choice that was scored is kept, so a stop never cuts it short.
+            with run.overtime():
+                if (score := _score(menu, items.tolist())) > best_score:
+                    best, best_score = items.tolist(), score
             _add_missed_targets(menu, model, items)
     if best is not None:
         order = best

@@ -126,15 +126,35 @@ class Menu:
 
     def determined(self, shown: int) -> Mask:
         """The states where every learner that fits these directions is right."""
-        everything = (1 << len(self.given)) - 1
-        implied = self.implication.implied(shown, everything)
-        return self.states_without(everything & ~implied)
+        if shown not in self.missing_after:
+            missing = self.implication.enough_outside(shown, self._of_states_without)
+            self.missing_after[shown] = missing
+        return self.states_without(self.missing_after[shown])
+
+    @cached_property
+    def missing_after(self) -> dict[int, int]:
+        """Shown directions → some that they do not imply: at least one of each undetermined state.
+
+        `determined` answers from these even after a stop.
+        """
+        return {}
 
     def states_without(self, directions: int) -> Mask:
         """The states that have none of these directions."""
         mask = ~self._mask(self.problem.dropped)
         mask[self.states_by_direction[indices(directions)].indices] = False
         return mask
+
+    def _of_states_without(self, directions: int) -> int:
+        """The directions of the states that have none of these."""
+        has_one = np.zeros(len(self.given), np.int32)
+        has_one[indices(directions)] = 1
+        is_without = self._directions_by_state @ has_one == 0
+        return bits_of(self.states_by_direction @ is_without > 0)
+
+    @cached_property
+    def _directions_by_state(self) -> Matrix:
+        return self.states_by_direction.T.tocsr()
 
     @cached_property
     def _by_item(self) -> Matrix:

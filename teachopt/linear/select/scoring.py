@@ -55,7 +55,7 @@ class Scores:
         shown = self.shown(items)
         if shown not in self._score_by_shown:
             missing = self.wanted & ~self._menu.implication.implied(shown, self.wanted)
-            self._score_by_shown[shown] = self._without(missing)
+            self._remember(shown, missing)
         return self._score_by_shown[shown]
 
     def reaches(self, items: Sequence[int], least: int) -> bool:
@@ -63,9 +63,9 @@ class Scores:
         shown = self.shown(items)
         if shown not in self._score_by_shown:
             for missing in self._menu.implication.refuted(shown, self.wanted):
-                if (most := self._without(missing)) < least:
+                if self._without(missing) < least:
                     return False
-            self._score_by_shown[shown] = most
+            self._remember(shown, missing)
         return self._score_by_shown[shown] >= least
 
     def counted_bound(self, budget: int) -> int:
@@ -162,6 +162,11 @@ class Scores:
                     lost |= held
             left[item] = self._without(missing | lost)
         return left
+
+    def _remember(self, shown: int, missing: int) -> None:
+        self._score_by_shown[shown] = self._without(missing)
+        if self._menu.constraints.targets is None:
+            self._menu.missing_after[shown] = missing
 
     def _without(self, directions: int) -> int:
         """How many targets have none of these directions."""

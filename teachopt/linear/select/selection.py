@@ -21,6 +21,9 @@ _HURRIED_NONZEROS = 200_000
 # The most of the time left that a budget's search leaves for ordering its items and saying what
 # they determine. A tuning value.
 _REPORTING_SHARE = 0.2
+# After a stop, the share of the time in which to find what the whole choice determines, before
+# settling for its first items. A tuning value.
+_WHOLE_LESSON_SHARE = 0.5
 _NOTHING = Cover(np.zeros(0, np.intp), 0, 0)
 
 
@@ -144,26 +147,39 @@ def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -
 def take_within_budget(
     menu: Menu, order: list[int], most: int, budget: int, selection: Selection
 ) -> None:
-    """Take these items in this order, where no choice determines more than `most` targets."""
-    # Even after a stop, the lesson must say what it determines.
-    with menu.run.regardless():
-        determined_after = [
-            menu.determined(menu.shown_by(order[:size])) for size in range(len(order) + 1)
-        ]
-    scores = [int((determined & menu.targets).sum()) for determined in determined_after]
+    """Take these items in this order, where no choice determines more than `most` targets.
+
+    A lesson must say what it determines. If a stop leaves too little time to work that out, only
+    the first items are taken. If it leaves too little for the curve, that ends early.
+    """
+    run = menu.run
+    determined = None
+    with run.overtime(_WHOLE_LESSON_SHARE):
+        determined = menu.determined(menu.shown_by(order))
+    scores = []
+    with run.overtime():
+        for size in range(len(order) + 1):
+            so_far = menu.determined(menu.shown_by(order[:size]))
+            scores.append(int((so_far & menu.targets).sum()))
+    if determined is None:
+        if not scores:
+            return
+        order, determined = order[: len(scores) - 1], so_far
+    is_whole = len(scores) > len(order)
+    length = min(budget, len(menu.problem.instance.states)) if is_whole else len(scores) - 1
     selection.order = order
-    selection.determined = determined_after[-1]
+    selection.determined = determined
     selection.most_determined = most
-    selection.curve = _curve(menu, scores, budget)
+    selection.curve = _curve(menu, scores, length)
     selection.cover = Cover(
         np.array(sorted(order), np.intp), cost=len(order), lower_bound=min(len(order), 1)
     )
-    selection.status = Status.OPTIMAL if scores[-1] == most else Status.FEASIBLE
+    is_best = (determined & menu.targets).sum() == most
+    selection.status = Status.OPTIMAL if is_best else Status.FEASIBLE
 
 
-def _curve(menu: Menu, scores: list[int], budget: int) -> tuple[float, ...]:
+def _curve(menu: Menu, scores: list[int], length: int) -> tuple[float, ...]:
     """The share of targets determined by 1, 2… items, level once the lesson has run out."""
-    length = min(budget, len(menu.problem.instance.states))
     target_count = int(menu.targets.sum())
     if target_count == 0:
         return (1.0,) * length
