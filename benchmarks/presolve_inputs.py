@@ -87,7 +87,7 @@ TRIALS = {
     "Greedy prices": "teach maze-global:4",
     "Cover LP before the integer model": "cover scp41",
     "Cover LP on a few columns": "cover scp41",
-    "Implication by projection": "teach linear/swissmetro_clogit_allavail.npz targets=2000",
+    "Implication by projection": "teach linear/iris_logreg.npz budget=20",
     "Implication's shared supports": "teach linear/swissmetro_clogit_allavail.npz targets=2000",
     "Swaps under a budget": "teach linear/taxi_path_actionbias.npz budget=5",
     "Policy iteration": "from_gymnasium Taxi-v4",

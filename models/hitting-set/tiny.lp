@@ -7,6 +7,7 @@
 \ v_show_4: show state 6
 \ c_l_cover_0_: rule out wrong weight 0
 \ c_l_cover_1_: rule out wrong weight 1
+\ c_l_cover_2_: rule out wrong weight 2
 \* Source Pyomo model name=teachopt *\
 
 min 
@@ -20,13 +21,21 @@ goal_objective_n1:
 s.t.
 
 c_l_cover_0_:
-+1 v_show_1
++1 v_show_0
++1 v_show_2
 +1 v_show_4
 >= 1
 
 c_l_cover_1_:
-+1 v_show_0
++1 v_show_1
 +1 v_show_2
++1 v_show_3
++1 v_show_4
+>= 1
+
+c_l_cover_2_:
++1 v_show_1
++1 v_show_3
 +1 v_show_4
 >= 1
 

@@ -16,7 +16,6 @@ from teachopt.solvers.progress import Bounds, ProgressLine
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
 
-
 # A call may end a second late, or a fifth of its limit. Half of that goes to finishing its answer.
 _OVERTIME_SECONDS = 0.5
 _OVERTIME_SHARE = 0.1

@@ -78,7 +78,8 @@ def answer(instance, name, **options):
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("set-cover", {}), ("hitting-set", {}), ("set-cover", {"forbidden": [0]})]
+    ("name", "options"),
+    [("set-cover", {}), ("hitting-set", {"forbidden": [0, 1]}), ("set-cover", {"forbidden": [0]})],
 )
 def test_a_cover_reads_as_states(name, options):
     assert [TOWER.states[state] for state in answer(TOWER, name, **options)] == [4, 5, 6]
