@@ -42,7 +42,9 @@ def take_rows(matrix: Matrix, rows: Indices) -> Matrix:
 
 def clear_sparse_rows(matrix: Matrix, rows: Mask) -> None:
     """Drop the entries of these rows of a CSR array, in place."""
-    matrix.data[np.repeat(rows, np.diff(matrix.indptr))] = 0
+    # Nearly all rows may be empty, and those get no integer of their own.
+    filled = np.flatnonzero(matrix.indptr[1:] != matrix.indptr[:-1])
+    matrix.data[np.repeat(rows[filled], matrix.indptr[filled + 1] - matrix.indptr[filled])] = 0
     matrix.eliminate_zeros()
 
 

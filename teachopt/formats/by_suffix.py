@@ -22,7 +22,11 @@ from teachopt.formats.linear_json import (
 from teachopt.formats.npz import read_npz, write_npz
 from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
 from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
-from teachopt.formats.tables.concept_tables import concept_table_text, read_concept_table
+from teachopt.formats.tables.concept_tables import (
+    concept_table_text,
+    read_concept_table,
+    require_room_for_concepts,
+)
 from teachopt.formats.tables.ground_tables import ground_table_text, read_ground_table
 from teachopt.formats.tables.large_tables import read_large_table
 from teachopt.formats.tables.options import TableOptions
@@ -163,7 +167,9 @@ def _from_file(file: Path, sheet: str | None, kind: str | None, options: TableOp
     if is_zip or suffix in (".npz", ".npy"):
         options.refuse_all_but([], "an .npz file")
         return read_npz(data, name)
-    return _from_text(decode(data), name, suffix, kind, options)
+    text = decode(data)
+    del data  # as large as the text
+    return _from_text(text, name, suffix, kind, options)
 
 
 def _from_text(
@@ -185,7 +191,13 @@ def _from_text(
     instance = read_large_table(text, name, kind, options)
     if instance is not None:
         return instance
-    return _from_table(parse_table(text), name, kind, options)
+    table = parse_table(text, lambda beginning: _require_room(beginning, kind, options))
+    return _from_table(table, name, kind, options)
+
+
+def _require_room(beginning: Table, kind: str | None, options: TableOptions) -> None:
+    if options.label is None and (kind or _table_kind(beginning, options)) != "policy":
+        require_room_for_concepts(beginning, options)
 
 
 def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> object:

@@ -78,13 +78,12 @@ def _with_line_feeds(text: str) -> str:
 
 
 def _read_within_limit(stream: IO[bytes] | gzip.GzipFile) -> bytes:
-    pieces = []
-    size = 0
+    # Joining a list of pieces would hold the file twice.
+    whole = io.BytesIO()
     while piece := stream.read(_PIECE_BYTES):
-        pieces.append(piece)
-        size += len(piece)
-        require_within(size, MAX_FILE_BYTES, "bytes in the file")
-    return b"".join(pieces)
+        require_within(whole.tell() + len(piece), MAX_FILE_BYTES, "bytes in the file")
+        whole.write(piece)
+    return whole.getvalue()
 
 
 @contextmanager

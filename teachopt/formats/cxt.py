@@ -1,6 +1,8 @@
 """Burmeister's format for formal contexts: objects are concepts, and attributes elements."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +11,14 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Mask
 from teachopt.core.wording import count_of
+from teachopt.formats.lines import lines_of
 from teachopt.formats.tables.cells import cell_labels
 from teachopt.formats.tables.grid import distinct_names
 from teachopt.formats.tables.options import TableOptions
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _COUNT = re.compile(r"[0-9]{1,18}")
+_HEAD_LINES = 4  # B, perhaps a name, and the two counts
 _STRAY = re.compile(r"[^Xx.]")
 
 
@@ -29,21 +33,22 @@ def looks_like_cxt(text: str) -> bool:
 
 def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     options.refuse_all_but(["number_repeats"], "a .cxt file")
-    stripped = map(str.strip, text.split("\n"))
-    lines = [_Line(number, line) for number, line in enumerate(stripped, 1) if line]
+    lines = list(islice(_filled_lines(text), _HEAD_LINES))
     if len(lines) < 3 or lines[0].text.upper() != "B":
         raise InputError("a .cxt file begins with B, the number of objects and that of attributes")
-    start, count, width = _find_counts(lines)
+    total = sum(map(bool, map(str.strip, lines_of(text))))
+    start, count, width = _find_counts(lines, total)
     require_class_within(count, width)
-    body = lines[start + 2 :]
+    found = total - (start + 2)
     row_count = count if width else 0  # rows without cells are blank lines
     expected = count + width + row_count
-    if len(body) != expected:
+    if found != expected:
         raise InputError(
             f"{count_of(count, 'object')} and {count_of(width, 'attribute')} need "
             f"{count_of(expected, 'line')} after line "
-            f"{lines[start + 1].number}, and the file has {len(body)}; is it cut, or a name blank?"
+            f"{lines[start + 1].number}, and the file has {found}; is it cut, or a name blank?"
         )
+    body = list(islice(_filled_lines(text), start + 2, None))
     has_name = start == 2
     return ConceptClass.from_matrix(
         _crosses(body[count + width :], count, width),
@@ -53,7 +58,12 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     )
 
 
-def _find_counts(lines: list[_Line]) -> tuple[int, int, int]:
+def _filled_lines(text: str) -> Iterator[_Line]:
+    stripped = map(str.strip, lines_of(text))
+    return (_Line(number, line) for number, line in enumerate(stripped, 1) if line)
+
+
+def _find_counts(lines: list[_Line], total: int) -> tuple[int, int, int]:
     """Where the two counts start, then the number of objects and that of attributes."""
     # The line after B may name the context, even with a number; the count of lines then tells.
     readings = []
@@ -61,7 +71,7 @@ def _find_counts(lines: list[_Line]) -> tuple[int, int, int]:
         pair = [line.text for line in lines[start : start + 2]]
         if len(pair) == 2 and all(map(_COUNT.fullmatch, pair)):
             count, width = map(int, pair)
-            if len(lines[start + 2 :]) == 2 * count + width:
+            if total - (start + 2) == 2 * count + width:
                 return start, count, width
             readings.append((start, count, width))
     if not readings:

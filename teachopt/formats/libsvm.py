@@ -3,11 +3,9 @@
 import math
 import re
 
-import numpy as np
-from scipy import sparse
-
 from teachopt.core.errors import InputError
-from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.indexed_rows import IndexedRows, numbered_fields
+from teachopt.formats.tables.options import TableOptions
 from teachopt.problems.feature_names import made_distinct
 from teachopt.problems.pool import Pool
 
@@ -31,26 +29,13 @@ def looks_like_libsvm(text: str) -> bool:
 def read_libsvm(text: str, name: str, options: TableOptions) -> Pool:
     """A feature that is absent is 0, and one that no line lists is left out."""
     options.refuse_all_but(["features"], "a LIBSVM file, whose lines begin with their class")
-    labels, rows = [], []
-    for line, content in enumerate(text.split("\n"), 1):
-        if fields := content.partition("#")[0].split():
-            label, features = _row(fields, line)
-            labels.append(label)
-            rows.append(features)
-    ids = sorted({feature for features in rows for feature in features})
-    place = {feature: column for column, feature in enumerate(ids)}
-    values = sparse.csr_array(
-        (
-            [value for features in rows for value in features.values()],
-            [place[feature] for features in rows for feature in features],
-            np.cumsum([0, *map(len, rows)]),
-        ),
-        shape=(len(rows), len(ids)),
-    )
-    if options.features is not None:
-        wanted = [find_column(ids, feature) for feature in options.features]
-        ids, values = [ids[column] for column in wanted], values[:, wanted]
-    is_dense = values.nnz >= _LEAST_DENSE_SHARE * len(rows) * len(ids)
+    labels, rows = [], IndexedRows()
+    for line, fields in numbered_fields(text):
+        label, features = _row(fields, line)
+        labels.append(label)
+        rows.add(features)
+    ids, values = rows.matrix(options.features)
+    is_dense = values.nnz >= _LEAST_DENSE_SHARE * len(labels) * len(ids)
     names = made_distinct(f"x{number}" for number in ids)
     return Pool(values.toarray() if is_dense else values, labels, feature_names=names, name=name)
 

@@ -2,22 +2,22 @@
 
 import math
 import re
+from array import array
 from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from teachopt.core.errors import InputError
-from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.formats.tables.cells import coded, text_labels
+from teachopt.formats.indexed_rows import IndexedRows, numbered_fields
+from teachopt.formats.tables.cells import text_labels
 from teachopt.formats.tables.choice_rows import ChoiceRows, instance_from_rows
-from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.options import TableOptions
 from teachopt.problems.feature_names import made_distinct
 from teachopt.problems.linear_instance import LinearInstance
 
 
 class _Document(NamedTuple):
-    line: int
     relevance: float
     query: str
     features: dict[int, float]
@@ -31,40 +31,34 @@ def looks_like_svmlight(text: str) -> bool:
 def read_svmlight(text: str, name: str, options: TableOptions) -> LinearInstance:
     """An action is a document's position within its query. A feature that is absent is 0."""
     options.refuse_all_but(["features", "weights"], "an SVMlight file")
-    documents = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if fields := line.partition("#")[0].split():
-            documents.append(_document(fields, number))
-    ids = sorted({feature for document in documents for feature in document.features})
-    if options.features is not None:
-        ids = [ids[find_column(ids, feature)] for feature in options.features]
-    require_within(len(documents) * len(ids), MAX_ARRAY_CELLS, "cells in features")
+    place_of_query: dict[str, int] = {}
+    seen: Counter[str] = Counter()
+    lines, states, actions, grades = array("q"), array("q"), array("q"), array("d")
+    listed = IndexedRows()
+    for line, fields in numbered_fields(text):
+        grade, query, features = _document(fields, line)
+        lines.append(line)
+        states.append(place_of_query.setdefault(query, len(place_of_query)))
+        actions.append(seen[query])
+        seen[query] += 1
+        grades.append(grade)
+        listed.add(features)
+    ids, values = listed.matrix(options.features)
 
-    queries, state = coded([document.query for document in documents])
-    action = _positions_within_queries(documents)
-    relevance = np.array([document.relevance for document in documents])
-    highest = np.full(len(queries), -np.inf)
+    state, relevance = np.asarray(states, np.intp), np.asarray(grades)
+    highest = np.full(len(place_of_query), -np.inf)
     np.maximum.at(highest, state, relevance)
     rows = ChoiceRows(
-        states=(text_labels(queries), state),
-        actions=(range(max(action) + 1), np.array(action)),
+        states=(text_labels(list(place_of_query)), state),
+        actions=(range(max(seen.values())), np.asarray(actions, np.intp)),
         chosen=relevance == highest[state],
-        offered=np.ones(len(documents), bool),
+        offered=np.ones(len(lines), bool),
         features=ids,
         feature_names=made_distinct(f"x{number}" for number in ids),
-        values=np.array([[features.get(i, 0.0) for i in ids] for *_, features in documents]),
-        locate=lambda row: f"line {documents[row].line}",
+        values=values,
+        locate=lambda row: f"line {lines[row]}",
     )
     return instance_from_rows(rows, options.weights, name)
-
-
-def _positions_within_queries(documents: list[_Document]) -> list[int]:
-    seen: Counter[str] = Counter()
-    positions = []
-    for document in documents:
-        positions.append(seen[document.query])
-        seen[document.query] += 1
-    return positions
 
 
 def _document(fields: list[str], line: int) -> _Document:
@@ -77,7 +71,7 @@ def _document(fields: list[str], line: int) -> _Document:
     repeats_a_feature = len(features) < len(pairs)
     if not query.startswith("qid:") or repeats_a_feature or not math.isfinite(relevance):
         raise _malformed(line)
-    return _Document(line, relevance, query.removeprefix("qid:"), features)
+    return _Document(relevance, query.removeprefix("qid:"), features)
 
 
 def _malformed(line: int) -> InputError:

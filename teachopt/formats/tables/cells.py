@@ -13,6 +13,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.files import spreadsheet_plain
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices, Mask
+from teachopt.formats.tables.sparse_cells import SparseCells, distinct_cells
 
 Cell = TypeVar("Cell", bound=Hashable)
 
@@ -56,7 +57,11 @@ _FLOAT_DIGITS = 15
 
 def coded(cells: Sequence[Cell]) -> tuple[list[Cell], Indices]:
     """The distinct cells in order of appearance, and each cell's place among them."""
-    place = {cell: index for index, cell in enumerate(dict.fromkeys(cells))}
+    place = {cell: index for index, cell in enumerate(distinct_cells(cells))}
+    if isinstance(cells, SparseCells):
+        codes = np.full(len(cells), place[""], np.intp)
+        codes[list(cells.filled)] = [place[cell] for cell in cells.filled.values()]
+        return list(place), codes
     return list(place), np.fromiter(map(place.__getitem__, cells), np.intp, len(cells))
 
 
@@ -95,7 +100,7 @@ def decimal_mark(
     """Point or comma, from the first cell that can be read only one way."""
     ambiguous = None
     for cells, locate in columns:
-        for cell in dict.fromkeys(cells):
+        for cell in distinct_cells(cells):
             if "." not in cell and "," not in cell:
                 continue
             plain = cell.translate(_TYPOGRAPHY).rstrip("% ")
@@ -136,6 +141,11 @@ def plain_number(cell: str, decimal: str) -> str | None:
         return None
     grouping = r"[, ']" if decimal == "." else r"[. ']"
     return re.sub(grouping, "", plain).replace(",", ".")
+
+
+def is_plain_number(cell: str) -> bool:
+    """As programs print numbers."""
+    return _PLAIN.fullmatch(cell) is not None
 
 
 def is_number(cell: str) -> bool:

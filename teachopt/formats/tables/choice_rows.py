@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import sparse
 
 from teachopt.core.arrays import numeric_array
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.core.matrices import Floats, Indices, Mask
-from teachopt.core.precision import DOUBLE_TOLERANCE, best_within, column_precision
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix, dense, entries, take_rows
+from teachopt.core.precision import DOUBLE_TOLERANCE, column_precision
 from teachopt.formats.tables.cells import Locate
 from teachopt.formats.tables.columns import Coded
 from teachopt.formats.tables.options import Weights, find_column
+from teachopt.formats.tables.storage import stays_sparse
 from teachopt.problems.linear_instance import LinearInstance
 
 
@@ -31,7 +32,7 @@ class ChoiceRows:
     features: Sequence[Label]
     """As options such as `weights` call them."""
     feature_names: Sequence[Label]
-    values: NDArray[Any]
+    values: Matrix
     locate: Locate
 
 
@@ -40,24 +41,23 @@ def instance_from_rows(rows: ChoiceRows, weights: Weights | None, name: str) -> 
     state_labels, state = rows.states
     action_labels, action = rows.actions
     shape = len(state_labels), len(action_labels)
-    require_within(shape[0] * shape[1] * len(rows.features), MAX_ARRAY_CELLS, "cells in features")
+    _require_room_for_pairs(shape, len(state))
     pair = state * len(action_labels) + action
     _require_distinct_pairs(rows, pair)
 
-    available = _spread(rows.offered, pair, shape)
-    features = _spread(rows.values, pair if rows.offered.all() else pair[rows.offered], shape)
+    offered = pair if rows.offered.all() else pair[rows.offered]
     if weights is None:
-        best = _spread(rows.chosen, pair, shape)
+        best = pair[rows.chosen]
     else:
-        best = _highest_scoring(features, available, _in_feature_order(weights, rows.features))
-    _require_a_choice_in_each_state(rows, best)
+        ordered = _in_feature_order(weights, rows.features)
+        best = _highest_scoring(rows.values, offered, shape[1], ordered)
+    _require_a_choice_in_each_state(rows, best // shape[1])
 
-    has_ties = best.sum() > len(best)
-    policy = best if has_ties else best.argmax(axis=1)
+    has_ties = len(best) > shape[0]
     return LinearInstance(
-        features,
-        policy,
-        available=available,
+        _features(rows.values, offered, shape),
+        _marked(best, shape) if has_ties else np.sort(best) % shape[1],
+        available=_marked(offered, shape),
         states=state_labels,
         actions=action_labels,
         feature_names=rows.feature_names,
@@ -65,26 +65,53 @@ def instance_from_rows(rows: ChoiceRows, weights: Weights | None, name: str) -> 
     )
 
 
-def _spread(values: NDArray[Any], pair: Indices, shape: tuple[int, int]) -> NDArray[Any]:
+def _require_room_for_pairs(shape: tuple[int, int], rows: int) -> None:
+    """An instance has a place for each action in each state, even where its features are sparse."""
+    try:
+        pairs = f"pairs of {shape[0]:,} states and {shape[1]:,} actions"
+        require_within(shape[0] * shape[1], MAX_ARRAY_CELLS, pairs)
+    except LimitError as error:
+        raise LimitError(
+            f"{error}. Only {rows:,} have a row; if each state has its own actions, "
+            "number them from 1 within each state"
+        ) from None
+
+
+def _features(values: Matrix, pair: Indices, shape: tuple[int, int]) -> Matrix:
     """The rows' values by state and action, with zero for a pair that has no row."""
-    spread = np.zeros((shape[0] * shape[1], *values.shape[1:]), values.dtype)
-    spread[pair] = values
-    return spread.reshape(*shape, *values.shape[1:])
+    pairs, width = shape[0] * shape[1], values.shape[1]
+    if stays_sparse(entries(values).size, pairs * width, values.dtype):
+        cells = sparse.coo_array(values)
+        # SciPy keeps the indices' type, and stores one for every pair.
+        places = pair[cells.row].astype(np.int32), cells.col.astype(np.int32)
+        return sparse.csr_array((cells.data, places), shape=(pairs, width))
+    require_within(pairs * width, MAX_ARRAY_CELLS, "cells in features")
+    features = np.zeros((pairs, width), values.dtype)
+    features[pair] = dense(values)
+    return features.reshape(*shape, width)
+
+
+def _marked(pair: Indices, shape: tuple[int, int]) -> Mask:
+    mask = np.zeros(shape, bool)
+    mask.reshape(-1)[pair] = True
+    return mask
 
 
 def _require_distinct_pairs(rows: ChoiceRows, pair: Indices) -> None:
-    repeated = np.flatnonzero(np.bincount(pair)[pair] > 1)
+    ordered = np.sort(pair)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     if len(repeated) == 0:
         return
-    first, second = np.flatnonzero(pair == pair[repeated[0]])[:2].tolist()
+    first, second = np.flatnonzero(pair == pair[np.isin(pair, repeated).argmax()])[:2].tolist()
     state, action = (labels[codes[first]] for labels, codes in (rows.states, rows.actions))
     raise InputError(
         f"{rows.locate(second)} repeats {rows.locate(first)}: state {state!r}, action {action!r}"
     )
 
 
-def _require_a_choice_in_each_state(rows: ChoiceRows, best: Mask) -> None:
-    undecided = np.flatnonzero(~best.any(axis=1)).tolist()
+def _require_a_choice_in_each_state(rows: ChoiceRows, decided: Indices) -> None:
+    choices = np.bincount(decided, minlength=len(rows.states[0]))
+    undecided = np.flatnonzero(choices == 0).tolist()
     if undecided:
         labels, state = rows.states
         where = rows.locate(int(np.argmax(state == undecided[0])))
@@ -103,18 +130,26 @@ def _in_feature_order(weights: Any, features: Sequence[Label]) -> Floats:
     return ordered
 
 
-def _highest_scoring(features: NDArray[Any], available: Mask, weights: Floats) -> Mask:
-    """Scores that differ by no more than their rounding are tied."""
-    precision = column_precision(features.reshape(-1, len(weights)), None)
+def _highest_scoring(values: Matrix, pair: Indices, actions: int, weights: Floats) -> Indices:
+    """The best pairs of each state. Scores that differ by no more than their rounding are tied."""
+    if len(pair) == 0:
+        return pair
+    order = np.argsort(pair)
+    values, pair = take_rows(values, order), pair[order]
+    _, first, state = np.unique(pair // actions, return_index=True, return_inverse=True)
+    precision = column_precision(values, None)
     # Whole numbers subtract exactly, so an offset that a state's actions share makes no tie.
-    values = features.astype(np.float64 if features.dtype.kind == "f" else np.int64)
-    first = values[np.arange(len(values)), available.argmax(axis=1), None]
-    values -= first * (precision.errors == 0)
-    terms: Floats = values.astype(np.float64) * weights
-    scores, sizes = terms.sum(axis=2), abs(terms)
-    best = best_within(scores, sizes @ np.maximum(precision.errors, DOUBLE_TOLERANCE), available)
+    values = values.astype(np.float64 if values.dtype.kind == "f" else np.int64)
+    values = values - take_rows(values, first[state]) * (precision.errors == 0)
+    terms = values.astype(np.float64) * weights
+    scores, sizes = terms.sum(axis=1), abs(terms)
+
+    def could_be_highest(errors: Floats) -> Mask:
+        return np.asarray(scores + errors >= np.maximum.reduceat(scores - errors, first)[state])
+
+    best = could_be_highest(sizes @ np.maximum(precision.errors, DOUBLE_TOLERANCE))
     if precision.guessed:
-        as_given = best_within(scores, DOUBLE_TOLERANCE * sizes.sum(axis=2), available)
+        as_given = could_be_highest(DOUBLE_TOLERANCE * sizes.sum(axis=1))
         if (best != as_given).any():
             warnings.warn(f"{precision.describe()}, which ties some scores", stacklevel=2)
-    return best
+    return pair[best]

@@ -58,10 +58,10 @@ def _names_found(table: Table, names: Sequence[Label]) -> list[int]:
 
 def choices_text(instance: LinearInstance) -> str:
     features = feature_rows(instance)
-    require_within(np.prod(features.shape), MAX_ARRAY_CELLS, "cells in the table")
     states, actions = cell_labels(instance.states), cell_labels(instance.actions)
     best = best_actions(instance).ravel()
     offered = np.flatnonzero(instance.available)
+    require_within(len(offered) * features.shape[1], MAX_ARRAY_CELLS, "cells in the table")
 
     def rows() -> Iterator[list[object]]:
         yield [*ROLES, *headers_of(instance.feature_names, features.shape[1])]

@@ -1,7 +1,7 @@
 """Named columns, as text cells or as arrays, behind one interface."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,9 @@ class Columns(ABC):
 
 
 class TextColumns(Columns):
+    parsed: Collection[int] = ()
+    """Columns that are known to hold only plain numbers. `cells` gives just their first rows."""
+
     def __init__(self, table: Table, header: int, decimal: str | None) -> None:
         self.names = table.rows[header][: used_width(table.rows[header])]
         self._body = table.after(header)
@@ -61,7 +64,7 @@ class TextColumns(Columns):
             raise InputError("the table has a header and no rows")
         self._cells = self._body.columns(len(self.names))
         self.count = len(self._body.rows)
-        self.lines = self._body.lines
+        self.lines: Sequence[int] = self._body.lines
 
     def cells(self, column: int) -> Sequence[str]:
         return self._cells[column]

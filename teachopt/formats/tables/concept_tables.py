@@ -8,6 +8,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.labels import in_order, listed
+from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
 from teachopt.core.matrices import Mask
 from teachopt.formats.tables.cells import (
     TRUTHS,
@@ -17,8 +18,10 @@ from teachopt.formats.tables.cells import (
     plain_number,
     text_labels,
 )
-from teachopt.formats.tables.grid import Grid, read_grid
+from teachopt.formats.tables.grid import Grid, read_grid, rows_below_header
+from teachopt.formats.tables.headers import without_titles
 from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.sparse_cells import distinct_cells
 from teachopt.formats.tables.table import Table, csv_text
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
@@ -36,6 +39,8 @@ def read_concept_table(table: Table, name: str, options: TableOptions) -> Concep
     if not grid.columns:
         raise InputError("the table has no column for an element; is its delimiter unusual?")
     declared = _declared_many_valued(grid, options)
+    least_cells = len(grid.lines) * (len(grid.columns) - len(declared))
+    require_within(least_cells, MAX_ARRAY_CELLS, f"cells in {grid.extent}")
     complete = np.ones(len(grid.lines), bool)
     elements: list[str] = []
     columns: list[Mask] = []
@@ -54,17 +59,27 @@ def read_concept_table(table: Table, name: str, options: TableOptions) -> Concep
             shown = in_order(value for value in counted if value)
             require_class_within(len(cells), len(elements) + len(shown))
             elements += [f"{header}={value}" for value in shown]
-            columns += [codes == values.index(value) for value in shown]
+            code_of = {value: code for code, value in enumerate(values)}
+            columns += [codes == code_of[value] for value in shown]
         else:
             elements.append(header)
             columns.append(np.array([bool(_mark(value)) for value in values])[codes])
     matrix = np.array(columns, bool).reshape(len(columns), len(complete)).T
+    columns.clear()
     return ConceptClass.from_matrix(
-        matrix[complete],
+        matrix if complete.all() else matrix[complete],
         concepts=[grid.concepts[row] for row in np.flatnonzero(complete).tolist()],
         domain=text_labels(elements),
         name=name,
     )
+
+
+def require_room_for_concepts(beginning: Table, options: TableOptions) -> None:
+    """Refuse a table whose first rows already hold too many concepts."""
+    rows = rows_below_header(without_titles(beginning, _is_value), _is_value).rows
+    if options.missing == "drop":
+        rows = [row for row in rows if _MISSING.isdisjoint(map(str.casefold, distinct_cells(row)))]
+    require_within(len(rows), MAX_CONCEPTS, f"concepts up to line {beginning.lines[-1]}")
 
 
 def concept_table_text(concepts: ConceptClass) -> str:

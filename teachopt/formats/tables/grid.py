@@ -18,6 +18,7 @@ from teachopt.formats.tables.headers import (
     without_titles,
 )
 from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.sparse_cells import is_blank
 from teachopt.formats.tables.table import Table, used_width
 
 _TOTALS = ("total", "totals", "sum")
@@ -31,6 +32,13 @@ class Grid:
     headers: list[str]
     columns: list[Sequence[str]]
     lines: list[int]
+
+    @property
+    def extent(self) -> str:
+        """For an error. The last column is where a stray cell would show."""
+        return (
+            f"{len(self.lines):,} rows of {len(self.headers):,} columns, up to {self.headers[-1]!r}"
+        )
 
     def locate(self, column: int) -> Locate:
         return lambda row: f"line {self.lines[row]}, column {self.headers[column]!r}"
@@ -89,11 +97,14 @@ def distinct_names(cells: Sequence[str], lines: Sequence[int], number_repeats: b
     return text_labels(list(line_of))
 
 
+def rows_below_header(table: Table, is_value: IsValue) -> Table:
+    # A row that equals a header such as 0, 1 is data, and not the header again.
+    return table.after(0, repeats=not all(map(is_value, table.rows[0])))
+
+
 def _below_header(table: Table, is_value: IsValue) -> tuple[list[int], list[_Column]]:
     """The lines of the data, and their columns."""
-    top = table.rows[0]
-    # A row that equals a header such as 0, 1 is data, and not the header again.
-    body = table.after(0, repeats=not all(map(is_value, top)))
+    top, body = table.rows[0], rows_below_header(table, is_value)
     if not body.rows:
         raise InputError("the table has a header and no rows")
     if lacks_corner(top, body.rows) and any(row[-1] for row in body.rows):
@@ -158,7 +169,7 @@ def _refuse_blank_rows(table: Table, blank_lines: Sequence[int], columns: list[_
 
 def _wanted(columns: list[_Column], options: TableOptions) -> list[_Column]:
     if options.features is None:
-        return [column for column in columns if column.header or any(column.cells)]
+        return [column for column in columns if column.header or not is_blank(column.cells)]
     headers = [column.header for column in columns]
     return [columns[find_column(headers, name)] for name in options.features]
 

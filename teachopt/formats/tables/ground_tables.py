@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.formats.tables.cells import (
     Locate,
     cell_labels,
@@ -16,6 +17,7 @@ from teachopt.formats.tables.table import Table, csv_text
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 
 _OPTIONS = ("replacement", "decimal", "features", "header", "names", "number_repeats")
+_BLANK = Fraction(0)
 
 
 def read_ground_table(table: Table, name: str, options: TableOptions) -> WSCLearner:
@@ -25,6 +27,7 @@ def read_ground_table(table: Table, name: str, options: TableOptions) -> WSCLear
             "say how witnesses are drawn: replacement=, or --replacement or --no-replacement"
         )
     grid = read_grid(table, options, _is_value)
+    require_within(len(grid.lines) * len(grid.columns), MAX_ARRAY_CELLS, f"cells in {grid.extent}")
     located = [(cells, grid.locate(place)) for place, cells in enumerate(grid.columns)]
     decimal = options.decimal or decimal_mark(located, table.delimiter)
     columns = [
@@ -56,7 +59,7 @@ def _is_value(cell: str) -> bool:
 
 
 def _probability(cell: str, decimal: str, locate: Locate, row: int) -> Fraction | float:
-    value = exact_number(cell, decimal) if cell else Fraction(0)
+    value = exact_number(cell, decimal) if cell else _BLANK
     if value is None or value < 0:
         raise InputError(f"{locate(row)}: {cell!r:.40} is not a probability or a count")
     return value

@@ -5,7 +5,7 @@ A *value* is a cell that looks like data. Any other cell is a *label*.
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from teachopt.core.errors import InputError
 from teachopt.formats.tables.table import Table, used_width
@@ -52,7 +52,7 @@ def has_header(table: Table, is_value: IsValue) -> bool:
     return verdict
 
 
-def _is_header(top: list[str], body: list[list[str]], is_value: IsValue) -> bool | None:
+def _is_header(top: Sequence[str], body: list[Sequence[str]], is_value: IsValue) -> bool | None:
     """None if it is ambiguous."""
     if not body:
         return not _has_value(top[1:], is_value)
@@ -61,7 +61,7 @@ def _is_header(top: list[str], body: list[list[str]], is_value: IsValue) -> bool
     full_rows = [row for row in body if len(row) >= len(top)]
     if not full_rows:
         return True
-    columns = [{row[place] for row in full_rows} for place in range(len(top))]
+    columns = [set(cells) for cells in islice(zip(*full_rows, strict=False), len(top))]
     only_corner_is_blank = top[0] == "" and "" not in columns[0]
     if only_corner_is_blank:
         return True
@@ -89,7 +89,7 @@ def _labels_are_header(heads: list[str], is_value: IsValue) -> bool | None:
 
 
 def _values_are_header(
-    heads: list[str], top: list[str], cells_below: set[str], is_value: IsValue
+    heads: list[str], top: Sequence[str], cells_below: set[str], is_value: IsValue
 ) -> bool | None:
     """Every head looks like a value, and yet elements may be called x and y, or 1, 2 and 3."""
     are_several = len(heads) > 1

@@ -1,5 +1,7 @@
 """The header of a table of labelled rows, which the label's name helps to find."""
 
+from collections.abc import Sequence
+
 from teachopt.core.errors import InputError
 from teachopt.formats.tables.cells import is_number
 from teachopt.formats.tables.columns import TextColumns
@@ -59,10 +61,10 @@ def _header_row(table: Table, options: TableOptions) -> int:
     return titles
 
 
-def _cells_like_data(row: list[str], below: list[list[str]]) -> list[bool]:
+def _cells_like_data(row: Sequence[str], below: list[Sequence[str]]) -> list[bool]:
     """Which cells are numbers, or come again further down their column."""
     others = [other for other in below if other != row and len(other) == len(row)]
     return [
-        is_number(cell) or (cell != "" and any(other[place] == cell for other in others))
+        cell != "" and (is_number(cell) or any(other[place] == cell for other in others))
         for place, cell in enumerate(row)
     ]

@@ -11,6 +11,7 @@ from teachopt.formats.tables.cells import is_number
 from teachopt.formats.tables.columns import TextColumns
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.pool_header import column_named
+from teachopt.formats.tables.sparse_cells import is_blank
 
 # pandas and R leave the index's header blank, and pandas gives it a name when it reads it again.
 _UNNAMED = re.compile(r"|unnamed: 0(\.\d+)?", re.IGNORECASE)
@@ -49,13 +50,20 @@ def pool_layout(columns: TextColumns, options: TableOptions) -> Layout:
     return Layout(label, state, features)
 
 
+def may_name_rows(columns: TextColumns, column: int) -> bool:
+    """Whether its header or its first cells are such that the layout depends on all its cells."""
+    header = str(columns.names[column])
+    is_headed = _ID_HEADER.fullmatch(header) is not None or header.casefold() == "name"
+    return is_headed or _is_unnamed(columns, column) or _counts_up(columns.cells(column))
+
+
 def _default_features(columns: TextColumns, others: list[int]) -> list[int]:
     """All but the empty columns without a header, and the index that leads the table."""
     features: list[int] = []
     for column in others:
         if not _is_unnamed(columns, column):
             features.append(column)
-        elif features and any(columns.cells(column)):
+        elif features and not is_blank(columns.cells(column)):
             raise InputError(
                 f"column {column + 1} has no header; name it, or leave it out with --features"
             )

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import spreadsheet_plain
 from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.core.matrices import Indices, Mask, batches, dense
+from teachopt.core.matrices import Indices, Mask, Matrix, batches, dense, entries
 from teachopt.formats.tables.cells import (
     EXACT_FLOAT_INTEGERS,
     TRUTHS,
@@ -27,6 +28,8 @@ from teachopt.formats.tables.grid import distinct_names
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.pool_header import column_named, headed_table
 from teachopt.formats.tables.pool_layout import Layout, pool_layout
+from teachopt.formats.tables.sparse_cells import distinct_cells
+from teachopt.formats.tables.storage import stays_sparse
 from teachopt.formats.tables.table import Table, csv_text
 from teachopt.problems.feature_names import made_distinct
 from teachopt.problems.pool import Pool, numeric_rows
@@ -44,10 +47,17 @@ _WRITTEN_STATE, _WRITTEN_LABEL = "id", "label"
 
 
 def read_pool_table(table: Table, name: str, options: TableOptions) -> Pool:
+    require_pool_options(options)
+    return pool_from(TextColumns(headed_table(table, options), 0, options.decimal), options, name)
+
+
+def require_pool_options(options: TableOptions) -> None:
     options.refuse_all_but(_OPTIONS, "a table of labelled rows")
     if options.missing == "false":
         raise InputError("in a table of labelled rows, missing is 'drop' or 'value'")
-    columns = TextColumns(headed_table(table, options), 0, options.decimal)
+
+
+def pool_from(columns: TextColumns, options: TableOptions, name: str) -> Pool:
     layout = pool_layout(columns, options)
     rows = _rows_kept(columns, layout, options)
     labels = _labels(columns, layout.label, rows)
@@ -107,7 +117,7 @@ def _category_columns(columns: TextColumns, features: list[int], options: TableO
 
 def _is_text(cells: Sequence[str]) -> bool:
     """Mostly words, and not those of yes and no. A stray word is reported with its line instead."""
-    known = [cell for cell in dict.fromkeys(cells) if cell not in _MISSING]
+    known = [cell for cell in distinct_cells(cells) if cell not in _MISSING]
     sample = known[:_SAMPLED_VALUES]
     if 2 * sum(map(is_number, sample)) >= len(sample):
         return False
@@ -117,7 +127,10 @@ def _is_text(cells: Sequence[str]) -> bool:
     return not are_truths
 
 
-def _is_known(cells: Sequence[str]) -> Mask:
+def _is_known(columns: TextColumns, column: int) -> Mask:
+    if column in columns.parsed:
+        return np.ones(columns.count, bool)
+    cells = columns.cells(column)
     return ~np.fromiter(map(_MISSING.__contains__, cells), bool, len(cells))
 
 
@@ -130,11 +143,11 @@ def _rows_kept(columns: TextColumns, layout: Layout, options: TableOptions) -> I
             if is_blank_label:
                 raise InputError(f"{columns.cell_name(cells.index(''), column)}: the cell is blank")
             continue
-        kept &= _is_known(cells)
+        kept &= _is_known(columns, column)
         if options.missing is None and not kept.all():
             raise _missing_cell(columns, int(kept.argmin()), column, column == layout.label)
-    if not kept.any():
-        raise InputError("every row has a missing cell; --features can leave a column out")
+        if not kept.any():
+            raise InputError("every row has a missing cell; --features can leave a column out")
     return np.flatnonzero(kept)
 
 
@@ -151,28 +164,37 @@ def _missing_cell(columns: TextColumns, row: int, column: int, is_label: bool) -
 
 def _features(
     columns: TextColumns, features: list[int], categories: set[int], rows: Indices
-) -> tuple[NDArray[Any], list[Label]]:
+) -> tuple[Matrix, list[Label]]:
+    require_within(len(rows) * len(features), MAX_ARRAY_CELLS, "cells in X")
     known = {
-        column: _is_known(columns.cells(column))[rows]
-        for column in features
-        if column not in categories
+        column: _is_known(columns, column)[rows] for column in features if column not in categories
     }
     parsed = columns.numbers([(column, rows[mask]) for column, mask in known.items()])
     numbers = dict(zip(known, parsed, strict=True))
-    parts: list[NDArray[Any]] = []
+    parts: list[Matrix] = []
     names: list[Label] = []
     headers = names_of([columns.names[column] for column in features])
     for column, header in zip(features, headers, strict=True):
         if column in categories:
             values, codes = coded(_cells_at(columns, column, rows))
-            require_within(len(rows) * (len(parts) + len(values)), MAX_ARRAY_CELLS, "cells in X")
-            parts += [(codes == code).astype(np.int8) for code in range(len(values))]
+            ones = np.ones(len(rows), np.int8)
+            parts.append(sparse.csr_array((ones, codes, np.arange(len(rows) + 1))))
             names += [f"{header}={spreadsheet_plain(value)}" for value in values]
         else:
             parts.append(_with_gaps(numbers[column], known[column]))
             names.append(header)
-    matrix = np.stack(parts, axis=1, dtype=common_type(parts), casting="unsafe")
-    return matrix, made_distinct(names)
+    return _side_by_side(parts, len(names)), made_distinct(names)
+
+
+def _side_by_side(parts: list[Matrix], width: int) -> Matrix:
+    """Each part is a column of numbers, or the sparse 0/1 columns of a category."""
+    count = parts[0].shape[0]
+    dtype = common_type([entries(part) for part in parts])
+    blocks = (part.astype(dtype, copy=False).reshape(count, -1) for part in parts)
+    if stays_sparse(count * len(parts), count * width, dtype):
+        return sparse.hstack(list(map(sparse.csr_array, blocks)), format="csr")
+    require_within(count * width, MAX_ARRAY_CELLS, "cells in X")
+    return np.hstack(list(map(dense, blocks)))
 
 
 def _with_gaps(values: NDArray[Any], known: Mask) -> NDArray[Any]:

@@ -5,17 +5,18 @@ Such a column's name joins a *stem*, which names the feature, and an action.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy import sparse
 
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
-from teachopt.core.matrices import Mask
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Mask, Matrix
 from teachopt.formats.tables.choice_rows import ChoiceRows
 from teachopt.formats.tables.columns import Coded, Columns, common_type
 from teachopt.formats.tables.options import CHOICE_OPTIONS, TableOptions, find_column, has_column
+from teachopt.formats.tables.storage import stays_sparse
 
 _SEPARATORS = (".", "_", " ", "-", ":", "")
 
@@ -54,7 +55,7 @@ def wide_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
             _as_typed(stem, str(columns.names[min(by_action.values())]))
             for stem, by_action in layout.features.items()
         ],
-        values=values[offered],
+        values=values,
         locate=lambda row: columns.row_name(row // width),
     )
 
@@ -71,8 +72,8 @@ def _states(columns: Columns, options: TableOptions) -> Coded:
     return columns.labels(find_column(columns.names, options.column("state")))
 
 
-def _feature_values(columns: Columns, layout: _Layout, offered: Mask) -> NDArray[Any]:
-    """By state, action and feature. The cells of an action that is not offered are not read."""
+def _feature_values(columns: Columns, layout: _Layout, offered: Mask) -> Matrix:
+    """A row for each state and offered action. The cells of the other actions are not read."""
     places = [
         (action, feature, column)
         for feature, by_action in enumerate(layout.features.values())
@@ -81,9 +82,18 @@ def _feature_values(columns: Columns, layout: _Layout, offered: Mask) -> NDArray
     parts = columns.numbers(
         [(column, np.flatnonzero(offered[:, action])) for action, _, column in places]
     )
-    values = np.zeros((*offered.shape, len(layout.features)), common_type(parts))
-    for (action, feature, _), part in zip(places, parts, strict=True):
-        values[offered[:, action], action, feature] = part
+    shape, dtype = (int(offered.sum()), len(layout.features)), common_type(parts)
+    row_of = offered.cumsum().reshape(offered.shape) - 1
+    rows = [row_of[offered[:, action], action] for action, _, _ in places]
+    features = [feature for _, feature, _ in places]
+    if stays_sparse(sum(map(len, parts)), shape[0] * shape[1], dtype):
+        cells = np.concatenate(parts, dtype=dtype, casting="unsafe")
+        where = np.concatenate(rows), np.repeat(features, list(map(len, parts)))
+        return sparse.csr_array((cells, where), shape=shape)
+    require_within(shape[0] * shape[1], MAX_ARRAY_CELLS, "cells in features")
+    values = np.zeros(shape, dtype)
+    for row, feature, part in zip(rows, features, parts, strict=True):
+        values[row, feature] = part
     return values
 
 

@@ -4,15 +4,21 @@ import io
 import unicodedata
 import warnings
 import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
-from teachopt.core.errors import InputError, TeachoptError
+from teachopt.core.errors import InputError, LimitError, TeachoptError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, require_within
 from teachopt.formats.tables.cells import EXACT_FLOAT_INTEGERS
-from teachopt.formats.tables.table import Table, used_width
+from teachopt.formats.tables.sparse_cells import from_filled
+from teachopt.formats.tables.table import Table
 
-_Sheet = dict[int, list[str]]
-"""The cells of each line that is not blank."""
+_Sheet = dict[int, dict[int, str]]
+"""By line and by place in it, the cells that are not blank."""
+
+# The rows of a sheet in Excel and in LibreOffice. openpyxl steps through the absent ones too.
+_MOST_EMPTY_ROWS = 2**20
 
 
 def read_sheet(data: bytes, sheet: str | None) -> Table:
@@ -26,14 +32,16 @@ def read_sheet(data: bytes, sheet: str | None) -> Table:
     (title,) = formulas
     computed = results.get(title, {})
     _require_saved_results(formulas[title], computed)
-    width = max(map(len, computed.values()))
-    rows = [row + [""] * (width - len(row)) for row in computed.values()]
-    blank_lines = [line for line in range(min(computed), max(computed)) if line not in computed]
+    if not computed:
+        raise InputError("the workbook is empty")
+    width = 1 + max(map(max, computed.values()))
+    rows = [from_filled(row, width) for row in computed.values()]
+    blank_lines = [line + 1 for line, following in pairwise(computed) if following > line + 1]
     return Table(rows, list(computed), ",", blank_lines)
 
 
 def _load(data: bytes, sheet: str | None) -> tuple[dict[str, _Sheet], dict[str, _Sheet]]:
-    """The sheets by title, twice: with the saved results of formulas, and with the formulas."""
+    """The sheets by title, twice: the cells with the saved results of formulas; the formulas."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             unpacked_bytes = sum(member.file_size for member in archive.infolist())
@@ -49,12 +57,9 @@ def _load(data: bytes, sheet: str | None) -> tuple[dict[str, _Sheet], dict[str, 
 
 def _require_saved_results(written: _Sheet, computed: _Sheet) -> None:
     for line, row in written.items():
-        results = computed.get(line, [])
-        for column, cell in enumerate(row):
-            if not cell.startswith("="):
-                continue
-            has_result = column < len(results) and results[column] != ""
-            may_give_blank = '""' in cell
+        for column, formula in row.items():
+            has_result = column in computed.get(line, ())
+            may_give_blank = '""' in formula
             if not has_result and not may_give_blank:
                 raise InputError(
                     f"line {line}, cell {column + 1}: the formula has no saved result; "
@@ -79,16 +84,36 @@ def _sheets(data: bytes, wanted: str | None, *, data_only: bool) -> dict[str, _S
     cells = 0
     for sheet in sheets:
         sheet.reset_dimensions()  # the stated size is often wrong
-        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            cells += len(values) + 1  # an empty row takes time too
+        for line, values in _stored_rows(sheet.iter_rows(values_only=True)):
+            cells += len(values)
             require_within(cells, MAX_SHEET_CELLS, "cells in the workbook")
-            row = list(map(_text, values))
-            if any(row):
-                found.setdefault(sheet.title, {})[line] = row[: used_width(row)]
+            texts = ((place, _text(cell)) for place, cell in enumerate(values) if cell is not None)
+            if row := {place: text for place, text in texts if text}:
+                lines = found.setdefault(sheet.title, {})
+                if kept := row if data_only else _formulas(row):
+                    lines[line] = kept
     return found
+
+
+def _stored_rows(rows: Iterable[Sequence[object]]) -> Iterator[tuple[int, Sequence[object]]]:
+    """The rows that have a cell, with their lines."""
+    last = 0
+    for line, values in enumerate(rows, 1):
+        if values:
+            last = line
+            yield line, values
+        elif line - last > _MOST_EMPTY_ROWS:
+            raise LimitError(
+                f"more than {_MOST_EMPTY_ROWS:,} empty rows follow line {last}, "
+                "and no spreadsheet has so many; is the workbook damaged?"
+            )
+
+
+def _formulas(row: dict[int, str]) -> dict[int, str]:
+    return {place: text for place, text in row.items() if text.startswith("=")}
 
 
 def _text(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOAT_INTEGERS:
         value = int(value)
-    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
+    return unicodedata.normalize("NFC", str(value).strip())

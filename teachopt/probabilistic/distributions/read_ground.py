@@ -69,6 +69,7 @@ def _rows_and_labels(
         if unknown:
             element = next(iter(unknown))
             raise InputError(f"ground has the element {element!r}, which is not in the domain")
+        require_class_within(len(rows), len(domain))
         rows = [[row.get(element, 0) for element in domain] for row in rows]
     return rows, list(ground), domain
 
