@@ -1,14 +1,12 @@
 """The rows so far, and the CSV file that keeps them through a kill."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from pathlib import Path
 
 from teachopt.bench.results_csv import line, read_rows
 from teachopt.bench.rows import COLUMNS, Key, Row
-from teachopt.core.errors import InputError
-from teachopt.core.files import replacing
+from teachopt.core.files import append_bytes, replacing
 
 
 class Ledger:
@@ -24,15 +22,8 @@ class Ledger:
 
     def add(self, row: Row) -> None:
         self.rows[row.key] = row
-        if self._path is None:
-            return
-        try:
-            with self._path.open("ab") as stream:
-                stream.write(line(astuple(row)))
-                stream.flush()
-                os.fsync(stream.fileno())
-        except OSError as error:
-            raise InputError(f"cannot write {self._path}: {error.strerror}") from error
+        if self._path is not None:
+            append_bytes(self._path, line(astuple(row)))
 
     def revise(self, rows: Sequence[Row]) -> None:
         """Replace rows whose verdict has changed."""

@@ -23,7 +23,7 @@ from teachopt.bench.runs import run
 from teachopt.bench.scores import scores
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TeachoptError
-from teachopt.core.files import PathLike, as_path, write_text
+from teachopt.core.files import PathLike, WriteError, as_path, write_text
 from teachopt.core.wording import by_number, count_of
 from teachopt.solvers.one_solve import own_plugin
 
@@ -33,6 +33,12 @@ _TYPES = {
     "nodes": "Int64",
 }
 _SECONDS_BETWEEN_LOOKS = 0.1
+
+
+class UnsavedRunsError(InputError):
+    """The results or the report could not be written. `runs` has the rows that were finished."""
+
+    runs: pd.DataFrame
 
 
 def benchmark(
@@ -127,12 +133,20 @@ def benchmark(
         rows = [ledger.rows[key] for key in plan]
         if report is not None:
             write_text(report, page(rows))
+    except WriteError as error:
+        unsaved = UnsavedRunsError(str(error))
+        unsaved.runs = _frame([ledger.rows[key] for key in plan if key in ledger.rows])
+        raise unsaved from error
     finally:
         # Also after Ctrl-C, and for an earlier call's row that this call has refuted.
         for key, row in ledger.rows.items():
             if row.is_wrong and key not in wrong_before:
                 message = f"WRONG ANSWER from {row.solver} on {row.problem}: {row.note}"
                 warnings.warn(message, stacklevel=2)
+    return _frame(rows)
+
+
+def _frame(rows: list[Row]) -> pd.DataFrame:
     frame = pd.DataFrame(map(asdict, rows), columns=COLUMNS).astype(_TYPES)
     frame.attrs["summary"] = {solver: asdict(score) for solver, score in scores(rows).items()}
     return frame

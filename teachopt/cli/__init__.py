@@ -5,8 +5,10 @@ public names through `teachopt`, which loads each on first use, and import any o
 needs one of these libraries inside the function that uses it.
 """
 
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -40,6 +42,28 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit code."""
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _run(arguments)
+    except OSError as error:
+        # Such as help on a full disk, or a solver's temporary file. Standard error may be full too.
+        with suppress(OSError):
+            complain(error)
+        return Exit.BAD_INPUT
+    finally:
+        _drop_unwritten_output()
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try it again at exit, report that, and change the exit code."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with open(os.devnull, "wb") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
         code = teachopt.main(arguments, "teachopt", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

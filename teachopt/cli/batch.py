@@ -58,6 +58,13 @@ class Batch(Generic[Result]):
             with suppress(*EXPECTED_ERRORS):
                 to.teach(to.families.polygon_tower(2), solver=solver, presolve=False)
 
+    def report(self, write: Callable[[], None]) -> None:
+        """If the results cannot be written, their picture and their exit code still count."""
+        try:
+            write()
+        except to.InputError as error:
+            self.code = max(self.code, complain(error))
+
     def draw(self) -> None:
         if self._plot and self.results and not self.interrupted:
             answers = [(self._instances_to_draw[source], result) for source, result in self.results]

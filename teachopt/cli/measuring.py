@@ -49,7 +49,7 @@ def measure_all(
         ]
         batch.run(sources, read, runs)
     if batch.results:
-        _report(batch.results, style, output)
+        batch.report(partial(_report, batch.results, style, output))
     batch.draw()
     return batch.code
 

@@ -5,6 +5,7 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -145,10 +146,23 @@ def report(
 def deliver(formatted: str, text: str, output: str | None) -> None:
     """Print what is formatted; or save that, and print the text."""
     if output is None:
-        click.echo(formatted, nl=False)
+        show(formatted)
         return
     try:
         write_text(output, formatted)
-    finally:
-        # Even if the file cannot be written, the work is not lost.
+    except to.InputError:
+        # The work is not lost. If the screen fails as well, the file is what was asked for.
+        with suppress(to.InputError):
+            show(text)
+        raise
+    show(text)
+
+
+def show(text: str) -> None:
+    """Print on standard output, which may be a file on a full disk."""
+    try:
         click.echo(text, nl=False)
+    except BrokenPipeError:
+        raise  # the reader has seen enough, and click ends quietly
+    except OSError as error:
+        raise to.InputError(f"cannot write standard output: {error.strerror or error}") from error

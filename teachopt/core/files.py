@@ -14,6 +14,10 @@ from teachopt.core.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+class WriteError(InputError):
+    """A file could not be written, as on a full disk."""
+
+
 def as_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected a file path, got {type(path).__name__}")
@@ -30,7 +34,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         with target.open("wb") if is_special else _scratch_file(target.resolve()) as stream:
             yield stream
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 # Ours, as safer does not sync, atomicwrites drops the mode, and boltons litters a full disk.
@@ -47,6 +51,22 @@ def _scratch_file(target: Path) -> Iterator[BinaryIO]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def append_bytes(path: Path, data: bytes) -> None:
+    """All of the data is on the disk when this returns, and none of it when this fails."""
+    try:
+        size = path.stat().st_size
+        try:
+            with path.open("ab") as stream:
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+        except OSError:
+            os.truncate(path, size)
+            raise
+    except OSError as error:
+        raise WriteError(f"cannot write {path}: {error.strerror or error}") from error
 
 
 def write_text(path: PathLike, text: str) -> None:

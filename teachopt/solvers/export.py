@@ -41,7 +41,13 @@ def write_model(model: Model, path: PathLike) -> None:
             warnings.warn(f"{path}: {notes[-1]}", stacklevel=2)
             model = _minimizing(model)
         names = _Names()
-        body = _render(model, suffix, names)
+        try:
+            body = _render(model, suffix, names)
+        except OSError as error:
+            raise InputError(
+                f"cannot write {path}: {error.strerror or error}, in the temporary folder "
+                "where the model is first written; TMPDIR names another"
+            ) from error
     notes += names.meanings(getattr(model, "legend", {}), body)
     mark = "\\" if suffix == ".lp" else "*"
     comments = "".join(f"{mark} {line}\n" for note in notes for line in _wrapped(printable(note)))

@@ -4,7 +4,7 @@ import math
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ import click
 import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.exits import Exit, note
-from teachopt.cli.report import require_writable, table_text
+from teachopt.cli.report import require_writable, show, table_text
 from teachopt.cli.sources import load_for
 from teachopt.core.files import without_gzip
 
@@ -62,6 +62,8 @@ def bench(
 
     A SOURCE is library:NAME, an .lp or .mps file, or a family or an instance with --formulation.
     """
+    from teachopt.bench.race import UnsavedRunsError
+
     reading, spreading = options.reading.take(flags), workers.flags.take(flags)
     if not sources and suite is None:
         raise to.InputError("give a SOURCE or --suite; try: teachopt bench --suite quick")
@@ -78,11 +80,15 @@ def bench(
                     progress=sys.stderr.isatty(),
                     **flags,
                 )
+    except UnsavedRunsError as error:
+        with suppress(to.InputError):
+            _show_runs(error.runs)
+        raise
     except KeyboardInterrupt:
         if flags["results"]:
             note(flags["results"], "the finished runs are kept; the same command resumes")
         raise
-    click.echo(_rows_text(runs) + "\n" + _summary_text(runs), nl=False)
+    _show_runs(runs)
     has_fault = not runs["correct"].all() or (runs["status"] == "error").any()
     return Exit.SOLVER if has_fault else Exit.ANSWERED
 
@@ -122,6 +128,10 @@ def _problems(
             problems[f"{source} {formulation}"] = model
     in_suite = [] if suite is None else [PREFIX + name for name in to.library.names(suite)]
     return problems | {name: name for name in in_suite}
+
+
+def _show_runs(runs: "pd.DataFrame") -> None:
+    show(_rows_text(runs) + "\n" + _summary_text(runs))
 
 
 def _rows_text(runs: "pd.DataFrame") -> str:

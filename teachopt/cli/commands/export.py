@@ -8,7 +8,7 @@ from click.core import ParameterSource
 import teachopt as to
 from teachopt.cli import constraints, goal, options
 from teachopt.cli.exits import warnings_as_notes
-from teachopt.cli.report import require_writable
+from teachopt.cli.report import require_writable, show
 from teachopt.cli.sources import WholeInstance, library_entry, load_for
 
 _SUITE_FLAGS = ("suite", "file_format", "output")
@@ -66,7 +66,7 @@ def _export_suite(suite: str, folder: str, file_format: str) -> None:
         if is_given and option.name not in _SUITE_FLAGS:
             raise click.UsageError(f"{option.opts[0]} is for a SOURCE; a suite's models are fixed")
     optima = write_suite(suite, folder, file_format)
-    click.echo(f"wrote {len(to.library.names(suite))} models, and their optima in {optima}")
+    show(f"wrote {len(to.library.names(suite))} models, and their optima in {optima}\n")
 
 
 def _export_source(source: str, output: str, formulation: str | None, **flags: Any) -> None:

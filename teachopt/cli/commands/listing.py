@@ -3,7 +3,7 @@
 import click
 
 import teachopt as to
-from teachopt.cli.report import table_text
+from teachopt.cli.report import show, table_text
 from teachopt.cli.sources import FAMILIES, usage
 
 
@@ -61,4 +61,4 @@ _TOPICS = {
 @click.argument("topic", type=click.Choice(list(_TOPICS)))
 def list_names(topic: str) -> None:
     """Show the names that the other commands take."""
-    click.echo(_TOPICS[topic](), nl=False)
+    show(_TOPICS[topic]())

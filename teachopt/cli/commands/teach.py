@@ -117,6 +117,6 @@ def teach(
         for source, lesson in batch.results
     ]
     if results:
-        report_lessons(results, style, output)
+        batch.report(partial(report_lessons, results, style, output))
     batch.draw()
     return batch.code
