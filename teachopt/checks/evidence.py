@@ -23,9 +23,10 @@ from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Number
 from teachopt.results.teacher import Teacher, numbering
 
-_ABOUT_NO_CONCEPTS = ("trivial", "counting", "weighted-pairs", "each-concept", "solver")
+_COUNTS = ("counting", "double-counting")
+_ABOUT_NO_CONCEPTS = ("trivial", *_COUNTS, "weighted-pairs", "each-concept", "solver")
 # An infinite value always has a reason that needs no search.
-_ONLY_FINITE = ("counting", "dense-subclass", "weighted-pairs", "each-concept", "stages", "solver")
+_ONLY_FINITE = (*_COUNTS, "dense-subclass", "weighted-pairs", "each-concept", "stages", "solver")
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,16 @@ def _counting(claim: _Claim) -> bool:
     """Padded to k examples, witnesses still differ; and there are 2ᵏ·C(n, k) such samples."""
     (count, width), size = claim.concepts.matrix.shape, int(claim.bound - 1)
     return size <= width and bool(count > 2**size * math.comb(width, size))
+
+
+def _double_counting(claim: _Claim) -> bool:
+    """Count the pairs of a concept and a set of 2k elements that holds its witness of k."""
+    (count, width), size = claim.concepts.matrix.shape, int(claim.bound - 1)
+    if 2 * size > width:
+        return False
+    pairs = count * math.comb(width - size, size)
+    # Two concepts that share a set differ on it, or they would clash.
+    return bool(pairs > math.comb(width, 2 * size) * 2 ** (2 * size))
 
 
 def _dense_subclass(claim: _Claim) -> bool:
@@ -235,6 +246,7 @@ _RECOUNTS: dict[str, Callable[[_Claim], bool | None]] = {
     "trivial": lambda claim: claim.bound <= claim.least,
     "pair": _pair,
     "counting": _counting,
+    "double-counting": _double_counting,
     "dense-subclass": _dense_subclass,
     "weighted-pairs": _weighted_pairs,
     "hall-violator": _hall_violator,

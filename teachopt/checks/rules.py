@@ -191,7 +191,14 @@ def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
 # Each rule is stricter than the one before, so it inherits that one's arguments. A solver's search,
 # and Balbach's stages, are about one rule alone.
 _DISTINCT = frozenset({"trivial", "hall-violator"})
-_SEPARATED = _DISTINCT | {"pair", "counting", "dense-subclass", "weighted-pairs", "subconcepts"}
+_SEPARATED = _DISTINCT | {
+    "pair",
+    "counting",
+    "double-counting",
+    "dense-subclass",
+    "weighted-pairs",
+    "subconcepts",
+}
 _ORDERED = _SEPARATED | {"hard-subclass"}
 
 MATCHING = Rule(_matching, _DISTINCT | {"solver"})

@@ -19,6 +19,7 @@ KINDS = [
     "trivial",
     "pair",
     "counting",
+    "double-counting",
     "dense-subclass",
     "weighted-pairs",
     "shattered-set",

@@ -26,12 +26,27 @@ def raise_clash_bounds(question: Question, answer: Answer) -> None:
 
 
 def _by_labelled_samples(question: Question, answer: Answer) -> None:
-    """Padded to k examples, non-clashing witnesses are still distinct. So |C| ≤ 2ᵏ · C(n, k)."""
+    """Concepts whose witnesses lie in one set of m elements must differ on that set.
+
+    So witnesses of k examples serve at most 2ᵐ · C(n, k) / C(m, k) concepts, which is least at
+    m = 2k. At m = k it counts the samples themselves. docs/concepts.md has the proof.
+    """
     count, width = question.matrix.shape
-    size = next(k for k in range(width + 1) if count <= 2**k * math.comb(width, k))
-    if size > 0:
-        summary = f"there are fewer than {count} labelled samples of size {size - 1}"
-        answer.raise_bound(size, Evidence("counting", summary))
+    # Past half of the elements, the count allows every concept that there could be.
+    for size in range((width + 1) // 2):
+        samples = 2**size * math.comb(width, size)
+        most = 2**size * samples // math.comb(2 * size, size)
+        if count <= most:
+            return
+        if count > samples:
+            summary = f"there are fewer than {count} labelled samples of size {size}"
+            answer.raise_bound(size + 1, Evidence("counting", summary))
+        else:
+            summary = (
+                f"witnesses of size {size} on {count_of(width, 'element')} "
+                f"keep at most {most} concepts from clashing"
+            )
+            answer.raise_bound(size + 1, Evidence("double-counting", summary))
 
 
 def _by_dense_subclass(question: Question, answer: Answer) -> None:
