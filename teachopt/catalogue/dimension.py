@@ -1,18 +1,20 @@
 """Measuring a concept class."""
 
-import math
-import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
-from teachopt.catalogue.measures import MEASURES, PROFILE
-from teachopt.concepts.answer import Question
-from teachopt.core.arguments import non_negative, one_of
-from teachopt.core.errors import SolverError
+from teachopt.catalogue.measures import MEASURES, PROFILE, Measure
+from teachopt.concepts.answer import Answer, Question
+from teachopt.core.arguments import one_of
+from teachopt.core.errors import LimitError, SolverError
+from teachopt.core.pacing import Check, never_stop
+from teachopt.probabilistic.best.solve import with_learner
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import PRIORS
-from teachopt.results.dimension import Dimension
+from teachopt.results.dimension import Dimension, Guesser
+from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
@@ -44,7 +46,8 @@ def dimension(
     executor
         Works on several concepts at once, for the `td`, `btd`, `rtd` and `pbtd` measures.
     solver, presolve, time_limit, seed, progress
-        As for `teach`. After an early stop the bounds are true, and `value` is None.
+        As for `teach`. After an early stop the bounds are true, and `value` is None unless
+        they meet. A teacher or a learner that there is then no time to check is left out.
 
     Examples
     --------
@@ -53,6 +56,13 @@ def dimension(
     Dimension(nctd+ = 1, status='optimal')
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
+    return _measured(concepts, measure, empty_witness, prior, run)
+
+
+def _measured(
+    concepts: ConceptClass, measure: str, empty_witness: bool, prior: str, run: Run
+) -> Dimension:
+    """After a stop, the teacher and then the learner are kept if there is time to check them."""
     require_concepts(concepts, "dimension")
     record = MEASURES[one_of(measure, MEASURES, "measure")]
     one_of(prior, PRIORS, "prior")
@@ -60,11 +70,44 @@ def dimension(
         concepts, record.examples, bool(empty_witness), run, record.aggregate, prior
     )
     with run.stage(measure):
-        result = record.algorithm(question).dimension(question, measure)
+        answer = _answer(record, question)
     with run.stage("check"):
-        if (fault := record.checker.fault_in_answer(record, concepts, result)) is not None:
-            raise SolverError(f"the answer failed its check: {fault.reason}")
-    return replace(result, stats={**result.stats, **run.stats()})
+        result = run.in_overtime(partial(_checked, record, question, answer, run.check))
+        if result is None:
+            answer = answer.without_teacher() if answer.samples else answer
+            result = _checked(record, question, answer, never_stop)
+    if record.learner is not None and not answer.untaught:
+        with run.stage("learner"):
+            answer = _with_learner_if_time(question, answer, record.learner)
+    return replace(result, learner=answer.learner, stats=run.stats(**answer.counts))
+
+
+def _answer(record: Measure, question: Question) -> Answer:
+    with question.run.stoppable():
+        return record.algorithm(question)
+    # Ctrl-C came outside the search. Now that the run is stopped, this returns at once.
+    return record.algorithm(question)
+
+
+def _checked(record: Measure, question: Question, answer: Answer, check: Check) -> Dimension:
+    result = answer.dimension(question, record.name, check)
+    fault = record.checker.fault_in_answer(record, question.concepts, result, check)
+    if fault is not None:
+        raise SolverError(f"the answer failed its check: {fault.reason}")
+    return result
+
+
+def _with_learner_if_time(
+    question: Question, answer: Answer, build: Callable[[Teacher], Guesser]
+) -> Answer:
+    run = question.run
+    try:
+        return run.in_overtime(partial(with_learner, question, answer, build, run.check)) or answer
+    except LimitError:
+        # The quick teacher that a stop leaves may have witnesses too long for a learner.
+        if run.stopped:
+            return answer
+        raise
 
 
 def profile(
@@ -92,23 +135,16 @@ def profile(
     """
     names = [measures] if isinstance(measures, str) else measures
     names = [one_of(name, MEASURES, "measure") for name in dict.fromkeys(names)]
-    deadline = time.monotonic() + (
-        math.inf if time_limit is None else non_negative(time_limit, "time_limit")
-    )
+    whole = Run(solver, presolve, time_limit, seed, progress, executor)
     results = {}
     for done, name in enumerate(names):
-        results[name] = dimension(
-            concepts,
-            name,
-            empty_witness=empty_witness,
-            prior=prior,
-            executor=executor,
-            solver=solver,
-            presolve=presolve,
-            time_limit=max(0, deadline - time.monotonic()) / (len(names) - done),
-            seed=seed,
-            progress=progress,
-        )
-        if results[name].stats["stopped"] == "interrupt":
+        share = whole.remaining / (len(names) - done)
+        run = Run(solver, presolve, share, seed, progress, executor)
+        run.overtime = whole.overtime
+        results[name] = _measured(concepts, name, empty_witness, prior, run)
+        if run.stopped == "interrupt":
             break
+        # Before the deadline, a measure's overtime comes out of the later measures' shares.
+        if not whole.remaining:
+            whole.overtime = run.overtime
     return results

@@ -14,11 +14,13 @@ from teachopt.concepts.matching.solve import matching
 from teachopt.concepts.non_clashing.solve import non_clashing
 from teachopt.concepts.recursive import recursive
 from teachopt.concepts.shattering import vc_dimension
+from teachopt.probabilistic.best.construction import sampling_learner
 from teachopt.probabilistic.best.solve import best_joint_distribution, best_sampling_learner
+from teachopt.probabilistic.distributions.joint import MatchingLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Aggregate, Dimension
-from teachopt.results.teacher import apparent_examples
+from teachopt.results.dimension import Aggregate, Dimension, Guesser
+from teachopt.results.teacher import Teacher, apparent_examples
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Measure:
     ----------
     aggregate
         How the sizes of the witnesses add up to the value.
+    learner
+        Builds the learner that a checked teacher teaches, for a result that has one.
     """
 
     name: str
@@ -37,6 +41,7 @@ class Measure:
     checker: Checker
     summary: str
     aggregate: Aggregate = Aggregate.LARGEST
+    learner: Callable[[Teacher], Guesser] | None = None
 
 
 LABELED, SETS, MULTISETS = Examples.LABELED, Examples.SETS, Examples.MULTISETS
@@ -77,6 +82,7 @@ _ON_REQUEST = (
         best_joint_distribution,
         MATCHING,
         "the best joint distribution; equal to lbtd+",
+        learner=MatchingLearner,
     ),
     Measure(
         "jdtd++",
@@ -84,6 +90,7 @@ _ON_REQUEST = (
         best_joint_distribution,
         MATCHING,
         "jdtd with multisets; equal to lbtd++",
+        learner=MatchingLearner,
     ),
     Measure(
         "wsctd+",
@@ -91,6 +98,7 @@ _ON_REQUEST = (
         best_sampling_learner,
         SAMPLING,
         "the best learner that draws without replacement",
+        learner=sampling_learner,
     ),
     Measure(
         "wsctd++",
@@ -98,6 +106,7 @@ _ON_REQUEST = (
         best_sampling_learner,
         SAMPLING,
         "the best learner that draws with replacement",
+        learner=sampling_learner,
     ),
 )
 

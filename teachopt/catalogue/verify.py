@@ -95,10 +95,14 @@ def verify(
     asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
     if isinstance(instance, ConceptClass):
         _refuse_others(asked, ["measure", "empty_witness", "prior"], "a teacher")
-        return verify_teacher(instance, answer, asked)
+        with run.stoppable():
+            return verify_teacher(instance, answer, asked, run.check)
+        raise run.unfinished("the check was complete")
     if isinstance(instance, ProbabilisticLearner):
         _refuse_others(asked, ["empty_witness"], "a given learner")
-        return verify_guesses(instance, answer, empty_witness)
+        with run.stoppable():
+            return verify_guesses(instance, answer, empty_witness, run.check)
+        raise run.unfinished("the check was complete")
     if not isinstance(instance, LinearInstance | ChunkedInstance | Pool):
         raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
     if learner is not None or learner_text(answer) is not None:

@@ -13,6 +13,7 @@ from teachopt.checks.learner import check_learner_result, check_witnesses
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import jsonable
+from teachopt.core.pacing import Check, never_stop
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import PRIORS
@@ -23,26 +24,30 @@ from teachopt.results.teacher import Teacher
 _RESCALING = 1e-12
 
 
-def verify_teacher(concepts: ConceptClass, answer: object, asked: Mapping[str, Any]) -> Verdict:
+def verify_teacher(
+    concepts: ConceptClass, answer: object, asked: Mapping[str, Any], check: Check = never_stop
+) -> Verdict:
     """A result is checked whole, unless the keywords ask another question of its teacher."""
     if isinstance(answer, Dimension) and answer.measure == GIVEN_LEARNER:
         answer = answer.teacher
     if isinstance(answer, Dimension):
         own = {"prior": "free", "empty_witness": True, **answer.question, "measure": answer.measure}
         if {**own, **asked} == own:
-            return _check_class_result(concepts, answer)
+            return _check_class_result(concepts, answer, check)
         asked = {**own, **asked}
     if "measure" not in asked:
         raise InputError("say which measure to check the teacher under: measure=, or --measure")
     record = MEASURES[one_of(asked["measure"], MEASURES, "measure")]
     prior = one_of(asked.get("prior", "free"), PRIORS, "prior")
     empty_witness = asked.get("empty_witness", True)
-    return record.checker.check_answer(record, concepts, answer, empty_witness, prior)
+    return record.checker.check_answer(record, concepts, answer, empty_witness, prior, check)
 
 
-def verify_guesses(learner: Guesser, answer: object, empty_witness: bool | None) -> Verdict:
+def verify_guesses(
+    learner: Guesser, answer: object, empty_witness: bool | None, check: Check = never_stop
+) -> Verdict:
     """Run the learner on each witness. A result is also checked against its own learner."""
-    teacher = Teacher(learner.support, answer, learner.examples)
+    teacher = Teacher(learner.support, answer, learner.examples, check)
     if not isinstance(answer, Dimension):
         allowed = empty_witness is None or empty_witness
         return check_witnesses(teacher, learner, empty_witness=allowed, complete=True)
@@ -53,13 +58,13 @@ def verify_guesses(learner: Guesser, answer: object, empty_witness: bool | None)
         return guessed
     own = learner if answer.learner is None or _same(learner, answer.learner) else answer.learner
     if answer.measure == GIVEN_LEARNER:
-        verdict = check_learner_result(own, answer)
+        verdict = check_learner_result(own, answer, check)
     elif answer.learner is None:
         return Verdict(
             True, f"{guessed.reason}; the bounds are about a class, and were not checked"
         )
     else:
-        verdict = _check_class_result(own.support, answer)
+        verdict = _check_class_result(own.support, answer, check)
         if verdict.proved:
             verdict = replace(verdict, reason=guessed.reason)
     if not verdict or (own is learner and allowed == own_rule):
@@ -69,9 +74,9 @@ def verify_guesses(learner: Guesser, answer: object, empty_witness: bool | None)
     return Verdict(True, reason + verdict.reason)
 
 
-def _check_class_result(concepts: ConceptClass, result: Dimension) -> Verdict:
+def _check_class_result(concepts: ConceptClass, result: Dimension, check: Check) -> Verdict:
     record = MEASURES[one_of(result.measure, MEASURES, "measure")]
-    verdict = record.checker.check_result(record, concepts, result)
+    verdict = record.checker.check_result(record, concepts, result, check)
     if verdict and result.question.get("changed_model"):
         return replace(
             verdict, reason=f"{verdict.reason}; it came from a model that the user changed"

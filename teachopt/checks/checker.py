@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from teachopt.core.pacing import Check
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
@@ -22,6 +23,8 @@ class Definition(Protocol):
 
 
 class Checker(Protocol):
+    """Each method calls `check` as it goes, so that its caller can stop it."""
+
     def check_answer(
         self,
         measure: Definition,
@@ -29,15 +32,16 @@ class Checker(Protocol):
         answer: object,
         empty_witness: bool,
         prior: str,
+        check: Check,
     ) -> Verdict:
         """The verdict on anyone's bare answer, such as a mapping from concept to witness."""
 
     def fault_in_answer(
-        self, measure: Definition, concepts: ConceptClass, result: Dimension
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict | None:
         """A fault in a result's own answer, or in the bound that rests on it. This is quick."""
 
     def check_result(
-        self, measure: Definition, concepts: ConceptClass, result: Dimension
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict:
         """The verdict on a result, with its evidence recounted."""

@@ -9,6 +9,7 @@ from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.bits import lowest
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
+from teachopt.core.pacing import paced
 from teachopt.core.status import Status
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
@@ -125,15 +126,15 @@ def fault_in_plan(teacher: Teacher, result: Dimension) -> Verdict | None:
     if (miscount := _not_once_each(concepts, rows, "the plan")) is not None:
         return miscount
     set_aside = done = 0
-    for stage in result.plan:
+    for stage in paced(result.plan, teacher.check):
         in_stage = rows[done : done + len(stage)]
-        for row in in_stage:
+        for row in paced(in_stage, teacher.check):
             if row not in teacher.shown:
                 return fault(teacher, [row], "the plan sets aside {0}, which has no witness")
             if rivals := teacher.others_fitting(row) & ~set_aside:
                 template = "{1} fits the witness {witness} of {0}, and is no earlier in the plan"
                 return fault(teacher, [row, lowest(rivals)], template)
-        set_aside |= sum(1 << row for row in in_stage)
+        set_aside |= sum(1 << row for row in paced(in_stage, teacher.check))
         done += len(stage)
     return None
 

@@ -18,6 +18,7 @@ from teachopt.checks.claims import is_number, least_size, positions, rounded_up
 from teachopt.checks.counting import Allows, none_singled_out, too_few_witnesses
 from teachopt.checks.rules import CLASSICAL, NON_CLASHING, PREFERENCE, SAMPLING, Rule
 from teachopt.core.matrices import Mask
+from teachopt.core.pacing import Check, paced
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Number
@@ -37,6 +38,7 @@ class _Claim:
     rule: Rule
     concepts: ConceptClass
     result: Dimension
+    check: Check
 
     @property
     def bound(self) -> Number:
@@ -66,10 +68,10 @@ class _Claim:
 
 
 def evidence_holds(
-    measure: Definition, rule: Rule, concepts: ConceptClass, result: Dimension
+    measure: Definition, rule: Rule, concepts: ConceptClass, result: Dimension, check: Check
 ) -> bool | None:
     """Whether the evidence proves `result.lower_bound`; None if it cannot be recounted here."""
-    claim, kind = _Claim(measure.examples, rule, concepts, result), result.evidence.kind
+    claim, kind = _Claim(measure.examples, rule, concepts, result, check), result.evidence.kind
     named = claim.named
     if kind not in rule.evidence or len(set(named)) < len(named):
         return False
@@ -127,7 +129,11 @@ def _dense_subclass(claim: _Claim) -> bool:
     rows = claim.rows
     seen = {row.tobytes() for row in rows}
     flips = np.eye(rows.shape[1], dtype=bool)
-    neighbors = sum(bytes(row ^ flips[i]) in seen for row in rows for i in np.flatnonzero(row))
+    neighbors = sum(
+        bytes(row ^ flips[i]) in seen
+        for row in paced(rows, claim.check)
+        for i in np.flatnonzero(row)
+    )
     return neighbors > (claim.bound - 1) * len(rows)
 
 
@@ -135,7 +141,7 @@ def _weighted_pairs(claim: _Claim) -> bool:
     """Every pair must be separated, and an example separates at most its concept's top load."""
     matrix, places = claim.concepts.matrix, numbering(claim.concepts.concepts)
     loads, total = np.zeros(matrix.shape, object), Fraction(0)
-    for one, other, given in claim.result.evidence.pairs:
+    for one, other, given in paced(claim.result.evidence.pairs, claim.check):
         if one not in places or other not in places or places[one] == places[other]:
             return False
         if not is_number(given) or not 0 <= given < math.inf:
@@ -201,7 +207,7 @@ def _subconcepts(claim: _Claim) -> bool | None:
 
 
 def _each_concept(claim: _Claim) -> bool | None:
-    teacher = Teacher(claim.concepts, claim.result, claim.examples)
+    teacher = Teacher(claim.concepts, claim.result, claim.examples, claim.check)
     sizes = {row: teacher.size(row) for row in teacher.shown}
     total = claim.result.lower_bound * len(claim.concepts)
     return searches.teaching_sets_need(claim.concepts.matrix, claim.least, sizes, total)

@@ -1,7 +1,7 @@
 """Running a probabilistic learner on a teacher's witnesses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, TypeGuard
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from teachopt.checks.rules import fault
 from teachopt.core.labels import Label
+from teachopt.core.pacing import SCORES_A_CHECK, paced, paced_chunks
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Guesser
@@ -29,11 +30,17 @@ def draws(learner: Guesser) -> TypeGuard[Sampler]:
     return hasattr(learner, "replacement")
 
 
+def guesses_on(teacher: Teacher, learner: Guesser) -> Iterator[tuple[int, Label | None]]:
+    """Each row that has a witness, with the learner's guess on it."""
+    size = SCORES_A_CHECK // len(teacher.concepts)
+    for rows in paced_chunks(teacher.shown, teacher.check, size):
+        yield from zip(rows, learner.guesses(map(teacher.witness, rows)), strict=True)
+
+
 def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:
     """The first witness on which the learner does not guess its concept."""
     labels = teacher.concepts.concepts
-    guesses = learner.guesses(map(teacher.witness, teacher.shown))
-    for row, guess in zip(teacher.shown, guesses, strict=True):
+    for row, guess in guesses_on(teacher, learner):
         if guess is None and labels[row] is not None:
             return fault(
                 teacher, [row], "the learner has no single guess on the witness {witness} of {0}"
@@ -64,7 +71,8 @@ def check_learner(teacher: Teacher, learner: Guesser, prior: str) -> Verdict | N
         return Verdict(
             False, f"the learner takes {learner.examples}, and the measure {teacher.examples}"
         )
-    if prior == "uniform" and len(set(map(learner.prior, learner.support.concepts))) > 1:
+    priors = map(learner.prior, paced(support.concepts, teacher.check))
+    if prior == "uniform" and len(set(priors)) > 1:
         return Verdict(False, "the learner's prior is not uniform")
     if support.concepts != concepts.concepts or support.domain != concepts.domain:
         teacher = _renumbered(teacher, support, rows, columns)
@@ -85,8 +93,8 @@ def _renumbered(
 ) -> Teacher:
     """The same teacher, for a class that has these rows and columns of the teacher's own."""
     new_column = {old: new for new, old in enumerate(columns)}
-    moved = Teacher(support, {}, teacher.examples)
-    for new, old in enumerate(rows):
+    moved = Teacher(support, {}, teacher.examples, teacher.check)
+    for new, old in paced(enumerate(rows), teacher.check):
         if old in teacher.shown:
             counts = teacher.shown[old].items()
             moved.shown[new] = Counter({(new_column[x], label): n for (x, label), n in counts})

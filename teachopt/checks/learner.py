@@ -26,6 +26,7 @@ from teachopt.checks.guesses import Sampler, check_guesses, draws
 from teachopt.checks.rules import MATCHING, check_rule, fault
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
+from teachopt.core.pacing import Check, paced
 from teachopt.core.verdict import Verdict
 from teachopt.core.wording import by_number, count_of
 from teachopt.problems.examples import Examples
@@ -56,11 +57,11 @@ def check_witnesses(
     return Verdict(True, f"the learner guesses {taught} from {witnesses}")
 
 
-def check_learner_result(learner: Guesser, result: Dimension) -> Verdict:
+def check_learner_result(learner: Guesser, result: Dimension, check: Check) -> Verdict:
     """The verdict on a result that is about this learner."""
     if (found := fault_in_form(result)) is not None:
         return found
-    teacher, least = Teacher(learner.support, result, learner.examples), least_size(result)
+    teacher, least = Teacher(learner.support, result, learner.examples, check), least_size(result)
     guessed = check_witnesses(teacher, learner, empty_witness=least == 0, complete=False)
     if not guessed:
         return guessed
@@ -148,7 +149,8 @@ class _Recount:
             table = learner.to_dict().get("table")
             return self._by_size(floors) if table is None else self._by_table(floors, table)
         floors = dict(floors)
-        for row in [row for row, floor in floors.items() if floor == math.inf]:
+        never = [row for row, floor in floors.items() if floor == math.inf]
+        for row in paced(never, self._teacher.check):
             twin = _has_twin(learner, row)
             if twin:
                 del floors[row]
@@ -160,7 +162,7 @@ class _Recount:
 
     def _by_table(self, floors: Floors, table: list[list[list[list[object]]]]) -> Verdict | None:
         """A concept can be the guess only on a witness in its own row of the table."""
-        for row, floor in floors.items():
+        for row, floor in paced(floors.items(), self._teacher.check):
             own = (witness for witness, _ in table[row] if self._least <= len(witness) < floor)
             if (found := self._win(row, own)) is not None:
                 return found
@@ -171,7 +173,8 @@ class _Recount:
         support = self._learner.support
         choose = combinations_with_replacement if self._multisets else combinations
         pools = {
-            row: [support.domain[i] for i in support.matrix[row].nonzero()[0]] for row in floors
+            row: [support.domain[i] for i in support.matrix[row].nonzero()[0]]
+            for row in paced(floors, self._teacher.check)
         }
         for size in count(self._least):
             pools = {

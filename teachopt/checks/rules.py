@@ -1,13 +1,18 @@
 """The conditions that each model of teaching puts on a teacher."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import starmap
+from operator import or_
 
 import numpy as np
 
-from teachopt.core.bits import lowest, members
+from teachopt.core.bits import bits_at, lowest, members
 from teachopt.core.labels import listed
+from teachopt.core.pacing import paced
 from teachopt.core.verdict import Verdict
 from teachopt.problems.examples import Examples
 from teachopt.results.counterexamples import Clash
@@ -45,7 +50,7 @@ def check_rule(
         return fault(teacher, missing, "there is no witness for {all}")
     if (misfit := teacher.misfit()) is not None:
         return fault(teacher, [misfit], "{witness} does not fit {0}")
-    for row, shown in teacher.shown.items():
+    for row, shown in teacher.items():
         if not shown and not empty_witness:
             return fault(teacher, [row], "the witness of {0} is empty")
         repeats_an_example = shown.total() > len(shown)
@@ -67,7 +72,7 @@ def fault(
 
 
 def _classical(teacher: Teacher, prior: str) -> Verdict | None:
-    for row in teacher.shown:
+    for row, _ in teacher.items():
         if others := teacher.others_fitting(row):
             return fault(
                 teacher, [row, lowest(others)], "{1} also fits the witness {witness} of {0}"
@@ -76,7 +81,7 @@ def _classical(teacher: Teacher, prior: str) -> Verdict | None:
 
 
 def _balbach(teacher: Teacher, prior: str) -> Verdict | None:
-    for row in teacher.shown:
+    for row, _ in teacher.items():
         for other in members(teacher.others_fitting(row)):
             if other not in teacher.shown or teacher.size(other) >= teacher.size(row):
                 template = "{1} also fits the witness {witness} of {0}, and its own is no smaller"
@@ -86,9 +91,10 @@ def _balbach(teacher: Teacher, prior: str) -> Verdict | None:
 
 def _preference(teacher: Teacher, prior: str) -> Verdict | None:
     """Depth-first search for a cycle of concepts that each fit the last one's witness."""
-    unseen, on_path = sum(1 << row for row in teacher.shown), 0
+    unseen, on_path = bits_at(teacher.shown, len(teacher.concepts)), 0
     path: list[tuple[int, int]] = []
-    while unseen or path:
+    # Each concept joins the path once, and leaves it once.
+    for _ in paced(range(2 * len(teacher.shown)), teacher.check):
         onward = unseen & path[-1][1] if path else unseen
         if not onward:
             on_path ^= 1 << path.pop()[0]
@@ -106,19 +112,24 @@ def _preference(teacher: Teacher, prior: str) -> Verdict | None:
 
 
 def _non_clashing(teacher: Teacher, prior: str) -> Verdict | None:
-    showing: dict[tuple[int, bool], int] = {}
-    for row, shown in teacher.shown.items():
+    showing: dict[tuple[int, bool], int] = defaultdict(int)
+    for row, shown in teacher.items():
         for example in shown:
-            showing[example] = showing.get(example, 0) | (1 << row)
-    taught = sum(1 << row for row in teacher.shown)
-    for row, shown in teacher.shown.items():
+            showing[example] |= 1 << row
+    columns = sorted({column for column, _ in showing})
+    packed = np.packbits(teacher.concepts.matrix[:, columns], axis=1, bitorder="little")
+
+    @cache
+    def ruling_out(place: int, byte: int) -> int:
+        """The concepts that show an example against this byte of a packed row."""
+        eight = enumerate(columns[8 * place : 8 * place + 8])
+        return reduce(or_, (showing[column, not (byte >> bit) & 1] for bit, column in eight))
+
+    taught = bits_at(teacher.shown, len(teacher.concepts))
+    for row, shown in teacher.items():
         clashing = teacher.others_fitting(row) & taught
-        own = teacher.concepts.matrix[row].tolist()
-        for (column, label), rows_showing in showing.items():
-            if not clashing:
-                break
-            if own[column] != label:
-                clashing &= ~rows_showing
+        if clashing:
+            clashing &= ~reduce(or_, starmap(ruling_out, enumerate(packed[row].tolist())), 0)
         if clashing:
             other = lowest(clashing)
             template = "{0} and {1} clash: both fit {witness}, which holds both their witnesses"
@@ -128,7 +139,7 @@ def _non_clashing(teacher: Teacher, prior: str) -> Verdict | None:
 
 def _matching(teacher: Teacher, prior: str) -> Verdict | None:
     holders: dict[frozenset[object], int] = {}
-    for row, shown in teacher.shown.items():
+    for row, shown in teacher.items():
         if (other := holders.setdefault(frozenset(shown.items()), row)) != row:
             return fault(teacher, [other, row], "{0} and {1} have the same witness {witness}")
     return None
@@ -143,7 +154,7 @@ def _sampling(teacher: Teacher, prior: str) -> Verdict | None:
         return None
     if empty := np.flatnonzero(~matrix.any(axis=1)).tolist():
         return fault(teacher, empty[:1], "{0} has no element to draw")
-    for row, shown in teacher.shown.items():
+    for row, shown in teacher.items():
         if uniform and not shown and len(matrix) > 1:
             return fault(teacher, [row], "under a uniform prior, the empty witness of {0} is a tie")
     if teacher.examples is Examples.MULTISETS:
@@ -153,8 +164,8 @@ def _sampling(teacher: Teacher, prior: str) -> Verdict | None:
 
 def _drawn_once(teacher: Teacher, uniform: bool) -> Verdict | None:
     """Without replacement, a concept draws all of itself for sure. Only a prior beats that."""
-    holders = {frozenset(i for i, _ in shown): row for row, shown in teacher.shown.items()}
-    for row, elements in enumerate(teacher.concepts.matrix):
+    holders = {frozenset(i for i, _ in shown): row for row, shown in teacher.items()}
+    for row, elements in paced(enumerate(teacher.concepts.matrix), teacher.check):
         holder = holders.get(frozenset(np.flatnonzero(elements).tolist()), row)
         if holder != row and (uniform or not teacher.shown[row]):
             template = "the witness {witness} of {0} is all of {1}, whose prior is no smaller"
@@ -169,7 +180,7 @@ def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
     for row in np.flatnonzero(matrix.sum(axis=1) == 1).tolist():
         singles.setdefault(int(matrix[row].argmax()), []).append(row)
     holders: dict[frozenset[object], int] = {}
-    for row, shown in teacher.shown.items():
+    for row, shown in teacher.items():
         if uniform:
             divisor = math.gcd(*shown.values())
             proportions = frozenset((example, count // divisor) for example, count in shown.items())

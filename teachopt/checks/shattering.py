@@ -5,6 +5,7 @@ import math
 from teachopt.checks.checker import Definition
 from teachopt.checks.claims import fault_in_form, not_rechecked, positions
 from teachopt.checks.searches import none_shattered
+from teachopt.core.pacing import Check
 from teachopt.core.verdict import Verdict
 from teachopt.core.wording import by_number, count_of
 from teachopt.problems.concept_class import ConceptClass
@@ -21,11 +22,12 @@ class ShatteringChecker:
         answer: object,
         empty_witness: bool,
         prior: str,
+        check: Check,
     ) -> Verdict:
         return _check_shattered(concepts, answer)
 
     def fault_in_answer(
-        self, measure: Definition, concepts: ConceptClass, result: Dimension
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict | None:
         if result.lower_bound > result.upper_bound:
             return Verdict(False, "the lower bound is above the upper bound")
@@ -37,11 +39,11 @@ class ShatteringChecker:
         return None
 
     def check_result(
-        self, measure: Definition, concepts: ConceptClass, result: Dimension
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict:
         if (fault := fault_in_form(result)) is not None:
             return fault
-        if (fault := self.fault_in_answer(measure, concepts, result)) is not None:
+        if (fault := self.fault_in_answer(measure, concepts, result, check)) is not None:
             return fault
         evidence = result.evidence
         if any([result.teacher, result.untaught, result.plan, result.learner, evidence.concepts]):

@@ -1,14 +1,17 @@
 """A question about a class, and its answer in row and column numbers."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 from typing import SupportsInt
 
 import numpy as np
 
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Mask, distinct_rows
+from teachopt.core.pacing import Check, never_stop, paced
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import (
@@ -25,6 +28,8 @@ from teachopt.solvers.run import Run
 TRIVIAL = Evidence("trivial", "no witness can be smaller")
 MERGE_REMEDY = "merge_repeats(), or --merge-repeats, keeps one of each repeat"
 STOPPED_EARLY = "the search stopped before it had a witness"
+# Of the overtime, for a quick teacher after a stop. The rest is for its check. A tuning value.
+_QUICK_TEACHER_SHARE = 0.5
 
 Sample = tuple[int, ...]
 """The columns of a witness. The concept's own row gives their labels."""
@@ -67,14 +72,18 @@ class Question:
         if len(sample) >= size:
             return sample
         row = self.matrix[concept]
-        spare = [i for i in range(len(row)) if i not in sample and (row[i] or not self.positive)]
-        return (*sample, *spare[: size - len(sample)])
+        spare = (i for i in range(len(row)) if i not in sample and (row[i] or not self.positive))
+        return (*sample, *islice(spare, size - len(sample)))
 
     def witness(self, concept: int, sample: Sample) -> Witness:
         domain = self.concepts.domain
         if self.positive:
             return tuple(domain[column] for column in sorted(sample))
         return tuple((domain[i], bool(self.matrix[concept, i])) for i in sorted(sample))
+
+
+QuickTeacher = Callable[[Question, list[int]], dict[int, Sample]]
+"""Gives witnesses to these rows, with no search for small ones."""
 
 
 @dataclass
@@ -121,15 +130,37 @@ class Answer:
         if lower > self.lower:
             self.lower, self.evidence = lower, evidence
 
-    def dimension(self, question: Question, measure: str) -> Dimension:
+    def complete(self, question: Question, teach: QuickTeacher) -> dict[int, Sample]:
+        """Add witnesses for the concepts not yet reached, and return them, if there is time."""
+        rows = set(range(len(question.matrix))).difference(self.samples, self.untaught)
+        if not rows:
+            return {}
+        job = partial(teach, question, sorted(rows))
+        added = question.run.in_overtime(job, _QUICK_TEACHER_SHARE) or {}
+        self.samples.update(added)
+        self.leave_untaught(rows.difference(added))
+        return added
+
+    def leave_untaught(self, rows: Iterable[int]) -> None:
+        """Record that a stop left these concepts without a witness."""
+        self.untaught = dict.fromkeys(rows, STOPPED_EARLY) | self.untaught
+
+    def without_teacher(self) -> "Answer":
+        """What stands if there is no time to check the witnesses."""
+        bare = replace(self, samples={}, fixed_upper=None, plan=None)
+        bare.leave_untaught(self.samples)
+        return bare
+
+    def dimension(self, question: Question, measure: str, check: Check = never_stop) -> Dimension:
         labels = question.concepts.concepts
+        samples = paced(sorted(self.samples.items()), check)
         return Dimension(
             name=question.concepts.name,
             measure=measure,
             lower_bound=self.lower,
             upper_bound=self.upper,
             status=status_of(self.lower, self.upper),
-            teacher={labels[c]: question.witness(c, s) for c, s in sorted(self.samples.items())},
+            teacher={labels[c]: question.witness(c, s) for c, s in samples},
             untaught={labels[c]: why for c, why in sorted(self.untaught.items())},
             evidence=self.evidence,
             plan=None if self.plan is None else tuple(map(question.labels, self.plan)),

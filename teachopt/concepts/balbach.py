@@ -39,8 +39,7 @@ def balbach(question: Question) -> Answer:
             )
             stages.remove(stage)
             size += 1
-    unreached = set(range(len(question.matrix))) - set(answer.samples)
-    answer.samples.update(fallback_samples(question, unreached))
+    answer.complete(question, fallback_samples)
     return answer
 
 

@@ -17,6 +17,7 @@ from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.samples import QUICK_STEPS, THOROUGH_STEPS, Finding, Samples
 from teachopt.concepts.splitting import fallback_samples
 from teachopt.core.bits import lowest
+from teachopt.core.pacing import paced
 from teachopt.core.wording import count_of
 from teachopt.results.dimension import Aggregate, Evidence
 from teachopt.solvers.run import Run
@@ -28,7 +29,9 @@ def classical(question: Question) -> Answer:
     answer = starting_answer(question)
     samples = Samples(question.matrix, question.positive)
     if question.positive:
-        _set_aside_contained(question, samples, answer)
+        job = partial(_set_aside_contained, question, samples, answer)
+        if question.run.in_overtime(job) is None:
+            answer.leave_untaught(range(len(question.matrix)))
     taught = [row for row in range(len(question.matrix)) if row not in answer.untaught]
     # One concept without a witness makes the largest and the mean infinite, but not the smallest.
     is_infinite = bool(answer.untaught) and question.aggregate is not Aggregate.SMALLEST
@@ -37,24 +40,26 @@ def classical(question: Question) -> Answer:
         sets.bound_each()
         if not is_infinite:
             sets.close_gaps()
-    unreached = set(taught) - set(answer.samples)
-    answer.samples.update(fallback_samples(question, unreached))
+    answer.complete(question, fallback_samples)
     if taught and not is_infinite:
         _SUMMARIES[question.aggregate](question, answer, sets.bounds)
     return answer
 
 
-def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -> None:
+def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -> Answer:
     """No positive example tells a concept from one that contains it."""
-    for row, elements in enumerate(question.matrix):
+    for row, elements in paced(enumerate(question.matrix), question.run.check):
         larger = samples.others(row)
         for element in np.flatnonzero(elements).tolist():
             larger &= samples.holders[element]
+            if not larger:
+                break
         if larger and row not in answer.untaught:
             pair = question.labels([row, lowest(larger)])
             why = f"{pair[1]!r} holds every element of {pair[0]!r}"
             answer.untaught[row] = why
             answer.raise_bound(math.inf, Evidence("pair", why, pair))
+    return answer
 
 
 class _Gap(NamedTuple):
@@ -180,7 +185,7 @@ def _by_enumeration(
 
 
 def _summarize_smallest(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
-    answer.fixed_upper = min(map(len, answer.samples.values()))
+    answer.fixed_upper = min(map(len, answer.samples.values()), default=math.inf)
     answer.lower = min(int(found.lower) for found in bounds.values())
     answer.evidence = Evidence(
         "hard-subclass",
@@ -194,7 +199,7 @@ def _summarize_mean(question: Question, answer: Answer, bounds: dict[int, Findin
     count = len(question.matrix)
     shown = sum(map(len, answer.samples.values()))
     needed = sum(int(found.lower) for found in bounds.values())
-    answer.fixed_upper = Fraction(shown, count)
+    answer.fixed_upper = math.inf if answer.untaught else Fraction(shown, count)
     answer.lower = Fraction(needed, count)
     answer.evidence = Evidence(
         "each-concept",

@@ -5,8 +5,6 @@ the largest witness on the way. A subclass in which no k − 1 examples single o
 that it is at least k, since one of that subclass has to go first.
 """
 
-import numpy as np
-
 from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
 from teachopt.concepts.partial_teacher import with_partial_teacher
 from teachopt.concepts.samples import QUICK_STEPS, THOROUGH_STEPS
@@ -39,12 +37,9 @@ def recursive(question: Question) -> Answer:
             else:
                 size, evidence = _hard_subclass(question, stages)
                 answer.raise_bound(size, evidence)
-    if question.run.stopped:
-        unreached = np.setdiff1d(np.arange(len(question.matrix)), list(answer.samples))
-        rest = tree_teacher(question, unreached)
-        answer.samples.update(rest)
-        plan += [[concept] for concept in rest]
-    answer.plan = plan
+    plan += [[concept] for concept in answer.complete(question, tree_teacher)]
+    if not answer.untaught:
+        answer.plan = plan
     return answer
 
 

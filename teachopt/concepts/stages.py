@@ -7,7 +7,7 @@ from typing import Final
 
 from teachopt.concepts.answer import Question, Sample
 from teachopt.concepts.samples import QUICK_STEPS, Finding, Samples
-from teachopt.core.bits import indices
+from teachopt.core.bits import bits_at, indices
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each, in_turn
 
@@ -39,7 +39,7 @@ class Stages:
         return rows
 
     def remove(self, stage: Iterable[int]) -> None:
-        self.remaining &= ~sum(1 << concept for concept in stage)
+        self.remaining &= ~bits_at(stage, self._total)
         self._run.report(self._total - self.remaining.bit_count(), self._total)
 
     def teachable(

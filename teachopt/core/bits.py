@@ -1,6 +1,6 @@
 """Sets as the bits of Python integers, where one operation handles a whole class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -35,6 +35,13 @@ def indices(bits: int) -> Indices:
 
 def bits_of(mask: Mask) -> int:
     return row_bits(mask[None])[0]
+
+
+def bits_at(positions: Iterable[int], count: int) -> int:
+    """The set of these positions, out of `count`."""
+    mask = np.zeros(count, bool)
+    mask[list(positions)] = True
+    return bits_of(mask)
 
 
 def lowest(bits: int) -> int:

@@ -1,7 +1,7 @@
 """Anyone's teacher, read into row and column numbers."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from teachopt.core.bits import row_bits
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, jsonable
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.core.pacing import Check, never_stop, paced, paced_chunks
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Dimension, Witness, json_keys
@@ -21,31 +22,42 @@ NumberedWitness = Counter[tuple[int, bool]]
 
 
 class Teacher:
-    """`shown[row]` is the witness of each concept that has one."""
+    """`shown[row]` is the witness of each concept that has one. Long loops call `check`."""
 
-    def __init__(self, concepts: ConceptClass, teacher: object, examples: Examples) -> None:
+    def __init__(
+        self, concepts: ConceptClass, teacher: object, examples: Examples, check: Check = never_stop
+    ) -> None:
+        self.check = check
         self.concepts = concepts
         self.examples = examples
         self.columns = numbering(concepts.domain)
         rows = numbering(concepts.concepts)
         self.shown: dict[int, NumberedWitness] = {}
-        for label, witness in _mapping(teacher).items():
+        for label, witness in paced(_mapping(teacher).items(), check):
             if label not in rows:
                 raise InputError(f"the teacher names {label!r}, which is not a concept")
             self.shown[rows[label]] = read_witness(self.columns, witness, examples)
 
     @classmethod
     def of_columns(
-        cls, concepts: ConceptClass, samples: Mapping[int, Iterable[int]], examples: Examples
+        cls,
+        concepts: ConceptClass,
+        samples: Mapping[int, Iterable[int]],
+        examples: Examples,
+        check: Check = never_stop,
     ) -> "Teacher":
         """From elements that are already numbered. A labelled one takes its concept's label."""
-        teacher = cls(concepts, {}, examples)
+        teacher = cls(concepts, {}, examples, check)
         positive = examples is not Examples.LABELED
-        for row, columns in samples.items():
+        for row, columns in paced(samples.items(), check):
             teacher.shown[row] = Counter(
                 (column, positive or bool(concepts.matrix[row, column])) for column in columns
             )
         return teacher
+
+    def items(self) -> Iterator[tuple[int, NumberedWitness]]:
+        """The items of `shown`, for a loop that `check` may stop."""
+        return paced(self.shown.items(), self.check)
 
     def size(self, row: int) -> int:
         return self.shown[row].total()
@@ -55,17 +67,20 @@ class Teacher:
 
     def misfit(self) -> int | None:
         """A concept that does not fit its own witness."""
-        cells = [(row, *example) for row, shown in self.shown.items() for example in shown]
-        rows, columns, labels = np.array(cells, np.intp).reshape(-1, 3).T
-        wrong = rows[self.concepts.matrix[rows, columns] != labels]
-        return int(wrong[0]) if len(wrong) else None
+        for chunk in paced_chunks(self.shown.items(), self.check):
+            cells = [(row, *example) for row, shown in chunk for example in shown]
+            rows, columns, labels = np.array(cells, np.intp).reshape(-1, 3).T
+            wrong = rows[self.concepts.matrix[rows, columns] != labels]
+            if len(wrong):
+                return int(wrong[0])
+        return None
 
     def others_fitting(self, row: int) -> int:
         """The other concepts that fit this one's witness, as bits."""
         every_concept = (1 << len(self.concepts)) - 1
         bits = every_concept ^ (1 << row)
         for column, label in self.shown[row]:
-            bits &= self._holders[column] if label else ~self._holders[column]
+            bits &= self._holders[column] if label else self._lackers[column]
         return bits
 
     def witness(self, row: int) -> Witness:
@@ -78,6 +93,11 @@ class Teacher:
     def _holders(self) -> list[int]:
         """For each element, the concepts that hold it, as bits."""
         return row_bits(self.concepts.matrix.T)
+
+    @cached_property
+    def _lackers(self) -> list[int]:
+        every_concept = (1 << len(self.concepts)) - 1
+        return [every_concept ^ holders for holders in self._holders]
 
 
 def in_labels(domain: Sequence[Label], shown: NumberedWitness, examples: Examples) -> Witness:

@@ -3,10 +3,10 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypedDict
+from typing import Any, TypedDict, TypeVar
 
 import numpy as np
 
@@ -16,8 +16,12 @@ from teachopt.solvers.progress import Bounds, ProgressLine
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
 
-# A call may end a second late, or a fifth of its limit. Half of that goes to finishing its answer.
-_OVERTIME_SECONDS = 0.5
+
+Result = TypeVar("Result")
+
+# A call returns within a second of a stop, or a fifth of its time limit. Half of that goes to
+# finishing the answer, and half is left for noticing the stop.
+_LEAST_OVERTIME = 0.5
 _OVERTIME_SHARE = 0.1
 
 
@@ -42,6 +46,8 @@ class Run:
     ----------
     stopped
         Why the search ended early: "time_limit", "interrupt", "solver" or None.
+    overtime
+        The seconds after a stop that `in_overtime` may still use.
     """
 
     def __init__(
@@ -56,7 +62,9 @@ class Run:
         self._started = time.monotonic()
         seconds = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
         self._deadline = self._started + seconds
-        self._overtime_ends = self._deadline + max(_OVERTIME_SECONDS, _OVERTIME_SHARE * seconds)
+        self.overtime = max(
+            _LEAST_OVERTIME, _OVERTIME_SHARE * (seconds if self.has_time_limit else 0)
+        )
         self.solver = usable_solver(solver)
         self.presolve = bool(presolve)
         self.seed = whole_number(seed, "seed")
@@ -149,21 +157,6 @@ class Run:
             self.stopped, self._ran_short = None, True
 
     @contextmanager
-    def overtime(self, share: float = 1.0) -> Iterator[None]:
-        """Do the block even after a stop, in this share of the time until the call must return.
-
-        Using that up, or a further Ctrl-C, leaves the block as `stoppable` does.
-        """
-        now = time.monotonic()
-        if self.stopped == "interrupt":
-            self._overtime_ends = min(self._overtime_ends, now + _OVERTIME_SECONDS)
-        else:
-            # `holding_back` may have moved the deadline.
-            self._overtime_ends = max(self._overtime_ends, self._deadline)
-        with self.regardless(), self._for_at_most(share * (self._overtime_ends - now)):
-            yield
-
-    @contextmanager
     def regardless(self) -> Iterator[None]:
         """Do the block even after a stop. A further Ctrl-C still ends it."""
         deadline, stopped = self._deadline, self.stopped
@@ -172,6 +165,25 @@ class Run:
             yield
         finally:
             self._deadline, self.stopped = deadline, self.stopped or stopped
+
+    def in_overtime(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
+        """Do a job that finishes the answer, even shortly after a stop. None if it was cut short.
+
+        It may use a `share` of the overtime that is left. After a first Ctrl-C it begins again.
+        """
+        deadline, was_interrupted = self._deadline, self.stopped == "interrupt"
+        now = time.monotonic()
+        begins = now if was_interrupted else max(now, deadline)
+        result = None
+        with self.regardless(), self.stoppable():
+            self._deadline = begins + share * self.overtime
+            result = job()
+        self.overtime = max(0.0, self.overtime - max(0.0, time.monotonic() - begins))
+        if was_interrupted:
+            self.stopped = "interrupt"
+        elif self.stopped == "interrupt" and result is None:
+            return self.in_overtime(job, share)
+        return result
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:

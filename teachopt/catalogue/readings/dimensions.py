@@ -15,7 +15,8 @@ from teachopt.core.status import Status
 from teachopt.models.concepts import read_shattered_set
 from teachopt.models.matching import read_matched_edges
 from teachopt.models.point import Point
-from teachopt.probabilistic.best.solve import give_longest_runs, with_sampling_learner
+from teachopt.probabilistic.best.construction import sampling_learner
+from teachopt.probabilistic.best.solve import give_longest_runs, with_learner
 from teachopt.results.dimension import Dimension, Evidence
 from teachopt.results.teacher import Teacher
 
@@ -56,7 +57,7 @@ def teacher(source: ClassSource, solved: Solved) -> Dimension | None:
     if checker.rule is PREFERENCE:
         answer.plan = _plan(witnesses)
     if checker.rule is SAMPLING:
-        answer = with_sampling_learner(question, answer)
+        answer = with_learner(question, answer, sampling_learner)
     return _checked(source, question, answer, solved)
 
 

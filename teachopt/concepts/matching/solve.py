@@ -6,18 +6,20 @@ that the size is too small.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from teachopt.concepts.answer import MERGE_REMEDY, STOPPED_EARLY, Answer, Question, watched
+from teachopt.concepts.answer import MERGE_REMEDY, Answer, Question, Sample, watched
 from teachopt.concepts.matching.bounds import counting_bound
 from teachopt.concepts.matching.witnesses import Edges, Restriction, Witnesses
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices, distinct_rows
+from teachopt.core.pacing import paced
 from teachopt.core.wording import count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
@@ -42,7 +44,7 @@ def matching(question: Question, restriction: Restriction | None = None) -> Answ
             answer.raise_bound(*counting_bound(question))
             _by_augmenting_paths(question, witnesses, answer)
     if not answer.samples and not answer.untaught:
-        _teach_whole_concepts(question, answer, restricted=restriction is not None)
+        answer.complete(question, partial(_whole_concepts, restricted=restriction is not None))
     return answer
 
 
@@ -79,6 +81,7 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
     while True:
         totals = witnesses.counts(size)
         edges = witnesses.listed(np.minimum(amounts, totals), size, scattered=True)
+        question.run.check()
         matched, blocking = _match(edges, repeats.demand)
         partly_listed = blocking[amounts[blocking] < totals[blocking]]
         if len(partly_listed):
@@ -203,19 +206,20 @@ def _by_model(question: Question, restriction: Restriction | None, answer: Answe
     return True
 
 
-def _teach_whole_concepts(question: Question, answer: Answer, *, restricted: bool) -> None:
+def _whole_concepts(question: Question, rows: list[int], *, restricted: bool) -> dict[int, Sample]:
     """After a stop: the whole of a concept is a witness of its own, and a repeat adds a copy."""
     multisets = question.examples is Examples.MULTISETS
     # Copies of a lone element are not in lowest terms, which a restriction may ask for.
     fewest_to_copy = 2 if restricted else 1
     seen: dict[bytes, int] = {}
-    for concept, usable in enumerate(question.usable):
-        whole = tuple(np.flatnonzero(usable).tolist())
+    usable = question.usable
+    samples = {}
+    for concept in paced(rows, question.run.check):
+        whole = tuple(np.flatnonzero(usable[concept]).tolist())
         key = question.matrix[concept].tobytes()
         copies = seen.get(key, 0)
         seen[key] = copies + 1
         can_copy = multisets and len(whole) >= fewest_to_copy
         if len(whole) >= question.least and (copies == 0 or can_copy):
-            answer.samples[concept] = whole + whole[:1] * copies
-        else:
-            answer.untaught[concept] = STOPPED_EARLY
+            samples[concept] = whole + whole[:1] * copies
+    return samples

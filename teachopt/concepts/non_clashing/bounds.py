@@ -11,6 +11,7 @@ from teachopt.concepts.matching.bounds import counting_bound
 from teachopt.concepts.samples import THOROUGH_STEPS, Samples
 from teachopt.core.bits import members, row_bits
 from teachopt.core.matrices import Indices
+from teachopt.core.pacing import paced
 from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 
@@ -76,7 +77,7 @@ def _one_inclusion_edges(question: Question) -> Indices:
     rows = row_bits(question.matrix)
     row_of = {bits: row for row, bits in enumerate(rows)}
     edges = []
-    for row, bits in enumerate(rows):
+    for row, bits in paced(enumerate(rows), question.run.check):
         for element in members(bits):
             smaller = row_of.get(bits ^ (1 << element))
             if smaller is not None:

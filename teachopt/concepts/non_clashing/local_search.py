@@ -7,11 +7,10 @@ from typing import TypeAlias
 import numpy as np
 
 from teachopt.concepts.answer import Question, Sample
-from teachopt.core.bits import indices, members, row_bits
+from teachopt.core.bits import members, row_bits
 from teachopt.core.matrices import Mask
+from teachopt.core.pacing import paced
 
-# Steps between two looks at the clock. A tuning value.
-_STEPS_A_CHECK = 64
 # A step adds at most 1 to one weight, so no sum of weights comes near this.
 _ABOVE_ANY_WEIGHT = 1 << 62
 
@@ -36,25 +35,41 @@ class ClashSearch:
         self._everyone = (1 << len(matrix)) - 1
         # _sides[element][label]: the concepts that give the element this label, 0 or 1.
         self._sides = list(zip(row_bits(~matrix.T), row_bits(matrix.T), strict=True))
-        padded = (question.padded(c, start[c], size) for c in range(len(matrix)))
+        padded = (
+            question.padded(c, start[c], size) for c in paced(range(len(matrix)), self._run.check)
+        )
         self._witness = [self._random.sample(sample, min(size, len(sample))) for sample in padded]
         # _fitting[c]: the other concepts that fit c's witness.
-        self._fitting = [self._fit(c, witness) for c, witness in enumerate(self._witness)]
-        fits = self._fitting_matrix()
+        self._fitting = [
+            self._fit(c, witness) for c, witness in paced(enumerate(self._witness), self._run.check)
+        ]
         # _threats[c]: the concepts whose witness c fits, which c's own witness must rule out.
-        self._threats = row_bits(fits.T)
+        self._threats = self._first_threats(matrix)
         # Every clashing pair, and some that have stopped clashing since they were listed.
-        self._clashes = list(map(tuple, np.argwhere(np.triu(fits & fits.T)).tolist()))
+        self._clashes = [
+            (concept, other)
+            for concept in paced(range(len(matrix)), self._run.check)
+            for other in members(self._fitting[concept] & self._threats[concept])
+            if concept < other
+        ]
         # _weights[c][d]: the weight of a pair, where it is more than 1.
         self._weights: list[dict[int, int]] = [{} for _ in matrix]
 
-    def _fitting_matrix(self) -> Mask:
-        count = len(self._fitting)
-        fits = np.zeros((count, count), bool)
-        for concept, fitting in enumerate(self._fitting):
-            self._run.check()
-            fits[concept, indices(fitting)] = True
-        return fits
+    def _first_threats(self, matrix: Mask) -> list[int]:
+        shown = np.zeros(matrix.shape, bool)
+        for concept, witness in enumerate(self._witness):
+            shown[concept, witness] = True
+        # For each element, as packed bits: the concepts that show it as held, and as not held.
+        as_held, as_lacked = (
+            np.ascontiguousarray(np.packbits((shown & side).T, axis=1, bitorder="little"))
+            for side in (matrix, ~matrix)
+        )
+        threats = []
+        for concept, own in paced(enumerate(matrix), self._run.check):
+            packed = np.bitwise_or.reduce(np.vstack([as_held[~own], as_lacked[own]]))
+            ruling_out = int.from_bytes(packed.tobytes(), "little")
+            threats.append(self._everyone ^ (1 << concept) ^ ruling_out)
+        return threats
 
     def teacher(self) -> dict[int, Sample]:
         return {concept: tuple(witness) for concept, witness in enumerate(self._witness)}
@@ -75,8 +90,7 @@ class ClashSearch:
             steps -= 1
             if steps < 0:
                 return False
-            if steps % _STEPS_A_CHECK == 0:
-                self._run.check()
+            self._run.check()
             best = min(self._best_swap(one, other), self._best_swap(other, one))
             change, _, concept, slot, element = best
             if change >= 0:
@@ -143,7 +157,7 @@ class ClashSearch:
 
     def lean_teacher(self, least: int) -> dict[int, Sample]:
         """The non-clashing teacher without the examples that it does not need."""
-        for concept, witness in enumerate(self._witness):
+        for concept, witness in paced(enumerate(self._witness), self._run.check):
             for element in list(witness):
                 fitting = self._fit(concept, [e for e in witness if e != element])
                 would_clash = fitting & self._threats[concept]

@@ -74,6 +74,8 @@ def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> No
     """Keep a non-clashing teacher if it beats the best so far."""
     size = max(question.least, *map(len, teacher.values()))
     if size < answer.upper:
+        # Trimming the teacher takes a while, and a stop must not lose it.
+        answer.samples = {c: question.padded(c, s, question.least) for c, s in teacher.items()}
         answer.samples = ClashSearch(question, teacher, size).lean_teacher(question.least)
 
 

@@ -1,7 +1,5 @@
 """Non-clashing teaching: bounds, then local search, then the model on the pairs that matter."""
 
-import numpy as np
-
 from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.non_clashing.bounds import raise_clash_bounds
 from teachopt.concepts.non_clashing.local_search import ClashSearch
@@ -25,7 +23,9 @@ def non_clashing(question: Question) -> Answer:
     count = len(question.matrix)
     require_within(count, MAX_PAIRED_CONCEPTS, "concepts for non-clashing teaching")
     # Of any two concepts, the earlier one's witness rules out the later, so none clash.
-    answer.samples = tree_teacher(question, np.arange(count))
+    answer.complete(question, tree_teacher)
+    if answer.untaught:
+        return answer
     with run.stoppable():
         if run.presolve:
             _presolve(question, answer)
@@ -59,6 +59,8 @@ def _descend(
             search = ClashSearch(question, answer.samples, int(answer.upper) - 1)
         if not search.search(steps):
             return search
+        # Trimming the teacher takes a while, and a stop must not lose it.
+        answer.samples = search.teacher()
         answer.samples = search.lean_teacher(question.least)
         search = None
     return None

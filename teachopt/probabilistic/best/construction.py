@@ -13,6 +13,7 @@ import numpy as np
 
 from teachopt.core.errors import LimitError
 from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.core.pacing import SCORES_A_CHECK, paced_chunks
 from teachopt.probabilistic.distributions.ground import Ground
 from teachopt.probabilistic.distributions.sampling import SamplingDistribution
 from teachopt.probabilistic.distributions.wsc import WSCLearner, learner_of
@@ -36,7 +37,7 @@ def sampling_learner(teacher: Teacher) -> WSCLearner:
     """For a teacher that has passed its measure's rule. The prior is uniform if that can teach."""
     matrix = teacher.concepts.matrix
     counts = np.zeros(matrix.shape, np.int64)
-    for row, shown in teacher.shown.items():
+    for row, shown in teacher.items():
         for (column, _), count in shown.items():
             counts[row, column] = count
     replacement = teacher.examples is Examples.MULTISETS
@@ -44,6 +45,7 @@ def sampling_learner(teacher: Teacher) -> WSCLearner:
     every_row = sorted(teacher.shown)
     failed = every_row
     for ground in grounds(matrix, counts):
+        teacher.check()
         sampling = SamplingDistribution(ground, teacher.concepts, replacement=replacement)
         # Those who failed last time will most likely fail again.
         failed = _untaught(sampling, teacher, failed[:_QUICK_TRIAL])
@@ -55,9 +57,14 @@ def sampling_learner(teacher: Teacher) -> WSCLearner:
 
 
 def _untaught(sampling: SamplingDistribution, teacher: Teacher, rows: list[int]) -> list[int]:
-    """Those of the rows that are not the guess on their own witness."""
-    guesses = sampling.guesses([teacher.shown[row] for row in rows])
-    return [row for row, guess in zip(rows, guesses, strict=True) if guess != row]
+    """Rows that are not the guess on their own witness: all, or enough for a quick trial."""
+    failed = []
+    for chunk in paced_chunks(rows, teacher.check, SCORES_A_CHECK // len(teacher.concepts)):
+        guesses = sampling.guesses([teacher.shown[row] for row in chunk])
+        failed += [row for row, guess in zip(chunk, guesses, strict=True) if guess != row]
+        if len(failed) >= _QUICK_TRIAL:
+            break
+    return failed
 
 
 def _without_replacement(matrix: Mask, counts: Indices) -> Iterator[Ground]:

@@ -4,61 +4,69 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from teachopt.checks.rules import MATCHING, SAMPLING, Rule, check_rule
-from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
+from teachopt.checks.guesses import check_learner
+from teachopt.checks.rules import SAMPLING, check_rule
+from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.matching.solve import matching
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Mask
-from teachopt.probabilistic.best.construction import sampling_learner
+from teachopt.core.pacing import Check, never_stop
 from teachopt.probabilistic.best.restrictions import restriction_for
-from teachopt.probabilistic.distributions.base import ProbabilisticLearner, numbered
-from teachopt.probabilistic.distributions.joint import MatchingLearner
+from teachopt.probabilistic.distributions.base import numbered
 from teachopt.probabilistic.distributions.sampling import SamplingDistribution
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Evidence
+from teachopt.results.dimension import Evidence, Guesser
 from teachopt.results.teacher import Teacher
 
 
 def best_joint_distribution(question: Question) -> Answer:
     """JDTD: any distinct witnesses have a learner that they teach (Proposition 3)."""
-    return _with_learner(question, matching(question), MATCHING, MatchingLearner)
+    answer = matching(question)
+    answer.asked = {"prior": question.prior}
+    return answer
 
 
 def best_sampling_learner(question: Question) -> Answer:
     """WSCTD: the same, among the witnesses that sampling can use."""
-    return with_sampling_learner(question, _sampling_teacher(question))
-
-
-def with_sampling_learner(question: Question, answer: Answer) -> Answer:
-    answer = _with_learner(question, answer, SAMPLING, sampling_learner)
-    if isinstance(answer.learner, WSCLearner):
-        answer.counts = _against_floor(numbered(answer.learner))
-    return answer
-
-
-def _with_learner(
-    question: Question, answer: Answer, rule: Rule, build: Callable[[Teacher], ProbabilisticLearner]
-) -> Answer:
-    """Add the learner that the answer's teacher teaches, if every concept has a witness."""
+    answer = _sampling_teacher(question)
     answer.asked = {"prior": question.prior}
-    if answer.untaught:
-        return answer
-    teacher = Teacher.of_columns(question.concepts, answer.samples, question.examples)
-    fault = check_rule(teacher, rule, prior=question.prior)
-    if fault is None:
-        with question.run.stage("learner"):
-            answer.learner = build(teacher)
-    elif question.run.stopped:
-        answer.untaught = dict.fromkeys(answer.samples, STOPPED_EARLY)
-        answer.samples = {}
-    else:
-        raise SolverError(f"the answer failed its check: {fault.reason}")
+    if question.run.stopped and not answer.untaught:
+        # The quick teacher that a stop leaves takes no heed of those restrictions.
+        is_usable = question.run.in_overtime(partial(_obeys_sampling, question, answer))
+        return answer if is_usable else answer.without_teacher()
     return answer
+
+
+def _obeys_sampling(question: Question, answer: Answer) -> bool:
+    return (
+        check_rule(_teacher(question, answer, question.run.check), SAMPLING, prior=question.prior)
+        is None
+    )
+
+
+def _teacher(question: Question, answer: Answer, check: Check) -> Teacher:
+    return Teacher.of_columns(question.concepts, answer.samples, question.examples, check)
+
+
+def with_learner(
+    question: Question,
+    answer: Answer,
+    build: Callable[[Teacher], Guesser],
+    check: Check = never_stop,
+) -> Answer:
+    """With the learner that the answer's teacher teaches, which must have passed its rule."""
+    teacher = _teacher(question, answer, check)
+    learner = build(teacher)
+    if (fault := check_learner(teacher, learner, question.prior)) is not None:
+        raise SolverError(f"the answer failed its check: {fault.reason}")
+    counts = _against_floor(numbered(learner)) if isinstance(learner, WSCLearner) else {}
+    return replace(answer, learner=learner, counts=counts, asked={"prior": question.prior})
 
 
 def _sampling_teacher(question: Question) -> Answer:
@@ -80,7 +88,8 @@ def _sampling_teacher(question: Question) -> Answer:
         labels = question.labels(rows)
         why = f"{listed(labels)} {cause}"
         answer.untaught.update(dict.fromkeys(rows, why))
-        answer.samples = {row: sample for row, sample in answer.samples.items() if row not in rows}
+        for row in rows:
+            answer.samples.pop(row, None)
         answer.raise_bound(math.inf, Evidence("no-variety", why, labels))
     return answer
 

@@ -15,7 +15,8 @@ class MatchingDistribution(NumberedDistribution):
 
     def __init__(self, teacher: Teacher) -> None:
         super().__init__(teacher.concepts, teacher.examples)
-        self.own_witness = {row: key_of(shown) for row, shown in teacher.shown.items()}
+        self.own_witness = {row: key_of(shown) for row, shown in teacher.items()}
+        self._holder_of = {key: row for row, key in self.own_witness.items()}
 
     def prior(self, row: int) -> Probability:
         return Fraction(1, len(self.rows))
@@ -34,8 +35,7 @@ class MatchingDistribution(NumberedDistribution):
 
     def guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
         # A holder has over two thirds, and anyone else at most one third.
-        holder_of = {key: row for row, key in self.own_witness.items()}
-        holders = [holder_of.get(key_of(shown)) for shown in witnesses]
+        holders = [self._holder_of.get(key_of(shown)) for shown in witnesses]
         unheld = [shown for shown, row in zip(witnesses, holders, strict=True) if row is None]
         computed = iter(super().guesses(unheld))
         return [next(computed) if row is None else row for row in holders]

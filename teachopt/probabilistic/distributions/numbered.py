@@ -4,9 +4,10 @@ The public learners read labels and hand the numbers to one of these. The search
 directly, through `base.numbered`.
 """
 
+import heapq
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, groupby
 
 import numpy as np
 
@@ -70,7 +71,7 @@ def fitting_witnesses(
     usable = np.ones_like(concepts.matrix) if examples is Examples.LABELED else concepts.matrix
     # For each distinct concept, the examples that it may show.
     pools = {
-        tuple((int(column), bool(row[column])) for column in np.flatnonzero(may_show))
+        tuple(zip(np.flatnonzero(may_show).tolist(), row[may_show].tolist(), strict=True))
         for row, may_show in zip(concepts.matrix, usable, strict=True)
     }
     if multisets:
@@ -85,5 +86,6 @@ def fitting_witnesses(
     require_within(total, MAX_MODEL_SIZE, "witnesses to list (lower max_size)")
     choose = combinations_with_replacement if multisets else combinations
     for size in range(largest + 1):
-        keys = {key for pool in pools for key in choose(pool, size)}
-        yield from map(NumberedWitness, sorted(keys))
+        # Each pool's witnesses come sorted, so the first is ready before the rest are listed.
+        for key, _ in groupby(heapq.merge(*(choose(pool, size) for pool in pools))):
+            yield NumberedWitness(key)

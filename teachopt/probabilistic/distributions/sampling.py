@@ -15,7 +15,7 @@ from scipy import sparse
 from teachopt.core.limits import MAX_DRAWN, require_within
 from teachopt.core.matrices import EPSILON, Floats, Indices, batches
 from teachopt.probabilistic.distributions.draws import exact_chance, log_chances
-from teachopt.probabilistic.distributions.ground import Ground
+from teachopt.probabilistic.distributions.ground import SMALLEST_FLOAT, Ground
 from teachopt.probabilistic.distributions.numbered import NumberedDistribution
 from teachopt.probabilistic.distributions.numbers import Probability, logarithm, sole_largest
 from teachopt.problems.concept_class import ConceptClass
@@ -30,6 +30,8 @@ _EXACT_SCORE_ERROR = 1e-11
 _SUBSET_SUM_FACTOR = 100
 # With floats, scores within the error are tied, so it allows only for a few roundings.
 _FLOAT_SCORE_ERROR = 16 * EPSILON
+# A row is scored in full if it may come this near the top. That is far wider than all three.
+_CONTENDER_MARGIN = 1e-6
 
 
 class SamplingDistribution(NumberedDistribution):
@@ -55,7 +57,7 @@ class SamplingDistribution(NumberedDistribution):
         found: list[int | None] = []
         for part in batches(len(witnesses), len(self.rows)):
             batch = witnesses[part]
-            scores = self._scores(batch)
+            scores = self._scores(batch, only_contenders=True)
             top = scores.max(axis=1)
             sizes = np.array([shown.total() for shown in batch])
             near_top = scores >= (top - self._score_error(top, sizes))[:, None]
@@ -130,8 +132,13 @@ class SamplingDistribution(NumberedDistribution):
         winner = sole_largest([self._exact_weight(row, shown) for row in rows])
         return None if winner is None else rows[winner]
 
-    def _scores(self, witnesses: Sequence[NumberedWitness]) -> Floats:
-        """log p(c, w) up to a term of w alone, with a row for each witness."""
+    def _scores(
+        self, witnesses: Sequence[NumberedWitness], *, only_contenders: bool = False
+    ) -> Floats:
+        """log p(c, w) up to a term of w alone, with a row for each witness.
+
+        With `only_contenders`, scores may be too low wherever that cannot change the guess.
+        """
         cells = [
             (count, place, column)
             for place, shown in enumerate(witnesses)
@@ -141,24 +148,57 @@ class SamplingDistribution(NumberedDistribution):
         shape = len(witnesses), len(self.support.domain)
         times_shown = sparse.csr_array((counts.astype(float), (places, columns)), shape=shape)
         scores = times_shown @ self.log_shares_by_element
-        if not self.replacement:
-            for place, shown in enumerate(witnesses):
-                require_within(len(shown), MAX_DRAWN, "examples drawn without replacement")
-                # Replacement makes no difference to the first draw.
-                if len(shown) <= 1:
+        scores += self.ground.log_masses
+        if self.replacement:
+            return np.asarray(scores)
+        for row_scores, shown in zip(scores, witnesses, strict=True):
+            require_within(len(shown), MAX_DRAWN, "examples drawn without replacement")
+            # Replacement makes no difference to the first draw.
+            if len(shown) <= 1 or (top := row_scores.max()) == -np.inf:
+                continue
+            if only_contenders:
+                fitting = self._contenders(row_scores, top, len(shown))
+                if len(fitting) == 1:
                     continue
-                fitting = np.flatnonzero(np.isfinite(scores[place]))
-                if len(fitting):
-                    drawn = [column for column, _ in shown]
-                    scores[place, fitting] = log_chances(self.ground.log_shares[fitting], drawn)
-        return np.asarray(scores + self.ground.log_masses)
+            else:
+                fitting = np.flatnonzero(np.isfinite(row_scores))
+            drawn = [column for column, _ in shown]
+            chances = log_chances(self.ground.log_shares[fitting], drawn)
+            row_scores[fitting] = chances + self.ground.log_masses[fitting]
+        return np.asarray(scores)
+
+    def _contenders(self, scores: Floats, top: float, size: int) -> Indices:
+        """The rows that could win or tie without replacement, given their scores with it.
+
+        Not replacing raises a score, by at most the row's largest bonus.
+        """
+        margin = _CONTENDER_MARGIN * (size + 1) * (abs(top) + self._largest_log_mass + size)
+        margin += 2 * self.ground.rounding * (size + 1) ** 2
+        return np.flatnonzero(scores > top - margin - self._largest_bonuses[size - 2])
+
+    @cached_property
+    def _largest_bonuses(self) -> Floats:
+        """At [n − 2, row]: the most that not replacing adds to the log chance of n draws.
+
+        Each draw is divided by what is left, and that is least if the heaviest were drawn first.
+        """
+        lightest_first = np.sort(np.exp(self.ground.log_shares), axis=1)
+        # Summed from its parts, as in `log_chances`. Shares that underflow only raise the bonus.
+        least_left = np.cumsum(lightest_first, axis=1)[:, -2 : -MAX_DRAWN - 1 : -1]
+        with np.errstate(divide="ignore"):
+            logs = np.log(np.maximum(least_left - SMALLEST_FLOAT, 0))
+        return np.ascontiguousarray(-np.cumsum(logs, axis=1).T)
+
+    @cached_property
+    def _largest_log_mass(self) -> float:
+        return float(abs(self.ground.log_masses).max())
 
     def _score_error(self, scores: Floats, sizes: Indices) -> Floats:
         """How far rounding can move two scores apart, in the input and in the sums."""
         # Each log errs in proportion to itself, and by the rounding of its share or prior.
         magnitude = np.where(np.isfinite(scores), abs(scores), 0) + sizes + 1
         # A log prior can cancel against the other terms, and so hide twice its size.
-        magnitude += 2 * abs(self.ground.log_masses).max()
+        magnitude += 2 * self._largest_log_mass
         if self.ground.exact:
             error = _EXACT_SCORE_ERROR * magnitude
             return np.asarray(error if self.replacement else error * _SUBSET_SUM_FACTOR)

@@ -37,7 +37,7 @@ class MultisetSearch:
         self._sampling = sampling
         self._concept = concept
         self._run = run
-        self.odds = odds_of(sampling, concept)
+        self.odds = odds_of(sampling, concept, run.check)
         self._cuts: list[tuple[Indices, Indices]] = []
 
     def steps(self, least: int, most: int) -> Iterator[tuple[int, Sample | None]]:

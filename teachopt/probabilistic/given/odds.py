@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from teachopt.core.matrices import EPSILON, Floats, Indices
+from teachopt.core.pacing import Check, never_stop, paced
 from teachopt.probabilistic.distributions.ground import Ground
 from teachopt.probabilistic.distributions.numbered import as_shown
 from teachopt.probabilistic.distributions.numbers import logarithm
@@ -40,7 +41,7 @@ class Odds:
     gains: Floats
 
 
-def odds_of(sampling: SamplingDistribution, concept: int) -> Odds:
+def odds_of(sampling: SamplingDistribution, concept: int, check: Check = never_stop) -> Odds:
     ground = sampling.ground
     rivals = np.delete(np.arange(len(sampling.rows)), concept)
     elements = np.flatnonzero(sampling.support.matrix[concept])
@@ -48,9 +49,9 @@ def odds_of(sampling: SamplingDistribution, concept: int) -> Odds:
     head_starts = ground.log_masses[concept] - ground.log_masses[rivals]
     gains = own - ground.log_shares[rivals][:, elements]
     if ground.exact:
-        for rival in np.flatnonzero(abs(head_starts) < _CANCELLED).tolist():
+        for rival in paced(np.flatnonzero(abs(head_starts) < _CANCELLED), check):
             head_starts[rival] = logarithm(ground.masses[concept] / ground.masses[rivals[rival]])
-        for rival, place in np.argwhere(abs(gains) < _CANCELLED).tolist():
+        for rival, place in paced(np.argwhere(abs(gains) < _CANCELLED), check):
             column = elements[place]
             ratio = ground.share(concept, column) / ground.share(rivals[rival], column)
             gains[rival, place] = logarithm(ratio)
@@ -69,10 +70,10 @@ def twin_of(sampling: SamplingDistribution, concept: int) -> int | None:
     ground, matrix = sampling.ground, sampling.support.matrix
     holds = matrix[concept]
     own = ground.log_shares[concept, holds]
-    gaps = abs(ground.log_shares[:, holds] - own) / (1 + abs(own))
+    same_elements = np.flatnonzero((matrix == holds).all(axis=1))
+    gaps = abs(ground.log_shares[same_elements][:, holds] - own) / (1 + abs(own))
     close_shares = gaps.max(axis=1) <= _FLOAT_ERROR + ground.rounding
-    same_elements = (matrix == holds).all(axis=1)
-    candidates: list[int] = np.flatnonzero(close_shares & same_elements).tolist()
+    candidates: list[int] = same_elements[close_shares].tolist()
     for rival in candidates:
         if rival != concept and _is_twin(ground, concept, rival):
             return rival

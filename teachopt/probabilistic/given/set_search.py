@@ -29,7 +29,7 @@ class SetSearch:
         self._sampling = sampling
         self._concept = concept
         self._run = run
-        odds = odds_of(sampling, concept)
+        odds = odds_of(sampling, concept, run.check)
         usefulness = np.minimum(odds.gains, _LARGEST_RANKED_GAIN).sum(axis=0)
         order = np.argsort(-usefulness, kind="stable")
         self._elements = odds.elements[order]

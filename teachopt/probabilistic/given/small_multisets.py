@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 
 import numpy as np
 
@@ -25,7 +25,11 @@ _NEAR_TOP = 1e-9
 def small_multisets(
     sampling: SamplingDistribution, waiting: list[int], least: int, most: int, run: Run
 ) -> Iterator[tuple[int, dict[int, Sample]]]:
-    """For each size in turn, the concepts that it first teaches, while that is the cheap way."""
+    """Try each size in turn, while that is the cheap way.
+
+    Yields a size and a concept that it first teaches; or, with no concept, the least size that
+    could teach any of the rest.
+    """
     concepts, elements = sampling.support.matrix.shape
     wanted = np.zeros(concepts, bool)
     wanted[waiting] = True
@@ -36,11 +40,10 @@ def small_multisets(
         solver_is_cheaper = work > _WORK_OF_A_SOLVER_CALL * wanted.sum()
         if solver_is_cheaper or count * size > _MOST_EXAMPLES_LISTED:
             return
-        samples = np.array(list(combinations_with_replacement(range(elements), size)), np.intp)
-        found: dict[int, Sample] = {}
+        samples = combinations_with_replacement(range(elements), size)
         for part in batches(count, concepts):
             run.check()
-            batch = samples[part]
+            batch = np.array(list(islice(samples, part.stop - part.start)), np.intp)
             # The large arrays stay in this loop. A helper would free them all at once, and their
             # memory would go back to the system after every batch.
             scores = np.tile(sampling.ground.log_masses, (len(batch), 1))
@@ -49,10 +52,13 @@ def small_multisets(
             top = scores.max(axis=1)
             threshold = top - _NEAR_TOP * (1 + size + abs(top))
             may_win = (scores[:, wanted] >= threshold[:, None]) & np.isfinite(top)[:, None]
-            for concept, places in zip(np.flatnonzero(wanted).tolist(), may_win.T, strict=True):
+            near = may_win.any(axis=0)
+            candidates = np.flatnonzero(wanted)[near].tolist()
+            for concept, places in zip(candidates, may_win.T[near], strict=True):
                 for sample in batch[places].tolist():
+                    run.check()
                     if teaches(sampling, concept, sample):
-                        found[concept] = tuple(sample)
+                        yield size, {concept: tuple(sample)}
                         wanted[concept] = False
                         break
-        yield size, found
+        yield size + 1, {}

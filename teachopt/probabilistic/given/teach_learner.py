@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from teachopt.checks.guesses import guesses_on
 from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question, Sample
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
@@ -21,7 +22,7 @@ from teachopt.probabilistic.given.odds import twin_of
 from teachopt.probabilistic.given.set_search import SetSearch
 from teachopt.probabilistic.given.small_multisets import small_multisets
 from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence
-from teachopt.results.teacher import NumberedWitness
+from teachopt.results.teacher import NumberedWitness, Teacher
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.workers import for_each
@@ -73,13 +74,12 @@ def teach_learner(
             search.by_sampling(numbered(learner), max_size)
         else:
             search.by_listing(numbered(learner), max_size)
+    with run.stage("check"):
+        search.keep_checked(learner)
     answer = search.answer()
     answer.learner = learner
     answer.asked = {"max_size": max_size}
-    result = answer.dimension(question, GIVEN_LEARNER)
-    if learner.guesses(result.teacher.values()) != list(result.teacher):
-        raise SolverError("the answer failed its check: the learner does not guess every concept")
-    return result
+    return answer.dimension(question, GIVEN_LEARNER)
 
 
 class _Search:
@@ -141,6 +141,23 @@ class _Search:
                 if tried_every_set:
                     self.never[concept] = "it is the guess on no set of its elements"
 
+    def keep_checked(self, learner: ProbabilisticLearner) -> None:
+        """Run the learner on each witness, and drop those that a stop leaves no time for."""
+        concepts, found = learner.support, self.found
+        self.found = {}
+
+        def check_each() -> bool:
+            teacher = Teacher.of_columns(concepts, found, learner.examples, self._run.check)
+            for row, guess in guesses_on(teacher, learner):
+                if guess != concepts.concepts[row]:
+                    raise SolverError(
+                        "the answer failed its check: the learner does not guess every concept"
+                    )
+                self.found[row] = found[row]
+            return True
+
+        self._run.in_overtime(check_each)
+
     def answer(self) -> Answer:
         question = self._question
         answer = Answer(self.found, question.least)
@@ -174,11 +191,10 @@ class _Search:
 
     def _try_small_multisets(self, sampling: SamplingDistribution, most: int) -> None:
         sizes = small_multisets(sampling, self.waiting(), self._question.least, most, self._run)
-        for size, found in sizes:
-            for concept in self.waiting():
-                least = size if concept in found else size + 1
-                self.least[concept] = max(self.least[concept], least)
+        for least, found in sizes:
             self.found.update(found)
+            for concept in found or self.waiting():
+                self.least[concept] = max(self.least[concept], least)
 
     def _search_each(self, sampling: SamplingDistribution, most: int) -> None:
         starts = [(concept, self.least[concept]) for concept in self.waiting()]
