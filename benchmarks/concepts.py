@@ -62,8 +62,8 @@ def cadical_for(clauses: list[list[int]], shape: tuple[int, int], size: int):
     return solver
 
 
-def cadical_nctd(matrix: np.ndarray, size: int) -> int:
-    clauses = [(row + 1).tolist() for row in clash_rows(matrix)]
+def cadical_nctd(matrix: np.ndarray, size: int, positive: bool = False) -> int:
+    clauses = [(row + 1).tolist() for row in clash_rows(matrix, positive)]
     while not cadical_for(clauses, matrix.shape, size).solve():
         size += 1
     return size
@@ -79,6 +79,33 @@ def against_cadical(name: str) -> Row:
         timed(lambda: cadical_nctd(concepts.matrix, bound.answer)),
         f"the peer's LP bound took a further {bound.seconds:.2g} s",
     )
+
+
+def against_plain_cadical(concepts: to.ConceptClass, measure: str) -> Row:
+    """The peer tries each size from 1."""
+    return versus(
+        f"{measure} of {concepts.name}",
+        lambda: to.dimension(concepts, measure).value,
+        "CaDiCaL",
+        lambda: cadical_nctd(concepts.matrix, 1, positive=measure.endswith("+")),
+    )
+
+
+def animals() -> Row:
+    path = outside_data("contexts/animals_with_attributes.csv")
+    return against_plain_cadical(to.read(path), "nctd+")
+
+
+def crowded(count: int, width: int) -> Row:
+    """So many distinct random concepts that a count decides. `random_class` would merge some."""
+    codes = np.random.default_rng(0).choice(2**width, count, replace=False)
+    concepts = to.ConceptClass.from_matrix((codes[:, None] >> np.arange(width)) & 1)
+
+    def proved_value() -> int | None:
+        result = to.dimension(concepts, "nctd", time_limit=60)
+        return result.value if to.verify(concepts, result).proved else None
+
+    return Row(f"nctd of random {count} × {width}", timed(proved_value), note="with verify's proof")
 
 
 def listing_lbtd(matrix: np.ndarray) -> int:
@@ -153,6 +180,11 @@ def mushroom_memory() -> Row:
 CASES = {
     "nctd-cct": partial(against_cadical, "chen_cheng_tang"),
     "nctd-warmuth": partial(against_cadical, "warmuth_squared"),
+    "nctd-tournament": lambda: against_plain_cadical(to.families.tournament(30), "nctd"),
+    "nctd-animals": animals,
+    "nctd-180x12": partial(crowded, 180, 12),
+    "nctd-390x10": partial(crowded, 390, 10),
+    "nctd-710x12": partial(crowded, 710, 12),
     "lbtd-mushroom": against_listing,
     "td-bob-ross": partial(against_milps, "td"),
     "rtd-bob-ross": partial(against_milps, "rtd"),

@@ -106,6 +106,7 @@ SWITCHES: dict[str, Patches] = {
     "Density bound": {"concepts.non_clashing.bounds._by_dense_subclass": NOTHING},
     "Subconcept bound": {"concepts.non_clashing.bounds._by_subconcepts": NOTHING},
     "Pair-weight bound": {"concepts.non_clashing.solve.raise_by_pair_weights": NOTHING},
+    "Elimination of witnesses": {"concepts.non_clashing.solve.raise_by_elimination": NOTHING},
     "Non-clashing local search": {"concepts.non_clashing.solve._descend": NOTHING},
     "Nearest pairs first": {"concepts.non_clashing.relaxation._FIRST_PAIRS": _ALL},
     "Small multisets": {"probabilistic.given.teach_learner.small_multisets": giving(())},

@@ -16,6 +16,7 @@ from teachopt.checks import searches
 from teachopt.checks.checker import Definition
 from teachopt.checks.claims import is_number, least_size, positions, rounded_up
 from teachopt.checks.counting import Allows, none_singled_out, too_few_witnesses
+from teachopt.checks.elimination import all_struck_out
 from teachopt.checks.rules import CLASSICAL, NON_CLASHING, PREFERENCE, SAMPLING, Rule
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check, paced
@@ -24,10 +25,17 @@ from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Number
 from teachopt.results.teacher import Teacher, numbering
 
-_COUNTS = ("counting", "double-counting")
-_ABOUT_NO_CONCEPTS = ("trivial", *_COUNTS, "weighted-pairs", "each-concept", "solver")
+_OF_WHOLE_CLASS = ("counting", "double-counting", "elimination")
+_ABOUT_NO_CONCEPTS = ("trivial", *_OF_WHOLE_CLASS, "weighted-pairs", "each-concept", "solver")
 # An infinite value always has a reason that needs no search.
-_ONLY_FINITE = (*_COUNTS, "dense-subclass", "weighted-pairs", "each-concept", "stages", "solver")
+_ONLY_FINITE = (
+    *_OF_WHOLE_CLASS,
+    "dense-subclass",
+    "weighted-pairs",
+    "each-concept",
+    "stages",
+    "solver",
+)
 
 
 @dataclass(frozen=True)
@@ -157,6 +165,11 @@ def _weighted_pairs(claim: _Claim) -> bool:
     return bool(total > (claim.bound - 1) * loads.max(axis=1, initial=0).sum())
 
 
+def _elimination(claim: _Claim) -> bool | None:
+    matrix, size = claim.concepts.matrix, int(claim.bound - 1)
+    return all_struck_out(matrix, size, claim.check, positive=claim.positive)
+
+
 def _hall_violator(claim: _Claim) -> bool | None:
     return too_few_witnesses(claim.rows, claim.least, claim.bound, claim.examples)
 
@@ -253,6 +266,7 @@ _RECOUNTS: dict[str, Callable[[_Claim], bool | None]] = {
     "pair": _pair,
     "counting": _counting,
     "double-counting": _double_counting,
+    "elimination": _elimination,
     "dense-subclass": _dense_subclass,
     "weighted-pairs": _weighted_pairs,
     "hall-violator": _hall_violator,

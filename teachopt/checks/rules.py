@@ -206,6 +206,7 @@ _SEPARATED = _DISTINCT | {
     "pair",
     "counting",
     "double-counting",
+    "elimination",
     "dense-subclass",
     "weighted-pairs",
     "subconcepts",

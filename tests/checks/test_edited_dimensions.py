@@ -19,6 +19,7 @@ KINDS = [
     "trivial",
     "pair",
     "counting",
+    "elimination",
     "double-counting",
     "dense-subclass",
     "weighted-pairs",

@@ -2,6 +2,7 @@
 
 from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.non_clashing.bounds import raise_clash_bounds
+from teachopt.concepts.non_clashing.elimination import raise_by_elimination
 from teachopt.concepts.non_clashing.local_search import ClashSearch
 from teachopt.concepts.non_clashing.pair_weights import raise_by_pair_weights
 from teachopt.concepts.non_clashing.relaxation import close_by_model
@@ -13,6 +14,10 @@ from teachopt.core.limits import MAX_PAIRED_CONCEPTS, require_within
 # up to a limit. A small class is settled sooner by the model than by a long search.
 _STEPS_A_PAIR = 4
 _MOST_STEPS_A_CONCEPT = 2_000
+# The model's time grows faster than its variables, so a few concepts on many elements get more
+# steps before it is tried.
+_SQUARED_VARIABLES_A_STEP = 8
+_MOST_LAST_STEPS = 100_000
 
 
 def non_clashing(question: Question) -> Answer:
@@ -45,9 +50,15 @@ def _presolve(question: Question, answer: Answer) -> None:
     if answer.lower < answer.upper:
         with run.stage("bounds"):
             raise_by_pair_weights(question, answer)
+    steps = count * min(_STEPS_A_PAIR * count, _MOST_STEPS_A_CONCEPT)
     with run.stage("search"):
-        steps = count * min(_STEPS_A_PAIR * count, _MOST_STEPS_A_CONCEPT)
-        _descend(question, answer, steps, search=unfinished)
+        unfinished = _descend(question, answer, steps, search=unfinished)
+    with run.stage("bounds"):
+        raise_by_elimination(question, answer)
+    variables = int(question.usable.sum())
+    last_steps = min(variables**2 // _SQUARED_VARIABLES_A_STEP, _MOST_LAST_STEPS) - steps
+    with run.stage("search"):
+        _descend(question, answer, last_steps, search=unfinished)
 
 
 def _descend(
