@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from teachopt.catalogue.measures import MEASURES, PROFILE, Measure
-from teachopt.concepts.answer import Answer, Question
+from teachopt.checks.dimension import TeacherChecker
+from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import LimitError, SolverError
 from teachopt.core.pacing import Check, never_stop
@@ -17,6 +18,9 @@ from teachopt.results.dimension import Dimension, Guesser
 from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
+
+# About what a quick teacher and its check take, in a large class. A tuning value.
+_FINISHING_SECONDS_A_CONCEPT = 1.2e-4
 
 
 def dimension(
@@ -83,7 +87,14 @@ def _measured(
 
 
 def _answer(record: Measure, question: Question) -> Answer:
-    with question.run.stoppable():
+    run, count = question.run, len(question.matrix)
+    if isinstance(record.checker, TeacherChecker):
+        if not run.remaining and not run.overtime:
+            # Earlier measures of a profile have used it all, and even setting up takes a while.
+            run.stopped = "time_limit"
+            return Answer(lower=question.least, untaught=dict.fromkeys(range(count), STOPPED_EARLY))
+        run.reserve(count * _FINISHING_SECONDS_A_CONCEPT)
+    with run.stoppable():
         return record.algorithm(question)
     # Ctrl-C came outside the search. Now that the run is stopped, this returns at once.
     return record.algorithm(question)
@@ -145,6 +156,8 @@ def profile(
         if run.stopped == "interrupt":
             break
         # Before the deadline, a measure's overtime comes out of the later measures' shares.
-        if not whole.remaining:
+        if share == 0:
+            whole.overtime = max(0.0, whole.overtime - run.elapsed)
+        elif not whole.remaining:
             whole.overtime = run.overtime
     return results

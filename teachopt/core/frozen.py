@@ -26,6 +26,8 @@ class FrozenDict(dict[Key, Value]):
 
 def frozen_mapping(mapping: Mapping[Key, Any]) -> FrozenDict[Key, Any]:
     """A read-only copy, in which nested mappings are read-only too."""
+    if isinstance(mapping, FrozenDict):
+        return mapping
     return FrozenDict(
         (key, frozen_mapping(value) if isinstance(value, Mapping) else value)
         for key, value in mapping.items()

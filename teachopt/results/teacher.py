@@ -137,7 +137,7 @@ def read_witness(
     items = witness if type(witness) is tuple else listed_examples(columns, witness, examples)
     shown: NumberedWitness = Counter()
     for given in items:
-        example = given if type(given) in (str, int) else as_label(given)
+        example = given if _is_plain(given) else as_label(given)
         if examples is not Examples.LABELED:
             element, label = example, True
         elif isinstance(example, tuple) and len(example) == 2 and example[1] in (0, 1):
@@ -153,6 +153,13 @@ def read_witness(
             raise InputError(f"{element!r} is not an element of the domain") from None
         shown[key] = shown.get(key, 0) + 1
     return shown
+
+
+def _is_plain(example: object) -> bool:
+    """Whether `as_label`, which is slow, would leave it as it is."""
+    if type(example) is tuple and len(example) == 2:
+        return type(example[0]) in (str, int) and type(example[1]) is bool
+    return type(example) in (str, int)
 
 
 def listed_examples(

@@ -65,6 +65,7 @@ class Run:
         self.overtime = max(
             _LEAST_OVERTIME, _OVERTIME_SHARE * (seconds if self.has_time_limit else 0)
         )
+        self._reserved = 0.0
         self.solver = usable_solver(solver)
         self.presolve = bool(presolve)
         self.seed = whole_number(seed, "seed")
@@ -166,19 +167,30 @@ class Run:
         finally:
             self._deadline, self.stopped = deadline, self.stopped or stopped
 
+    def reserve(self, seconds: float) -> None:
+        """Stop early enough to leave `in_overtime` so long, unless that takes most of the time."""
+        lacking = seconds - self.overtime
+        if 0 < lacking <= self.remaining / 2:
+            self._deadline -= lacking
+            self._reserved += lacking
+
     def in_overtime(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
         """Do a job that finishes the answer, even shortly after a stop. None if it was cut short.
 
-        It may use a `share` of the overtime that is left. After a first Ctrl-C it begins again.
+        Past the deadline it may use a `share` of what is left. After a first Ctrl-C it begins again.
         """
-        deadline, was_interrupted = self._deadline, self.stopped == "interrupt"
-        now = time.monotonic()
-        begins = now if was_interrupted else max(now, deadline)
+        now, was_interrupted = time.monotonic(), self.stopped == "interrupt"
+        if was_interrupted:
+            stop, reserved = now, 0.0
+        else:
+            stop = max(now, self._deadline)
+            reserved = max(0.0, self._reserved - max(0.0, now - self._deadline))
         result = None
         with self.regardless(), self.stoppable():
-            self._deadline = begins + share * self.overtime
+            self._deadline = stop + share * (reserved + self.overtime)
             result = job()
-        self.overtime = max(0.0, self.overtime - max(0.0, time.monotonic() - begins))
+        used = max(0.0, time.monotonic() - stop - reserved)
+        self.overtime = max(0.0, self.overtime - used)
         if was_interrupted:
             self.stopped = "interrupt"
         elif self.stopped == "interrupt" and result is None:

@@ -24,6 +24,7 @@ from teachopt.core.wording import count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.run import Run
 
 # Tuning values: the witnesses first listed for a concept, and their growth while it is blocked.
 _FIRST_AMOUNT = 6
@@ -81,8 +82,7 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
     while True:
         totals = witnesses.counts(size)
         edges = witnesses.listed(np.minimum(amounts, totals), size, scattered=True)
-        question.run.check()
-        matched, blocking = _match(edges, repeats.demand)
+        matched, blocking = _match(edges, repeats.demand, question.run)
         partly_listed = blocking[amounts[blocking] < totals[blocking]]
         if len(partly_listed):
             amounts[partly_listed] *= _GROWTH
@@ -111,13 +111,14 @@ def _hall_violator(question: Question, rows: Indices, shared: str, remedy: str =
     return Evidence("hall-violator", summary, labels)
 
 
-def _match(edges: Edges, demand: Indices) -> tuple[Edges, Indices]:
+def _match(edges: Edges, demand: Indices, run: Run) -> tuple[Edges, Indices]:
     """The edges of a maximum flow from concepts to witnesses, and the concepts that block it.
 
     The blocking concepts are those on the source's side of the minimum cut.
     """
     # The nodes are the concepts, then the witnesses, then the source and the sink.
     count = len(demand)
+    run.check()
     edge_heads = count + edges.witness_ids()
     source = int(edge_heads.max(initial=count)) + 1
     sink = source + 1
@@ -129,6 +130,7 @@ def _match(edges: Edges, demand: Indices) -> tuple[Edges, Indices]:
         [np.full(len(edge_heads), _EDGE_CAPACITY), np.ones(len(witnesses)), demand]
     ).astype(np.int32)
     network = sparse.csr_array((capacities, (tails, heads)), shape=(sink + 1, sink + 1))
+    run.check()
     flow = maximum_flow(network, source, sink).flow
     residual = network - flow
     reached = breadth_first_order(residual > 0, source, return_predecessors=False)
