@@ -104,6 +104,7 @@ TRIALS = {
     "Density bound": "nctd powerset:11",
     "Subconcept bound": "nctd+ balls-cycle:30",
     "Pair-weight bound": "nctd classes/warmuth_squared.csv",
+    "Elimination of witnesses": "nctd+ contexts/animals_with_attributes.csv",
     "Non-clashing local search": "nctd contexts/animals_with_attributes.csv",
     "Nearest pairs first": "nctd+ balls-cycle:16",
     "Small multisets": "teach_learner contexts/animals_with_attributes.csv",

@@ -7,6 +7,7 @@ from itertools import combinations, combinations_with_replacement
 import numpy as np
 
 from teachopt.core.matrices import Mask
+from teachopt.core.pacing import Check, paced
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Number
 
@@ -15,22 +16,29 @@ MOST_WORK = 3_000_000
 
 # NumPy, and arithmetic on long integers, get through about this many cells in one operation.
 CELLS_AT_ONCE = 1_000
+_OPERATIONS_A_CHECK = 10_000
 
 Allows = Callable[[tuple[int, ...]], bool]
 """Whether a witness, given by its columns, may be used."""
 
 
 class Work:
-    """What is left of one recount's allowance."""
+    """What is left of one recount's allowance. It calls `check` now and then as that is spent."""
 
-    def __init__(self) -> None:
+    def __init__(self, check: Check) -> None:
+        self.check = check
         self._left = MOST_WORK
+        self._since_check = 0
 
     def spend(self, operations: int) -> bool:
         """Take so many, if so many are left."""
         if operations > self._left:
             return False
         self._left -= operations
+        self._since_check += operations
+        if self._since_check >= _OPERATIONS_A_CHECK:
+            self._since_check = 0
+            self.check()
         return True
 
 
@@ -95,7 +103,7 @@ class Rivals:
             return True
         if not work.spend(math.comb(unforced, size) * (1 + size)):
             return None
-        return _some_sample_fits_none(self._agrees, size)
+        return _some_sample_fits_none(self._agrees, size, work.check)
 
 
 def singled_out(rows: Mask, row: int, most: Number, positive: bool, work: Work) -> bool | None:
@@ -105,9 +113,11 @@ def singled_out(rows: Mask, row: int, most: Number, positive: bool, work: Work) 
     return Rivals(rows, row, positive=positive).ruled_out_by(most, work)
 
 
-def none_singled_out(rows: Mask, own: Iterable[int], bound: Number, positive: bool) -> bool | None:
+def none_singled_out(
+    rows: Mask, own: Iterable[int], bound: Number, positive: bool, check: Check
+) -> bool | None:
     """Whether each of `own` shares every sample of `bound` − 1 examples with another row."""
-    work, complete = Work(), True
+    work, complete = Work(check), True
     for row in own:
         found = singled_out(rows, row, bound - 1, positive, work)
         if found:
@@ -116,11 +126,11 @@ def none_singled_out(rows: Mask, own: Iterable[int], bound: Number, positive: bo
     return True if complete else None
 
 
-def _some_sample_fits_none(agrees: Mask, size: int) -> bool:
+def _some_sample_fits_none(agrees: Mask, size: int, check: Check) -> bool:
     """`agrees[rival, example]` says whether the rival fits the example."""
     fitting_each = [as_bits(column) for column in agrees.T]
     every_rival = -1 if len(agrees) else 0  # −1 has every bit set
-    for sample in combinations(fitting_each, size):
+    for sample in paced(combinations(fitting_each, size), check):
         fitting = every_rival
         for rivals in sample:
             fitting &= rivals

@@ -10,7 +10,7 @@ from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check
 
 # A product of matrices gets through about this many cells in one operation of `Work`.
-_PRODUCT_CELLS_AT_ONCE = 2_000
+_PRODUCT_CELLS_AT_ONCE = 500
 _MOST_WITNESSES = 2_000
 
 
@@ -20,11 +20,10 @@ def all_struck_out(matrix: Mask, size: int, check: Check, *, positive: bool) -> 
     The witnesses of a non-clashing teacher are never struck out: any two of them do not clash,
     and each third concept has one that goes with both.
     """
-    work = Work()
+    work = Work(check)
     owners: list[int] = []
     fitters: list[int] = []
     for row in range(len(matrix)):
-        check()
         found = _least_fitted(matrix, row, size, work, positive=positive)
         if found is None or len(owners) + len(found) > _MOST_WITNESSES:
             return None
@@ -39,13 +38,12 @@ def all_struck_out(matrix: Mask, size: int, check: Check, *, positive: bool) -> 
             return None
         before = allowed.copy()
         for third in range(len(matrix)):
-            check()
             options = allowed[:, owner == third].astype(np.float32)
             allowed &= options @ options.T.copy() > 0
         if np.array_equal(allowed, before):
             return False
         left = allowed.any(axis=1)
-        allowed, owner = allowed[left][:, left], owner[left]
+        allowed, owner = allowed[np.ix_(left, left)], owner[left]
     return True
 
 

@@ -19,7 +19,7 @@ from teachopt.checks.counting import Allows, none_singled_out, too_few_witnesses
 from teachopt.checks.elimination import all_struck_out
 from teachopt.checks.rules import CLASSICAL, NON_CLASHING, PREFERENCE, SAMPLING, Rule
 from teachopt.core.matrices import Mask
-from teachopt.core.pacing import Check, paced
+from teachopt.core.pacing import Check, never_stop, paced
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Number
@@ -76,7 +76,11 @@ class _Claim:
 
 
 def evidence_holds(
-    measure: Definition, rule: Rule, concepts: ConceptClass, result: Dimension, check: Check
+    measure: Definition,
+    rule: Rule,
+    concepts: ConceptClass,
+    result: Dimension,
+    check: Check = never_stop,
 ) -> bool | None:
     """Whether the evidence proves `result.lower_bound`; None if it cannot be recounted here."""
     claim, kind = _Claim(measure.examples, rule, concepts, result, check), result.evidence.kind
@@ -205,29 +209,37 @@ def _no_variety(claim: _Claim) -> bool:
 
 
 def _hard_concept(claim: _Claim) -> bool | None:
-    return none_singled_out(claim.concepts.matrix, claim.named, claim.bound, claim.positive)
+    return none_singled_out(
+        claim.concepts.matrix, claim.named, claim.bound, claim.positive, claim.check
+    )
 
 
 def _hard_subclass(claim: _Claim) -> bool | None:
-    return none_singled_out(claim.rows, range(len(claim.rows)), claim.bound, claim.positive)
+    return none_singled_out(
+        claim.rows, range(len(claim.rows)), claim.bound, claim.positive, claim.check
+    )
 
 
 def _subconcepts(claim: _Claim) -> bool | None:
     """The first concept fits every witness of those inside it, so it must rule them all out."""
     rows = claim.rows
     all_inside = claim.positive and bool((rows <= rows[0]).all())
-    return all_inside and none_singled_out(rows, [0], claim.bound, positive=True)
+    return all_inside and none_singled_out(rows, [0], claim.bound, positive=True, check=claim.check)
 
 
 def _each_concept(claim: _Claim) -> bool | None:
     teacher = Teacher(claim.concepts, claim.result, claim.examples, claim.check)
     sizes = {row: teacher.size(row) for row in teacher.shown}
     total = claim.result.lower_bound * len(claim.concepts)
-    return searches.teaching_sets_need(claim.concepts.matrix, claim.least, sizes, total)
+    return searches.teaching_sets_need(
+        claim.concepts.matrix, claim.least, sizes, total, claim.check
+    )
 
 
 def _stages(claim: _Claim) -> bool | None:
-    stages = searches.last_stage(claim.concepts.matrix, range(claim.least, int(claim.bound)))
+    stages = searches.last_stage(
+        claim.concepts.matrix, range(claim.least, int(claim.bound)), claim.check
+    )
     if stages is None:
         return None
     before, after = stages
@@ -239,13 +251,15 @@ def _solver(claim: _Claim) -> bool | None:
     """Look for the teacher that the solver says there is not."""
     matrix, most = claim.concepts.matrix, int(claim.bound - 1)
     if claim.rule is CLASSICAL:
-        return searches.some_not_singled_out(matrix, most, positive=claim.positive)
+        return searches.some_not_singled_out(matrix, most, claim.check, positive=claim.positive)
     if claim.rule is PREFERENCE:
-        return searches.no_plan(matrix, most, positive=claim.positive)
+        return searches.no_plan(matrix, most, claim.check, positive=claim.positive)
     if claim.rule is NON_CLASHING:
-        return searches.always_clash(matrix, most, positive=claim.positive)
+        return searches.always_clash(matrix, most, claim.check, positive=claim.positive)
     may_hold = _sampling_may_hold(claim) if claim.rule is SAMPLING else None
-    return searches.no_matching(matrix, range(claim.least, most + 1), claim.examples, may_hold)
+    return searches.no_matching(
+        matrix, range(claim.least, most + 1), claim.examples, may_hold, claim.check
+    )
 
 
 def _sampling_may_hold(claim: _Claim) -> searches.MayHold | None:

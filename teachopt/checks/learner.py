@@ -139,7 +139,7 @@ class _Recount:
         self._teacher = teacher
         self._learner = learner
         self._least = least
-        self._work = Work()
+        self._work = Work(teacher.check)
         self._multisets = learner.examples is Examples.MULTISETS
         self.unchecked: set[int] = set()
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from teachopt.checks.counting import CELLS_AT_ONCE, Rivals, Work, as_bits, singled_out
 from teachopt.core.matrices import Mask
+from teachopt.core.pacing import Check
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Number
 
@@ -23,10 +24,10 @@ _MOST_DEPTH = 500
 
 
 def teaching_sets_need(
-    matrix: Mask, least: int, known: Mapping[int, int], total: Number
+    matrix: Mask, least: int, known: Mapping[int, int], total: Number, check: Check
 ) -> bool | None:
     """Whether the smallest teaching sets have `total` examples or more. Some sizes are `known`."""
-    work, needed, complete = Work(), 0, True
+    work, needed, complete = Work(check), 0, True
     for row in range(len(matrix)):
         if not work.spend(matrix.size // CELLS_AT_ONCE):
             return None
@@ -41,9 +42,9 @@ def teaching_sets_need(
     return False if complete else None
 
 
-def last_stage(matrix: Mask, sizes: range) -> tuple[set[int], set[int]] | None:
+def last_stage(matrix: Mask, sizes: range, check: Check) -> tuple[set[int], set[int]] | None:
     """The rows that Balbach's stages of these sizes leave: before the last one, and after it."""
-    work = Work()
+    work = Work(check)
     before = after = list(range(len(matrix)))
     for size in sizes:
         before, after = after, []
@@ -57,9 +58,9 @@ def last_stage(matrix: Mask, sizes: range) -> tuple[set[int], set[int]] | None:
     return set(before), set(after)
 
 
-def some_not_singled_out(matrix: Mask, most: int, *, positive: bool) -> bool | None:
+def some_not_singled_out(matrix: Mask, most: int, check: Check, *, positive: bool) -> bool | None:
     """Whether some concept has no teaching set of at most so many examples."""
-    work = Work()
+    work = Work(check)
     for row in range(len(matrix)):
         taught = singled_out(matrix, row, most, positive=positive, work=work)
         if not taught:
@@ -67,9 +68,9 @@ def some_not_singled_out(matrix: Mask, most: int, *, positive: bool) -> bool | N
     return False
 
 
-def no_plan(matrix: Mask, most: int, *, positive: bool) -> bool | None:
+def no_plan(matrix: Mask, most: int, check: Check, *, positive: bool) -> bool | None:
     """Whether setting aside the concepts that so many examples single out comes to a halt."""
-    work = Work()
+    work = Work(check)
     while len(matrix):
         left = []
         for row in range(len(matrix)):
@@ -85,7 +86,7 @@ def no_plan(matrix: Mask, most: int, *, positive: bool) -> bool | None:
 
 
 def no_matching(
-    matrix: Mask, sizes: range, examples: Examples, may_hold: MayHold | None
+    matrix: Mask, sizes: range, examples: Examples, may_hold: MayHold | None, check: Check
 ) -> bool | None:
     """Whether the concepts cannot all have different witnesses of these sizes."""
     from scipy.sparse import csr_array
@@ -94,7 +95,7 @@ def no_matching(
     if examples is Examples.LABELED:
         matrix = np.hstack([matrix, ~matrix])
     choose = combinations_with_replacement if examples is Examples.MULTISETS else combinations
-    work, edges, starts = Work(), list[int](), [0]
+    work, edges, starts = Work(check), list[int](), [0]
     numbers: dict[tuple[int, ...], int] = {}
     for row, holds in enumerate(matrix):
         elements = np.flatnonzero(holds).tolist()
@@ -114,11 +115,11 @@ def no_matching(
     return bool((maximum_bipartite_matching(graph, perm_type="column") < 0).any())
 
 
-def always_clash(matrix: Mask, most: int, *, positive: bool) -> bool | None:
+def always_clash(matrix: Mask, most: int, check: Check, *, positive: bool) -> bool | None:
     """Whether every teacher whose witnesses have at most so many examples has a clash."""
     if len(matrix) > _MOST_DEPTH:
         return None
-    work, everyone = Work(), (1 << len(matrix)) - 1
+    work, everyone = Work(check), (1 << len(matrix)) - 1
     holders = [as_bits(column) for column in matrix.T]
     choices = {}
     for row, holds in enumerate(matrix.tolist()):
@@ -159,12 +160,12 @@ def _every_choice_clashes(choices: dict[int, list[int]], work: Work) -> bool | N
     return True
 
 
-def none_shattered(matrix: Mask, size: int) -> bool | None:
+def none_shattered(matrix: Mask, size: int, check: Check) -> bool | None:
     """Whether no set of so many elements is shattered."""
     if size > matrix.shape[1] or 2**size > len({row.tobytes() for row in matrix}):
         return True
     holders = list(dict.fromkeys(as_bits(column) for column in matrix.T))
-    work, cost = Work(), 2 + len(matrix) // CELLS_AT_ONCE
+    work, cost = Work(check), 2 + len(matrix) // CELLS_AT_ONCE
 
     def dead_end(patterns: list[int], start: int, missing: int) -> bool | None:
         """`patterns` has the rows, as bits, for each labelling of the elements chosen so far."""

@@ -54,7 +54,7 @@ class ShatteringChecker:
         if evidence.kind != "shattered-set" or not enough:
             return Verdict(False, f"the evidence does not show that {lower}")
         too_many = math.floor(min(result.upper_bound, len(concepts.domain))) + 1
-        holds = none_shattered(concepts.matrix, too_many)
+        holds = none_shattered(concepts.matrix, too_many, check)
         if holds is False:
             some = by_number(too_many, "element is", f"{too_many} elements are")
             return Verdict(False, f"some {some} shattered, so not {upper}")

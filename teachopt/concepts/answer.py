@@ -161,7 +161,7 @@ class Answer:
             upper_bound=self.upper,
             status=status_of(self.lower, self.upper),
             teacher={labels[c]: question.witness(c, s) for c, s in samples},
-            untaught={labels[c]: why for c, why in sorted(self.untaught.items())},
+            untaught={labels[c]: self.untaught[c] for c in sorted(self.untaught)},
             evidence=self.evidence,
             plan=None if self.plan is None else tuple(map(question.labels, self.plan)),
             learner=self.learner,

@@ -28,6 +28,9 @@ def frozen_mapping(mapping: Mapping[Key, Any]) -> FrozenDict[Key, Any]:
     """A read-only copy, in which nested mappings are read-only too."""
     if isinstance(mapping, FrozenDict):
         return mapping
+    # A teacher has many values, of few types.
+    if not any(issubclass(kind, Mapping) for kind in set(map(type, mapping.values()))):
+        return FrozenDict(mapping)
     return FrozenDict(
         (key, frozen_mapping(value) if isinstance(value, Mapping) else value)
         for key, value in mapping.items()

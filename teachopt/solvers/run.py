@@ -16,7 +16,6 @@ from teachopt.solvers.progress import Bounds, ProgressLine
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
 
-
 Result = TypeVar("Result")
 
 # A call returns within a second of a stop, or a fifth of its time limit. Half of that goes to
@@ -177,7 +176,7 @@ class Run:
     def in_overtime(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
         """Do a job that finishes the answer, even shortly after a stop. None if it was cut short.
 
-        Past the deadline it may use a `share` of what is left. After a first Ctrl-C it begins again.
+        Past the deadline it gets a `share` of what is left. After a first Ctrl-C it begins again.
         """
         now, was_interrupted = time.monotonic(), self.stopped == "interrupt"
         if was_interrupted:

@@ -38,7 +38,7 @@ def _best_witnesses(question: Question, size: int) -> list[Mask] | None:
     """For each concept, a row for each witness: who fits it. None if there are too many."""
     matrix = question.matrix
     room = min(_MOST_KEPT, math.isqrt(_MOST_TRIPLES // len(matrix)))
-    fits = []
+    fits: list[Mask] = []
     for own, usable in zip(matrix, question.usable, strict=True):
         question.run.check()
         elements = np.flatnonzero(usable).tolist()

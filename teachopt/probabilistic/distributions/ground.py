@@ -62,8 +62,9 @@ class Ground:
     def log_shares(self) -> Floats:
         """−inf where the concept lacks the element."""
         shares = (self.weights / np.array(self.totals, self.weights.dtype)[:, None]).astype(float)
-        with np.errstate(divide="ignore"):
-            logs = np.log(shares)
+        # The logarithm of zero takes a slow path, and most shares may be zero.
+        is_zero = shares == 0
+        logs = np.where(is_zero, -np.inf, np.log(shares + is_zero))
         underflowed = (shares < SMALLEST_FLOAT) & (self.weights > 0)
         for row, column in np.argwhere(underflowed).tolist():
             logs[row, column] = math.log(self.weights[row, column]) - math.log(self.totals[row])

@@ -85,6 +85,7 @@ class SetSearch:
         for place in promising.tolist():
             longer = (*sample, int(self._elements[start + place]))
             if missing == 1:
+                self._run.check()
                 if teaches(self._sampling, self._concept, longer):
                     return longer
                 continue
