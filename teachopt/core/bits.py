@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from teachopt.core.matrices import Indices, Mask
+from teachopt.core.matrices import Indices, Mask, batches
+from teachopt.core.pacing import Check
 
 
 def row_bits(matrix: Mask) -> list[int]:
@@ -42,6 +43,19 @@ def bits_at(positions: Iterable[int], count: int) -> int:
     mask = np.zeros(count, bool)
     mask[list(positions)] = True
     return bits_of(mask)
+
+
+def transposed(rows: list[int], check: Check) -> list[int]:
+    """The columns of a square matrix of bits. Only a few are unpacked at a time."""
+    count, width = len(rows), (len(rows) + 7) // 8
+    data = b"".join(row.to_bytes(width, "little") for row in rows)
+    packed = np.frombuffer(data, np.uint8).reshape(count, width)
+    columns = []
+    for part in batches(width, count):
+        check()
+        bits = np.unpackbits(np.ascontiguousarray(packed[:, part].T), axis=0, bitorder="little")
+        columns += row_bits(bits.view(bool))
+    return columns[:count]
 
 
 def lowest(bits: int) -> int:

@@ -4,11 +4,8 @@ import math
 import random
 from typing import TypeAlias
 
-import numpy as np
-
 from teachopt.concepts.answer import Question, Sample
-from teachopt.core.bits import members, row_bits
-from teachopt.core.matrices import Mask
+from teachopt.core.bits import members, row_bits, transposed
 from teachopt.core.pacing import paced
 
 # A step adds at most 1 to one weight, so no sum of weights comes near this.
@@ -44,7 +41,7 @@ class ClashSearch:
             self._fit(c, witness) for c, witness in paced(enumerate(self._witness), self._run.check)
         ]
         # _threats[c]: the concepts whose witness c fits, which c's own witness must rule out.
-        self._threats = self._first_threats(matrix)
+        self._threats = transposed(self._fitting, self._run.check)
         # Every clashing pair, and some that have stopped clashing since they were listed.
         self._clashes = [
             (concept, other)
@@ -54,22 +51,6 @@ class ClashSearch:
         ]
         # _weights[c][d]: the weight of a pair, where it is more than 1.
         self._weights: list[dict[int, int]] = [{} for _ in matrix]
-
-    def _first_threats(self, matrix: Mask) -> list[int]:
-        shown = np.zeros(matrix.shape, bool)
-        for concept, witness in enumerate(self._witness):
-            shown[concept, witness] = True
-        # For each element, as packed bits: the concepts that show it as held, and as not held.
-        as_held, as_lacked = (
-            np.ascontiguousarray(np.packbits((shown & side).T, axis=1, bitorder="little"))
-            for side in (matrix, ~matrix)
-        )
-        threats = []
-        for concept, own in paced(enumerate(matrix), self._run.check):
-            packed = np.bitwise_or.reduce(np.vstack([as_held[~own], as_lacked[own]]))
-            ruling_out = int.from_bytes(packed.tobytes(), "little")
-            threats.append(self._everyone ^ (1 << concept) ^ ruling_out)
-        return threats
 
     def teacher(self) -> dict[int, Sample]:
         return {concept: tuple(witness) for concept, witness in enumerate(self._witness)}

@@ -196,7 +196,7 @@ class SamplingDistribution(NumberedDistribution):
     def _score_error(self, scores: Floats, sizes: Indices) -> Floats:
         """How far rounding can move two scores apart, in the input and in the sums."""
         # Each log errs in proportion to itself, and by the rounding of its share or prior.
-        magnitude: Floats = np.where(np.isfinite(scores), abs(scores), 0) + sizes + 1
+        magnitude = np.where(np.isfinite(scores), abs(scores), 0.0) + sizes + 1.0
         # A log prior can cancel against the other terms, and so hide twice its size.
         magnitude += 2 * self._largest_log_mass
         if self.ground.exact:
