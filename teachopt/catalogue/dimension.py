@@ -89,7 +89,7 @@ def _measured(
 def _answer(record: Measure, question: Question) -> Answer:
     run, count = question.run, len(question.matrix)
     if isinstance(record.checker, TeacherChecker):
-        if not run.remaining and not run.overtime:
+        if not run.remaining and not run.overtime_left:
             # Earlier measures of a profile have used it all, and even setting up takes a while.
             run.stopped = "time_limit"
             return Answer(lower=question.least, untaught=dict.fromkeys(range(count), STOPPED_EARLY))
@@ -151,13 +151,13 @@ def profile(
     for done, name in enumerate(names):
         share = whole.remaining / (len(names) - done)
         run = Run(solver, presolve, share, seed, progress, executor)
-        run.overtime = whole.overtime
+        run.overtime_left = whole.overtime_left
         results[name] = _measured(concepts, name, empty_witness, prior, run)
         if run.stopped == "interrupt":
             break
         # Before the deadline, a measure's overtime comes out of the later measures' shares.
         if share == 0:
-            whole.overtime = max(0.0, whole.overtime - run.elapsed)
+            whole.overtime_left = max(0.0, whole.overtime_left - run.elapsed)
         elif not whole.remaining:
-            whole.overtime = run.overtime
+            whole.overtime_left = run.overtime_left
     return results

@@ -45,8 +45,8 @@ class Run:
     ----------
     stopped
         Why the search ended early: "time_limit", "interrupt", "solver" or None.
-    overtime
-        The seconds after a stop that `in_overtime` may still use.
+    overtime_left
+        The seconds after a stop that `overtime` may still use.
     """
 
     def __init__(
@@ -61,7 +61,7 @@ class Run:
         self._started = time.monotonic()
         seconds = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
         self._deadline = self._started + seconds
-        self.overtime = max(
+        self.overtime_left = max(
             _LEAST_OVERTIME, _OVERTIME_SHARE * (seconds if self.has_time_limit else 0)
         )
         self._reserved = 0.0
@@ -167,16 +167,18 @@ class Run:
             self._deadline, self.stopped = deadline, self.stopped or stopped
 
     def reserve(self, seconds: float) -> None:
-        """Stop early enough to leave `in_overtime` so long, unless that takes most of the time."""
-        lacking = seconds - self.overtime
+        """Stop early enough to leave `overtime` so long, unless that takes most of the time."""
+        lacking = seconds - self.overtime_left
         if 0 < lacking <= self.remaining / 2:
             self._deadline -= lacking
             self._reserved += lacking
 
-    def in_overtime(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
-        """Do a job that finishes the answer, even shortly after a stop. None if it was cut short.
+    @contextmanager
+    def overtime(self, share: float = 1.0) -> Iterator[None]:
+        """Do a block that finishes the answer, even shortly after a stop.
 
-        Past the deadline it gets a `share` of what is left. After a first Ctrl-C it begins again.
+        Past the deadline it gets a `share` of the time that is left. Using that up, or a further
+        Ctrl-C, leaves the block as `stoppable` does.
         """
         now, was_interrupted = time.monotonic(), self.stopped == "interrupt"
         if was_interrupted:
@@ -184,15 +186,20 @@ class Run:
         else:
             stop = max(now, self._deadline)
             reserved = max(0.0, self._reserved - max(0.0, now - self._deadline))
-        result = None
         with self.regardless(), self.stoppable():
-            self._deadline = stop + share * (reserved + self.overtime)
-            result = job()
+            self._deadline = stop + share * (reserved + self.overtime_left)
+            yield
         used = max(0.0, time.monotonic() - stop - reserved)
-        self.overtime = max(0.0, self.overtime - used)
+        self.overtime_left = max(0.0, self.overtime_left - used)
         if was_interrupted:
             self.stopped = "interrupt"
-        elif self.stopped == "interrupt" and result is None:
+
+    def in_overtime(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
+        """Do a job in `overtime`, and again after a first Ctrl-C. None if it was cut short."""
+        was_interrupted, result = self.stopped == "interrupt", None
+        with self.overtime(share):
+            result = job()
+        if result is None and self.stopped == "interrupt" and not was_interrupted:
             return self.in_overtime(job, share)
         return result
 
