@@ -19,6 +19,7 @@ from teachopt.core.matrices import (
     divide_rows,
     entries,
     row_max,
+    take_columns,
     take_rows,
 )
 from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
@@ -85,7 +86,7 @@ class Cone:
         """
         is_sparse = sparse.issparse(self.unit)
         terms = np.diff(self.unit.indptr).max(initial=0) if is_sparse else self.width
-        return float(terms + _SCALING_ROUNDINGS) * _UNIT_ROUNDOFF
+        return sum_rounding(int(terms))
 
     @property
     def uncertainty(self) -> Floats:
@@ -104,8 +105,8 @@ class Cone:
     def columns(self, columns: Indices) -> Self:
         return replace(
             self,
-            raw=self.raw[:, columns],
-            unit=self.unit[:, columns],
+            raw=take_columns(self.raw, columns),
+            unit=take_columns(self.unit, columns),
             column_scale=self.column_scale[columns],
         )
 
@@ -214,6 +215,11 @@ def in_best_storage(matrix: Matrix) -> Matrix:
         return matrix
     mostly_zero = np.count_nonzero(matrix) < _SPARSE_BELOW_DENSITY * matrix.size
     return sparse.csr_array(matrix) if mostly_zero else matrix
+
+
+def sum_rounding(terms: int) -> float:
+    """Bound on the error of a sum of this many multiples of unit entries, per unit of its sizes."""
+    return (terms + _SCALING_ROUNDINGS) * _UNIT_ROUNDOFF
 
 
 def product_error(cone: Cone, weight: Floats) -> Floats:

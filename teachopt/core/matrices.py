@@ -40,6 +40,11 @@ def take_rows(matrix: Matrix, rows: Indices) -> Matrix:
     return matrix[rows] if sparse.issparse(matrix) else matrix.take(rows, axis=0)
 
 
+def take_columns(matrix: Matrix, columns: Indices) -> Matrix:
+    """Indexing would store a dense result by columns, and `take_rows` would then copy it whole."""
+    return matrix[:, columns] if sparse.issparse(matrix) else matrix.take(columns, axis=1)
+
+
 def clear_sparse_rows(matrix: Matrix, rows: Mask) -> None:
     """Drop the entries of these rows of a CSR array, in place."""
     # Nearly all rows may be empty, and those get no integer of their own.

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, product_error
+from teachopt.cones.cone import Cone, product_error, sum_rounding
 from teachopt.core.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
 
 # Soundness constants: a certificate's inequality rests on each.
@@ -213,6 +213,31 @@ def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> 
     return surely, nearly
 
 
+def in_interior(cone: Cone, rows: Indices, support: Indices, weights: Floats) -> Mask:
+    """Is each row a strictly positive combination, near `weights`, of all the `support` rows B?
+
+    Let X be a computed left inverse, with XB = I + E and ‖E‖₁ ≤ 1/2. Then B has full rank, and
+    adding (ψ − λB) (I + E)⁻¹ X to λ makes it exact. So, as in `in_simplices`, it is enough that
+
+        min λ > 2 ‖X‖₁ (‖ψ − λB‖∞ + rounding · (1 + ‖λ‖₁)).
+
+    Such a row is in the cone's interior, and so is no ray even if it is part of the support. All
+    of them may go at once. The cone must have at least two columns.
+    """
+    corners = cone.unit[support]
+    inverse = np.linalg.pinv(corners)
+    # These sums have a term for each row of the support, and one for the subtraction.
+    rounding = sum_rounding(len(support) + 1)
+    computed_error = _largest_column_sums(inverse @ corners - np.eye(cone.width))
+    if not max(computed_error, rounding * abs(inverse).sum()) < _LARGEST_INVERSE_ERROR:
+        return np.zeros(len(rows), bool)
+    targets = cone.unit[rows]
+    weights = weights + (targets - weights @ corners) @ inverse
+    error = row_max(targets - weights @ corners) + rounding * (1 + abs(weights).sum(axis=1))
+    gain = _INVERSE_NORM_FACTOR * _largest_column_sums(inverse)
+    return np.asarray(weights.min(axis=1) > gain * error)
+
+
 def is_combination(cone: Cone, rows: Indices, supports: Indices, weights: Floats) -> Mask:
     """Whether each row is this combination λ ≥ 0 of its support: exactly, or up to noise.
 
@@ -276,4 +301,4 @@ def _inverses(matrices: Floats) -> tuple[Floats, Mask]:
 
 def _largest_column_sums(matrices: Floats) -> Floats:
     """The norm ‖·‖₁ of each matrix."""
-    return np.asarray(abs(matrices).sum(axis=1).max(axis=1))
+    return np.asarray(abs(matrices).sum(axis=-2).max(axis=-1))

@@ -1,10 +1,14 @@
-"""Any rank: walk from each point toward the hull of the others, many points at once."""
+"""Any rank: test many points at once against the rays known so far.
+
+That leaves the points on or near a face. From each, walk toward the hull of all the others.
+"""
 
 import numpy as np
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import in_simplices, is_combination
 from teachopt.cones.presolve.projection import ZERO_RESIDUAL, nonnegative_fit
+from teachopt.cones.presolve.reflection import reflect
 from teachopt.cones.presolve.section import Section
 from teachopt.core.matrices import Floats, Indices, Mask, batches, largest
 from teachopt.solvers.run import Run
@@ -13,9 +17,10 @@ from teachopt.solvers.run import Run
 
 # Another sweep follows one that left at most this share of its points undecided.
 _MOST_LEFT = 0.75
-_BATCH_CELLS = 2**21
-_LEAST_BATCH = 16
-_MOST_BATCH = 256
+_LEAST_BATCH = 64
+_REFLECTED_CELLS = 2**18
+_PROJECTED_CELLS = 2**21
+_STARTING_RAYS_PER_COLUMN = 1.5
 _PROJECTION_ROUNDS = 30
 _LEAST_ENTERING = 8
 # A projection ends when no rival scores this share of what its own point does.
@@ -40,26 +45,50 @@ def _sweep(section: Section, queue: Indices, run: Run) -> None:
     # A constant coordinate turns the hull into a cone. A whitened point is about this long.
     height = np.sqrt(section.dimension)
     lifted = np.column_stack([section.points, np.full(len(section.points), height)])
-    total = len(queue)
-    while len(queue := section.still_undecided(queue)):
-        run.report(total - len(queue), total)
-        rivals = np.flatnonzero(section.alive)
-        size = min(_MOST_BATCH, max(_LEAST_BATCH, _BATCH_CELLS // len(rivals)))
-        batch, queue = queue[:size], queue[size:]
-        _drop_combinations(section, _project(section, lifted, batch, rivals, run))
+    done = 0
+    while done < len(queue):
+        run.check()
+        run.report(done, len(queue))
+        rays = np.flatnonzero(section.extreme)
+        # Small batches at first, since each adds to the rays that the next is tested against.
+        size = max(_LEAST_BATCH, min(done, _REFLECTED_CELLS // max(len(rays), section.cone.width)))
+        batch = section.still_undecided(queue[done : done + size])
+        done += size
+        starts = _test_against_rays(section, lifted, batch, rays, run)
+        batch = section.still_undecided(batch)
+        for part in batches(len(batch), np.count_nonzero(section.alive), _PROJECTED_CELLS):
+            _drop_combinations(section, _project(section, lifted, batch[part], starts, run), run)
+
+
+def _test_against_rays(
+    section: Section, lifted: Floats, batch: Indices, rays: Indices, run: Run
+) -> dict[int, Indices]:
+    """Drop the points well inside the known rays. Each of the others points toward a new ray.
+
+    Return the rays that seem closest to each of those others.
+    """
+    if len(rays) < section.cone.width:
+        return {}
+    inside, shares, directions = reflect(lifted[rays], lifted[batch], run)
+    section.drop_interior(batch[inside], rays, shares[inside])
+    section.try_farthest(directions[~inside, :-1], run)
+    count = int(_STARTING_RAYS_PER_COLUMN * section.cone.width)
+    left = np.flatnonzero(section.alive[batch] & ~section.extreme[batch])
+    return {batch[place]: rays[largest(shares[place], count)] for place in left}
 
 
 def _project(
-    section: Section, lifted: Floats, batch: Indices, rivals: Indices, run: Run
+    section: Section, lifted: Floats, batch: Indices, starts: dict[int, Indices], run: Run
 ) -> dict[int, Indices]:
     """Walk toward each point by least squares over a growing set.
 
     Prove the points that end outside, and return a proposed support for each that ends inside.
     """
-    table = lifted[rivals].T.copy()
+    rivals = np.flatnonzero(section.alive)
+    table = lifted.take(rivals, axis=0).T
     entering = max(_LEAST_ENTERING, section.dimension)
     places = np.searchsorted(rivals, batch)
-    working = [batch[:0]] * len(batch)
+    working = [starts.get(row, batch[:0]) for row in batch.tolist()]
     inside: dict[int, Indices] = {}
     directions = np.zeros((len(batch), section.dimension))
     open_walks = list(range(len(batch)))
@@ -91,7 +120,7 @@ def _project(
     return inside
 
 
-def _drop_combinations(section: Section, supports: dict[int, Indices]) -> None:
+def _drop_combinations(section: Section, supports: dict[int, Indices], run: Run) -> None:
     """Drop each row that its support holds, checking the supports of one size together."""
     cone = section.cone
     rows = np.fromiter(supports, np.intp)
@@ -100,6 +129,7 @@ def _drop_combinations(section: Section, supports: dict[int, Indices]) -> None:
     for size in np.unique(sizes[sizes > 0]).tolist():
         alike = np.flatnonzero(sizes == size)
         for part in batches(len(alike), size * cone.width):
+            run.check()
             places = alike[part]
             stacked = np.array([supports[row] for row in rows[places].tolist()])
             surely[places], nearly[places] = _held(cone, rows[places], stacked)

@@ -3,15 +3,17 @@
 import numpy as np
 
 from teachopt.cones.cone import Cone
-from teachopt.cones.presolve.certificates import separated
+from teachopt.cones.presolve.certificates import in_interior, separated
 from teachopt.cones.separators import Keep
-from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.core.matrices import Floats, Indices, Mask, batches
+from teachopt.solvers.run import Run
 
 # Tuning values: the points only propose, and what they propose goes through `certificates`.
 
 _SAMPLE_ROWS = 20_000
 # Whitening takes each axis to have at least this share of the widest one's spread.
 _LEAST_SPREAD = 1e-13
+_CELLS_PER_CHECK = 2**21
 
 
 class Section:
@@ -58,6 +60,24 @@ class Section:
             rivals = np.flatnonzero(self.alive)
             proved = separated(self.cone, rows, weights, self.interior, rivals)
             self.mark_extreme(rows[proved], directions[proved])
+
+    def try_farthest(self, directions: Floats, run: Run) -> None:
+        """Prove extreme the point that is farthest in each direction, whichever it is."""
+        for part in batches(len(directions), len(self.points), _CELLS_PER_CHECK):
+            run.check()
+            rivals = np.flatnonzero(self.alive)
+            reaches = directions[part] @ self.points.take(rivals, axis=0).T
+            rows, firsts = np.unique(rivals[reaches.argmax(axis=1)], return_index=True)
+            new = ~self.extreme[rows]
+            self.try_directions(rows[new], directions[part][firsts[new]])
+
+    def drop_interior(self, rows: Indices, support: Indices, shares: Floats) -> None:
+        """Drop each row whose point is a mean of the support's with about these positive shares."""
+        if len(rows) == 0:
+            return
+        heights = self.cone.unit[rows] @ self.interior
+        weights = shares * heights[:, None] / (self.cone.unit[support] @ self.interior)
+        self.alive[rows[in_interior(self.cone, rows, support, weights)]] = False
 
     def mark_extreme(self, rows: Indices, directions: Floats) -> None:
         """For rows that are proved extreme, each with a direction in which it is the farthest."""
