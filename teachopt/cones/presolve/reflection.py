@@ -17,8 +17,10 @@ from teachopt.solvers.run import Run
 
 # Tuning values, all of them.
 
-_MOST_STEPS = 200
 _STEPS_PER_LOOK = 8
+# A target that is given up goes to least squares, which costs more the more columns there are.
+_COLUMNS_PER_LOOK = 4
+_LEAST_LOOKS = 8
 # Each axis is taken to have at least this share of the widest one's variance.
 _LEAST_VARIANCE = 1e-12
 
@@ -57,7 +59,7 @@ def reflect(rays: Floats, targets: Floats, run: Run) -> Proposals:
     directions = np.zeros(targets.shape)
     moving = np.arange(len(targets))
     state = goals @ transposed
-    for steps in range(_STEPS_PER_LOOK, _MOST_STEPS + 1, _STEPS_PER_LOOK):
+    for looks_left in reversed(range(max(_LEAST_LOOKS, rays.shape[1] // _COLUMNS_PER_LOOK))):
         run.check()
         # NumPy's maximum is several times faster with an array than with a scalar.
         sizes, moves, zeros = np.zeros((3, *state.shape), np.float32)
@@ -68,7 +70,7 @@ def reflect(rays: Floats, targets: Floats, run: Run) -> Proposals:
         sizes += moves
         positive = sizes.min(axis=1) > 0
         beyond = np.einsum("ij,ij->i", residuals, goals) > (moves * short_lengths).max(axis=1)
-        ended = positive | beyond | (steps == _MOST_STEPS)
+        ended = positive | beyond | (looks_left == 0)
         inside[moving[positive]] = True
         shares[moving[ended]] = np.where(positive[ended, None], sizes[ended], state[ended])
         directions[moving[ended]] = residuals[ended]
