@@ -18,6 +18,8 @@ _FEW_POINTS = 4_000
 # For each coarse hull, how many random directions pick its corners, per dimension.
 _COARSE_DIRECTIONS = (6, 40)
 _COARSE_SAMPLE_ROWS = 30_000
+# A coarse hull grows until it has this many corners for each of its directions.
+_ENOUGH_CORNERS = 0.5
 # Thinning stops once a coarse hull leaves more than this share of the points.
 _MOST_LEFT = 0.9
 # A facet this close to the apex is taken to hold it, and would make a flat simplex.
@@ -48,15 +50,32 @@ def _thin_by_coarse_hulls(section: Section, run: Run) -> None:
         if len(rows) <= _FEW_POINTS:
             return
         sample = rows[:: max(1, len(rows) // _COARSE_SAMPLE_ROWS)]
-        count = per_dimension * section.dimension
-        directions = run.random.standard_normal((count, section.dimension))
-        farthest = (directions @ section.points[sample].T).argmax(axis=1)
-        corners = np.unique(sample[farthest])
-        hull = _hull(section, corners)
+        corners, hull = _coarse_hull(section, sample, per_dimension * section.dimension, run)
         if hull is not None:
             _drop_inner_points(section, corners, hull, run)
         if section.alive.sum() > _MOST_LEFT * len(rows):
             return
+
+
+def _coarse_hull(
+    section: Section, sample: Indices, count: int, run: Run
+) -> tuple[Indices, ConvexHull | None]:
+    """The sample's farthest points in `count` random directions, and their hull.
+
+    A few outliers may win every direction, and yet not surround the rest. So the hull starts from
+    a simplex of ordinary points, and is pushed out across its facets while it has few corners.
+    """
+    points = section.points[sample].T
+    directions = run.random.standard_normal((count, section.dimension))
+    corners = sample[: section.dimension + 1]
+    while True:
+        run.check()
+        known = len(corners)
+        corners = np.union1d(corners, sample[(directions @ points).argmax(axis=1)])
+        hull = _hull(section, corners)
+        if hull is None or len(corners) == known or len(hull.vertices) >= _ENOUGH_CORNERS * count:
+            return corners, hull
+        directions = hull.equations[:count, :-1]
 
 
 def _prove_vertices(section: Section, rows: Indices, hull: ConvexHull, run: Run) -> None:
