@@ -15,10 +15,12 @@ Matrix: TypeAlias = Any
 
 EPSILON = float(np.finfo(np.float64).eps)
 
-# These three are tuning values: they choose between ways to the same answer.
+# These four are tuning values: they choose between ways to the same answer.
 # A narrow, tall matrix is reduced faster column by column than along an axis.
 _NARROW = 12
 _TALL = 100
+# So many cells stay in the cache while each of their columns is passed over.
+_CACHED_CELLS = 2**15
 # Below this many distinct hashes, a binary search for each beats sorting them all again.
 _FEW_HASHES = 4096
 
@@ -70,7 +72,12 @@ def reduce_rows(operation: np.ufunc, matrix: Matrix) -> NDArray[Any]:
 
 def row_max(matrix: Matrix) -> NDArray[Any]:
     """The largest magnitude in each row."""
-    return reduce_rows(np.maximum, abs(matrix))
+    if sparse.issparse(matrix):
+        return reduce_rows(np.maximum, abs(matrix))
+    result = np.empty(len(matrix), matrix.dtype)
+    for part in batches(*matrix.shape, _CACHED_CELLS):
+        result[part] = reduce_rows(np.maximum, abs(matrix[part]))
+    return result
 
 
 def column_max(matrix: Matrix) -> NDArray[Any]:
@@ -78,7 +85,10 @@ def column_max(matrix: Matrix) -> NDArray[Any]:
     if sparse.issparse(matrix):
         return row_max(matrix.T.tocsr())
     if 0 < matrix.shape[1] <= _NARROW:
-        return np.array([abs(column).max(initial=0) for column in matrix.T])
+        result = np.zeros(matrix.shape[1], matrix.dtype)
+        for part in batches(*matrix.shape, _CACHED_CELLS):
+            np.maximum(result, np.abs(matrix[part].T, order="C").max(axis=1), out=result)
+        return result
     return np.asarray(abs(matrix).max(axis=0, initial=0))
 
 
