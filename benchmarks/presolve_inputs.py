@@ -81,6 +81,7 @@ TRIALS = {
     "Coarse hulls": "cloud 5",
     "Qhull": "teach tower:44",
     "Polygon check": "teach tower:300",
+    "Douglas-Rachford steps": "teach linear/digits_pca5_logreg.npz",
     "Projection": "teach linear/digits200_pca5_logreg.npz",
     "Ray LP grown from the known rays": "teach linear/digits200_pca5_logreg.npz",
     "Forced columns": "teach maze-global:10",

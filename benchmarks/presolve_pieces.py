@@ -66,6 +66,7 @@ SWITCHES: dict[str, Patches] = {
     "Coarse hulls": {"cones.presolve.hull._thin_by_coarse_hulls": NOTHING},
     "Qhull": {"cones.presolve.hull._MOST_POINTS": {}},
     "Polygon check": {"cones.presolve.hull.convex_polygon": giving(False)},
+    "Douglas-Rachford steps": {"cones.presolve.nearest._test_against_rays": giving({})},
     "Projection": {"cones.presolve.nearest._project": giving({})},
     "Ray LP grown from the known rays": {"cones.rays.Membership": with_every_row},
     "Forced columns": {"covering.solve.reduced": lambda problem, _: reduction.unreduced(problem)},

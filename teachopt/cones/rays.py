@@ -182,7 +182,7 @@ def _decide(directions: Directions, run: Run) -> None:
         run.check()
         cone, interior, columns = without_dependent_columns(cone.densified(), interior)
         if cone.width > 1 and is_interior(cone, interior):
-            section = Section(cone, interior, alive, extreme, keeper(columns, interior))
+            section = Section(cone, interior, alive, extreme, keeper(columns, interior), run)
             decide_by_hull(section, run)
             decide_by_nearest_points(section, run)
     if (alive & ~extreme).any():

@@ -75,7 +75,7 @@ def row_max(matrix: Matrix) -> NDArray[Any]:
     if sparse.issparse(matrix):
         return reduce_rows(np.maximum, abs(matrix))
     result = np.empty(len(matrix), matrix.dtype)
-    for part in batches(*matrix.shape, _CACHED_CELLS):
+    for part in batches(len(matrix), matrix.shape[1], _CACHED_CELLS):
         result[part] = reduce_rows(np.maximum, abs(matrix[part]))
     return result
 
@@ -86,7 +86,7 @@ def column_max(matrix: Matrix) -> NDArray[Any]:
         return row_max(matrix.T.tocsr())
     if 0 < matrix.shape[1] <= _NARROW:
         result = np.zeros(matrix.shape[1], matrix.dtype)
-        for part in batches(*matrix.shape, _CACHED_CELLS):
+        for part in batches(len(matrix), matrix.shape[1], _CACHED_CELLS):
             np.maximum(result, np.abs(matrix[part].T, order="C").max(axis=1), out=result)
         return result
     return np.asarray(abs(matrix).max(axis=0, initial=0))

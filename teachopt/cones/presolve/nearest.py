@@ -56,7 +56,7 @@ def _sweep(section: Section, queue: Indices, run: Run) -> None:
         done += size
         starts = _test_against_rays(section, lifted, batch, rays, run)
         batch = section.still_undecided(batch)
-        for part in batches(len(batch), np.count_nonzero(section.alive), _PROJECTED_CELLS):
+        for part in batches(len(batch), int(np.count_nonzero(section.alive)), _PROJECTED_CELLS):
             _drop_combinations(section, _project(section, lifted, batch[part], starts, run), run)
 
 

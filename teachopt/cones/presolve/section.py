@@ -30,18 +30,22 @@ class Section:
     """
 
     def __init__(
-        self, cone: Cone, interior: Floats, alive: Mask, extreme: Mask, keep: Keep
+        self, cone: Cone, interior: Floats, alive: Mask, extreme: Mask, keep: Keep, run: Run
     ) -> None:
         self._keep = keep
         self.cone = cone
         self.interior = interior
         self.alive = alive
         self.extreme = extreme
-        sliced = cone.unit / (cone.unit @ interior)[:, None]
-        sample = sliced[:: max(1, len(cone) // _SAMPLE_ROWS)]
+        heights = (cone.unit @ interior)[:, None]
+        stride = max(1, len(cone) // _SAMPLE_ROWS)
+        sample = cone.unit[::stride] / heights[::stride]
         center = sample.mean(axis=0)
-        self._whitening = _whitening(sample - center, interior)
-        self.points = (sliced - center) @ self._whitening
+        self._whitening = _whitening(sample - center, interior, run)
+        self.points = np.empty((len(cone), cone.width - 1))
+        for part in batches(len(cone), cone.width):
+            run.check()
+            self.points[part] = (cone.unit[part] / heights[part] - center) @ self._whitening
 
     @property
     def dimension(self) -> int:
@@ -97,10 +101,15 @@ class Section:
         self.alive[rows[independent]] = False
 
 
-def _whitening(offsets: Floats, interior: Floats) -> Floats:
+def _whitening(offsets: Floats, interior: Floats, run: Run) -> Floats:
     """The map to coordinates across `interior` in which these offsets have unit covariance."""
     across = np.linalg.svd(interior[None]).Vh[1:].T
-    triangle = np.linalg.qr(offsets @ across, mode="r")
+    triangle = across[:0]
+    for part in batches(len(offsets), len(interior), _CELLS_PER_CHECK):
+        run.check()
+        stacked = np.vstack([triangle, offsets[part] @ across])
+        triangle = np.asarray(np.linalg.qr(stacked, mode="r"))
+    run.check()
     _, spreads, axes = np.linalg.svd(triangle)
     # With fewer points than axes, the last axes have no spread.
     spreads = np.append(spreads, np.zeros(len(axes) - len(spreads)))
