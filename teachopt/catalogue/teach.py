@@ -20,6 +20,8 @@ from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.linear.widths import widened_lesson
+from teachopt.problems.narrowed_instance import narrowed
 from teachopt.problems.pool import Pool, as_linear_instance
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
@@ -139,7 +141,9 @@ def teach(
     question = constraints_for(instance, run, **asked, **whole)
     if budget is not None and method in ("random", "all"):
         raise InputError(f"budget does not combine with the method {method!r}")
-    return find_lesson(instance, question, method, tolerance, on_conflict, run, users=constraints)
+    instance = narrowed(instance)
+    lesson = find_lesson(instance, question, method, tolerance, on_conflict, run, users=constraints)
+    return widened_lesson(lesson, instance)
 
 
 def _require_usable(constraints: object, method: str) -> None:

@@ -9,7 +9,8 @@ from teachopt.checks.lessons.source import Chunks, Whole
 from teachopt.core.arguments import non_negative, state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
-from teachopt.core.precision import row_precision
+from teachopt.linear.widths import narrowed_together, widened_verdict
+from teachopt.problems.narrowed_instance import feature_precision
 from teachopt.core.verdict import Verdict
 from teachopt.core.wording import by_number
 from teachopt.linear.lessons import constraints_for
@@ -30,16 +31,20 @@ def verify_lesson(
 ) -> Verdict:
     """`asked` has the keywords that the caller gave."""
     with run.stoppable(), run.stage("verify"):
-        verdict = _verdict(instance, answer, asked, run)
+        if isinstance(instance, ChunkedInstance):
+            return _verdict(instance, answer, asked, run)
+        instance, answer = narrowed_together(instance, answer)
+        verdict = widened_verdict(_verdict(instance, answer, asked, run), instance)
         has_tolerance = "tolerance" in asked or tolerance_of(answer) is not None
-        if verdict and not has_tolerance and isinstance(instance, LinearInstance):
+        if verdict and not has_tolerance:
             return _naming_any_guess(instance, verdict)
         return verdict
     raise run.unfinished("the check was complete")
 
 
 def _naming_any_guess(instance: LinearInstance, verdict: Verdict) -> Verdict:
-    guessed = row_precision(feature_rows(instance), None, instance.available).guessed
+    precision = feature_precision(instance, feature_rows(instance), None)
+    guessed = precision.numbered(precision.guessed)
     if not guessed:
         return verdict
     noun, verb = (

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.cones.cone import Cone, error_shares, in_best_storage, scaled_cone, times_columns
-from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DIFFERENCES, require_within
+from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DENSE_WEIGHT, MAX_DIFFERENCES, require_within
 from teachopt.core.matrices import Indices, Matrix, entries, take_rows
-from teachopt.core.precision import DOUBLE_TOLERANCE, Precision, row_precision
+from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
+from teachopt.problems.narrowed_instance import feature_precision
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
 
 # A short float's default tolerance is 2ε, but storing a number rounds it by at most ε/2. So an
@@ -65,8 +66,10 @@ def pair_differences(
         require_within(
             len(state) * features.shape[1], MAX_ARRAY_CELLS, "cells in difference vectors"
         )
+    elif features.shape[1] > features.nnz:
+        require_within(features.shape[1], MAX_DENSE_WEIGHT, "features, each of which needs a weight")
     first_row = state * len(instance.actions)
-    precision = row_precision(features, tolerance, instance.available)
+    precision = feature_precision(instance, features, tolerance)
     high, low = take_rows(features, first_row + action), take_rows(features, first_row + other)
     cone = _subtract(high, low, precision, is_default=tolerance is None)
     return Differences(cone, state, action, other, precision, precision.guessed)

@@ -27,6 +27,7 @@ from teachopt.core.labels import listed
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.precision import row_precision
 from teachopt.core.status import Status
+from teachopt.core.used_columns import used_columns
 from teachopt.core.wording import by_number
 from teachopt.results.extreme_rays import ExtremeRays
 from teachopt.solvers.run import Run
@@ -103,7 +104,9 @@ def extreme_rays(
     if matrix.ndim != 2:
         raise InputError(f"vectors must have shape (n, d); got shape {matrix.shape}")
     require_finite(matrix, "vectors", lambda row: f"row {row}")
-    precision = row_precision(matrix, tolerance)
+    if (columns := used_columns(matrix)) is not None:
+        matrix = columns.narrow(matrix)
+    precision = row_precision(matrix, tolerance).within(columns)
     cone = cone_of_vectors(matrix, precision)
     rows = np.flatnonzero(cone.row_scale)
 

@@ -14,6 +14,10 @@ MAX_WITNESS_CELLS = 300_000_000  # examples in all the witnesses being matched
 MAX_WITNESS_SIZE = 100_000
 MAX_DRAWN = 20  # examples in a witness drawn without replacement
 MAX_EXACT_DRAW_STATES = 2**16  # subsets of such a witness, when summed in rationals
+MAX_DENSE_WEIGHT = 2**24  # entries of a weight, where most features are zero everywhere
+# A classifier may have this many nonzero features, however few rows each of its classes has.
+MAX_CELLS_OF_RARE_CLASSES = 20_000_000
+LEAST_ROWS_PER_CLASS = 10
 MAX_CERTIFICATE_CELLS = 2_000_000
 MAX_MODEL_SIZE = 5_000_000  # edges of a matching model, or witnesses listed for a learner
 # The difference of two features must fit int64, or float64.

@@ -22,6 +22,7 @@ from teachopt.core.matrices import (
     entries,
     take_rows,
 )
+from teachopt.core.used_columns import UsedColumns
 
 DOUBLE_TOLERANCE = 64 * EPSILON
 """The default for float64.
@@ -64,11 +65,21 @@ class Precision:
         The columns of float64 that are taken for widened float32.
     blurred
         The columns of whole numbers that are too large to stay sharp beside true short floats.
+    columns
+        Where these columns stand among the user's, if some were left out.
     """
 
     errors: Floats
     guessed: tuple[int, ...] = ()
     blurred: tuple[int, ...] = ()
+    columns: UsedColumns | None = None
+
+    def within(self, columns: UsedColumns | None) -> "Precision":
+        return replace(self, columns=columns)
+
+    def numbered(self, columns: Sequence[int]) -> Sequence[int]:
+        """These columns as the user counts them."""
+        return columns if self.columns is None else self.columns.indices[list(columns)].tolist()
 
     @property
     def error(self) -> float:
@@ -83,13 +94,13 @@ class Precision:
     def describe(self) -> str:
         """What is doubtful, as a clause."""
         if self.guessed:
-            return f"the values in {_named(self.guessed)} look like float32, and were read as such"
-        short = np.flatnonzero(self.errors > DOUBLE_TOLERANCE).tolist()
-        return f"the rounding of {_named(short)} blurs the whole numbers in {_named(self.blurred)}"
+            guessed = self._named(self.guessed)
+            return f"the values in {guessed} look like float32, and were read as such"
+        short = self._named(np.flatnonzero(self.errors > DOUBLE_TOLERANCE).tolist())
+        return f"the rounding of {short} blurs the whole numbers in {self._named(self.blurred)}"
 
-
-def _named(columns: Sequence[int]) -> str:
-    return f"{'columns' if len(columns) > 1 else 'column'} {listed(columns)}"
+    def _named(self, columns: Sequence[int]) -> str:
+        return f"{'columns' if len(columns) > 1 else 'column'} {listed(self.numbered(columns))}"
 
 
 def column_precision(matrix: Matrix, tolerance: float | None) -> Precision:

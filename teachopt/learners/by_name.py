@@ -9,7 +9,8 @@ from teachopt.learners.base import Learner
 from teachopt.learners.max_margin import MaxMargin
 from teachopt.learners.nearest_neighbor import NearestNeighbor
 from teachopt.learners.task import Labelled
-from teachopt.problems.pool import Pool
+from teachopt.problems.narrowed_instance import narrowed
+from teachopt.problems.pool import Pool, narrowed_pool
 
 _BUILT_IN = (MaxMargin.text, NearestNeighbor.text)
 _CHOICES = "'max-margin', 'nearest-neighbor', or a scikit-learn classifier"
@@ -44,13 +45,13 @@ def resolved(learner: Any, seed: int) -> Any:
 def learner_on(instance: Labelled, learner: Any) -> Learner:
     """`learner` is as `resolved` returns it."""
     if isinstance(learner, str) and learner == MaxMargin.text:
-        return MaxMargin(instance)
+        return MaxMargin(narrowed_pool(instance) if isinstance(instance, Pool) else narrowed(instance))
     if not isinstance(instance, Pool):
         raise InputError(
             "a LinearInstance takes only the learner 'max-margin'; the others need a Pool(X, y)"
         )
     if isinstance(learner, str):
-        return NearestNeighbor(instance)
+        return NearestNeighbor(narrowed_pool(instance))
     from teachopt.learners.estimator import Estimator
 
     return Estimator(learner, instance)

@@ -6,7 +6,7 @@ from scipy import sparse
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 from teachopt.learners.task import Rows, Task
-from teachopt.problems.pool import Pool, numeric_rows
+from teachopt.problems.pool import Pool, narrowed_pool, numeric_rows
 
 # Tuning values: the most rows of a class among which its medoids are sought; the arithmetic of that
 # for all classes, where comparing rows costs as much as choosing so many; and its rounds.
@@ -33,7 +33,7 @@ def first_lesson(task: Task, size: int, random: np.random.Generator) -> Rows:
 def points_of(task: Task) -> Matrix | None:
     """The rows as points, if they are."""
     try:
-        return numeric_rows(task.instance) if isinstance(task.instance, Pool) else None
+        return numeric_rows(narrowed_pool(task.instance)) if isinstance(task.instance, Pool) else None
     except InputError:
         return None
 

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.core.arrays import numeric_matrix, require_finite
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import Label, as_label, in_order, is_missing
-from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.limits import LEAST_ROWS_PER_CLASS, MAX_CELLS_OF_RARE_CLASSES, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Matrix
 from teachopt.problems.feature_names import made_distinct
 
@@ -41,15 +41,30 @@ def block_features(rows: Matrix, class_count: int) -> Matrix:
         in_block = np.eye(class_count, dtype=rows.dtype)[:, :, None]
         blocks = in_block * rows[:, None, None]  # (row, action, block, feature)
         return blocks.reshape(row_count, class_count, -1)
-    cells = sparse.coo_array(rows)
-    require_within(cells.nnz * class_count, MAX_ARRAY_CELLS, "nonzero features")
-    actions = np.arange(class_count)
-    feature_rows = (cells.row[:, None].astype(np.intp) * class_count + actions).ravel()
-    feature_columns = (cells.col[:, None] + actions * width).ravel()
+    rows = sparse.csr_array(rows)
+    _require_few_classes(row_count, rows.nnz, class_count)
+    require_within(rows.nnz * class_count, MAX_ARRAY_CELLS, "nonzero features")
+    require_within(width * class_count, MAX_ARRAY_CELLS, "columns of X times classes")
+    copies = rows[np.repeat(np.arange(row_count), class_count)]
+    # Those two limits keep every index within an int32.
+    block_starts = np.tile(np.arange(class_count, dtype=np.int32) * width, row_count)
+    columns = np.repeat(block_starts, np.diff(copies.indptr))
+    columns += copies.indices
     return sparse.csr_array(
-        (np.repeat(cells.data, class_count), (feature_rows, feature_columns)),
+        (copies.data, columns, copies.indptr.astype(np.int32)),
         shape=(row_count * class_count, class_count * width),
     )
+
+
+def _require_few_classes(row_count: int, nonzeros: int, class_count: int) -> None:
+    """Every row is repeated for every class, so a class for each row takes quadratic memory."""
+    is_large = max(nonzeros, row_count) * class_count > MAX_CELLS_OF_RARE_CLASSES
+    if is_large and row_count < LEAST_ROWS_PER_CLASS * class_count:
+        raise LimitError(
+            f"{row_count:,} rows have {class_count:,} different labels, which look like "
+            "measurements or identifiers; cut them into classes. At this size the limit is one "
+            f"class for every {LEAST_ROWS_PER_CLASS} rows"
+        )
 
 
 def labels_and_classes(source: Any, X: Any, count: int) -> tuple[list[Label], list[Label]]:

@@ -28,7 +28,7 @@ def own_rows(instance: LinearInstance, states: Indices) -> NamedRows | None:
     if rest or not instance.available.all():
         return None
     first_blocks = feature_rows(instance)[::action_count][:, :width]
-    ends_in_ones = width > 1 and (dense(first_blocks[:, [width - 1]]) == 1).all()
+    ends_in_ones = width > 1 and (dense(first_blocks[:, width - 1 :]) == 1).all()
     if instance.feature_names is None:
         names, is_classifier, has_bias = None, ends_in_ones, ends_in_ones
     else:

@@ -16,6 +16,7 @@ from teachopt.core.frozen import read_only
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Indices, Matrix, append_column, entries
+from teachopt.core.used_columns import used_columns
 from teachopt.problems.classified import (
     block_features,
     checked_rows,
@@ -132,6 +133,17 @@ def sub_pool(pool: Pool, indices: Indices) -> Pool:
         _class_of=class_indices(pool)[indices],
     )
     return part
+
+
+def narrowed_pool(pool: Pool) -> Pool:
+    """Without the empty columns of a wide sparse `X`. They change no distance and no margin."""
+    columns = used_columns(pool.X)
+    if columns is None:
+        return pool
+    narrow = copy(pool)
+    rows = columns.narrow(numeric_rows(pool))
+    vars(narrow).update(X=rows, _numbers=rows, feature_names=None)
+    return narrow
 
 
 def as_linear_instance(pool: Pool) -> LinearInstance:

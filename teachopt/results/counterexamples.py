@@ -19,7 +19,8 @@ class ErringWeights:
     action
         Index of an action there that it ranks at least as high as a best one.
     weights
-        Floats, or Python integers where no floats are fine enough.
+        Floats, or Python integers where no floats are fine enough. Past 2²⁴ sparse features, a
+        dictionary from each column to its weight, without the zeros.
     """
 
     state: int

@@ -11,6 +11,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, are_same_actions, is_same_label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Indices, dense
+from teachopt.core.used_columns import UsedColumns
 from teachopt.core.wording import count_of
 from teachopt.problems.chunked_instance import ChunkedInstance, gathered_states
 from teachopt.problems.feature_names import made_distinct, name_at
@@ -129,10 +130,12 @@ def _pool_features(pool: Pool, states: Indices) -> pd.DataFrame:
 
 
 def _numbers(rows: NamedRows) -> pd.DataFrame:
-    values, columns = rows.values, np.arange(rows.values.shape[1])
-    if sparse.issparse(values) and len(columns) > _MOST_SPARSE_COLUMNS:
+    values = rows.values
+    if sparse.issparse(values) and values.shape[1] > _MOST_SPARSE_COLUMNS:
         columns = np.unique(values.indices)
-        values = values[:, columns]
+        values = UsedColumns(columns, values.shape[1]).narrow(values)
+    else:
+        columns = np.arange(values.shape[1])
     require_within(values.shape[0] * len(columns), MAX_ARRAY_CELLS, "cells in the frame")
     names = [name_at(rows.names, column) for column in columns.tolist()]
     return pd.DataFrame(dense(values), columns=_header(names))
