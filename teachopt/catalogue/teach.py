@@ -16,11 +16,11 @@ from teachopt.learners.task import task_for
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import constraints_for, find_lesson
 from teachopt.linear.select.constrained import UserConstraints
+from teachopt.linear.widths import widened_lesson
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
-from teachopt.linear.widths import widened_lesson
 from teachopt.problems.narrowed_instance import narrowed
 from teachopt.problems.pool import Pool, as_linear_instance
 from teachopt.results.lesson import Lesson

@@ -9,14 +9,14 @@ from teachopt.checks.lessons.source import Chunks, Whole
 from teachopt.core.arguments import non_negative, state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
-from teachopt.linear.widths import narrowed_together, widened_verdict
-from teachopt.problems.narrowed_instance import feature_precision
 from teachopt.core.verdict import Verdict
 from teachopt.core.wording import by_number
 from teachopt.linear.lessons import constraints_for
+from teachopt.linear.widths import narrowed_together, widened_verdict
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, feature_rows
+from teachopt.problems.narrowed_instance import feature_precision
 from teachopt.results.lesson import Lesson, tolerance_of
 from teachopt.solvers.run import Run
 

@@ -1,5 +1,6 @@
 """Vectors that generate a cone, in units where their errors compare."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -11,8 +12,8 @@ from teachopt.core.matrices import (
     EPSILON,
     Floats,
     Indices,
-    Mask,
     Matrix,
+    batches,
     column_max,
     dense,
     divide_columns,
@@ -21,6 +22,7 @@ from teachopt.core.matrices import (
     row_max,
     take_columns,
     take_rows,
+    times_columns,
 )
 from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
 
@@ -133,7 +135,7 @@ def cone_of_vectors(vectors: Matrix, precision: Precision) -> Cone:
     raw = vectors.astype(np.float64, copy=False)
     if precision.error <= DOUBLE_TOLERANCE or (precision.errors == precision.error).all():
         return scaled_cone(raw, precision)
-    return scaled_cone(raw, precision, times_columns(abs(raw), error_shares(precision)))
+    return scaled_cone(raw, precision, [times_columns(abs(raw), error_shares(precision))])
 
 
 def error_shares(precision: Precision) -> Floats:
@@ -142,25 +144,22 @@ def error_shares(precision: Precision) -> Floats:
     return np.maximum(precision.errors, least) / precision.error
 
 
-def times_columns(matrix: Matrix, factors: Floats | Mask) -> Matrix:
-    """Multiply each column by its factor. A sparse matrix stays sparse."""
-    product = matrix * factors
-    return sparse.csr_array(product) if sparse.issparse(product) else product
-
-
 def scaled_cone(
-    raw: Matrix, precision: Precision | None = None, magnitude: Matrix | None = None
+    raw: Matrix, precision: Precision | None = None, magnitude: Sequence[Matrix] = ()
 ) -> Cone:
     """Scale `raw`, each of whose entries may be off by `precision.error` times its `magnitude`.
 
     A row's noise is the largest of those allowances, scaled as its entry is. Without `magnitude`
     an entry stands for its own, and the noise is that error. Without `precision`, `raw` is exact.
+    `magnitude` comes in batches of rows.
     """
     error = precision.error if precision else 0.0
     column_scale, row_scale, unit, least_entry = _choose_scaling(raw, error)
     noise = np.full(len(row_scale), error)
-    if magnitude is not None:
-        largest = row_max(divide_columns(magnitude, column_scale))
+    if magnitude:
+        largest = np.concatenate(
+            [row_max(divide_columns(part, column_scale)) for part in magnitude]
+        )
         noise *= largest / np.where(row_scale > 0, row_scale, 1)
     if precision and least_entry <= error:
         # What is left of a zero, such as sin(π), by the error of its own column.
@@ -194,15 +193,22 @@ def _scale(raw: Matrix, column_sizes: Floats | NDArray[np.int64]) -> _Scaling:
     column_scale = np.where(column_sizes > 0, column_sizes, 1).astype(np.float64)
     unit = divide_columns(raw, column_scale)
     row_scale = row_max(unit)
-    unit = divide_rows(unit, row_scale)
+    divisors = np.where(row_scale > 0, row_scale, 1)
+    # In place, since these are the largest arrays of a run.
+    if sparse.issparse(unit):
+        for part in batches(len(divisors), unit.nnz // max(len(divisors), 1)):
+            starts = unit.indptr[part.start : part.stop + 1]
+            unit.data[starts[0] : starts[-1]] /= np.repeat(divisors[part], np.diff(starts))
+    else:
+        unit /= divisors[:, None]
     return _Scaling(column_scale, row_scale, unit, _least_nonzero_entry(unit))
 
 
 def _least_nonzero_entry(unit: Matrix) -> float:
-    sizes = abs(entries(unit))
-    least = sizes.min(initial=1.0)
-    if least == 0:
-        least = sizes[sizes > 0].min(initial=1.0)
+    values, least = entries(unit).ravel(order="K"), 1.0
+    for part in batches(len(values), 1):
+        sizes = abs(values[part])
+        least = min(least, sizes.min() or sizes[sizes > 0].min(initial=1.0))
     return float(least)
 
 

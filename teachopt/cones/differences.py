@@ -1,22 +1,24 @@
 """The difference vectors of an instance, and how far each may be from its true value."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, error_shares, in_best_storage, scaled_cone, times_columns
+from teachopt.cones.cone import Cone, error_shares, in_best_storage, scaled_cone
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DENSE_WEIGHT, MAX_DIFFERENCES, require_within
-from teachopt.core.matrices import Indices, Matrix, entries, take_rows
+from teachopt.core.matrices import Indices, Matrix, batches, entries, take_rows, times_columns
 from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
-from teachopt.problems.narrowed_instance import feature_precision
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
+from teachopt.problems.narrowed_instance import feature_precision
 
 # A short float's default tolerance is 2ε, but storing a number rounds it by at most ε/2. So an
 # offset that two features share is charged (ε/2) / 2ε of the tolerance, and their difference all
 # of it.
 _OFFSET_SHARE = 0.25
+# A tuning value.
+_BATCH_ENTRIES = 2**18
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,15 @@ class Differences:
 
 
 def differences(
-    instance: LinearInstance, tolerance: float | None, dropped: Sequence[int] = ()
+    instance: LinearInstance,
+    tolerance: float | None,
+    dropped: Sequence[int] = (),
+    check: Callable[[], None] = lambda: None,
 ) -> Differences:
-    """Each best action against each worse one, in every state but the `dropped`."""
+    """Each best action against each worse one, in every state but the `dropped`.
+
+    `check` is called between batches, and may raise to stop the work.
+    """
     best = best_actions(instance)
     worse = instance.available & ~best
     worse[list(dropped)] = False
@@ -50,7 +58,7 @@ def differences(
     require_within(count, MAX_DIFFERENCES, "difference vectors")
     states, actions = np.nonzero(best)
     pair, other = np.nonzero(worse[states])
-    return pair_differences(instance, states[pair], actions[pair], other, tolerance)
+    return pair_differences(instance, states[pair], actions[pair], other, tolerance, check)
 
 
 def pair_differences(
@@ -59,6 +67,7 @@ def pair_differences(
     action: Indices,
     other: Indices,
     tolerance: float | None,
+    check: Callable[[], None] = lambda: None,
 ) -> Differences:
     """φ(state, action) − φ(state, other), for each of these triples."""
     features = in_best_storage(feature_rows(instance))
@@ -67,38 +76,77 @@ def pair_differences(
             len(state) * features.shape[1], MAX_ARRAY_CELLS, "cells in difference vectors"
         )
     elif features.shape[1] > features.nnz:
-        require_within(features.shape[1], MAX_DENSE_WEIGHT, "features, each of which needs a weight")
+        require_within(
+            features.shape[1], MAX_DENSE_WEIGHT, "features, each of which needs a weight"
+        )
     first_row = state * len(instance.actions)
     precision = feature_precision(instance, features, tolerance)
-    high, low = take_rows(features, first_row + action), take_rows(features, first_row + other)
-    cone = _subtract(high, low, precision, is_default=tolerance is None)
+    pairs = _Pairs(features, first_row + action, first_row + other, check)
+    cone = _subtract(pairs, precision, is_default=tolerance is None)
     return Differences(cone, state, action, other, precision, precision.guessed)
 
 
-def _subtract(high: Matrix, low: Matrix, precision: Precision, *, is_default: bool) -> Cone:
+@dataclass(frozen=True)
+class _Pairs:
+    """Rows of `features` to subtract."""
+
+    features: Matrix
+    high: Indices
+    low: Indices
+    check: Callable[[], None]
+
+    def sides(self, dtype: type) -> Iterator[tuple[Matrix, Matrix]]:
+        """Sparse rows come in batches, since each step on them makes a copy."""
+        features, count = self.features, len(self.high)
+        parts = [slice(count)]
+        if sparse.issparse(features) and count:
+            parts = list(batches(count, features.nnz // features.shape[0], _BATCH_ENTRIES))
+        for part in parts:
+            self.check()
+            high, low = take_rows(features, self.high[part]), take_rows(features, self.low[part])
+            yield high.astype(dtype, copy=False), low.astype(dtype, copy=False)
+
+
+def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> Cone:
     """The cone of high − low, where an entry may be off by its error times |high| + |low|.
 
     An offset costs nothing in whole numbers, and by default costs less in short floats.
     """
     whole = precision.errors == 0
-    dtype = np.int64 if whole.all() or high.dtype.kind != "f" else np.float64
-    high, low = high.astype(dtype, copy=False), low.astype(dtype, copy=False)
-    raw = high - low
     if whole.all():
-        return scaled_cone(raw)
-    if whole.any() and not entries(times_columns(raw, ~whole)).any():
-        # No fraction differs. Subtract again in integers, since floats round past 2⁵³.
-        high, low = (times_columns(side, whole).astype(np.int64) for side in (high, low))
-        return scaled_cone(high - low)
-
-    magnitude = abs(high).astype(np.float64, copy=False) + abs(low)
+        return scaled_cone(_stacked([high - low for high, low in pairs.sides(np.int64)]))
+    dtype = np.float64 if pairs.features.dtype.kind == "f" else np.int64
     short = (precision.errors > DOUBLE_TOLERANCE) & is_default
-    if whole.any() or short.any():
-        # The offset is magnitude − |raw|.
+    if is_discounted := whole.any() or short.any():
         charged = np.select([whole, short], [0, _OFFSET_SHARE], 1)
         shares = error_shares(precision)
-        magnitude = times_columns(magnitude, shares * charged)
-        magnitude += times_columns(abs(raw), shares * (1 - charged))
-    significant = abs(raw) > precision.error * magnitude
-    # Unlike `np.where`, a product keeps a matrix sparse.
-    return scaled_cone((raw * significant).astype(np.float64), precision, magnitude * significant)
+        of_magnitude, of_difference = shares * charged, shares * (1 - charged)
+
+    raws, magnitudes, fraction_differs = [], [], not whole.any()
+    for high, low in pairs.sides(dtype):
+        raw = high - low
+        fraction_differs = fraction_differs or entries(times_columns(raw, ~whole)).any()
+        size, magnitude = abs(raw), abs(high).astype(np.float64, copy=False) + abs(low)
+        if is_discounted:
+            # The offset is magnitude − |raw|.
+            magnitude = times_columns(magnitude, of_magnitude) + times_columns(size, of_difference)
+        significant = size > precision.error * magnitude
+        # Unlike `np.where`, a product keeps a matrix sparse.
+        raws.append((raw * significant).astype(np.float64, copy=False))
+        magnitudes.append(magnitude * significant)
+    if fraction_differs:
+        return scaled_cone(_stacked(raws), precision, magnitudes)
+
+    # Subtract again in integers, since floats round past 2⁵³.
+    exact = [
+        times_columns(high, whole).astype(np.int64) - times_columns(low, whole).astype(np.int64)
+        for high, low in pairs.sides(dtype)
+    ]
+    return scaled_cone(_stacked(exact))
+
+
+def _stacked(parts: list[Matrix]) -> Matrix:
+    """One matrix of these. The list is emptied, to free them."""
+    whole = parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
+    parts.clear()
+    return whole

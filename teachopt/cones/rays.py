@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from teachopt.cones.presolve.hull import decide_by_hull
 from teachopt.cones.presolve.nearest import decide_by_nearest_points
 from teachopt.cones.presolve.rank import without_dependent_columns
 from teachopt.cones.presolve.section import Section
+from teachopt.cones.presolve.wide import prove_sparse_rays
 from teachopt.cones.proofs import Inside
 from teachopt.cones.readings import is_realizable, precision_note, rays_differ, with_note
 from teachopt.cones.realizability import interior_or_conflict
@@ -136,9 +138,15 @@ def extreme_rays(
 
 
 def find_rays(
-    cone: Cone, conflict: Callable[[Indices], NotRealizableError], run: Run
+    cone: Cone,
+    conflict: Callable[[Indices], NotRealizableError],
+    run: Run,
+    owner: Indices | None = None,
 ) -> Directions | None:
-    """Decide the directions of nonzero rows. None if stopped before realizability was settled."""
+    """Decide the directions of nonzero rows. None if stopped before realizability was settled.
+
+    `owner` has each row's state, and bears only on the order of the work.
+    """
     directions = None
     with run.stoppable():
         run.check()
@@ -162,7 +170,7 @@ def find_rays(
             if count <= 1:
                 directions.extreme[:] = True
             else:
-                _decide(directions, run)
+                _decide(directions, leaders if owner is None else owner[leaders], run)
     return directions
 
 
@@ -171,7 +179,7 @@ def _restricted(cone: Cone, rows: Indices) -> Cone:
     return cone if len(rows) == len(cone) else cone.rows(rows)
 
 
-def _decide(directions: Directions, run: Run) -> None:
+def _decide(directions: Directions, owner: Indices, run: Run) -> None:
     """Update `alive` and `extreme` by presolve, and ask the model about what that leaves."""
     cone, interior = directions.cone, directions.interior
     alive, extreme = directions.alive, directions.extreme
@@ -181,7 +189,9 @@ def _decide(directions: Directions, run: Run) -> None:
         extreme[:] = alone_in_sign(cone, interior)
         if extreme.all():
             return
-    if run.presolve and not _stays_sparse(cone):
+    if run.presolve and _stays_sparse(cone):
+        prove_sparse_rays(cone, interior, extreme, owner, partial(keeper, columns), run)
+    elif run.presolve:
         run.check()
         cone, interior, columns = without_dependent_columns(cone.densified(), interior)
         if cone.width > 1 and is_interior(cone, interior):

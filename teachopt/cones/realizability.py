@@ -7,6 +7,7 @@ from teachopt.cones.cone import Cone
 from teachopt.cones.interior import find_interior
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.presolve.projection import widest_weight
+from teachopt.cones.presolve.sparse_fits import weight_by_descent
 from teachopt.cones.proofs import Inside
 from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.solvers.run import Run
@@ -50,7 +51,8 @@ def _guess(cone: Cone, run: Run) -> Floats | Inside | None:
     """A checked answer found without a solver, or None."""
     is_small = cone.width <= _WIDEST_DENSE and len(cone) * cone.width <= _MOST_DENSE_CELLS
     if sparse.issparse(cone.unit) and not is_small:
-        return None
+        weight = weight_by_descent(cone.unit, run)
+        return weight if is_interior(cone, weight) else None
     return _guess_by_projection(cone, run)
 
 

@@ -13,7 +13,7 @@ from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 # Most rays get no price, so more weights are kept than a certificate may hold.
 _MOST_KEPT_CELLS = 10 * MAX_CERTIFICATE_CELLS
 
-Keep = Callable[[Indices, Floats], None]
+Keep = Callable[[Indices, Matrix], None]
 """Takes some rays, and for each an outward direction: one in which no other row goes as far."""
 
 
@@ -22,7 +22,7 @@ class _Batch:
     """Outward directions over the `used` columns, where `interior` gives heights."""
 
     rays: Indices
-    outward: Floats
+    outward: Matrix
     used: Indices
     interior: Floats
 
@@ -35,7 +35,7 @@ class Separators:
     def keeper(self, used: Indices, interior: Floats) -> Keep:
         """For outward directions over these columns of the cone."""
 
-        def keep(rays: Indices, outward: Floats) -> None:
+        def keep(rays: Indices, outward: Matrix) -> None:
             self._cells += outward.size
             if self._cells <= _MOST_KEPT_CELLS:
                 self._batches.append(_Batch(rays, outward, used, interior))
@@ -61,7 +61,8 @@ class Separators:
                 places = place[batch.rays[wanted]]
                 vectors = dense(take_rows(own, places))[:, batch.used]
                 weights = np.zeros((len(places), cone.width))
-                weights[:, batch.used] = _touching(batch.outward[wanted], vectors, batch.interior)
+                outward = dense(take_rows(batch.outward, np.flatnonzero(wanted)))
+                weights[:, batch.used] = _touching(outward, vectors, batch.interior)
                 tangents[places] = weights
         return tangents
 

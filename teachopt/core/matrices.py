@@ -73,7 +73,9 @@ def reduce_rows(operation: np.ufunc, matrix: Matrix) -> NDArray[Any]:
 def row_max(matrix: Matrix) -> NDArray[Any]:
     """The largest magnitude in each row."""
     if sparse.issparse(matrix):
-        return reduce_rows(np.maximum, abs(matrix))
+        # `abs` would copy the matrix.
+        highest, lowest = reduce_rows(np.maximum, matrix), reduce_rows(np.minimum, matrix)
+        return np.asarray(np.maximum(highest, abs(lowest)))
     result = np.empty(len(matrix), matrix.dtype)
     for part in batches(len(matrix), matrix.shape[1], _CACHED_CELLS):
         result[part] = reduce_rows(np.maximum, abs(matrix[part]))
@@ -83,7 +85,10 @@ def row_max(matrix: Matrix) -> NDArray[Any]:
 def column_max(matrix: Matrix) -> NDArray[Any]:
     """The largest magnitude in each column."""
     if sparse.issparse(matrix):
-        return row_max(matrix.T.tocsr())
+        sizes = np.zeros(matrix.shape[1], matrix.dtype)
+        for part in batches(matrix.nnz, 1):
+            np.maximum.at(sizes, matrix.indices[part], abs(matrix.data[part]))
+        return sizes
     if 0 < matrix.shape[1] <= _NARROW:
         result = np.zeros(matrix.shape[1], matrix.dtype)
         for part in batches(len(matrix), matrix.shape[1], _CACHED_CELLS):
@@ -103,8 +108,18 @@ def divide_rows(matrix: Matrix, divisors: NDArray[Any], operation: np.ufunc = np
 
 def divide_columns(matrix: Matrix, divisors: Floats) -> Matrix:
     if sparse.issparse(matrix):
-        return _with_entries(matrix, matrix.data / divisors[matrix.indices])
+        values = np.empty(matrix.nnz)
+        for part in batches(matrix.nnz, 1):
+            values[part] = matrix.data[part] / divisors.take(matrix.indices[part])
+        return _with_entries(matrix, values)
     return matrix / divisors
+
+
+def times_columns(matrix: Matrix, factors: Floats | Mask) -> Matrix:
+    """Multiply each column by its factor."""
+    if sparse.issparse(matrix):
+        return _with_entries(matrix, matrix.data * factors.take(matrix.indices))
+    return matrix * factors
 
 
 def append_column(matrix: Matrix, value: int | Mask | Floats) -> Matrix:

@@ -45,7 +45,9 @@ def resolved(learner: Any, seed: int) -> Any:
 def learner_on(instance: Labelled, learner: Any) -> Learner:
     """`learner` is as `resolved` returns it."""
     if isinstance(learner, str) and learner == MaxMargin.text:
-        return MaxMargin(narrowed_pool(instance) if isinstance(instance, Pool) else narrowed(instance))
+        return MaxMargin(
+            narrowed_pool(instance) if isinstance(instance, Pool) else narrowed(instance)
+        )
     if not isinstance(instance, Pool):
         raise InputError(
             "a LinearInstance takes only the learner 'max-margin'; the others need a Pool(X, y)"

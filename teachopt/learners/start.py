@@ -33,7 +33,9 @@ def first_lesson(task: Task, size: int, random: np.random.Generator) -> Rows:
 def points_of(task: Task) -> Matrix | None:
     """The rows as points, if they are."""
     try:
-        return numeric_rows(narrowed_pool(task.instance)) if isinstance(task.instance, Pool) else None
+        return (
+            numeric_rows(narrowed_pool(task.instance)) if isinstance(task.instance, Pool) else None
+        )
     except InputError:
         return None
 

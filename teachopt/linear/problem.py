@@ -71,11 +71,12 @@ def problem_and_note(
     with run.stoppable():
         run.check()
         with run.stage("differences"):
-            found = differences(instance, tolerance, dropped)
+            found = differences(instance, tolerance, dropped, run.check)
         precision = inherited or found.precision
         try:
             require_distinguishable(instance, found)
-            directions = find_rays(found.cone, partial(_conflict_error, instance, found, run), run)
+            conflict = partial(_conflict_error, instance, found, run)
+            directions = find_rays(found.cone, conflict, run, found.state)
         except NotRealizableError as error:
             raise with_note(error, precision_note(precision, fits_as_given, run)) from None
         if directions is not None:

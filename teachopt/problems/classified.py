@@ -8,7 +8,12 @@ from scipy import sparse
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import Label, as_label, in_order, is_missing
-from teachopt.core.limits import LEAST_ROWS_PER_CLASS, MAX_CELLS_OF_RARE_CLASSES, MAX_ARRAY_CELLS, require_within
+from teachopt.core.limits import (
+    LEAST_ROWS_PER_CLASS,
+    MAX_ARRAY_CELLS,
+    MAX_CELLS_OF_RARE_CLASSES,
+    require_within,
+)
 from teachopt.core.matrices import Matrix
 from teachopt.problems.feature_names import made_distinct
 
