@@ -125,15 +125,14 @@ def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> Cone:
     raws, magnitudes, fraction_differs = [], [], not whole.any()
     for high, low in pairs.sides(dtype):
         raw = high - low
-        fraction_differs = fraction_differs or entries(times_columns(raw, ~whole)).any()
+        fraction_differs = fraction_differs or bool(entries(times_columns(raw, ~whole)).any())
         size, magnitude = abs(raw), abs(high).astype(np.float64, copy=False) + abs(low)
         if is_discounted:
             # The offset is magnitude − |raw|.
             magnitude = times_columns(magnitude, of_magnitude) + times_columns(size, of_difference)
         significant = size > precision.error * magnitude
-        # Unlike `np.where`, a product keeps a matrix sparse.
-        raws.append((raw * significant).astype(np.float64, copy=False))
-        magnitudes.append(magnitude * significant)
+        raws.append(_where(significant, raw))
+        magnitudes.append(_where(significant, magnitude))
     if fraction_differs:
         return scaled_cone(_stacked(raws), precision, magnitudes)
 
@@ -143,6 +142,12 @@ def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> Cone:
         for high, low in pairs.sides(dtype)
     ]
     return scaled_cone(_stacked(exact))
+
+
+def _where(mask: Matrix, values: Matrix) -> Matrix:
+    """Floats, with zeros elsewhere. Unlike `np.where`, a product keeps a matrix sparse."""
+    # A sparse product holds on to twice its room, until it is copied.
+    return (values * mask).astype(np.float64, copy=sparse.issparse(values))
 
 
 def _stacked(parts: list[Matrix]) -> Matrix:

@@ -18,6 +18,8 @@ _BLOCK_CELLS = 2**21
 _MOST_DESCENT_STEPS = 1_000
 # The descent aims at a product of 1 with every row, and is content with this.
 _ENOUGH_MARGIN = 0.5
+# Where the squared slope is this small a share of the loss, the rows probably conflict.
+_LEVEL = 1e-6
 _MOST_LINE_STEPS = 10
 _MOST_NEWTON_STEPS = 10
 # A Newton step stops this share of the way to the nearest face.
@@ -39,14 +41,16 @@ def weight_by_descent(rows: Matrix, run: Run) -> Floats:
     shortfalls, last_size = np.ones(rows.shape[0]), np.inf
     for _ in range(_MOST_DESCENT_STEPS):
         run.check()
-        downhill = np.maximum(shortfalls, 0) @ rows
+        lacking = np.maximum(shortfalls, 0)
+        downhill = lacking @ rows
         scaled = downhill / squares
         # Polak and Ribière's rule.
         direction = scaled + max(scaled @ (downhill - last_gradient) / last_size, 0) * direction
         last_gradient, last_size = downhill, scaled @ downhill
-        gains = rows @ direction
-        if last_size == 0 or (step := _best_step(shortfalls, gains)) == 0:
+        if last_size <= _LEVEL * (lacking @ lacking):
             break
+        gains = rows @ direction
+        step = _best_step(shortfalls, gains)
         weight += step * direction
         shortfalls -= step * gains
         if shortfalls.max() <= 1 - _ENOUGH_MARGIN:
@@ -114,8 +118,9 @@ class LeastSquares:
         """How much of a row's own score its fit keeps: all, if no other rows span it."""
         if not self._is_tall:
             return np.asarray(1 - self._ridge * self._inverse.diagonal())
-        leverages = np.zeros(self._rows.shape[0])
-        for part in batches(*self._rows.shape, cells=_BLOCK_CELLS):
+        count, width = self._rows.shape
+        leverages = np.zeros(count)
+        for part in batches(count, width, cells=_BLOCK_CELLS):
             run.check()
             block = self._rows[part]
             leverages[part] = block.multiply(block @ self._inverse).sum(axis=1)

@@ -107,7 +107,7 @@ class Slice:
 
 
 def _own_and_best_other(scores: Floats, rows: Indices) -> tuple[Floats, Floats, Indices]:
-    """In each row's line of scores, which is used up: its own, the best other, and whose that is."""
+    """In each row's line of scores, which it spoils: its own, the best other, and whose it is."""
     lines = np.arange(len(rows))
     own = scores[lines, rows]
     scores[lines, rows] = -np.inf
