@@ -12,7 +12,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.linear_model import LogisticRegression
 
 import teachopt as to
-from teachopt.learners import nearest_neighbor
+from teachopt.learners import least_distance, nearest_neighbor
 from teachopt.learners.least_distance import shortest_weight
 from tests import learner_oracle as oracle
 
@@ -219,9 +219,9 @@ def test_an_offset_never_makes_a_goal_infeasible(form, offset):
     assert lesson.agreement == 1 or "standardizing" in str(caught[0].message)
 
 
-def test_a_fit_that_is_too_large_proves_nothing():
-    pool = to.Pool(np.random.default_rng(0).normal(size=(80, 30)), range(80))
+def test_a_fit_that_is_too_large_proves_nothing(monkeypatch):
+    monkeypatch.setattr(least_distance, "_MOST_STEPS", 1e5)
+    pool = to.Pool(np.random.default_rng(0).normal(size=(12, 6)), range(12))
     with pytest.warns(UserWarning, match="one fit has"):
-        assert (
-            to.teach(pool, learner="max-margin", budget=80, targets=range(70)).status == "feasible"
-        )
+        lesson = to.teach(pool, learner="max-margin", budget=12, targets=range(10))
+    assert lesson.status == "feasible"

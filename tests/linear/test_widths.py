@@ -71,7 +71,7 @@ def test_false_rays_are_not_narrowed_into_true_ones():
     stray = sparse.csr_array(([1], ([0], [77])), shape=(2, 5000))
     forged = with_rays(lesson, stored_rays(lesson) + stray)
     assert "ray 0 is not a difference" in to.verify(hashed(5000), forged).reason
-    assert "5000 features, not 6000" in to.verify(hashed(6000), lesson).reason.replace(",", "")
+    assert "5000 features, not 6000" in to.verify(hashed(6000), lesson).reason
 
 
 def test_a_note_on_precision_names_the_users_column():
