@@ -45,6 +45,30 @@ def test_the_bounds_shown_are_true(hurried_clock, capsys, call, name, value):
     assert (out, "\x1b" in err, "\n" in err, err[-1]) == ("", False, False, "\r")
 
 
+def test_targets_and_budgets_show_their_bounds(hurried_clock, capsys):
+    tower = to.families.polygon_tower(8)
+    lesson = to.teach(tower, targets=range(len(tower.states)), progress=True)
+    bounds = shown_bounds(capsys.readouterr().err, "lesson")
+    # The states of 5, 6, 7 and 8 actions divide no other.
+    assert lesson.size == 4
+    assert bounds
+    assert all(lower <= 4 <= upper for lower, upper in bounds)
+
+    to.teach(tower, budget=1, progress=True)
+    bounds = shown_bounds(capsys.readouterr().err, "determined")
+    # The state of 8 actions determines those of 2 and 4 as well, and that of 6 those of 2 and 3.
+    assert bounds
+    assert all(lower <= upper and upper >= 3 for lower, upper in bounds)
+
+
+def test_a_given_learner_shows_its_bound(hurried_clock, capsys):
+    coins = to.WSCLearner([[8, 2], [5, 5], [4, 6], [2, 8]], replacement=True)
+    to.teach_learner(coins, progress=True)
+    bounds = re.findall(r"value at least (\d+)", capsys.readouterr().err)
+    assert bounds
+    assert max(map(int, bounds)) <= len("HTT")
+
+
 def test_a_solver_that_ignores_its_limit_is_left_behind(monkeypatch):
     """It has reported its answer, and then hangs until the call has returned."""
     solved, returned, run = threading.Event(), threading.Event(), highspy.Highs.run

@@ -192,7 +192,7 @@ def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
     run = menu.run
     search = BudgetSearch(menu, budget)
     exact = method == "exact"
-    with run.stoppable():
+    with run.stoppable(), run.watching("determined", lambda: (search.score, search.bound)):
         full_lesson = _full_lesson(menu, budget).tolist()
         scoring_seconds = search.start_from(full_lesson)
         # Ordering the choice scores it about once for each item, and so does its curve.

@@ -68,7 +68,11 @@ class TargetSearch:
         prices = np.zeros(0)
         hitting_set = np.zeros(0, np.intp)
         priced_rows = 0
-        with run.stoppable():
+
+        def cost_bounds() -> tuple[float, float]:
+            return bound, self.problem().cost(best)
+
+        with run.stoppable(), run.watching("lesson", cost_bounds):
             while not self.problem().closes(best, bound):
                 best = min(best, self.completed(hitting_set), key=self.problem().cost)
                 problem = self.problem()

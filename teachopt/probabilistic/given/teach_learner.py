@@ -69,6 +69,7 @@ def teach_learner(
         require_within(whole_number(max_size, "max_size"), MAX_WITNESS_SIZE, "max_size")
     question = Question(learner.support, learner.examples, bool(empty_witness), run)
     search = _Search(question)
+    run.watch("value", search.value_bounds)
     with run.stoppable(), run.stage("witnesses"):
         if isinstance(learner, WSCLearner):
             search.by_sampling(numbered(learner), max_size)
@@ -107,6 +108,10 @@ class _Search:
 
     def waiting(self) -> list[int]:
         return [c for c in range(len(self.least)) if c not in self.found and c not in self.never]
+
+    def value_bounds(self) -> tuple[float, float]:
+        all_are_taught = len(self.found) == len(self.least)
+        return max(self.least), max(map(len, self.found.values())) if all_are_taught else math.inf
 
     def by_listing(self, distribution: NumberedDistribution, max_size: int | None) -> None:
         """Try every witness, smallest first."""
