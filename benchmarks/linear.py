@@ -70,6 +70,21 @@ def growth() -> Row:
     return Row("rays and lesson of a million states", large, "a tenth of them", small, note)
 
 
+def normal_growth() -> Row:
+    """Ten times the states, of which no two share a direction."""
+
+    def measured(states: int) -> Timing:
+        random = np.random.default_rng(0)
+        features = random.standard_normal((states, 5, 4))
+        policy = (features @ random.standard_normal(4)).argmax(axis=1)
+        instance = to.LinearInstance(features, policy)
+        return timed(lambda: len(to.teach(instance).rays))
+
+    small, large = measured(25_000), measured(250_000)
+    note = f"time grows {large.seconds / small.seconds:.1f} times"
+    return Row("rays and lesson of 250,000 normal states", large, "a tenth of them", small, note)
+
+
 def in_chunks(*flags: str) -> Row:
     code = (
         "import contextlib, io, json; from teachopt.cli import main\n"
@@ -93,6 +108,7 @@ def two_workers() -> Row:
 CASES = {
     "chunks": two_workers,
     "growth": growth,
+    "growth-normal": normal_growth,
     "tie-tower": partial(against_plain_tie, "tower:44", lambda: to.families.polygon_tower(44)),
     "tie-swissmetro": partial(
         against_plain_tie,

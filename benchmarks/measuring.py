@@ -62,7 +62,7 @@ def compared(work: str, ours: Timing, peer: str, theirs: Timing, note: str = "")
     return Row(work, ours, peer, theirs, note, is_contest=True)
 
 
-def in_own_process(work: str, code: str) -> Row:
+def with_peak_bytes(code: str) -> tuple[Timing, int]:
     """Time and peak memory of a fresh Python, imports included. `code` prints the answer."""
     peak = "print([line for line in open('/proc/self/status') if 'VmHWM' in line][0].split()[1])"
     if sys.platform != "linux":
@@ -72,8 +72,12 @@ def in_own_process(work: str, code: str) -> Row:
         [sys.executable, "-c", f"import teachopt as to\n{code}\n{peak}"], text=True
     )
     answer, kilobytes = output.splitlines()
-    timing = Timing(time.perf_counter() - started, answer)
-    return Row(work, timing, note=f"peak {int(kilobytes) * 1024 / 1e6:.0f} MB")
+    return Timing(time.perf_counter() - started, answer), int(kilobytes) * 1024
+
+
+def in_own_process(work: str, code: str) -> Row:
+    timing, peak = with_peak_bytes(code)
+    return Row(work, timing, note=f"peak {peak / 1e6:.0f} MB")
 
 
 def outside_data(name: str) -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+import numpy as np
 from covers import published
 from measuring import outside_data
 from rays import cloud
@@ -31,6 +32,9 @@ def job_of(work: str) -> Job:
     if task == "cloud":
         vectors, _ = cloud(int(source))
         return lambda: len(to.extreme_rays(vectors))
+    if task == "texts":
+        texts = _texts(int(source))
+        return lambda: _summary(to.teach(texts))
     if task == "cover":
         subsets, costs = published(source)
         cover = to.families.from_set_cover(subsets)
@@ -59,6 +63,12 @@ def job_of(work: str) -> Job:
     return lambda: to.dimension(instance, task, **options).value
 
 
+def _texts(rows: int, words: int = 5000) -> to.LinearInstance:
+    random = np.random.default_rng(0)
+    X = sparse.random_array((rows, words), density=30 / words, rng=random, format="csr")
+    return to.adapters.from_classifier((X @ random.standard_normal((words, 2))).argmax(axis=1), X)
+
+
 def _one_hot(world: Any) -> Any:
     return sparse.eye_array(world.observation_space.n * world.action_space.n, format="csr")
 
@@ -75,6 +85,7 @@ def _summary(lesson: to.Lesson) -> str:
 
 TRIALS = {
     "Least-squares weight": "realizable_part unrealizable/cliff_local.npz",
+    "Sparse weight by descent": "texts 2000",
     "Realizability LP on a sample of rows": "teach maze-global:10",
     "Lone signs": "teach linear/taxi_cell_x_target.npz",
     "Dependent columns": "teach linear/iris_logreg.npz",
@@ -83,6 +94,7 @@ TRIALS = {
     "Polygon check": "teach tower:300",
     "Douglas-Rachford steps": "teach linear/digits_pca5_logreg.npz",
     "Projection": "teach linear/digits200_pca5_logreg.npz",
+    "Wide sparse rays": "texts 2000",
     "Ray LP grown from the known rays": "teach linear/digits200_pca5_logreg.npz",
     "Forced columns": "teach maze-global:10",
     "Greedy prices": "teach maze-global:4",
@@ -90,6 +102,8 @@ TRIALS = {
     "Cover LP on a few columns": "cover scp41",
     "Implication by projection": "teach linear/iris_logreg.npz budget=20",
     "Implication's shared supports": "teach linear/swissmetro_clogit_allavail.npz targets=2000",
+    "Mending a hitting set": "teach linear/swissmetro_clogit_allavail.npz targets=5",
+    "Counting bound, budget": "teach linear/taxi_cell_x_target.npz budget=10",
     "Swaps under a budget": "teach linear/taxi_path_actionbias.npz budget=5",
     "Policy iteration": "from_gymnasium Taxi-v4",
     "First of the tied actions": "from_gymnasium Taxi-v4 ties=realizable",

@@ -58,6 +58,9 @@ def first_inseparable(view: Any, rivals: int) -> Finding:
 NOTHING = giving(None)
 SWITCHES: dict[str, Patches] = {
     "Least-squares weight": {"cones.realizability._guess_by_projection": NOTHING},
+    "Sparse weight by descent": {
+        "cones.realizability.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
+    },
     "Realizability LP on a sample of rows": {"cones.interior._LEAST_BATCH": _ALL},
     "Lone signs": {"cones.rays.alone_in_sign": lambda cone, _: np.zeros(len(cone), bool)},
     "Dependent columns": {
@@ -68,6 +71,7 @@ SWITCHES: dict[str, Patches] = {
     "Polygon check": {"cones.presolve.hull.convex_polygon": giving(False)},
     "Douglas-Rachford steps": {"cones.presolve.nearest._test_against_rays": giving({})},
     "Projection": {"cones.presolve.nearest._project": giving({})},
+    "Wide sparse rays": {"cones.rays.prove_sparse_rays": NOTHING},
     "Ray LP grown from the known rays": {"cones.rays.Membership": with_every_row},
     "Forced columns": {"covering.solve.reduced": lambda problem, _: reduction.unreduced(problem)},
     "Greedy prices": {
@@ -77,6 +81,8 @@ SWITCHES: dict[str, Patches] = {
     "Cover LP on a few columns": unpresolved("covering.prices._first_columns"),
     "Implication by projection": {"linear.select.implication.Implication._by_projection": NOTHING},
     "Implication's shared supports": {"linear.select.implication.Implication._held_by": giving(0)},
+    "Mending a hitting set": {"linear.select.targets.mended": NOTHING},
+    "Counting bound, budget": {"linear.select.scoring.Scores.counted_bound": giving(_ALL)},
     "Swaps under a budget": {"linear.select.budget.BudgetSearch._swap": NOTHING},
     "Policy iteration": unpresolved("adapters.mdp.optimal_actions"),
     "First of the tied actions": unpresolved("adapters.mdp.realizable_policy"),

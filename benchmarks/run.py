@@ -10,6 +10,7 @@ import concepts
 import covers
 import files
 import interfaces
+import limits
 import linear
 import named
 import planning
@@ -24,6 +25,7 @@ from teachopt.bench.profile import profile_svg
 
 CASES = {
     **linear.CASES,
+    **limits.CASES,
     **budget.CASES,
     **named.CASES,
     **planning.CASES,
@@ -40,6 +42,7 @@ CASES = {
 SLOW = (
     *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
     *("td-bob", "rtd-bob", "budget", "named", "release", "race-100", "race-200", "race-500"),
+    "limit",
 )
 
 

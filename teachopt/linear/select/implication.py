@@ -16,7 +16,6 @@ from teachopt.cones.proofs import Inside, Outside, separating_weight
 from teachopt.cones.rays import Directions
 from teachopt.core.bits import bits_of, indices, lowest
 from teachopt.core.matrices import Floats, Indices, Mask, dense, row_max
-from teachopt.linear.select.span import weights_across_span
 from teachopt.solvers.run import Run
 
 # Tuning values, which bound memory and effort: the largest cone to make dense, the largest support
@@ -48,7 +47,7 @@ class Counterexample:
 
 
 class Implication:
-    """Answers from memory where it can, then by span or projection, and last by linear programming.
+    """Answers from memory where it can, then by projection, and last by linear programming.
 
     Attributes
     ----------
@@ -64,8 +63,6 @@ class Implication:
         self._uses_presolve = run.presolve and can_be_dense and is_interior(cone, self._interior)
         self._cone = cone.densified() if can_be_dense else cone
         self._extreme = bits_of(directions.extreme)
-        # Any vector in general position would do, so the run's seed has no part in it.
-        self._probe = np.random.default_rng(0).standard_normal(cone.width)
         # Pairs of a support and the directions that lie in its cone.
         self._combinations: list[tuple[int, int]] = []
         self._counterexamples: list[Counterexample] = []
@@ -160,19 +157,7 @@ class Implication:
         """Wanted directions that need no test of their own."""
         self._run.check()
         # No other directions imply an extreme ray.
-        outside = wanted & self._extreme & ~shown
-        if wanted & ~shown & ~outside:
-            outside |= wanted & self._outside_span(shown)
-        return outside
-
-    def _outside_span(self, shown: int) -> int:
-        """Directions that are proved to lie outside the span of those shown. It may miss some."""
-        cone = self._cone
-        outside = 0
-        if self._uses_presolve and shown.bit_count() < cone.width:
-            for weight in weights_across_span(cone, indices(shown), self._interior, self._probe):
-                outside |= self._surely_wrong(weight)
-        return outside
+        return wanted & self._extreme & ~shown
 
     def _surely_wrong(self, weight: Floats) -> int:
         return bits_of(self._cone.unit @ weight < -_WRONG_BY * product_error(self._cone, weight))
