@@ -1,7 +1,7 @@
 """The memory that input at each size limit needs. What is slow to reach is scaled from a share."""
 
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,14 @@ PRELUDE = "import numpy as np; random = np.random.default_rng(0)\n"
 IMPORTS = "import pandas; print(to.teach(to.families.polygon_tower(3), presolve=False).size)"
 
 
+@cache
+def bytes_of_imports() -> int:
+    return with_peak_bytes(IMPORTS)[1]
+
+
 def at_limit(work: str, code: str, share: float = 1) -> Row:
     """`code` works on this share of the limit, and prints one line."""
-    _, imports = with_peak_bytes(IMPORTS)
+    imports = bytes_of_imports()
     timing, peak = with_peak_bytes(PRELUDE + code)
     needed = imports + (peak - imports) / share
     return Row(work, timing, note=f"{needed / 1e9:.1f} GB at the limit, from {share:.0%} of it")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+from generated import normal_states
 from measuring import Row, Timing, in_own_process, outside_data, timed, versus
 from scipy.optimize import Bounds, LinearConstraint, linprog, milp
 
@@ -74,10 +75,7 @@ def normal_growth() -> Row:
     """Ten times the states, of which no two share a direction."""
 
     def measured(states: int) -> Timing:
-        random = np.random.default_rng(0)
-        features = random.standard_normal((states, 5, 4))
-        policy = (features @ random.standard_normal(4)).argmax(axis=1)
-        instance = to.LinearInstance(features, policy)
+        instance = normal_states(states, 5, 4)
         return timed(lambda: len(to.teach(instance).rays))
 
     small, large = measured(25_000), measured(250_000)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import numpy as np
 from covers import published
+from generated import sparse_texts
 from measuring import outside_data
 from rays import cloud
 from scipy import sparse
@@ -33,7 +33,7 @@ def job_of(work: str) -> Job:
         vectors, _ = cloud(int(source))
         return lambda: len(to.extreme_rays(vectors))
     if task == "texts":
-        texts = _texts(int(source))
+        texts = sparse_texts(int(source))
         return lambda: _summary(to.teach(texts))
     if task == "cover":
         subsets, costs = published(source)
@@ -61,12 +61,6 @@ def job_of(work: str) -> Job:
         learner = to.WSCLearner(rows, replacement=True)
         return lambda: to.teach_learner(learner, **options).value
     return lambda: to.dimension(instance, task, **options).value
-
-
-def _texts(rows: int, words: int = 5000) -> to.LinearInstance:
-    random = np.random.default_rng(0)
-    X = sparse.random_array((rows, words), density=30 / words, rng=random, format="csr")
-    return to.adapters.from_classifier((X @ random.standard_normal((words, 2))).argmax(axis=1), X)
 
 
 def _one_hot(world: Any) -> Any:

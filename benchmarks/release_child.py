@@ -5,22 +5,9 @@ import json
 import sys
 import time
 
-import numpy as np
-from scipy import sparse
-
 sys.path.insert(0, sys.argv[1])
 to = importlib.import_module("teachopt")
-random = np.random.default_rng(0)
-
-
-def normal(states: int, width: int) -> object:
-    features = random.standard_normal((states, 4, width))
-    return to.LinearInstance(features, (features @ random.standard_normal(width)).argmax(axis=1))
-
-
-def texts(rows: int = 2000, words: int = 5000) -> object:
-    X = sparse.random_array((rows, words), density=30 / words, rng=random, format="csr")
-    return to.adapters.from_classifier((X @ random.standard_normal((words, 2))).argmax(axis=1), X)
+generated = importlib.import_module("generated")
 
 
 def digits() -> object:
@@ -33,12 +20,12 @@ def digits() -> object:
 
 CASES = {
     "digits-pca5": (lambda: to.read(sys.argv[3]), {}),
-    "rank-40": (lambda: normal(10_000, 40), {}),
-    "rank-100": (lambda: normal(1000, 100), {}),
-    "texts": (texts, {}),
+    "rank-40": (lambda: generated.normal_states(10_000, 4, 40), {}),
+    "rank-100": (lambda: generated.normal_states(1000, 4, 100), {}),
+    "texts": (lambda: generated.sparse_texts(2000), {}),
     "digits-64": (digits, {"time_limit": 60}),
-    "budget": (lambda: normal(1000, 5), {"budget": 5}),
-    "targets": (lambda: normal(1000, 5), {"targets": range(10)}),
+    "budget": (lambda: generated.normal_states(1000, 4, 5), {"budget": 5}),
+    "targets": (lambda: generated.normal_states(1000, 4, 5), {"targets": range(10)}),
 }
 
 make, keywords = CASES[sys.argv[2]]

@@ -41,12 +41,8 @@ def test_ctrl_c_inside_highs_keeps_the_lesson():
         threading.Event().wait(0.3)
         os.kill(os.getpid(), signal.SIGINT)
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        threading.Thread(target=interrupt_once_solving, daemon=True).start()
-        assert_honest(to.teach(HARD), "interrupt")
-    finally:
-        signal.signal(signal.SIGINT, handler)
+    threading.Thread(target=interrupt_once_solving, daemon=True).start()
+    assert_honest(to.teach(HARD), "interrupt")
 
 
 def test_ctrl_c_inside_any_solver_exits_130_with_the_lesson(solver, tmp_path):

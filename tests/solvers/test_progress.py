@@ -58,7 +58,7 @@ def test_targets_and_budgets_show_their_bounds(hurried_clock, capsys):
     bounds = shown_bounds(capsys.readouterr().err, "determined")
     # The state of 8 actions determines those of 2 and 4 as well, and that of 6 those of 2 and 3.
     assert bounds
-    assert all(lower <= upper and upper >= 3 for lower, upper in bounds)
+    assert all(lower <= 3 <= upper for lower, upper in bounds)
 
 
 def test_a_given_learner_shows_its_bound(hurried_clock, capsys):
