@@ -4,14 +4,17 @@ from . import families as families
 from . import library as library
 from . import plots as plots
 from .bench.race import benchmark as benchmark
+from .catalogue.census import census as census
 from .catalogue.collusion import collusion_free as collusion_free
 from .catalogue.dimension import dimension as dimension
 from .catalogue.dimension import profile as profile
+from .catalogue.find_class import find_class as find_class
 from .catalogue.formulations import build_model as build_model
 from .catalogue.induced_learner import InducedLearner as InducedLearner
 from .catalogue.learner_for import learner_for as learner_for
 from .catalogue.solve_model import solve_model as solve_model
 from .catalogue.teach import teach as teach
+from .catalogue.teaching_size import teaching_size as teaching_size
 from .catalogue.verify import verify as verify
 from .concepts.matching.consistency import consistency_graph as consistency_graph
 from .cones.rays import extreme_rays as extreme_rays

@@ -137,6 +137,8 @@ def value(concepts, measure, empty_witness=True):
         return min(sizes) if name == "td-min" else max(sizes)
     if name == "btd":
         return balbach(sets, domain, least)
+    if name in ("std", "xtd"):
+        return (subset_teaching if name == "std" else extended)(sets, domain, least)
     if name == "vcd":
         return vc(sets, domain)
     rule = {"rtd": recursive, "pbtd": preference, "nctd": non_clashing, "lbtd": matching}[name]
@@ -150,3 +152,31 @@ def classes(most=7, elements=4, *, unique=True, smallest=0):
         return sets.map(lambda sets: to.ConceptClass(sets, domain=range(width)))
 
     return st.integers(1, elements).flatmap(over)
+
+
+def subset_teaching(sets, domain, least):
+    own = [{frozenset((x, x in c) for x in domain)} for c in sets]
+    while True:
+        new = []
+        for i, samples in enumerate(own):
+            others = [s for j, theirs in enumerate(own) if j != i for s in theirs]
+            sizes = range(least, len(domain) + 1)
+            parts = {frozenset(p) for s in samples for k in sizes for p in combinations(s, k)}
+            free = [part for part in parts if not any(part <= s for s in others)]
+            if not free:
+                return math.inf
+            new.append({part for part in free if len(part) == min(map(len, free))})
+        if new == own:
+            return max(len(s) for samples in own for s in samples)
+        own = new
+
+
+def extended(sets, domain, least):
+    def needed(labelling):
+        for size in range(least, len(domain) + 1):
+            for witness in witnesses(labelling, domain, size, ""):
+                if sum(fits(c, witness) for c in sets) <= 1:
+                    return size
+        return math.inf
+
+    return max(needed(s) for k in range(len(domain) + 1) for s in combinations(domain, k))

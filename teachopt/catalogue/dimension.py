@@ -1,11 +1,13 @@
 """Measuring a concept class."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from teachopt.catalogue.measures import MEASURES, PROFILE, Measure
+from teachopt.catalogue.start import no_worse_than_start, with_start
 from teachopt.checks.dimension import TeacherChecker
 from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
 from teachopt.core.arguments import one_of
@@ -29,6 +31,7 @@ def dimension(
     *,
     empty_witness: bool = True,
     prior: str = "free",
+    start: Mapping[Any, object] | Dimension | None = None,
     executor: Executor | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -47,6 +50,9 @@ def dimension(
         Whether showing nothing counts as a witness.
     prior
         For `jdtd` and `wsctd`: whether the learner's prior is "free" or must be "uniform".
+    start
+        A teacher to begin from: concept → witness, or an earlier result. It is checked first, and
+        the answer is never worse.
     executor
         Works on several concepts at once, for the `td`, `btd`, `rtd` and `pbtd` measures.
     solver, presolve, time_limit, seed, progress
@@ -60,11 +66,17 @@ def dimension(
     Dimension(nctd+ = 1, status='optimal')
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
-    return _measured(concepts, measure, empty_witness, prior, run)
+    return measured(concepts, measure, run, empty_witness=empty_witness, prior=prior, start=start)
 
 
-def _measured(
-    concepts: ConceptClass, measure: str, empty_witness: bool, prior: str, run: Run
+def measured(
+    concepts: ConceptClass,
+    measure: str,
+    run: Run,
+    *,
+    empty_witness: bool = True,
+    prior: str = "free",
+    start: object = None,
 ) -> Dimension:
     """After a stop, the teacher and then the learner are kept if there is time to check them."""
     require_concepts(concepts, "dimension")
@@ -73,12 +85,15 @@ def _measured(
     question = Question(
         concepts, record.examples, bool(empty_witness), run, record.aggregate, prior
     )
+    if start is not None:
+        question = with_start(question, record, start)
     with run.stage(measure):
-        answer = _answer(record, question)
+        answer = no_worse_than_start(question, record, _answer(record, question))
     with run.stage("check"):
         result = run.in_overtime(partial(_checked, record, question, answer, run.check))
         if result is None:
             answer = answer.without_teacher() if answer.samples else answer
+            answer = no_worse_than_start(question, record, answer)
             result = _checked(record, question, answer, never_stop)
     if record.learner is not None and not answer.untaught:
         with run.stage("learner"):
@@ -152,7 +167,7 @@ def profile(
         share = whole.remaining / (len(names) - done)
         run = Run(solver, presolve, share, seed, progress, executor)
         run.overtime_left = whole.overtime_left
-        results[name] = _measured(concepts, name, empty_witness, prior, run)
+        results[name] = measured(concepts, name, run, empty_witness=empty_witness, prior=prior)
         if run.stopped == "interrupt":
             break
         # Before the deadline, a measure's overtime comes out of the later measures' shares.

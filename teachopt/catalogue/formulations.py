@@ -4,13 +4,20 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import networkx as nx
+
 from teachopt.catalogue.readings import dimensions, lessons, named
 from teachopt.concepts import formulations as classes
+from teachopt.concepts.extended import formulations as extended
+from teachopt.concepts.matching import graphs
+from teachopt.concepts.matching.consistency import consistency_graph
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
+from teachopt.extremal.formulations import extremal_class
 from teachopt.learners import formulations as learners
 from teachopt.linear import formulations as linear
-from teachopt.models import concepts, cones, cover, likelihood, matching, policies
+from teachopt.models import concepts, cones, cover, labellings, likelihood, matching, policies
+from teachopt.models.extremal.model import read_kept
 from teachopt.models.origin import with_origin
 from teachopt.models.parts import Model
 from teachopt.models.point import Point
@@ -33,7 +40,8 @@ class Formulation:
     Attributes
     ----------
     takes
-        The class of its instances. A `Pool` may stand for a `LinearInstance`.
+        The class of its instances. A `Pool` may stand for a `LinearInstance`, and a
+        `ConceptClass` for its consistency graph.
     build
         From an instance and the `options` to the model.
     read
@@ -195,6 +203,29 @@ _RECORDS = (
         question="vcd. It maximizes.",
     ),
     Formulation(
+        name="hard-labelling",
+        takes=ConceptClass,
+        build=extended.hard_labelling,
+        read=labellings.read_labelling,
+        answer=dimensions.hard_labelling,
+        question="xtd. It maximizes.",
+    ),
+    Formulation(
+        name="teaching-size",
+        takes=nx.Graph,
+        build=graphs.teaching_size_model,
+        read=matching.read_matched_edges,
+        answer=dimensions.graph_matching,
+        question="The matching whose largest witness is smallest.",
+    ),
+    Formulation(
+        name="extremal-class",
+        takes=ConceptClass,
+        build=extremal_class,
+        read=read_kept,
+        question="The smallest or largest class within limits on its measures.",
+    ),
+    Formulation(
         name="sampling-matching",
         takes=ConceptClass,
         build=probabilistic.sampling_matching,
@@ -233,6 +264,8 @@ def build_model(instance: object, formulation: str, **options: object) -> Model:
     record = FORMULATIONS[one_of(formulation, FORMULATIONS, "formulation")]
     if isinstance(instance, Pool) and record.takes is LinearInstance:
         instance = as_linear_instance(instance)
+    if isinstance(instance, ConceptClass) and record.takes is nx.Graph:
+        instance = consistency_graph(instance, len(instance.domain))
     if not isinstance(instance, record.takes):
         expected, given = record.takes.__name__, type(instance).__name__
         raise InputError(f"{formulation} takes a {expected}, got {given}")

@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from teachopt.checks import rules
 from teachopt.checks.checker import Checker
 from teachopt.checks.dimension import TeacherChecker
+from teachopt.checks.labellings import LabellingChecker
 from teachopt.checks.shattering import ShatteringChecker
+from teachopt.checks.subsets import SubsetChecker
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.balbach import balbach
 from teachopt.concepts.classical import classical
+from teachopt.concepts.extended.solve import extended
 from teachopt.concepts.matching.solve import matching
 from teachopt.concepts.non_clashing.solve import non_clashing
 from teachopt.concepts.recursive import recursive
 from teachopt.concepts.shattering import vc_dimension
+from teachopt.concepts.subsets import subset_teaching
 from teachopt.probabilistic.best.construction import sampling_learner
 from teachopt.probabilistic.best.solve import best_joint_distribution, best_sampling_learner
 from teachopt.probabilistic.distributions.joint import MatchingLearner
@@ -76,6 +80,20 @@ _IN_PROFILE = (
     Measure("vcd", LABELED, vc_dimension, ShatteringChecker(), "VC dimension"),
 )
 _ON_REQUEST = (
+    Measure(
+        "std",
+        LABELED,
+        subset_teaching,
+        SubsetChecker(),
+        "subset teaching: witnesses shrink in rounds",
+    ),
+    Measure(
+        "xtd",
+        LABELED,
+        extended,
+        LabellingChecker(),
+        "extended: td of any labelling, concept or not",
+    ),
     Measure(
         "jdtd+",
         SETS,

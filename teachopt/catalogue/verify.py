@@ -1,13 +1,14 @@
 """Checking anyone's answer."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from teachopt.catalogue.verify_lesson import verify_lesson
 from teachopt.catalogue.verify_named import verify_named
 from teachopt.catalogue.verify_teacher import verify_guesses, verify_teacher
+from teachopt.checks.graph_matching import check_matching
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner
@@ -16,18 +17,25 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
+from teachopt.problems.witness_graph import is_graph
 from teachopt.results.lesson import learner_text
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
+if TYPE_CHECKING:
+    import networkx as nx
+
+Instance: TypeAlias = LinearInstance | ChunkedInstance | Pool | ConceptClass | ProbabilisticLearner
+
 
 def verify(
-    instance: LinearInstance | ChunkedInstance | Pool | ConceptClass | ProbabilisticLearner,
+    instance: "Instance | nx.Graph[Any]",
     answer: object,
     *,
     measure: str | None = None,
     empty_witness: bool | None = None,
     prior: str | None = None,
+    size: str | None = None,
     learner: object = None,
     accuracy: float | None = None,
     per_class: tuple[int | None, int | None] | None = None,
@@ -49,10 +57,12 @@ def verify(
     Parameters
     ----------
     instance
-        A `LinearInstance`, `ChunkedInstance`, `Pool` or `ConceptClass`, or a probabilistic learner.
+        A `LinearInstance`, `ChunkedInstance`, `Pool` or `ConceptClass`, a probabilistic learner,
+        or the graph of `teaching_size`.
     answer
         A result, which remembers its question; or state indices; or a mapping from each concept
-        to its witness, with its `measure`. The other keywords are those of `teach` and `dimension`.
+        to its witness, with its `measure`. The other keywords are those of `teach`, `dimension`
+        and `teaching_size`.
 
     Returns
     -------
@@ -81,6 +91,7 @@ def verify(
         "measure": measure,
         "empty_witness": empty_witness,
         "prior": prior,
+        "size": size,
         "learner": learner,
         "accuracy": accuracy,
         "per_class": per_class,
@@ -104,7 +115,12 @@ def verify(
             return verify_guesses(instance, answer, empty_witness, run.check)
         raise run.unfinished("the check was complete")
     if not isinstance(instance, LinearInstance | ChunkedInstance | Pool):
-        raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
+        if not is_graph(instance):
+            raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
+        _refuse_others(asked, ["size"], "a graph")
+        return check_matching(instance, answer, size)
+    if size is not None:
+        raise InputError("size applies only to a graph")
     if learner is not None or learner_text(answer) is not None:
         return verify_named(instance, answer, asked, run)
     require_no_goal(asked)

@@ -25,6 +25,7 @@ _MAY_REST_ON_SOLVER = (
     "each-concept",
     "stages",
     "search",
+    "hard-labelling",
 )
 
 
@@ -93,7 +94,7 @@ def _fault_in_evidence(evidence: Evidence) -> Verdict | None:
         return Verdict(False, f"evidence of kind {kind!r} does not rest on a solver")
     if kind == "solver" and not evidence.rests_on_solver:
         return Verdict(False, "evidence of kind 'solver' rests on a solver, and this denies it")
-    if evidence.elements and kind != "shattered-set":
+    if evidence.elements and kind not in ("shattered-set", "hard-labelling"):
         return Verdict(False, f"evidence of kind {kind!r} has no elements")
     if evidence.pairs and kind != "weighted-pairs":
         return Verdict(False, f"evidence of kind {kind!r} has no pairs")

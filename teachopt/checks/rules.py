@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import starmap
-from operator import or_
+from operator import and_, or_
 
 import numpy as np
 
@@ -145,6 +145,20 @@ def _matching(teacher: Teacher, prior: str) -> Verdict | None:
     return None
 
 
+def _subsets(teacher: Teacher, prior: str) -> Verdict | None:
+    """No witness lies inside another. Subset teaching asks more, which `SubsetChecker` checks."""
+    showing: dict[tuple[int, bool], int] = defaultdict(int)
+    for row, shown in teacher.items():
+        for example in shown:
+            showing[example] |= 1 << row
+    taught = bits_at(teacher.shown, len(teacher.concepts))
+    for row, shown in teacher.items():
+        if around := reduce(and_, map(showing.__getitem__, shown), taught ^ (1 << row)):
+            template = "the witness {witness} of {0} lies inside that of {1}"
+            return fault(teacher, [row, lowest(around)], template)
+    return None
+
+
 def _sampling(teacher: Teacher, prior: str) -> Verdict | None:
     """What no ground distribution can do, beyond giving two concepts one witness."""
     if (shared := _matching(teacher, prior)) is not None:
@@ -219,4 +233,5 @@ PREFERENCE = Rule(_preference, _ORDERED | {"solver"})
 BALBACH = Rule(_balbach, _ORDERED | {"stages"})
 CLASSICAL = Rule(_classical, _ORDERED | {"hard-concept", "each-concept", "solver"})
 
+SUBSETS = Rule(_subsets, _DISTINCT | {"pair"})
 SAMPLING = Rule(_sampling, MATCHING.evidence | {"restricted-hall-violator", "no-variety"})

@@ -14,8 +14,10 @@ import click
 
 from teachopt import __version__
 from teachopt.cli.commands.bench import bench
+from teachopt.cli.commands.census import census
 from teachopt.cli.commands.dimension import dimension
 from teachopt.cli.commands.export import export
+from teachopt.cli.commands.find_class import find_class
 from teachopt.cli.commands.generate import generate
 from teachopt.cli.commands.listing import list_names
 from teachopt.cli.commands.teach import teach
@@ -25,7 +27,18 @@ from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
 
 
 @click.group(
-    commands=[teach, dimension, teach_learner, verify, export, bench, generate, list_names],
+    commands=[
+        teach,
+        dimension,
+        teach_learner,
+        find_class,
+        census,
+        verify,
+        export,
+        bench,
+        generate,
+        list_names,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit codes: 0 answered; 1 not valid, not realizable or no lesson reaches the goal; "
     "2 bad or oversized input; 3 time limit; 4 solver missing or failed; 130 interrupted.",

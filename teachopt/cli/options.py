@@ -73,6 +73,28 @@ empty_witness = click.option(
 )
 
 
+class _MeasureName(click.ParamType):  # type: ignore[type-arg]  # generic only from click 8.4
+    """A choice whose names are looked up on use, so that `--help` does not wait for SciPy."""
+
+    name = "measure"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        from teachopt.catalogue.measures import MEASURES
+
+        return click.Choice(list(MEASURES), case_sensitive=False).convert(value, param, ctx)
+
+
+def measures(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--measure",
+        "measures",
+        multiple=True,
+        type=_MeasureName(),
+        metavar="M",
+        help=f"See: teachopt list measures. Repeat for several. Default: {default}.",
+    )
+
+
 def _column_names(
     _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
 ) -> list[str] | None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import click
 
@@ -17,6 +17,9 @@ import teachopt as to
 from teachopt.core.files import without_gzip, write_text
 from teachopt.core.wording import MOST_LISTED
 from teachopt.formats.tables.table import csv_text
+
+if TYPE_CHECKING:
+    from teachopt.results.found_class import FoundClass
 
 Row = Mapping[str, object]
 PAGE_WIDTH = 100
@@ -29,7 +32,7 @@ class Serializable(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
-def effort_columns(result: "to.Lesson | to.Dimension") -> Row:
+def effort_columns(result: "to.Lesson | to.Dimension | FoundClass") -> Row:
     seconds = result.stats["seconds"]
     return {
         "solver_calls": result.stats["solver_calls"],

@@ -89,6 +89,11 @@ FAMILIES = {
         "N", "class: who beats each of N players, at random", lambda n: to.families.tournament(n)
     ),
     "coins": Family("N", "class: N concepts that all hold H and T", lambda n: to.families.coins(n)),
+    "code": Family(
+        "CODE,N",
+        "class: a row of the census on N points",
+        lambda code, n: to.families.from_code(code, n),
+    ),
     "random": Family(
         "M,N,SEED",
         "class: the distinct ones among M random concepts over N elements",
@@ -167,10 +172,12 @@ def _refuse_reading_flags(source: str, reading: dict[str, Any]) -> None:
 
 
 def _read_instance(path: str, kind: Kind | None, reading: dict[str, Any]) -> WholeInstance:
-    content: WholeInstance | to.Lesson | to.Dimension | list[object] = to.read(
+    from teachopt.results.found_class import FoundClass
+
+    content: WholeInstance | to.Lesson | to.Dimension | FoundClass | list[object] = to.read(
         path, kind=kind.name if kind else None, **reading
     )
-    if isinstance(content, list | to.Lesson | to.Dimension):
+    if isinstance(content, list | to.Lesson | to.Dimension | FoundClass):
         raise to.InputError(f"{path} holds results; expected an instance")
     return content
 

@@ -37,7 +37,13 @@ Sample = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Question:
-    """What an algorithm is asked. To it a concept is a row of `matrix`, and an element a column."""
+    """What an algorithm is asked. To it a concept is a row of `matrix`, and an element a column.
+
+    Attributes
+    ----------
+    start
+        The user's checked teacher, if any. It takes the place of a worse answer.
+    """
 
     concepts: ConceptClass
     examples: Examples
@@ -45,6 +51,11 @@ class Question:
     run: Run
     aggregate: Aggregate = Aggregate.LARGEST
     prior: str = "free"
+    start: Mapping[int, Sample] = field(default_factory=dict)
+
+    @property
+    def start_value(self) -> Number:
+        return self.aggregate.of(list(map(len, self.start.values())), len(self.matrix))
 
     @property
     def matrix(self) -> Mask:

@@ -21,7 +21,7 @@ def balbach(question: Question) -> Answer:
     stages = Stages(question)
     size = question.least
     with question.run.stoppable():
-        while stages.remaining:
+        while stages.remaining and answer.lower < question.start_value:
             stage = _whole_stage(stages, size, question.run.presolve)
             left = [row for row in stages.remaining_rows() if row not in stage]
             if left:

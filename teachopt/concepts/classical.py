@@ -35,6 +35,7 @@ def classical(question: Question) -> Answer:
     taught = [row for row in range(len(question.matrix)) if row not in answer.untaught]
     # One concept without a witness makes the largest and the mean infinite, but not the smallest.
     is_infinite = bool(answer.untaught) and question.aggregate is not Aggregate.SMALLEST
+    answer.samples = dict(question.start)
     sets = _TeachingSets(question, samples, answer, taught)
     with question.run.stoppable():
         sets.bound_each()

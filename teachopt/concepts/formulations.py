@@ -67,7 +67,7 @@ def teaching_set(
         kept = list(among)
         if concept is not None:
             kept.append(concept)
-        part = _subclass(concepts, kept)
+        part = concepts.subclass(kept)
         concepts = part if len(part) < count else concepts
     if concept is None:
         model = _pairwise(models.teaching_sets, "td", concepts, positive, empty_witness)
@@ -75,14 +75,6 @@ def teaching_set(
         return model if len(concepts) == count else with_source(model, None)
     row = position(concepts.concepts, concept, "concept")
     return _one_teaching_set(concepts, row, positive, empty_witness)
-
-
-def _subclass(concepts: ConceptClass, kept: list[object]) -> ConceptClass:
-    labels = concepts.concepts
-    rows = sorted({position(labels, label, "concept") for label in kept})
-    return ConceptClass.from_matrix(
-        concepts.matrix[rows], concepts=[labels[row] for row in rows], domain=concepts.domain
-    )
 
 
 def _one_teaching_set(

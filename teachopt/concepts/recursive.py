@@ -12,6 +12,7 @@ from teachopt.concepts.splitting import tree_teacher
 from teachopt.concepts.stages import BY_MODEL, Stages
 from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
+from teachopt.results.teacher import Teacher
 
 
 def recursive(question: Question) -> Answer:
@@ -26,7 +27,7 @@ def recursive(question: Question) -> Answer:
     size = question.least
     plan: list[list[int]] = []
     with question.run.stoppable():
-        while stages.remaining:
+        while stages.remaining and answer.lower < question.start_value:
             stage = _next_stage(stages, size, question.run.presolve)
             if stage:
                 plan.append(list(stage))
@@ -66,3 +67,17 @@ def _hard_subclass(question: Question, stages: Stages) -> tuple[int, Evidence]:
         question.labels(stages.remaining_rows()),
         rests_on_solver=any(found.by_solver for found in refutations),
     )
+
+
+def plan_of(witnesses: Teacher) -> list[list[int]]:
+    """Each stage has the concepts whose witnesses fit no other that is left. There is no cycle."""
+    rivals = {row: witnesses.others_fitting(row) for row in sorted(witnesses.shown)}
+    plan = []
+    while rivals:
+        left = sum(1 << row for row in rivals)
+        stage = [row for row, fitting in rivals.items() if not fitting & left]
+        assert stage
+        plan.append(stage)
+        for row in stage:
+            del rivals[row]
+    return plan

@@ -4,6 +4,7 @@ from teachopt.families.circles import from_set_cover, polygon_tower
 from teachopt.families.classes import (
     balls,
     coins,
+    from_code,
     intervals,
     monomials,
     parities,
@@ -22,6 +23,7 @@ __all__ = [
     "coins",
     "diamonds",
     "diamonds_in_chunks",
+    "from_code",
     "from_set_cover",
     "intervals",
     "maze",

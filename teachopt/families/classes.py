@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 import numpy as np
 
 from teachopt.core.arguments import non_negative, whole_number
+from teachopt.core.bits import indices
+from teachopt.core.cube import as_matrix, whole_cube
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.limits import capped_power
-from teachopt.core.matrices import Mask
-from teachopt.problems.concept_class import ConceptClass, require_class_within
+from teachopt.core.wording import count_of
+from teachopt.problems.concept_class import ConceptClass, named_by_elements, require_class_within
 
 if TYPE_CHECKING:
     import networkx as nx
+
+_NAMED_CODE_BITS = 64
 
 
 def powerset(n: int) -> ConceptClass:
@@ -26,7 +30,25 @@ def powerset(n: int) -> ConceptClass:
     """
     n = whole_number(n, "the number of elements")
     require_class_within(capped_power(2, n), n)
-    return _named_by_elements(_cube(n), f"powerset:{n}")
+    return named_by_elements(whole_cube(n), f"powerset:{n}")
+
+
+def from_code(code: int, points: int) -> ConceptClass:
+    """The class of a row of `census`: bit c of the code stands for concept c of the power set.
+
+    Examples
+    --------
+    >>> from_code(0b1011, 2).concepts
+    ('{}', '{1}', '{1,2}')
+    """
+    points = whole_number(points, "points")
+    code = whole_number(code, "the code", least=1)
+    require_class_within(capped_power(2, points), points)
+    if code.bit_length() > 2**points:
+        raise InputError(f"a code on {count_of(points, 'point')} must be below 2^{2**points}")
+    # The name of a large class would be a number with thousands of digits.
+    name = f"code:{code},{points}" if code.bit_length() <= _NAMED_CODE_BITS else ""
+    return named_by_elements(as_matrix(indices(code), points), name)
 
 
 def singletons(n: int, *, empty: bool = False) -> ConceptClass:
@@ -35,7 +57,7 @@ def singletons(n: int, *, empty: bool = False) -> ConceptClass:
     require_class_within(n + 1, n)
     name = f"singletons-empty:{n}" if empty else f"singletons:{n}"
     count = n + 1 if empty else n
-    return _named_by_elements(np.eye(count, n, dtype=bool), name)
+    return named_by_elements(np.eye(count, n, dtype=bool), name)
 
 
 def thresholds(n: int) -> ConceptClass:
@@ -96,7 +118,7 @@ def warmuth() -> ConceptClass:
     """Warmuth's ten concepts on five points: the smallest class with rtd above vcd."""
     shapes = np.array([[1, 1, 0, 0, 0], [1, 1, 0, 1, 0]], bool)
     rotations = [np.roll(shapes, turn, axis=1) for turn in range(5)]
-    return _named_by_elements(np.vstack(rotations), "warmuth")
+    return named_by_elements(np.vstack(rotations), "warmuth")
 
 
 def balls(graph: "nx.Graph[Any]") -> ConceptClass:
@@ -176,21 +198,5 @@ def coins(n: int) -> ConceptClass:
     )
 
 
-def _cube(n: int) -> Mask:
-    """Row i has the `n` bits of i, lowest first."""
-    shifted = np.arange(2**n)[:, None] >> np.arange(n)
-    return np.asarray((shifted & 1) == 1)
-
-
 def _words(letters: str, length: int) -> list[str]:
     return ["".join(word) for word in product(letters, repeat=length)]
-
-
-def _named_by_elements(matrix: Mask, name: str) -> ConceptClass:
-    labels = []
-    for row in matrix:
-        elements = (np.flatnonzero(row) + 1).tolist()
-        labels.append("{" + ",".join(map(str, elements)) + "}")
-    return ConceptClass.from_matrix(
-        matrix, concepts=labels, domain=range(1, matrix.shape[1] + 1), name=name
-    )

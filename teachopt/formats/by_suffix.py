@@ -7,7 +7,13 @@ from typing import Any
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
-from teachopt.formats.concept_json import CLASS_VERSION, class_document, class_from, dimension_from
+from teachopt.formats.concept_json import (
+    CLASS_VERSION,
+    class_document,
+    class_from,
+    dimension_from,
+    found_class_from,
+)
 from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
@@ -39,10 +45,11 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool
 from teachopt.results.dimension import DIMENSION_VERSION, Dimension
+from teachopt.results.found_class import FOUND_CLASS_VERSION, FoundClass
 from teachopt.results.lesson import LESSON_VERSION, Lesson
 
 
-def _result_text(result: ProbabilisticLearner | Lesson | Dimension) -> str:
+def _result_text(result: ProbabilisticLearner | Lesson | Dimension | FoundClass) -> str:
     return json_text(result.to_dict())
 
 
@@ -52,6 +59,7 @@ _KINDS: dict[str, tuple[int, Callable[[Document, str], object]]] = {
     "lesson": (LESSON_VERSION, lesson_from),
     "concept-class": (CLASS_VERSION, class_from),
     "dimension": (DIMENSION_VERSION, dimension_from),
+    "found-class": (FOUND_CLASS_VERSION, found_class_from),
     **{kind: (LEARNER_VERSION, reader) for kind, reader in LEARNER_KINDS.items()},
 }
 _VERSIONS = {kind: version for kind, (version, _) in _KINDS.items()}
@@ -71,6 +79,7 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     ProbabilisticLearner: {".json": _result_text},
     Lesson: {".json": _result_text},
     Dimension: {".json": _result_text},
+    FoundClass: {".json": _result_text},
 }
 _TABLE_READERS: dict[str, Callable[[Table, str, TableOptions], object]] = {
     "policy": read_choices,
@@ -226,7 +235,8 @@ def write(obj: Any, path: PathLike) -> None:
     writers = next((w for kind, w in _TEXT_WRITERS.items() if isinstance(obj, kind)), None)
     if writers is None:
         raise InputError(
-            f"write takes an instance, a learner, a Lesson or a Dimension; got {type(obj).__name__}"
+            f"write takes an instance, a learner, a Lesson, a Dimension or a found class; "
+            f"got {type(obj).__name__}"
         )
     if suffix not in writers:
         suffixes = [*writers, ".npz"] if isinstance(obj, LinearInstance) else list(writers)

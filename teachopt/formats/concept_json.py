@@ -1,4 +1,4 @@
-"""Concept classes and dimensions as JSON."""
+"""Concept classes, dimensions and found classes as JSON."""
 
 import math
 import re
@@ -7,14 +7,16 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from teachopt.catalogue.measures import MEASURES
-from teachopt.core.arguments import one_of
+from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, checked_labels, jsonable
+from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.core.status import Status
 from teachopt.formats.documents import Document, require_keys, stored_labels, well_formed
 from teachopt.formats.learner_json import learner_from
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence, Number
+from teachopt.results.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Evidence, Number
+from teachopt.results.found_class import FoundClass
 
 CLASS_VERSION = 1
 
@@ -56,17 +58,22 @@ def _is_concept_pair(pair: object) -> bool:
 
 def dimension_from(document: Document, name: str) -> Dimension:
     with well_formed("dimension"):
-        lower, upper = _bounds(document)
+        measure = one_of(document["measure"], [*MEASURES, GIVEN_LEARNER, TEACHING_SIZE], "measure")
+        is_on_graph = measure == TEACHING_SIZE
+        lower, upper = _sizes(document) if is_on_graph else _bounds(document)
         teacher = _by_concept(document, "teacher")
         untaught = _by_concept(document, "untaught")
         plan, learner = document["plan"], document["learner"]
         result = Dimension(
             name=_typed(document.get("name", name), str, '"name"'),
-            measure=one_of(document["measure"], [*MEASURES, GIVEN_LEARNER], "measure"),
+            measure=measure,
             lower_bound=lower,
             upper_bound=upper,
             status=Status(document["status"]),
-            teacher={c: _labels(witness, "a witness") for c, witness in teacher.items()},
+            teacher={
+                c: as_label(witness) if is_on_graph else _labels(witness, "a witness")
+                for c, witness in teacher.items()
+            },
             untaught={c: _typed(why, str, 'a reason in "untaught"') for c, why in untaught.items()},
             evidence=_evidence(_typed(document["evidence"], dict, '"evidence"')),
             plan=None if plan is None else _rows(plan, '"plan"'),
@@ -77,6 +84,26 @@ def dimension_from(document: Document, name: str) -> Dimension:
         if "order" in document and as_label(document["order"]) != result.order:
             raise InputError('"order" and "plan" disagree')
         return result
+
+
+def found_class_from(document: Document, name: str) -> FoundClass:
+    with well_formed("found class"):
+        question, stored = _typed(document["question"], dict, '"question"'), document["concepts"]
+        points = whole_number(question["points"], '"points"')
+        require_within(points, MAX_SEARCH_POINTS, "points in a search")
+        concepts = None if stored is None else ConceptClass(stored, domain=range(1, points + 1))
+        dimensions = [dimension_from(one, name) for one in document["dimensions"]]
+        lower, upper = (_plain_number(document, key) for key in ("lower_bound", "upper_bound"))
+        return FoundClass(
+            concepts=concepts,
+            lower_bound=lower,
+            upper_bound=upper,
+            status=Status(document["status"]),
+            evidence=_typed(document["evidence"], str, '"evidence"'),
+            dimensions={dimension.measure: dimension for dimension in dimensions},
+            question={key: question[key] for key in ("points", "at_most", "at_least", "size")},
+            stats=_typed(document["stats"], dict, '"stats"'),
+        )
 
 
 def _typed(value: object, kind: type[_Kind], what: str) -> _Kind:
@@ -134,6 +161,18 @@ def _bounds(document: Document) -> tuple[Number, Number]:
         raise InputError('"value" disagrees with "lower_bound" and "upper_bound"')
     lowers, uppers = map(_readings, plain, exact)
     return max(lowers), min(uppers)
+
+
+def _sizes(document: Document) -> list[Number]:
+    """The bounds of a teaching size. Each is a witness's own size, so a float stays a float."""
+    sizes: list[Number] = []
+    for key, text in zip(("lower_bound", "upper_bound"), document["exact_bounds"], strict=True):
+        plain = _plain_number(document, key)
+        if isinstance(plain, Fraction):
+            is_fraction = "/" in text and float(Fraction(text)) == plain
+            plain = Fraction(text) if is_fraction else float(plain)
+        sizes.append(plain)
+    return sizes
 
 
 def _readings(plain: Number, exact: Number) -> list[Number]:

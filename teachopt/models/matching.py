@@ -8,7 +8,7 @@ from pyomo.core.expr import LinearExpression
 from scipy import sparse
 
 from teachopt.core.matrices import Indices
-from teachopt.models.parts import Model, new_model, row_sums
+from teachopt.models.parts import Model, new_model, row_sums, weighted_sum
 from teachopt.models.point import Point
 
 
@@ -63,6 +63,38 @@ def saturating_matching(
     )
     penalty = (len(sizes) + 1) * sum(model.skip.values())
     model.objective = pyo.Objective(expr=sum(model.uses.values()) + penalty)
+    return model
+
+
+def smallest_matching(
+    concept: Indices, witness: Indices, level: Indices, sizes: Sequence[float], taught: int
+) -> Model:
+    """Teach so many concepts with small witnesses. `sizes[level[w]]` is the size of witness w.
+
+    minimize Σ_k (sizes[k] − sizes[k − 1])·uses[k]  subject to
+        Σ match[e] ≥ taught, and Σ_{edges e of c} match[e] ≤ 1 for every concept c
+        Σ_{edges e of w} match[e] ≤ uses[level[w]] for every witness w, and uses[k] ≤ uses[k − 1]
+    """
+    model = new_model("teaching-size", "The optimum is the size of the largest witness.")
+    model.match = pyo.Var(range(len(concept)), domain=pyo.Binary)
+    model.uses = pyo.Var(range(len(sizes)), domain=pyo.Binary)
+    matches = list(model.match.values())
+
+    def totals(group: Indices) -> dict[int, LinearExpression]:
+        groups, place = np.unique(group, return_inverse=True)
+        entries = np.ones(len(group)), (place, np.arange(len(group)))
+        table = sparse.csr_array(entries, shape=(len(groups), len(group)))
+        return dict(zip(groups.tolist(), row_sums(table, matches), strict=True))
+
+    own, takers = totals(concept), totals(witness)
+    model.taught = pyo.Constraint(expr=(taught, LinearExpression(matches), None))
+    model.one_witness = pyo.Constraint(list(own), rule=lambda _, c: own[c] <= 1)
+    model.distinct = pyo.Constraint(list(takers), rule=lambda m, w: takers[w] <= m.uses[level[w]])
+    model.in_order = pyo.Constraint(
+        range(1, len(sizes)), rule=lambda m, k: m.uses[k] <= m.uses[k - 1]
+    )
+    steps = np.diff(np.array(sizes, float), prepend=0)
+    model.objective = pyo.Objective(expr=weighted_sum(steps, list(model.uses.values())))
     return model
 
 

@@ -1,6 +1,7 @@
 """What every builder is made of."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import pyomo.environ as pyo
@@ -11,8 +12,10 @@ from scipy import sparse
 
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Matrix
+from teachopt.core.pacing import Check, never_stop, paced
 
 Model: TypeAlias = pyo.ConcreteModel
+_CHECK = "teachopt_check"
 
 
 def new_model(formulation: str, summary: str) -> Model:
@@ -56,3 +59,21 @@ def at_least(matrix: Matrix, variables: Sequence[VarData], bound: float) -> pyo.
     """The constraints `matrix @ variables >= bound`, indexed by row."""
     rows = [(bound, total, None) for total in row_sums(matrix, variables)]
     return pyo.Constraint(range(len(rows)), rule=lambda _, row: rows[row])
+
+
+def total(variables: Iterable[VarData]) -> LinearExpression:
+    return LinearExpression(list(variables))
+
+
+def add_rows(model: Model, name: str, rows: Iterable[Any]) -> None:
+    """Add these constraints under one name, indexed from 0."""
+    listed = list(paced(rows, getattr(model, _CHECK, never_stop)))
+    model.add_component(name, pyo.Constraint(range(len(listed)), rule=lambda _, row: listed[row]))
+
+
+@contextmanager
+def checking(model: Model, check: Check) -> Iterator[None]:
+    """Within the block, `add_rows` calls `check` as it goes."""
+    setattr(model, _CHECK, check)
+    yield
+    delattr(model, _CHECK)

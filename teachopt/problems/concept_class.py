@@ -10,6 +10,7 @@ import numpy as np
 from teachopt.core.arrays import mask_array
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import read_only
+from teachopt.core.isomorphism import are_isomorphic
 from teachopt.core.labels import Label, as_label, checked_labels, in_order, position
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
 from teachopt.core.matrices import Mask, dense, distinct_rows
@@ -117,6 +118,33 @@ class ConceptClass:
         seen = self.from_matrix(self.matrix[:, columns], concepts=self.concepts, domain=domain)
         return seen.merge_repeats()
 
+    def subclass(self, concepts: Iterable[object]) -> "ConceptClass":
+        """These concepts alone, in the class's own order, over the same domain."""
+        if isinstance(concepts, str) or not isinstance(concepts, Iterable):
+            raise InputError(f"subclass takes a list of concepts' labels; got {concepts!r:.60}")
+        rows_by_label = {label: row for row, label in enumerate(self.concepts)}
+        try:
+            rows = sorted({rows_by_label[as_label(label)] for label in concepts})
+        except KeyError as error:
+            raise InputError(f"there is no concept {error}") from None
+        labels = [self.concepts[row] for row in rows]
+        return self.from_matrix(self.matrix[rows], concepts=labels, domain=self.domain)
+
+    def dual(self) -> "ConceptClass":
+        """A concept for each element: the set of the concepts that hold it. Repeats are kept."""
+        if not self.domain:
+            raise InputError("a class with no elements has no dual")
+        return self.from_matrix(self.matrix.T, concepts=self.domain, domain=self.concepts)
+
+    def is_isomorphic(self, other: "ConceptClass", *, flips: bool = True) -> bool:
+        """Whether renaming the concepts and the elements turns this class into the other.
+
+        With `flips`, an element's two labels may also be swapped. That changes no measure except
+        those with a `+`.
+        """
+        require_concepts(other, "is_isomorphic")
+        return are_isomorphic(self.matrix, other.matrix, flips=flips)
+
     def product(self, other: "ConceptClass") -> "ConceptClass":
         """A concept (c, d) for each pair, over elements (0, x) of this and (1, y) of `other`."""
         require_concepts(other, "product")
@@ -128,6 +156,17 @@ class ConceptClass:
             concepts=product(self.concepts, other.concepts),
             domain=[*product([0], self.domain), *product([1], other.domain)],
         )
+
+
+def named_by_elements(matrix: Mask, name: str) -> ConceptClass:
+    """Over the elements 1, 2, 3…, with labels such as "{1,3}"."""
+    labels = []
+    for row in matrix:
+        elements = (np.flatnonzero(row) + 1).tolist()
+        labels.append("{" + ",".join(map(str, elements)) + "}")
+    return ConceptClass.from_matrix(
+        matrix, concepts=labels, domain=range(1, matrix.shape[1] + 1), name=name
+    )
 
 
 def require_concepts(concepts: object, function: str) -> None:

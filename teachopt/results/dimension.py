@@ -19,6 +19,8 @@ from teachopt.problems.examples import Examples
 DIMENSION_VERSION = 1
 GIVEN_LEARNER = "learner"
 """The measure of `teach_learner`'s results."""
+TEACHING_SIZE = "teaching-size"
+"""The measure of `teaching_size`'s results."""
 
 Number = int | float | Fraction
 Witness = tuple[Any, ...]
@@ -90,6 +92,7 @@ class Dimension(Displayed):
     ----------
     teacher
         Concept → its witness: elements for `+` and `++` measures, else (element, bool) pairs.
+        For `teaching_size`, the witness's node.
     untaught
         Concept → why it has no witness. These are absent from `teacher`.
     plan
@@ -105,7 +108,7 @@ class Dimension(Displayed):
     lower_bound: Number
     upper_bound: Number
     status: Status
-    teacher: Mapping[Label, Witness]
+    teacher: Mapping[Label, Any]
     untaught: Mapping[Label, str]
     evidence: Evidence
     question: Mapping[str, Any]
@@ -162,7 +165,8 @@ class Dimension(Displayed):
 
     def _display(self) -> Display:
         rows = [(concept, f"not taught: {why}") for concept, why in self.untaught.items()]
-        rows += [(concept, witness_text(witness)) for concept, witness in self.teacher.items()]
+        as_text = str if self.measure == TEACHING_SIZE else witness_text
+        rows += [(concept, as_text(witness)) for concept, witness in self.teacher.items()]
         first = f"{headline(self)} ({self.status}): {self.evidence.summary}"
         return Display(first, header=("concept", "witness"), rows=rows)
 

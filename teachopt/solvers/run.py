@@ -252,6 +252,17 @@ class Run:
         if self._progress:
             self._progress.draw()
 
+    @contextmanager
+    def trial(self, seconds: float) -> Iterator["Run"]:
+        """A run of its own for work that may go unfinished. Only Ctrl-C stops this one too."""
+        own = Run(self.solver, self.presolve, min(seconds, self.remaining), self.seed)
+        own._progress = self._progress
+        with own.stoppable():
+            yield own
+        self.add_effort(own.stats())
+        if own.stopped == "interrupt":
+            self.stopped = own.stopped
+
     def add_effort(self, stats: dict[str, Any]) -> None:
         """Count the solver's work in a run that did part of this one."""
         self.solver_calls += stats["solver_calls"]

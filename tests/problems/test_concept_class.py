@@ -1,3 +1,5 @@
+from itertools import permutations, product
+
 import numpy as np
 import pytest
 
@@ -47,3 +49,47 @@ def test_a_matrix_is_copied_and_labelled_from_zero():
 def test_bad_input_names_its_cause(make, message):
     with pytest.raises(to.InputError, match=message):
         make()
+
+
+def test_subclass_and_dual():
+    pets = to.ConceptClass({"cat": {"fur"}, "bat": {"fur", "wings"}, "eel": set()})
+    part = pets.subclass(["eel", "cat"])
+    assert (part.concepts, part.domain, part["cat"]) == (("cat", "eel"), pets.domain, ("fur",))
+    dual = pets.dual()
+    assert {x: dual[x] for x in dual} == {"fur": ("cat", "bat"), "wings": ("bat",)}
+    assert np.array_equal(dual.dual().matrix, pets.matrix)
+    for labels, message in [(["dog"], "no concept 'dog'"), ([], "at least one"), ("cat", "a list")]:
+        with pytest.raises(to.InputError, match=message):
+            pets.subclass(labels)
+
+
+def shuffled(concepts, random, flips):
+    matrix = random.permutation(random.permutation(concepts.matrix), axis=1)
+    return to.ConceptClass.from_matrix(matrix ^ (flips & (random.random(matrix.shape[1]) < 0.5)))
+
+
+@pytest.mark.parametrize("flips", [True, False])
+def test_isomorphism_against_brute_force(flips):
+    def least_image(matrix):
+        turns = product([False, True] if flips else [False], repeat=4)
+        images = (matrix[:, order] ^ turn for turn in turns for order in permutations(range(4)))
+        return min(sorted(image.tolist()) for image in images)
+
+    random = np.random.default_rng(0)
+    matrices = [random.random((4, 4)) < 0.3 for _ in range(60)]
+    classes = [(to.ConceptClass.from_matrix(matrix), least_image(matrix)) for matrix in matrices]
+    for (one, own), (other, theirs) in product(classes, repeat=2):
+        assert one.is_isomorphic(shuffled(other, random, flips), flips=flips) == (own == theirs)
+
+
+@pytest.mark.parametrize("flips", [True, False])
+def test_isomorphism_of_regular_classes(flips):
+    """Counting cannot tell a cycle's edges from those of two shorter cycles."""
+    random = np.random.default_rng(0)
+    edges = [{i, (i + 1) % 6} for i in range(6)]
+    triangles = [{6 + start + i, 6 + start + (i + 1) % 3} for start in (0, 3) for i in range(3)]
+    mixed = to.ConceptClass(edges + triangles)
+    hexagons = to.ConceptClass(edges + [{6 + i for i in edge} for edge in edges])
+    assert not mixed.is_isomorphic(hexagons, flips=flips)
+    for concepts in [mixed] * 9 + [to.families.parities(5), to.families.powerset(7)]:
+        assert concepts.is_isomorphic(shuffled(concepts, random, flips), flips=flips)

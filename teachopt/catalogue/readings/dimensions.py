@@ -9,10 +9,16 @@ from teachopt.catalogue.verify_teacher import verify_teacher
 from teachopt.checks.dimension import TeacherChecker
 from teachopt.checks.rules import PREFERENCE, SAMPLING, check_rule
 from teachopt.concepts.answer import TRIVIAL, Answer, Question, Sample
+from teachopt.concepts.extended.solve import first_bounds, raise_by_labelling
 from teachopt.concepts.formulations import ClassSource
+from teachopt.concepts.matching.graphs import GraphSource
+from teachopt.concepts.matching.sized import MatchingSearch
+from teachopt.concepts.recursive import plan_of
 from teachopt.concepts.shattering import largest_shatterable, shattering_evidence
+from teachopt.core.errors import SolverError
 from teachopt.core.status import Status
 from teachopt.models.concepts import read_shattered_set
+from teachopt.models.labellings import read_labelling
 from teachopt.models.matching import read_matched_edges
 from teachopt.models.point import Point
 from teachopt.probabilistic.best.construction import sampling_learner
@@ -55,7 +61,7 @@ def teacher(source: ClassSource, solved: Solved) -> Dimension | None:
         summary = f"the solver found no teacher with witnesses of size {bound - 1} or less"
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
     if checker.rule is PREFERENCE:
-        answer.plan = _plan(witnesses)
+        answer.plan = plan_of(witnesses)
     if checker.rule is SAMPLING:
         answer = with_learner(question, answer, sampling_learner)
     return _checked(source, question, answer, solved)
@@ -78,6 +84,35 @@ def shattered_set(source: ClassSource, solved: Solved) -> Dimension | None:
     return _checked(source, question, answer, solved)
 
 
+def hard_labelling(source: ClassSource, solved: Solved) -> Dimension | None:
+    """The labelling's own need is found again, since a changed model need not count it."""
+    if solved.point is None:
+        raise solved.wrongly_infeasible()
+    question = _question(source, solved)
+    answer = first_bounds(question)
+    raise_by_labelling(question, answer, read_labelling(solved.point))
+    if solved.has_bound:
+        answer.fixed_upper = min(answer.upper, -solved.whole_bound(maximizes=True))
+    return _checked(source, question, answer, solved)
+
+
+def graph_matching(source: GraphSource, solved: Solved) -> Dimension | None:
+    """None if the point of a changed model is no largest matching. Flow gives the lower bound."""
+    search = MatchingSearch(source.graph, source.size, source.partial, solved.run)
+    search.by_flow()
+    solved.run.check()
+    if solved.point is None:
+        if search.result().status is not Status.INFEASIBLE:
+            raise solved.wrongly_infeasible()
+    elif not search.take(read_matched_edges(solved.point)):
+        if solved.changed:
+            return None
+        raise SolverError("the answer failed its check: it is no matching of enough concepts")
+    result = search.result()
+    changed = {"changed_model": True} if solved.changed else {}
+    return replace(result, question={**result.question, **changed}, stats=solved.stats({}))
+
+
 def _question(source: ClassSource, solved: Solved) -> Question:
     examples = MEASURES[source.measure].examples
     return Question(source.concepts, examples, source.empty_witness, solved.run, prior=source.prior)
@@ -94,20 +129,6 @@ def _samples(source: ClassSource, point: Point) -> dict[int, Sample] | None:
     for concept, element in point.chosen("show"):
         samples[concept] += (element,)
     return samples
-
-
-def _plan(witnesses: Teacher) -> list[list[int]]:
-    """Each stage has the concepts whose witnesses fit no other that is left. There is no cycle."""
-    rivals = {row: witnesses.others_fitting(row) for row in sorted(witnesses.shown)}
-    plan = []
-    while rivals:
-        left = sum(1 << row for row in rivals)
-        stage = [row for row, fitting in rivals.items() if not fitting & left]
-        assert stage
-        plan.append(stage)
-        for row in stage:
-            del rivals[row]
-    return plan
 
 
 def _infinite(source: ClassSource, solved: Solved) -> Dimension | None:

@@ -11,27 +11,9 @@ from teachopt.cli.measuring import measure_all
 from teachopt.cli.sources import CONCEPTS
 
 
-class _MeasureName(click.ParamType):  # type: ignore[type-arg]  # generic only from click 8.4
-    """A choice whose names are looked up on use, so that `--help` does not wait for SciPy."""
-
-    name = "measure"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        from teachopt.catalogue.measures import MEASURES
-
-        return click.Choice(list(MEASURES), case_sensitive=False).convert(value, param, ctx)
-
-
 @click.command()
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option(
-    "--measure",
-    "measures",
-    multiple=True,
-    type=_MeasureName(),
-    metavar="M",
-    help="See: teachopt list measures. Repeat for several. Default: the whole profile.",
-)
+@options.measures("the whole profile")
 @options.empty_witness
 @options.prior
 @workers.flags

@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 import teachopt as to
-from teachopt.cli import constraints, goal, options
+from teachopt.cli import class_limits, constraints, goal, options
 from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import require_writable, show
 from teachopt.cli.sources import WholeInstance, library_entry, load_for
@@ -36,6 +36,7 @@ _SUITE_FLAGS = ("suite", "file_format", "output")
 @click.option("--max-size", type=int, help="List no larger witness.")
 @options.empty_witness
 @options.prior
+@class_limits.flags
 @goal.flags
 @constraints.flags
 @options.tolerance
@@ -72,7 +73,7 @@ def _export_suite(suite: str, folder: str, file_format: str) -> None:
 def _export_source(source: str, output: str, formulation: str | None, **flags: Any) -> None:
     require_writable(output, [source])
     reading = options.reading.take(flags)
-    keywords = constraints.take_constraints(flags)
+    keywords = constraints.take_constraints(flags) | class_limits.take_limits(flags)
     # Every flag that is left is an option of some formulation.
     keywords.update(options.given(**flags))
     entry = library_entry(source)

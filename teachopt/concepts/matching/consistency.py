@@ -26,6 +26,7 @@ def consistency_graph(
     """The bipartite NetworkX graph of concepts and the witnesses that fit them.
 
     Its nodes are `("concept", label)` and `("witness", examples)`, with `bipartite` 0 and 1.
+    A witness's `size` is its number of examples.
 
     Parameters
     ----------
@@ -55,6 +56,6 @@ def consistency_graph(
     graph.add_nodes_from((("concept", label) for label in concepts), bipartite=0, kind="concept")
     for concept, sample in edges.decoded(width):
         node = ("witness", question.witness(concept, sample))
-        graph.add_node(node, bipartite=1, kind="witness")
+        graph.add_node(node, bipartite=1, kind="witness", size=len(sample))
         graph.add_edge(("concept", concepts.concepts[concept]), node)
     return graph

@@ -9,11 +9,10 @@ import math
 from functools import partial
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import MERGE_REMEDY, Answer, Question, Sample, watched
 from teachopt.concepts.matching.bounds import counting_bound
+from teachopt.concepts.matching.flow import largest_matching
 from teachopt.concepts.matching.witnesses import Edges, Restriction, Witnesses
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
@@ -24,14 +23,10 @@ from teachopt.core.wording import count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
-from teachopt.solvers.run import Run
 
 # Tuning values: the witnesses first listed for a concept, and their growth while it is blocked.
 _FIRST_AMOUNT = 6
 _GROWTH = 4
-# A witness passes on one unit, so an edge into it with room for two is never full. The search of
-# the residual network therefore reaches every witness of each concept that it reaches.
-_EDGE_CAPACITY = 2
 
 
 def matching(question: Question, restriction: Restriction | None = None) -> Answer:
@@ -82,7 +77,10 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
     while True:
         totals = witnesses.counts(size)
         edges = witnesses.listed(np.minimum(amounts, totals), size, scattered=True)
-        matched, blocking = _match(edges, repeats.demand, question.run)
+        used, blocking = largest_matching(
+            edges.concept, edges.witness_ids(), repeats.demand, question.run
+        )
+        matched = edges.take(used)
         partly_listed = blocking[amounts[blocking] < totals[blocking]]
         if len(partly_listed):
             amounts[partly_listed] *= _GROWTH
@@ -109,33 +107,6 @@ def _hall_violator(question: Question, rows: Indices, shared: str, remedy: str =
     concepts = count_of(len(rows), "concept has", "concepts share")
     summary = f"{concepts} {shared}: {listed(labels, 4)}{remedy}"
     return Evidence("hall-violator", summary, labels)
-
-
-def _match(edges: Edges, demand: Indices, run: Run) -> tuple[Edges, Indices]:
-    """The edges of a maximum flow from concepts to witnesses, and the concepts that block it.
-
-    The blocking concepts are those on the source's side of the minimum cut.
-    """
-    # The nodes are the concepts, then the witnesses, then the source and the sink.
-    count = len(demand)
-    run.check()
-    edge_heads = count + edges.witness_ids()
-    source = int(edge_heads.max(initial=count)) + 1
-    sink = source + 1
-    witnesses = np.arange(count, source)
-    # The arcs run from concept to witness, from witness to sink, and from source to concept.
-    tails = np.concatenate([edges.concept, witnesses, np.full(count, source)])
-    heads = np.concatenate([edge_heads, np.full(len(witnesses), sink), np.arange(count)])
-    capacities = np.concatenate(
-        [np.full(len(edge_heads), _EDGE_CAPACITY), np.ones(len(witnesses)), demand]
-    ).astype(np.int32)
-    network = sparse.csr_array((capacities, (tails, heads)), shape=(sink + 1, sink + 1))
-    run.check()
-    flow = maximum_flow(network, source, sink).flow
-    residual = network - flow
-    reached = breadth_first_order(residual > 0, source, return_predecessors=False)
-    used = flow[edges.concept, edge_heads] > 0 if len(edge_heads) else np.zeros(0, bool)
-    return edges.take(used), np.sort(reached[reached < count])
 
 
 def model_edges(

@@ -31,6 +31,8 @@ def non_clashing(question: Question) -> Answer:
     answer.complete(question, tree_teacher)
     if answer.untaught:
         return answer
+    if question.start_value < answer.upper:
+        answer.samples = dict(question.start)
     with run.stoppable():
         if run.presolve:
             _presolve(question, answer)

@@ -1,0 +1,134 @@
+"""Anyone's matching of concepts to witnesses, checked on the graph itself."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from teachopt.checks.claims import fault_in_form
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label, listed
+from teachopt.core.verdict import Verdict
+from teachopt.problems.witness_graph import size_of
+from teachopt.results.counterexamples import Clash
+from teachopt.results.dimension import TEACHING_SIZE, Dimension
+from teachopt.results.teacher import numbering
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def check_matching(graph: "nx.Graph[Any]", answer: object, size: str | None) -> Verdict:
+    """A result is checked whole, unless `size` names another attribute than its own."""
+    if isinstance(answer, Dimension):
+        if answer.measure != TEACHING_SIZE:
+            raise InputError(f"this result of {answer.measure} is about a class, not a graph")
+        own_size = answer.question.get("size", "size")
+        if size in (None, own_size):
+            return _check_result(_Graph(graph, own_size), answer)
+        answer = answer.teacher
+    if not isinstance(answer, Mapping):
+        raise InputError(f"a teacher must map each concept to its witness; got {answer!r:.60}")
+    sized = _Graph(graph, size or "size")
+    teacher = sized.teacher(answer)
+    if (fault := sized.first_fault(teacher, set(teacher))) is not None:
+        return fault
+    return Verdict(True, f"the teacher shows that {TEACHING_SIZE} <= {sized.largest(teacher)}")
+
+
+def fault_in_teacher(graph: "nx.Graph[Any]", teacher: Mapping[Label, Label]) -> Verdict | None:
+    holders: dict[Label, Label] = {}
+    for concept, witness in teacher.items():
+        if not (graph.has_edge(concept, witness) or graph.has_edge(witness, concept)):
+            reason = f"no edge joins {concept!r} to {witness!r}"
+            return Verdict(False, reason, Clash((concept,), (witness,)))
+        if (other := holders.setdefault(witness, concept)) != concept:
+            reason = f"{other!r} and {concept!r} have the same witness {witness!r}"
+            return Verdict(False, reason, Clash((other, concept), (witness,)))
+    return None
+
+
+class _Graph:
+    def __init__(self, graph: "nx.Graph[Any]", size: str) -> None:
+        self._graph, self._size = graph.to_undirected(as_view=True), size
+        self._nodes = list(graph)
+        self._places = numbering(self._nodes)
+
+    def nodes(self, labels: Iterable[object]) -> list[Label]:
+        """The graph's own nodes, also from the form that they take in JSON."""
+        try:
+            return [self._nodes[self._places[as_label(label)]] for label in labels]
+        except KeyError as error:
+            raise InputError(f"the answer names {error}, which is not in the graph") from None
+
+    def teacher(self, given: Mapping[Any, Any]) -> dict[Label, Label]:
+        return dict(zip(self.nodes(given), self.nodes(given.values()), strict=True))
+
+    def first_fault(self, teacher: Mapping[Label, Label], concepts: set[Label]) -> Verdict | None:
+        """The answer must name one end of each edge, and every node that has no size."""
+        graph = self._graph
+        unsized = [n for n in graph if n not in concepts and self._size not in graph.nodes[n]]
+        if unsized:
+            why = f"which cannot be witnesses, having no {self._size!r}"
+            return Verdict(False, f"the answer leaves out {listed(unsized)}, {why}")
+        for one, other in graph.edges():
+            if (one in concepts) == (other in concepts):
+                how_many = "both" if one in concepts else "neither"
+                return Verdict(
+                    False, f"{one!r} and {other!r} are joined, and {how_many} is a concept"
+                )
+        return fault_in_teacher(graph, teacher)
+
+    def largest(self, teacher: Mapping[Label, Label]) -> float:
+        return max((size_of(self._graph, w, self._size) for w in teacher.values()), default=0)
+
+    def shortage(self, concepts: set[Label], below: Any) -> int:
+        """By how many these concepts outnumber their witnesses that are smaller than `below`."""
+        fitting = {witness for concept in concepts for witness in self._graph[concept]}
+        return len(concepts) - sum(size_of(self._graph, w, self._size) < below for w in fitting)
+
+    def could_teach_more(self, teacher: Mapping[Label, Label], untaught: list[Label]) -> bool:
+        """Whether some chain of swaps ends at a free witness (Berge, 1957)."""
+        holders = {witness: concept for concept, witness in teacher.items()}
+        waiting = list(untaught)
+        seen = set()
+        while waiting:
+            for witness in self._graph[waiting.pop()]:
+                if witness not in holders:
+                    return True
+                if witness not in seen:
+                    seen.add(witness)
+                    waiting.append(holders[witness])
+        return False
+
+
+def _check_result(graph: _Graph, result: Dimension) -> Verdict:
+    if (fault := fault_in_form(replace(result, question={}))) is not None:
+        return fault
+    if result.plan is not None or result.learner is not None:
+        return Verdict(False, "a teaching size has no plan or learner")
+    teacher, untaught = graph.teacher(result.teacher), graph.nodes(result.untaught)
+    concepts = {*teacher, *untaught}
+    if len(concepts) < len(result.teacher) + len(untaught):
+        return Verdict(False, "the teacher, with the untaught, names a concept twice")
+    if (fault := graph.first_fault(teacher, concepts)) is not None:
+        return fault
+    if graph.could_teach_more(teacher, untaught):
+        return Verdict(False, "more concepts can be taught than the teacher has")
+    may_skip = len(untaught) if result.question.get("partial") else 0
+    attained = graph.largest(teacher) if len(untaught) == may_skip else math.inf
+    lower, upper = (f"{TEACHING_SIZE} >= {result.lower_bound}", f"{TEACHING_SIZE} <= {attained}")
+    if attained > result.upper_bound:
+        return Verdict(False, f"the teacher shows only {upper}, not {result.upper_bound}")
+    violator = set(graph.nodes(result.evidence.concepts))
+    is_violator = result.evidence.kind == "hall-violator" and violator <= concepts
+    if result.lower_bound > 0 and not (
+        is_violator and graph.shortage(violator, result.lower_bound) > may_skip
+    ):
+        return Verdict(False, f"the evidence does not show that {lower}")
+    claims = [f"the evidence shows that {lower}"]
+    if attained < math.inf:
+        claims.insert(0, f"the teacher shows that {upper}")
+    if may_skip:
+        claims.insert(0, f"no teacher has more than {len(teacher)} of the {len(concepts)} concepts")
+    return Verdict(True, "; ".join(claims), proved=result.value is not None)

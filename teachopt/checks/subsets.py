@@ -1,0 +1,150 @@
+"""The checker of subset teaching, which plays the rounds again from the definition."""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations
+
+from teachopt.checks.checker import Definition
+from teachopt.checks.claims import (
+    fault_in_bounds,
+    fault_in_form,
+    fault_in_partition,
+    least_size,
+    not_rechecked,
+)
+from teachopt.checks.counting import Work
+from teachopt.checks.evidence import evidence_holds
+from teachopt.checks.rules import SUBSETS, check_rule, fault
+from teachopt.core.errors import LimitError
+from teachopt.core.matrices import Mask
+from teachopt.core.pacing import Check
+from teachopt.core.verdict import Verdict
+from teachopt.problems.concept_class import ConceptClass
+from teachopt.results.dimension import Aggregate, Dimension
+from teachopt.results.teacher import Teacher
+
+Sample = frozenset[tuple[int, bool]]
+Round = list[set[Sample]]
+"""Each concept's sets."""
+# Comparisons of two small sets that take as long as one operation of a recount.
+_COMPARISONS_AT_ONCE = 8
+
+
+class SubsetChecker:
+    """A teacher is right if it takes one set of each concept from the same round."""
+
+    def check_answer(
+        self,
+        measure: Definition,
+        concepts: ConceptClass,
+        answer: object,
+        empty_witness: bool,
+        prior: str,
+        check: Check,
+    ) -> Verdict:
+        teacher = Teacher(concepts, answer, measure.examples, check)
+        broken = check_rule(teacher, SUBSETS, empty_witness=empty_witness, complete=True)
+        if broken is not None:
+            return broken
+        rounds = _rounds(concepts.matrix, 0 if empty_witness else 1, check)
+        if rounds is None:
+            raise LimitError("the class is too large to play the rounds of std again")
+        if (broken := _fault_in_rounds(teacher, rounds)) is not None:
+            return broken
+        return Verdict(
+            True, f"the teacher shows that std <= {max(map(teacher.size, teacher.shown))}"
+        )
+
+    def fault_in_answer(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> Verdict | None:
+        teacher = Teacher(concepts, result, measure.examples, check)
+        broken = check_rule(teacher, SUBSETS, empty_witness=not least_size(result))
+        attained = Aggregate.LARGEST.of(list(map(teacher.size, teacher.shown)), len(concepts))
+        return fault_in_bounds(result, attained) if broken is None else broken
+
+    def check_result(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> Verdict:
+        if (broken := self._fault_in_claims(measure, concepts, result, check)) is not None:
+            return broken
+        lower, upper = f"std >= {result.lower_bound}", f"std <= {result.upper_bound}"
+        unproved = Verdict(False, f"the evidence does not show that {lower}")
+        if result.lower_bound == math.inf:
+            is_shown = evidence_holds(measure, SUBSETS, concepts, result, check)
+            return (
+                Verdict(True, f"the evidence shows that {lower}", proved=True)
+                if is_shown
+                else unproved
+            )
+        if result.untaught:
+            return Verdict(
+                False, "the result has no teacher for every concept, and no proof of none"
+            )
+        if result.lower_bound > least_size(result) and result.evidence.kind != "rounds":
+            return unproved
+        rounds = _rounds(concepts.matrix, least_size(result), check)
+        if rounds is None:
+            on_trust = not_rechecked(f"{result.lower_bound} <= {upper}", by_solver=False)
+            return Verdict(True, f"no witness lies inside another; {on_trust}")
+        teacher = Teacher(concepts, result, measure.examples, check)
+        if (broken := _fault_in_rounds(teacher, rounds)) is not None:
+            return broken
+        if max(len(sample) for own in rounds[-1] for sample in own) < result.lower_bound:
+            return unproved
+        reason = f"playing the rounds again shows that {upper} and {lower}"
+        return Verdict(True, reason, proved=result.value is not None)
+
+    def _fault_in_claims(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> Verdict | None:
+        if (broken := fault_in_form(result)) is not None:
+            return broken
+        if result.plan is not None or result.learner is not None:
+            return Verdict(False, "a result of std has no plan or learner")
+        if (broken := self.fault_in_answer(measure, concepts, result, check)) is not None:
+            return broken
+        return fault_in_partition(concepts, result)
+
+
+def _fault_in_rounds(teacher: Teacher, rounds: list[Round]) -> Verdict | None:
+    strays = [
+        [row for row, shown in teacher.items() if frozenset(shown) not in sets[row]]
+        for sets in rounds
+    ]
+    if not all(strays):
+        return None
+    return fault(teacher, strays[-1][:1], "{witness} is no subset teaching set of {0}")
+
+
+def _rounds(matrix: Mask, least: int, check: Check) -> list[Round] | None:
+    """From the full samples to the fixed point. None if that would take too long."""
+    work = Work(check)
+    rounds = [[{frozenset(enumerate(row))} for row in matrix.tolist()]]
+    while len(rounds) < 2 or rounds[-1] != rounds[-2]:
+        smaller = []
+        for row in range(len(matrix)):
+            if (found := _smallest(rounds[-1], row, least, work)) is None:
+                return None
+            smaller.append(found)
+        rounds.append(smaller)
+    return rounds
+
+
+def _smallest(sets: Round, row: int, least: int, work: Work) -> set[Sample] | None:
+    others = [sample for other, own in enumerate(sets) if other != row for sample in own]
+    if not work.spend(len(others)):
+        return None
+    largest = len(next(iter(sets[row])))
+    for size in range(least, largest):
+        count = len(sets[row]) * math.comb(largest, size)
+        if not work.spend(count * (1 + size + len(others) // _COMPARISONS_AT_ONCE)):
+            return None
+        found = {part for part in _parts(sets[row], size) if not any(map(part.issubset, others))}
+        if found:
+            return found
+    return sets[row]
+
+
+def _parts(samples: set[Sample], size: int) -> Iterator[Sample]:
+    return (frozenset(part) for sample in samples for part in combinations(sample, size))

@@ -1,0 +1,1 @@
+"""The extended teaching dimension (Hegedűs, 1995)."""

@@ -1,0 +1,1 @@
+"""Questions about all the concept classes on a few points."""
