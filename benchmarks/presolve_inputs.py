@@ -46,7 +46,15 @@ def job_of(work: str) -> Job:
         return lambda: len(
             to.adapters.from_gymnasium(world, _one_hot(world), discount=0.95, **options).states
         )
+    if task == "census":
+        return lambda: len(to.census(int(source)))
+    if task == "largest":
+        limits = {source: options["limit"]}
+        return lambda: to.find_class(options["points"], at_most=limits, size="largest").size
     instance = _instance(source)
+    if task == "teaching_size":
+        graph, nodes = to.consistency_graph(instance, 3), [("concept", c) for c in instance]
+        return lambda: to.teaching_size(graph, nodes).value
     if "first" in options:
         first = slice(options.pop("first"))
         instance = to.LinearInstance(instance.features[first], instance.policy[first])
@@ -116,5 +124,11 @@ TRIALS = {
     "Elimination of witnesses": "nctd+ contexts/animals_with_attributes.csv",
     "Non-clashing local search": "nctd contexts/animals_with_attributes.csv",
     "Nearest pairs first": "nctd+ balls-cycle:16",
+    "Table of labellings": "xtd contexts/guess_who.csv",
+    "Depth of a decision tree": "xtd parities:5",
+    "Flow on a graph": "teaching_size contexts/guess_who.csv",
+    "Folded models": "largest nctd points=7 limit=3",
+    "Search on fewer points": "largest td points=6 limit=2",
+    "Census by bits": "census 4",
     "Small multisets": "teach_learner contexts/animals_with_attributes.csv",
 }

@@ -116,5 +116,13 @@ SWITCHES: dict[str, Patches] = {
     "Elimination of witnesses": {"concepts.non_clashing.solve.raise_by_elimination": NOTHING},
     "Non-clashing local search": {"concepts.non_clashing.solve._descend": NOTHING},
     "Nearest pairs first": {"concepts.non_clashing.relaxation._FIRST_PAIRS": _ALL},
+    "Table of labellings": {"concepts.extended.solve.MOST_ELEMENTS": 0},
+    "Depth of a decision tree": {"concepts.extended.solve._tree_depth": lambda m, _: m.shape[1]},
+    "Flow on a graph": {
+        "concepts.matching.sized.MatchingSearch.by_flow": lambda search: search.by_model()
+    },
+    "Folded models": {"extremal.search.search_folds": NOTHING},
+    "Search on fewer points": {"extremal.search._Searcher._has_recurrence": False},
+    "Census by bits": {"catalogue.census.BITWISE": {}},
     "Small multisets": {"probabilistic.given.teach_learner.small_multisets": giving(())},
 }

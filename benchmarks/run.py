@@ -18,6 +18,7 @@ import probabilistic
 import races
 import rays
 import release
+import search
 from measuring import AbsentError, Row, Timing
 
 import teachopt as to
@@ -37,12 +38,13 @@ CASES = {
     **rays.CASES,
     **release.CASES,
     **races.CASES,
+    **search.CASES,
 }
 # Each of these takes half a minute or more.
 SLOW = (
     *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
     *("td-bob", "rtd-bob", "budget", "named", "release", "race-100", "race-200", "race-500"),
-    "limit",
+    *("limit", "search"),
 )
 
 

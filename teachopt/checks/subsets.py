@@ -1,8 +1,8 @@
 """The checker of subset teaching, which plays the rounds again from the definition."""
 
 import math
-from collections.abc import Iterator
-from itertools import combinations
+from collections import defaultdict
+from itertools import chain, combinations, count
 
 from teachopt.checks.checker import Definition
 from teachopt.checks.claims import (
@@ -23,11 +23,10 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Aggregate, Dimension
 from teachopt.results.teacher import Teacher
 
-Sample = frozenset[tuple[int, bool]]
+Sample = tuple[tuple[int, bool], ...]
+"""Its examples, in the order of their elements."""
 Round = list[set[Sample]]
 """Each concept's sets."""
-# Comparisons of two small sets that take as long as one operation of a recount.
-_COMPARISONS_AT_ONCE = 8
 
 
 class SubsetChecker:
@@ -109,7 +108,7 @@ class SubsetChecker:
 
 def _fault_in_rounds(teacher: Teacher, rounds: list[Round]) -> Verdict | None:
     strays = [
-        [row for row, shown in teacher.items() if frozenset(shown) not in sets[row]]
+        [row for row, shown in teacher.items() if tuple(sorted(shown)) not in sets[row]]
         for sets in rounds
     ]
     if not all(strays):
@@ -120,31 +119,33 @@ def _fault_in_rounds(teacher: Teacher, rounds: list[Round]) -> Verdict | None:
 def _rounds(matrix: Mask, least: int, check: Check) -> list[Round] | None:
     """From the full samples to the fixed point. None if that would take too long."""
     work = Work(check)
-    rounds = [[{frozenset(enumerate(row))} for row in matrix.tolist()]]
+    rounds = [[{tuple(enumerate(row))} for row in matrix.tolist()]]
     while len(rounds) < 2 or rounds[-1] != rounds[-2]:
-        smaller = []
-        for row in range(len(matrix)):
-            if (found := _smallest(rounds[-1], row, least, work)) is None:
-                return None
-            smaller.append(found)
+        if (smaller := _next_round(rounds[-1], least, work)) is None:
+            return None
         rounds.append(smaller)
     return rounds
 
 
-def _smallest(sets: Round, row: int, least: int, work: Work) -> set[Sample] | None:
-    others = [sample for other, own in enumerate(sets) if other != row for sample in own]
-    if not work.spend(len(others)):
-        return None
-    largest = len(next(iter(sets[row])))
-    for size in range(least, largest):
-        count = len(sets[row]) * math.comb(largest, size)
-        if not work.spend(count * (1 + size + len(others) // _COMPARISONS_AT_ONCE)):
+def _next_round(sets: Round, least: int, work: Work) -> Round | None:
+    """Size by size, list the parts of every set, with the concepts that each belongs to."""
+    smaller: dict[int, set[Sample]] = {}
+    sizes = [len(next(iter(own))) for own in sets]
+    for size in count(least):
+        # At their own size, a concept's sets lie inside no other's.
+        smaller = {row: sets[row] for row in range(len(sets)) if sizes[row] == size} | smaller
+        if len(smaller) == len(sets):
+            break
+        parts = sum(len(own) * math.comb(k, size) for own, k in zip(sets, sizes, strict=True))
+        if not work.spend(parts * (1 + size)):
             return None
-        found = {part for part in _parts(sets[row], size) if not any(map(part.issubset, others))}
-        if found:
-            return found
-    return sets[row]
-
-
-def _parts(samples: set[Sample], size: int) -> Iterator[Sample]:
-    return (frozenset(part) for sample in samples for part in combinations(sample, size))
+        owners: dict[Sample, set[int]] = defaultdict(set)
+        for row, own in enumerate(sets):
+            for part in chain.from_iterable(combinations(sample, size) for sample in own):
+                owners[part].add(row)
+        found: dict[int, set[Sample]] = defaultdict(set)
+        for part, rows in owners.items():
+            if len(rows) == 1:
+                found[rows.pop()].add(part)
+        smaller = found | smaller
+    return [smaller[row] for row in range(len(sets))]

@@ -8,7 +8,9 @@ A sample is the bits of its examples: bit i for holding element i, and bit n + i
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
+from operator import and_
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,8 +59,16 @@ def _next_round(sets: list[list[int]], least: int, run: Run) -> list[list[int]]:
     return smaller
 
 
+class _Part(NamedTuple):
+    """Some examples of a sample, those that may still join them, and the rival sets around them."""
+
+    chosen: int
+    unused: int
+    rivals: int
+
+
 class _Round:
-    """The sets of all the concepts. A set of *those* is the bits of their places in the list."""
+    """The sets of all the concepts. Several of them are the bits of their places in the list."""
 
     def __init__(self, samples: list[int], run: Run) -> None:
         self._samples, self._run = samples, run
@@ -76,10 +86,11 @@ class _Round:
         rivals = ((1 << len(self._samples)) - 1) ^ own_places
         if not rivals:
             return sorted({1 << e for sample in own for e in members(sample)}) if least else [0]
-        for size in range(min(self._packing(sample, rivals) for sample in own), own[0].bit_count()):
+        starts = [self._forced(sample, rivals) for sample in own]
+        for size in range(min(map(self._fewest, starts)), own[0].bit_count()):
             found: set[int] = set()
-            for sample in own:
-                for part in self._parts(sample, rivals, size):
+            for start in starts:
+                for part in self._parts(start, size):
                     found.add(part)
                     require_within(
                         before + len(found), MAX_SUBSET_WITNESSES, "sets in a round of std"
@@ -89,32 +100,45 @@ class _Round:
         # The other concepts' sets have only shrunk, so these still lie inside none.
         return own
 
-    def _fewest_choices(self, examples: int, rivals: int) -> int:
+    def _forced(self, sample: int, rivals: int) -> _Part:
+        """The examples without which the rest of the sample lies inside some rival set."""
+        self._run.check()
+        examples = list(members(sample))
+        holding = [self._holding[example] for example in examples]
+        with_earlier = accumulate(holding[:-1], and_, initial=rivals)
+        with_later = reversed([*accumulate(reversed(holding[1:]), and_, initial=rivals)])
+        chosen, left = 0, rivals
+        for example, earlier, later in zip(examples, with_earlier, with_later, strict=True):
+            if earlier & later:
+                chosen, left = chosen | (1 << example), left & self._holding[example]
+        return _Part(chosen, sample ^ chosen, left)
+
+    def _choices(self, unused: int, rivals: int) -> int:
         """The examples that some rival set lacks, for a rival that lacks few."""
         some = islice(members(rivals), _RIVALS_COMPARED)
-        return min((examples & ~self._samples[rival] for rival in some), key=int.bit_count)
+        return min((unused & ~self._samples[rival] for rival in some), key=int.bit_count)
 
-    def _packing(self, sample: int, rivals: int) -> int:
+    def _fewest(self, start: _Part) -> int:
         """A lower bound on the size: rival sets of which no two lack the same example."""
-        count = 0
+        count, rivals = start.chosen.bit_count(), start.rivals
         while rivals:
             self._run.check()
             count += 1
-            for example in members(self._fewest_choices(sample, rivals)):
+            for example in members(self._choices(start.unused, rivals)):
                 rivals &= self._holding[example]
         return count
 
-    def _parts(self, sample: int, rivals: int, size: int) -> Iterator[int]:
+    def _parts(self, start: _Part, size: int) -> Iterator[int]:
         """Each part of this size that lies inside no rival set, given that no smaller one does."""
-        stack = [(0, sample, rivals)]
+        stack = [start] if start.chosen.bit_count() <= size else []
         while stack:
-            self._run.check()
-            chosen, unused, left = stack.pop()
-            for example in members(self._fewest_choices(unused, left)):
-                # Later branches leave this example out, so that no part comes twice.
-                unused ^= 1 << example
-                part, still_left = chosen | (1 << example), left & self._holding[example]
-                if not still_left:
-                    yield part
-                elif part.bit_count() < size:
-                    stack.append((part, unused, still_left))
+            chosen, unused, rivals = stack.pop()
+            if not rivals:
+                yield chosen
+            elif chosen.bit_count() < size:
+                self._run.check()
+                for example in members(self._choices(unused, rivals)):
+                    # Later branches leave this example out, so that no part comes twice.
+                    unused ^= 1 << example
+                    left = rivals & self._holding[example]
+                    stack.append(_Part(chosen | (1 << example), unused, left))

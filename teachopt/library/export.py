@@ -1,5 +1,6 @@
 """A whole suite as files, for any solver."""
 
+import math
 import warnings
 from pathlib import Path
 
@@ -35,5 +36,7 @@ def solu_line(found: Entry, file_format: str) -> str:
     """In MIPLIB's layout: the optimum of the file as written, or else its best known objective."""
     mark = "=opt=" if found.lower == found.upper else "=best="
     value = found.lower if found.maximizes else found.upper
+    if math.isinf(value):
+        return f"=unkn= {found.name}\n"
     is_negated = found.maximizes and file_format == "mps"
     return f"{mark} {found.name} {-value if is_negated else value}\n"

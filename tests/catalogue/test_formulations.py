@@ -5,6 +5,7 @@ import runpy
 from pathlib import Path
 
 import highspy
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -65,7 +66,8 @@ def test_a_model_bears_its_records_name(name):
     instance, options = {
         to.LinearInstance: (to.families.diamonds(2), {}),
         to.Pool: (to.Pool([[0], [1]], [0, 1]), {}),
-        to.ConceptClass: (WARMUTH, {}),
+        to.ConceptClass: (to.families.powerset(2), {}),
+        nx.Graph: (to.consistency_graph(WARMUTH, 2), {}),
         to.WSCLearner: (COINS, {"concept": 0}),
     }[FORMULATIONS[name].takes]
     assert to.build_model(instance, name, **options).name == name

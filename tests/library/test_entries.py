@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import combinations, product
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pyomo.environ as pyo
 import pytest
@@ -48,8 +49,12 @@ def test_an_instance_has_its_name_and_its_entry_needs_nothing_that_it_lacks():
         instance = to.library.load(name)
         assert instance.name == name
         takes = FORMULATIONS[entry.formulation].takes
-        assert isinstance(instance, takes | to.Pool if takes is to.LinearInstance else takes)
+        stand_in = {to.LinearInstance: to.Pool, nx.Graph: to.ConceptClass}.get(takes, takes)
+        assert isinstance(instance, takes | stand_in)
         assert set(entry.options) <= {
+            "at_least",
+            "at_most",
+            "size",
             "concept",
             "direction",
             "empty_witness",

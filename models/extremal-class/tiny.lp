@@ -1,0 +1,171 @@
+\ extremal-class. The optimum is the number of concepts in the class.
+\ goal_objective_n1: objective
+\ v_keep_0: the class has '{}'
+\ v_keep_1: the class has '{1}'
+\ v_keep_2: the class has '{2}'
+\ v_keep_3: the class has '{1,2}'
+\ c_u_hardiskept_0_: hard_is_kept[0]
+\ v_hard_0: '{}' has no small teaching set
+\ c_u_hardiskept_1_: hard_is_kept[1]
+\ v_hard_1: '{1}' has no small teaching set
+\ c_u_hardiskept_2_: hard_is_kept[2]
+\ v_hard_2: '{2}' has no small teaching set
+\ c_u_hardiskept_3_: hard_is_kept[3]
+\ v_hard_3: '{1,2}' has no small teaching set
+\ c_l_somehard_n1_: some_hard
+\ c_u_tdrivals_0_: td_rivals[0]
+\ c_u_tdrivals_1_: td_rivals[1]
+\ c_u_tdrivals_2_: td_rivals[2]
+\ c_u_tdrivals_3_: td_rivals[3]
+\ c_u_tdrivals_4_: td_rivals[4]
+\ c_u_tdrivals_5_: td_rivals[5]
+\ c_u_tdrivals_6_: td_rivals[6]
+\ c_u_tdrivals_7_: td_rivals[7]
+\ c_l_counted_0_: counted[0]
+\ c_u_counted_1_: counted[1]
+\ c_l_anchor_n1_: anchor
+\ c_l_largestimage_0_: largest_image[0]
+\ c_l_largestimage_1_: largest_image[1]
+\ c_l_largestimage_2_: largest_image[2]
+\ c_l_largestimage_3_: largest_image[3]
+\* Source Pyomo model name=teachopt *\
+
+min 
+goal_objective_n1:
++1 v_keep_0
++1 v_keep_1
++1 v_keep_2
++1 v_keep_3
+
+s.t.
+
+c_u_hardiskept_0_:
+-1 v_keep_0
++1 v_hard_0
+<= 0
+
+c_u_hardiskept_1_:
+-1 v_keep_1
++1 v_hard_1
+<= 0
+
+c_u_hardiskept_2_:
+-1 v_keep_2
++1 v_hard_2
+<= 0
+
+c_u_hardiskept_3_:
+-1 v_keep_3
++1 v_hard_3
+<= 0
+
+c_l_somehard_n1_:
++1 v_hard_0
++1 v_hard_1
++1 v_hard_2
++1 v_hard_3
+>= 1
+
+c_u_tdrivals_0_:
+-1 v_keep_2
++1 v_hard_0
+<= 0
+
+c_u_tdrivals_1_:
+-1 v_keep_0
++1 v_hard_2
+<= 0
+
+c_u_tdrivals_2_:
+-1 v_keep_3
++1 v_hard_1
+<= 0
+
+c_u_tdrivals_3_:
+-1 v_keep_1
++1 v_hard_3
+<= 0
+
+c_u_tdrivals_4_:
+-1 v_keep_1
++1 v_hard_0
+<= 0
+
+c_u_tdrivals_5_:
+-1 v_keep_0
++1 v_hard_1
+<= 0
+
+c_u_tdrivals_6_:
+-1 v_keep_3
++1 v_hard_2
+<= 0
+
+c_u_tdrivals_7_:
+-1 v_keep_2
++1 v_hard_3
+<= 0
+
+c_l_counted_0_:
++1 v_keep_0
++1 v_keep_1
++1 v_keep_2
++1 v_keep_3
+>= 3
+
+c_u_counted_1_:
++1 v_keep_0
++1 v_keep_1
++1 v_keep_2
++1 v_keep_3
+<= 4
+
+c_l_anchor_n1_:
++1 v_hard_0
+>= 1
+
+c_l_largestimage_0_:
++1 v_hard_1
+-1.0 v_hard_2
+>= 0
+
+c_l_largestimage_1_:
++2.0 v_hard_0
+-2.0 v_hard_1
++1 v_hard_2
+-1.0 v_hard_3
+>= 0
+
+c_l_largestimage_2_:
++2.0 v_hard_0
++1 v_hard_1
+-2.0 v_hard_2
+-1.0 v_hard_3
+>= 0
+
+c_l_largestimage_3_:
++2.0 v_hard_0
++1 v_hard_1
+-1.0 v_hard_2
+-2.0 v_hard_3
+>= 0
+
+bounds
+   0 <= v_keep_0 <= 1
+   0 <= v_keep_1 <= 1
+   0 <= v_keep_2 <= 1
+   0 <= v_keep_3 <= 1
+   0 <= v_hard_0 <= 1
+   0 <= v_hard_1 <= 1
+   0 <= v_hard_2 <= 1
+   0 <= v_hard_3 <= 1
+binary
+  v_keep_0
+  v_keep_1
+  v_keep_2
+  v_keep_3
+  v_hard_0
+  v_hard_1
+  v_hard_2
+  v_hard_3
+end
