@@ -59,7 +59,7 @@ def census(
         Makes those calls.
     solver, presolve, time_limit, seed, progress
         As for `teach`. After an early stop there is a warning, the values not reached are NaN, and
-        `attrs["stopped"]` says why.
+        `attrs["stopped"]` says why. A stop before the classes are listed raises an error.
 
     Returns
     -------

@@ -9,6 +9,7 @@ from teachopt.checks.claims import fault_in_form
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, listed
 from teachopt.core.verdict import Verdict
+from teachopt.core.wording import count_of
 from teachopt.problems.witness_graph import size_of
 from teachopt.results.counterexamples import Clash
 from teachopt.results.dimension import TEACHING_SIZE, Dimension
@@ -71,6 +72,15 @@ class _Graph:
         if unsized:
             why = f"which cannot be witnesses, having no {self._size!r}"
             return Verdict(False, f"the answer leaves out {listed(unsized)}, {why}")
+        sides = {graph.nodes[concept].get("bipartite") for concept in concepts}
+        if len(sides) == 1 and None not in sides:
+            beside = [
+                n for n in graph if n not in concepts and graph.nodes[n].get("bipartite") in sides
+            ]
+            if beside:
+                return Verdict(
+                    False, f"the answer leaves out {listed(beside)}, of the concepts' side"
+                )
         for one, other in graph.edges():
             if (one in concepts) == (other in concepts):
                 how_many = "both" if one in concepts else "neither"
@@ -113,6 +123,8 @@ def _check_result(graph: _Graph, result: Dimension) -> Verdict:
         return Verdict(False, "the teacher, with the untaught, names a concept twice")
     if (fault := graph.first_fault(teacher, concepts)) is not None:
         return fault
+    if result.upper_bound == math.inf > result.lower_bound:
+        return Verdict(False, "the result has no teacher for every concept, and no proof of none")
     if graph.could_teach_more(teacher, untaught):
         return Verdict(False, "more concepts can be taught than the teacher has")
     may_skip = len(untaught) if result.question.get("partial") else 0
@@ -130,5 +142,6 @@ def _check_result(graph: _Graph, result: Dimension) -> Verdict:
     if attained < math.inf:
         claims.insert(0, f"the teacher shows that {upper}")
     if may_skip:
-        claims.insert(0, f"no teacher has more than {len(teacher)} of the {len(concepts)} concepts")
-    return Verdict(True, "; ".join(claims), proved=result.value is not None)
+        claims.insert(0, f"no teacher has more than {len(teacher)} of them")
+    scope = f"for {count_of(len(concepts), 'concept')}, "
+    return Verdict(True, scope + "; ".join(claims), proved=result.value is not None)

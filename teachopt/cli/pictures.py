@@ -96,7 +96,7 @@ def _panels(instance: Instance, result: "to.Lesson | to.Dimension") -> list[Pane
 
 def _dimension_panels(concepts: "to.ConceptClass", result: "to.Dimension") -> list[Panel]:
     panels: list[Panel] = [partial(to.plots.witnesses, concepts, result)]
-    if result.measure != "vcd":
+    if result.measure not in ("vcd", "xtd"):
         panels.append(partial(to.plots.matching, concepts, result))
     if result.learner is not None and result.teacher:
         longest = max(result.teacher.values(), key=len)

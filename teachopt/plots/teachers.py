@@ -40,6 +40,8 @@ _MOST_COLUMNS = 30
 _MOST_NODES = 24
 _LARGEST_UNUSED_WITNESS = 3
 _LONGEST_WITNESS_LABEL = 52
+# The measures that have no teacher, and what the elements of their evidence are.
+_FRAMED = {"vcd": "shattered", "xtd": "in the hardest labelling"}
 
 Witnesses = dict[int, list[tuple[int, bool]]]
 """For the row of each taught concept, its examples as (column, whether it is in the concept)."""
@@ -49,22 +51,22 @@ def witnesses(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = 
     """The concept table, with each concept's witness marked in its row.
 
     Of a large class, it shows the hardest concepts, and the elements they use. For `vcd`, it
-    marks the shattered set.
+    marks the shattered set, and for `xtd` the elements that a hardest labelling holds.
     """
     shown = _numbered_witnesses(concepts, result, "plots.witnesses")
     rows = _hardest(concepts, shown, _MOST_ROWS)
-    shattered = []
-    if result.measure == "vcd":
+    framed = []
+    if result.measure in _FRAMED:
         elements = result.evidence.elements
-        shattered = [position(concepts.domain, element, "element") for element in elements]
+        framed = [position(concepts.domain, element, "element") for element in elements]
     uses = Counter(column for row in rows for column, _ in shown.get(row, ()))
-    uses.update(shattered)
+    uses.update(framed)
     most_used_first = sorted(range(len(concepts.domain)), key=lambda column: -uses[column])
     columns = sorted(most_used_first[:_MOST_COLUMNS])
 
     ax = axes_or_new(ax)
     legend = _draw_table(ax, concepts.matrix[np.ix_(rows, columns)])
-    legend += _frame_shattered(ax, [columns.index(column) for column in shattered])
+    legend += _frame_columns(ax, [x for x, c in enumerate(columns) if c in framed], result.measure)
     legend += _mark_examples(ax, shown, rows, columns)
     labels = [concepts.concepts[row] for row in rows]
     label_ticks(ax.yaxis, _noting_untaught(labels, result), _MOST_ROWS)
@@ -90,11 +92,11 @@ def _draw_table(ax: Axes, table: Mask) -> Legend:
     return [(Patch(color=PALE), "in the concept")]
 
 
-def _frame_shattered(ax: Axes, places: Sequence[int]) -> Legend:
+def _frame_columns(ax: Axes, places: Sequence[int], measure: str) -> Legend:
     frames = [
         ax.axvspan(x - 0.45, x + 0.45, fill=False, edgecolor=RED, linewidth=2) for x in places
     ]
-    return [(frames[0], "shattered")] if frames else []
+    return [(frames[0], _FRAMED[measure])] if frames else []
 
 
 def _mark_examples(ax: Axes, shown: Witnesses, rows: list[int], columns: list[int]) -> Legend:
@@ -128,8 +130,8 @@ def matching(concepts: ConceptClass, result: Dimension, *, ax: "Axes | None" = N
     Witnesses that the teacher leaves unused are drawn only while there are few.
     """
     shown = _numbered_witnesses(concepts, result, "plots.matching")
-    if result.measure == "vcd":
-        raise to.InputError("vcd has no teacher; plots.witnesses marks its shattered set")
+    if result.measure in _FRAMED:
+        raise to.InputError(f"{result.measure} has no teacher; plots.witnesses marks its evidence")
     rows = _hardest(concepts, shown, _MOST_NODES)
     labels = [concepts.concepts[row] for row in rows]
     taken = [result.teacher[label] for label in labels if label in result.teacher]

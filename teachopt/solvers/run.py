@@ -255,6 +255,7 @@ class Run:
     @contextmanager
     def trial(self, seconds: float) -> Iterator["Run"]:
         """A run of its own for work that may go unfinished. Only Ctrl-C stops this one too."""
+        self.check()
         own = Run(self.solver, self.presolve, min(seconds, self.remaining), self.seed)
         own._progress = self._progress
         with own.stoppable():

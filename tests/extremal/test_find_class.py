@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
@@ -188,3 +189,21 @@ def test_the_command(cli, tmp_path):
     assert cli("find-class", 5, *limits, "--time-limit", 0)[0] == 3
     assert "as vcd=2; got 'vcd'" in cli("find-class", 4, "--at-most", "vcd")[2]
     assert "end the name with" in cli("find-class", 4, "--save-class", tmp_path / "class.lp")[2]
+
+
+def test_a_result_can_be_verified():
+    found = to.find_class(4, at_most={"td": 2}, size="largest")
+    assert to.verify(found.concepts, found)
+    assert not to.verify(to.families.powerset(4), found)
+    assert not to.verify(found.concepts, replace(found, lower_bound=9, upper_bound=9))
+    stricter = {**found.question, "at_most": {"td": 1}}
+    assert "not within" in to.verify(found.concepts, replace(found, question=stricter)).reason
+
+
+def test_one_interrupt_ends_every_step(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("teachopt.extremal.folds.solve_arrays", interrupted)
+    found = to.find_class(6, at_most={"nctd": 2}, size="largest")
+    assert (found.stats["stopped"], found.stats["solver_calls"]) == ("interrupt", 0)

@@ -42,7 +42,10 @@ def test_the_manual_has_the_records():
         name: (found.lower_bound, found.upper_bound) for name, found in stored.items()
     }
     assert [stored[name].size for name in ("nctd-5-2", "nctd-7-3", "td-6-2", "td-6-5")] == [
-        25, 112, 15, 52
+        25,
+        112,
+        15,
+        52,
     ]
     for points in (6, 7, 8):
         entry, found = ENTRIES[f"largest-{points}-nctd-2"], stored[f"nctd-{points}-2"]

@@ -140,3 +140,12 @@ def test_bad_graphs(concepts, sizes, message):
 def test_a_missing_size_names_the_keyword():
     with pytest.raises(to.InputError, match="no attribute 'bits'; size= names"):
         to.teaching_size(small_graph(), list("abc"), size="bits")
+
+
+def test_a_concept_with_a_size_is_known_by_its_side():
+    graph = to.consistency_graph(to.families.powerset(1), 1)
+    result = to.teaching_size(graph, [node for node in graph if node[0] == "concept"])
+    graph.add_node("lonely", size=2, bipartite=0)
+    assert "leaves out 'lonely'" in to.verify(graph, result).reason
+    with pytest.raises(to.InputError, match="about a graph"):
+        to.verify(to.families.powerset(1), result)
