@@ -1,10 +1,11 @@
 """A table of choices as an instance."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from teachopt.core.errors import InputError
+from teachopt.core.frames import as_pandas
 from teachopt.core.labels import Label
 from teachopt.formats.by_suffix import read
 from teachopt.formats.tables.choices import choices_from
@@ -16,13 +17,15 @@ from teachopt.problems.linear_instance import LinearInstance
 def from_choices(
     table: Any,
     *,
-    state: Label = None,
+    state: Label | list[Label] = None,
     action: Label = None,
     chosen: Label = None,
     features: Sequence[Label] | None = None,
     available: Label = None,
     weights: Sequence[float] | Mapping[Any, float] | None = None,
     wide: bool = False,
+    actions: Iterable[Label] | Mapping[Any, Label] | None = None,
+    missing: str | None = None,
     **reading: Any,
 ) -> LinearInstance:
     """An instance from a long table (a row a state and action) or a wide one (a row a state).
@@ -33,13 +36,20 @@ def from_choices(
         A DataFrame, a mapping from column name to values, or a file, which may be SVMlight.
     state, action, chosen, available
         Column names. They default to these very words. Choice sets may differ between states.
+        `state` may list several columns, and a state's label is then a tuple.
     features
         Column names. The default is all the others.
     weights
         One for each feature. The actions that score highest replace the observed choices.
     wide
         `chosen` names the action taken, and a feature has a column for each action, such as
-        `price.bus` and `price.car`. `features` and `available` then give those stems.
+        `price.bus` and `price.car`. `features` and `available` then give those stems, and
+        `chosen` may be the stem of true-or-false columns.
+    actions
+        For a wide table: all the actions, or a mapping from each chosen value to the action's name
+        in the headers. Without it, an action that nobody chose needs a column for every feature.
+    missing
+        For a wide table, "drop" leaves out the rows whose choice is blank or not among `actions`.
     **reading
         For a file: the other keywords of `read`.
 
@@ -57,6 +67,8 @@ def from_choices(
         "available": available,
         "weights": weights,
         "wide": bool(wide),
+        "actions": actions,
+        "missing": missing,
         **reading,
     }
     if isinstance(table, str | os.PathLike):
@@ -66,6 +78,7 @@ def from_choices(
         return instance
     if reading:
         raise InputError(f"{next(iter(reading))} applies only to a file")
+    table = as_pandas(table)
     if not hasattr(table, "items"):
         raise InputError(
             f"table must be a DataFrame, a mapping or a path; got {type(table).__name__}"

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.adapters.linear_models import has_intercept, require_linear_model, unwrapped
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import append_column
@@ -13,6 +14,7 @@ from teachopt.problems.classified import (
     checked_rows,
     column_names,
     labels_and_classes,
+    model_errors,
     row_labels,
 )
 from teachopt.problems.feature_names import block_names, checked_names, default_name
@@ -35,7 +37,8 @@ def from_classifier(
     Parameters
     ----------
     model
-        A fitted linear scikit-learn classifier, or a pipeline that ends in one; or the labels.
+        A fitted linear scikit-learn classifier, or a pipeline or search that ends in one; or the
+        labels.
     X
         An array, a sparse matrix, or a DataFrame, whose index labels the states if it is unique.
     intercept
@@ -51,13 +54,16 @@ def from_classifier(
     """
     index = row_labels(X)
     names = _given_names(model, X, feature_names)
-    if hasattr(model, "predict"):
+    is_model = hasattr(model, "predict") or hasattr(model, "fit")
+    if is_model:
         model, X, names = _final_step(model, X, names)
     rows = checked_rows(X)
+    if is_model:
+        require_linear_model(model, rows)
     width = rows.shape[1]
     labels, classes = labels_and_classes(model, X, rows.shape[0])
     if intercept is None:
-        intercept = getattr(model, "fit_intercept", True)
+        intercept = has_intercept(model)
     if intercept:
         rows = append_column(rows, 1)
     features = block_features(rows, len(classes))
@@ -88,18 +94,14 @@ def _given_names(model: Any, X: Any, names: Iterable[object] | None) -> Sequence
 def _final_step(
     estimator: Any, X: Any, names: Sequence[Label] | None
 ) -> tuple[Any, Any, Sequence[Label] | None]:
-    """The linear classifier in a search or a pipeline, and `X` with its names at that step."""
-    estimator = getattr(estimator, "best_estimator_", estimator)
+    """The classifier in a search or a pipeline, and `X` with its names at that step."""
+    estimator = unwrapped(estimator)
     while hasattr(estimator, "steps"):
         if len(estimator.steps) > 1:
-            X = estimator[:-1].transform(X)
+            with model_errors("transform X"):
+                X = estimator[:-1].transform(X)
             names = _names_after(estimator[:-1], names, X)
-        estimator = estimator[-1]
-    if not (hasattr(estimator, "coef_") and hasattr(estimator, "classes_")):
-        raise InputError(
-            f"{type(estimator).__name__} is not a fitted linear classifier; fit it, or pass its "
-            "predictions as plain labels"
-        )
+        estimator = unwrapped(estimator[-1])
     return estimator, X, names
 
 

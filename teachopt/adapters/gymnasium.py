@@ -1,18 +1,21 @@
 """A Gymnasium environment with a transition table as an instance."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from operator import index
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from teachopt.adapters.hidden_dynamics import warn_of_hidden_dynamics
 from teachopt.adapters.mdp import Features, from_mdp
 from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.wording import count_of
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.linear_instance import LinearInstance, checked_available
 
 
 def from_gymnasium(
@@ -20,9 +23,9 @@ def from_gymnasium(
 ) -> LinearInstance:
     """The optimal policy of an environment that has a table `P`, such as FrozenLake or Taxi.
 
-    Wrappers are looked through, so they do not change the rewards or the time limit. Only the
-    states in which an episode can call for an action are kept, labelled by their numbers in the
-    environment.
+    Only the states in which an episode can call for an action are kept, labelled by their numbers
+    in the environment. States may list different actions. Wrappers are looked through, the time
+    limit among them, with a warning for any wrapper or option that may change what `P` says.
 
     Parameters
     ----------
@@ -37,6 +40,7 @@ def from_gymnasium(
         raise InputError(
             f"{type(inner).__name__} has no transition table P; build the arrays for from_mdp"
         )
+    warn_of_hidden_dynamics(env, inner)
     outcomes = _read_outcomes(table)
     count = outcomes.state_count
     start = options.pop("start", None)
@@ -52,6 +56,8 @@ def from_gymnasium(
     spec = getattr(env, "spec", None)
     options.setdefault("name", getattr(spec, "id", None))
     options["terminal"] = [*terminal, *options.get("terminal", ())]
+    shape = outcomes.listed.shape
+    options["available"] = outcomes.listed & checked_available(options.get("available"), shape)
     return from_mdp(
         transitions,
         rewards.reshape(count, outcomes.action_count),
@@ -74,6 +80,8 @@ class _Outcomes:
     next_state: Indices
     reward: Floats
     done: Mask
+    listed: Mask
+    """(S, A): the actions that each state has."""
 
     @property
     def row_count(self) -> int:
@@ -82,11 +90,14 @@ class _Outcomes:
 
 def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
     try:
-        action_count = len(table[0])
+        pairs = [(s, index(a)) for s in range(len(table)) for a in _actions_of(table[s])]
+        action_count = 1 + max(action for _, action in pairs)
+        require_within(len(table) * action_count, MAX_ARRAY_CELLS, "states times actions")
+        listed = np.zeros((len(table), action_count), bool)
+        listed.flat[np.ravel_multi_index(tuple(np.transpose(pairs)), listed.shape)] = True
         outcomes = [
             (state * action_count + action, *outcome)
-            for state in range(len(table))
-            for action in range(action_count)
+            for state, action in pairs
             for outcome in table[state][action]
         ]
         row, chance, next_state, reward, done = np.array(outcomes, float).T
@@ -103,7 +114,12 @@ def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
         next_state=next_state.astype(np.intp),
         reward=reward,
         done=done != 0,
+        listed=listed,
     )
+
+
+def _actions_of(by_action: Any) -> Iterable[Any]:
+    return by_action if isinstance(by_action, Mapping) else range(len(by_action))
 
 
 def _end_states(outcomes: _Outcomes, start: ArrayLike | None) -> Indices:

@@ -1,13 +1,19 @@
 """An MDP's optimal policy as an instance."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from teachopt.adapters.mdp_layouts import (
+    expected_rewards,
+    features_by_action,
+    given_rewards,
+    transition_rows,
+)
 from teachopt.adapters.successors import (
     differ,
     successors,
@@ -37,13 +43,15 @@ from teachopt.solvers.solver import Solver
 
 TIES = ("all", "first", "realizable")
 
+Table: TypeAlias = ArrayLike | Matrix | Sequence[Matrix] | Mapping[Any, Matrix]
+"""One array, or a matrix for each action."""
 Features: TypeAlias = ArrayLike | Matrix | Callable[[int, int], ArrayLike]
 """As for `LinearInstance`, or a function of the (state, action) indices."""
 
 
 def from_mdp(
-    transitions: ArrayLike | Matrix,
-    rewards: ArrayLike,
+    transitions: Table,
+    rewards: Table,
     features: Features,
     *,
     discount: float,
@@ -70,11 +78,14 @@ def from_mdp(
     Parameters
     ----------
     transitions
-        (S, A, S), or sparse (S·A, S). A row sums to 1, or to 0 if the episode ends there.
+        (S, A, S); sparse (S·A, S); or an (S, S) matrix for each action, in a list or by the
+        action's label. A list of S dense matrices is taken for (S, A, S). A row sums to 1, or to 0
+        if the episode ends there.
     rewards
-        (S, A).
+        (S, A); (S,), earned in each state; or by transition, in any layout of `transitions`.
     features
-        As for `LinearInstance`, or a function of the (state, action) indices.
+        As for `LinearInstance`, or a function of the (state, action) indices. With
+        `successor_features`, also (S, d).
     ties
         "all" teaches the set of best actions, "first" the lowest index, and "realizable" one
         optimal deterministic policy that the features can express.
@@ -108,22 +119,30 @@ def from_mdp(
         raise InputError(
             "successor features depend on how ties are broken; use ties='all' or 'first'"
         )
-    moves = numeric_matrix(transitions, "transitions")
-    payoffs = numeric_array(rewards, "rewards")
-    count, action_count = _shape(moves, payoffs)
+    moves = transition_rows(transitions)
+    count, action_count = moves.shape[1], moves.shape[0] // moves.shape[1]
+    payoffs = given_rewards(_in_order_of(rewards, transitions), count, action_count)
+    features = features_by_action(features, (count, action_count), are_rewards=successor_features)
+    if actions is None and isinstance(transitions, Mapping):
+        actions = list(transitions)
     state_labels = checked_labels(states, count, "states")
     action_labels = checked_labels(actions, action_count, "actions")
     offered = checked_available(available, (count, action_count))
-    offered[list(state_indices(terminal, count, "terminal"))] = False
+    moving = offered.copy()
+    moving[list(state_indices(terminal, count, "terminal"))] = False
+    # A terminal state's own reward is earned once. Rewards of its actions are not.
+    if payoffs.ndim > 1:
+        offered = moving
 
     def describe(state: int, action: int) -> str:
         return f"action {action_labels[action]!r} in state {state_labels[state]!r}"
 
     # `Mdp` checks and converts the start, whatever form it has.
     start_weights: Any = np.ones(count) if start is None else start
+    chances = _stochastic(moves, moving, describe)
     whole = Mdp(
-        transitions=_stochastic(moves, offered, describe),
-        rewards=np.where(offered, payoffs, 0),
+        transitions=chances,
+        rewards=np.where(offered, expected_rewards(payoffs, chances), 0),
         discount=discount,
         start=start_weights,
     )
@@ -163,6 +182,17 @@ def from_mdp(
     raise run.unfinished("the policy was found")
 
 
+def _in_order_of(rewards: Any, transitions: Any) -> Any:
+    """Matrices by the action's label, in the order that the transitions have."""
+    if not isinstance(rewards, Mapping):
+        return rewards
+    if not isinstance(transitions, Mapping) or rewards.keys() != transitions.keys():
+        raise InputError(
+            "rewards may be a mapping only if transitions is one, with the same actions"
+        )
+    return {action: rewards[action] for action in transitions}
+
+
 def _best_actions(mdp: Mdp, available: Mask, payoffs: Matrix, moves: Matrix, run: Run) -> Mask:
     """The optimal actions, with a warning if a guess about the inputs' precision made a tie."""
     of_rewards, of_moves = table_precision(payoffs), table_precision(moves)
@@ -177,19 +207,6 @@ def _best_actions(mdp: Mdp, available: Mask, payoffs: Matrix, moves: Matrix, run
             note = f"the {name} look like float32, and some actions tie only by that rounding"
             warnings.warn(f"{note}; pass them as float32 if that is meant", stacklevel=3)
     return best
-
-
-def _shape(moves: Matrix, rewards: NDArray[Any]) -> tuple[int, int]:
-    """(S, A), on which the two must agree."""
-    if rewards.ndim != 2 or rewards.size == 0:
-        raise InputError(f"rewards must have shape (states, actions); got shape {rewards.shape}")
-    count, width = rewards.shape
-    if moves.shape not in ((count, width, count), (count * width, count)):
-        raise InputError(
-            f"transitions must have shape {(count, width, count)}, or sparse "
-            f"{(count * width, count)}, to match the rewards; got shape {moves.shape}"
-        )
-    return count, width
 
 
 def _stochastic(moves: Matrix, offered: Mask, describe: Callable[[int, int], str]) -> Matrix:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError
+from teachopt.core.frames import as_pandas
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Matrix, entries
 from teachopt.formats.tables.columns import common_type
@@ -46,6 +47,9 @@ def from_preferences(
     >>> from_preferences([[2, 30], [5, 20]], [[9, 25], [2, 60]], feature_names=["price", "minutes"])
     LinearInstance(states=2, actions=2, features=2)
     """
+    if states is None:
+        states = _comparison_labels(better, worse)
+    better, worse = as_pandas(better), as_pandas(worse)
     are_frames = hasattr(better, "columns") and hasattr(worse, "columns")
     if are_frames:
         worse = _with_columns_of(better, worse)
@@ -55,8 +59,6 @@ def from_preferences(
             "better and worse need the same shape, with a row for each comparison; "
             f"got {winners.shape} and {losers.shape}"
         )
-    if states is None:
-        states = _comparison_labels(better, worse)
     if feature_names is None:
         feature_names = column_names(better) or column_names(worse)
     return LinearInstance(
@@ -92,7 +94,7 @@ def _items(values: object, side: str) -> Matrix:
 
 
 def _comparison_labels(better: Any, worse: Any) -> Any:
-    if not (hasattr(better, "iloc") and hasattr(worse, "iloc")):
+    if not (hasattr(better, "iloc") and hasattr(worse, "iloc")) or len(better) != len(worse):
         return None
     if better.index.equals(worse.index):
         return row_labels(better)

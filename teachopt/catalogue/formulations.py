@@ -26,6 +26,7 @@ from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
+from teachopt.problems.state_costs import in_state_order
 from teachopt.results.dimension import Dimension
 from teachopt.results.lesson import Lesson
 
@@ -271,4 +272,6 @@ def build_model(instance: object, formulation: str, **options: object) -> Model:
         raise InputError(f"{formulation} takes a {expected}, got {given}")
     for option in options:
         one_of(option, record.options, f"option of {formulation}")
+    if "costs" in options:
+        options["costs"] = in_state_order(options["costs"], instance)
     return with_origin(record.build(instance, **options), record.name)

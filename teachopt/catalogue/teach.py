@@ -1,7 +1,7 @@
 """The fewest demonstrations that teach every consistent linear learner, or a named one."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
@@ -23,6 +23,7 @@ from teachopt.problems.linear_instance import LinearInstance, require_linear, su
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 from teachopt.problems.narrowed_instance import narrowed
 from teachopt.problems.pool import Pool, as_linear_instance
+from teachopt.problems.state_costs import in_state_order
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -36,7 +37,7 @@ def teach(
     per_class: tuple[int | None, int | None] | None = None,
     method: str = "exact",
     tolerance: float | None = None,
-    costs: ArrayLike | None = None,
+    costs: ArrayLike | Mapping[Any, float] | None = None,
     shown: Iterable[int] | None = None,
     forbidden: Iterable[int] | None = None,
     targets: Iterable[int] | None = None,
@@ -72,7 +73,8 @@ def teach(
         The relative error of a feature value. The default follows the features' precision,
         and integers are exact.
     costs
-        One number for each state. The lesson is then the cheapest.
+        One number for each state: in order, or as a mapping or Series by the states' labels. The
+        lesson is then the cheapest.
     shown, forbidden, targets
         Indices of the states already seen; of those that may not be shown; and of the only ones
         where the learner must be right.
@@ -117,7 +119,11 @@ def teach(
     run = Run(solver, presolve, time_limit, seed, progress, executor)
     one_of(method, METHODS, "method")
     one_of(on_conflict, ON_CONFLICT, "on_conflict")
-    asked: dict[str, Any] = {"costs": costs, "shown": shown, "forbidden": forbidden}
+    asked: dict[str, Any] = {
+        "costs": in_state_order(costs, instance),
+        "shown": shown,
+        "forbidden": forbidden,
+    }
     whole: dict[str, object] = {"targets": targets, "budget": budget, "episodes": episodes}
     named: dict[str, object] = {"accuracy": accuracy, "per_class": per_class}
     if learner is not None:

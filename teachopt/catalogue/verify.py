@@ -1,6 +1,6 @@
 """Checking anyone's answer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
+from teachopt.problems.state_costs import in_state_order
 from teachopt.problems.witness_graph import is_graph
 from teachopt.results.lesson import learner_text
 from teachopt.solvers.run import Run
@@ -40,7 +41,7 @@ def verify(
     accuracy: float | None = None,
     per_class: tuple[int | None, int | None] | None = None,
     tolerance: float | None = None,
-    costs: ArrayLike | None = None,
+    costs: ArrayLike | Mapping[Any, float] | None = None,
     shown: Iterable[int] | None = None,
     forbidden: Iterable[int] | None = None,
     targets: Iterable[int] | None = None,
@@ -96,7 +97,7 @@ def verify(
         "accuracy": accuracy,
         "per_class": per_class,
         "tolerance": tolerance,
-        "costs": costs,
+        "costs": in_state_order(costs, instance),
         "shown": shown,
         "forbidden": forbidden,
         "targets": targets,

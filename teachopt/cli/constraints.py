@@ -1,22 +1,28 @@
-"""The flags that constrain a lesson. Each takes numbers, typed or in a file."""
+"""The flags that constrain a lesson. Each takes numbers or labels, typed or in a file."""
 
+import json
 import os
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import teachopt as to
 from teachopt.cli.options import Flags
+from teachopt.cli.state_labels import StateFinder
 from teachopt.core.files import as_path
+
+if TYPE_CHECKING:
+    from teachopt.formats.tables.cost_tables import CostTable
 
 _BETWEEN_JSON_LISTS = r"\]\s*,\s*\["
 _SLASH_OR_LINE_BREAK = r"/|\s*\n\s*"
 _WORD = r"[^\s,;\[\]]+"
 _LONGEST_QUOTE = 40
+_STATE_FLAGS = ("shown", "forbidden", "targets", "episodes")
 
 flags = Flags(
-    click.option("--costs", metavar="C,C,...|FILE", help="One for each state."),
+    click.option("--costs", metavar="C,C,...|FILE", help="One for each state, or a table of them."),
     click.option("--shown", metavar="STATES|FILE", help="Indices of the states already seen."),
     click.option("--forbidden", metavar="STATES|FILE", help="States that may not be shown."),
     click.option("--targets", metavar="STATES|FILE", help="The learner need be right only here."),
@@ -26,21 +32,129 @@ flags = Flags(
         metavar="0,1/2,3|FILE|policy",
         help="States that come only whole: typed, a line each, or by following the policy.",
     ),
+    click.option("--by-label", is_flag=True, help="STATES are labels, and not indices from 0."),
 )
 
 
-def take_constraints(values: dict[str, Any]) -> dict[str, Any]:
-    """Move these flags out of a command's values. Those in use become keywords of `teach`."""
-    taken = flags.take(values)
-    return {name: _parsed(name, taken[name]) for name in flags.names if taken[name] is not None}
+class Constraints:
+    """These flags, moved out of a command's values. What names no label is checked at once.
+
+    Attributes
+    ----------
+    given
+        The flags in use, as keywords of `teach`. Those that name labels are still text.
+    """
+
+    def __init__(self, values: dict[str, Any], decimal: str | None) -> None:
+        taken = flags.take(values)
+        self.by_label: bool = taken.pop("by_label")
+        self.given = {name: value for name, value in taken.items() if value is not None}
+        self._table: CostTable | None = None
+        self._labelled: dict[str, bool] = {}
+        for name, value in self.given.items():
+            if name == "costs":
+                self.given[name] = self._costs(value, decimal)
+            elif name in _STATE_FLAGS and (name, value) != ("episodes", "policy"):
+                self.given[name] = self._states(name, value)
+
+    @property
+    def needs_labels(self) -> bool:
+        return self.by_label or self._table is not None
+
+    def keywords(self, instance: object) -> dict[str, Any]:
+        """As `given`, with every state as an index."""
+        keywords, states = dict(self.given), getattr(instance, "states", None)
+        if states is None or not self.needs_labels:
+            return keywords
+        finder = StateFinder(states)
+        for name, is_file in self._labelled.items():
+            lists = labelled_lists(keywords[name], finder, f"--{name}", is_file=is_file)
+            keywords[name] = lists if name == "episodes" else [s for row in lists for s in row]
+        if self._table is not None:
+            keywords["costs"] = self._aligned(self._table, finder)
+        return keywords
+
+    def _states(self, name: str, value: str) -> object:
+        text = text_of(value)
+        if self.by_label:
+            self._labelled[name] = os.path.exists(value)
+            return text
+        lists = _number_lists(name, text)
+        return lists if name == "episodes" else _one_list(name, lists)
+
+    def _costs(self, value: str, decimal: str | None) -> list[float]:
+        from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
+        from teachopt.formats.tables.cost_tables import read_cost_table
+
+        if not os.path.exists(value):
+            return _one_list("costs", _number_lists("costs", value))
+        with naming(value):
+            data = read_bytes(as_path(value))
+            text = "" if data.startswith(ZIP_MARK) else decode(data).strip()
+            if text.removeprefix("costs").lstrip().startswith("[") or _is_one_row(text):
+                return _one_list("costs", _number_lists("costs", text))
+            table = read_cost_table(data, decimal)
+        self._table, self._costs_file = (None if table.states is None else table), value
+        return table.costs
+
+    def _aligned(self, table: "CostTable", finder: StateFinder) -> list[float]:
+        """A column that counts the states from 0 holds indices, unless there is `--by-label`."""
+        assert table.states is not None
+        are_indices = not self.by_label and set(table.states) == set(map(str, range(finder.count)))
+        costs: dict[int, float] = {}
+        for state, cost, line in zip(table.states, table.costs, table.lines, strict=True):
+            where = f"{self._costs_file}: line {line}"
+            index = int(state) if are_indices else finder.index(state, where)
+            if index in costs:
+                raise to.InputError(f"{where}: the state {state!r} has a cost already")
+            costs[index] = cost
+        if len(costs) < finder.count:
+            raise to.InputError(
+                f"{self._costs_file}: it has costs for {len(costs)} of the {finder.count} states"
+            )
+        return [costs[index] for index in range(finder.count)]
 
 
-def _parsed(name: str, value: object) -> object:
-    if not isinstance(value, str):  # click has converted it
+def text_of(value: str) -> str:
+    """The value, or the text of the file that it names."""
+    # Decoding text takes a library that `--help` should not wait for.
+    from teachopt.formats.contents import decode, naming, read_bytes
+
+    if not os.path.exists(value):
         return value
-    if name == "episodes":
-        return value if value == "policy" else _number_lists(name, value)
-    return _one_list(name, _number_lists(name, value))
+    with naming(value):
+        return decode(read_bytes(as_path(value)))
+
+
+def labelled_lists(text: str, finder: StateFinder, flag: str, *, is_file: bool) -> list[list[int]]:
+    """A list for each line of a file, for each list in JSON, or between typed slashes."""
+    text = text.strip()
+    if text.startswith("[") and text not in finder and (items := _json_list(text)) is not None:
+        is_nested = flag == "--episodes" and all(isinstance(item, list) for item in items)
+        rows = items if is_nested else [items]
+        return [[finder.index(_label_text(item), flag) for item in row] for row in rows]
+    lines = text.split("/") if flag == "--episodes" and not is_file else text.splitlines()
+    is_header = is_file and lines and lines[0].strip().casefold() in (flag[2:], "state", "states")
+    if is_header and lines[0] not in finder:
+        lines = lines[1:]
+    return [finder.indices(line, flag) for line in lines if line.strip()]
+
+
+def _json_list(text: str) -> list[Any] | None:
+    try:
+        return list(json.loads(text))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _label_text(item: object) -> str:
+    return str(tuple(item) if isinstance(item, list) else item)
+
+
+def _is_one_row(text: str) -> bool:
+    """Of numbers as they are typed, perhaps under the flag's name."""
+    row = text.removeprefix("costs").strip()
+    return re.fullmatch(r"[-+.eE\d,; \t]+", row) is not None
 
 
 def _one_list(name: str, lists: list[list[float]]) -> list[float]:
@@ -53,14 +167,7 @@ def _one_list(name: str, lists: list[list[float]]) -> list[float]:
     return numbers
 
 
-def _number_lists(name: str, value: str) -> list[list[float]]:
-    # Decoding text takes a library that `--help` should not wait for.
-    from teachopt.formats.contents import decode, naming, read_bytes
-
-    text = value
-    if os.path.exists(value):
-        with naming(value):
-            text = decode(read_bytes(as_path(value)))
+def _number_lists(name: str, text: str) -> list[list[float]]:
     # A file may have the flag's name as its header.
     text = text.strip().removeprefix(name).strip()
     parts = re.split(_BETWEEN_JSON_LISTS if "[" in text else _SLASH_OR_LINE_BREAK, text)
@@ -69,8 +176,9 @@ def _number_lists(name: str, value: str) -> list[list[float]]:
     except ValueError as error:
         # Python's message ends with the word, in quotes.
         word = str(error).rpartition(": ")[2][:_LONGEST_QUOTE]
+        hint = "" if name == "costs" else "; for labels, add --by-label"
         raise to.InputError(
-            f"--{name} takes numbers such as 3,5,8, or a file of them; got {word}"
+            f"--{name} takes numbers such as 3,5,8, or a file of them; got {word}{hint}"
         ) from None
 
 

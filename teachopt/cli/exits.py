@@ -1,5 +1,6 @@
 """Exit codes, and the one line that an error gets."""
 
+import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -90,3 +91,26 @@ def warnings_as_notes(subject: str) -> Iterator[None]:
     for warning in caught:
         if warning.category is UserWarning:
             note(subject, str(warning.message))
+
+
+class _Notes(logging.Handler):
+    def __init__(self, subject: str) -> None:
+        super().__init__()
+        self._subject = subject
+
+    def emit(self, record: logging.LogRecord) -> None:
+        note(self._subject, record.getMessage())
+
+
+@contextmanager
+def logs_as_notes(subject: str) -> Iterator[None]:
+    """Pass on what the readers say that they found, which Python callers do not see unasked."""
+    logger, handler = logging.getLogger("teachopt.formats"), _Notes(subject)
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

@@ -1,5 +1,6 @@
 """What `teach` prints and saves."""
 
+import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
     from teachopt.results.reason import Reason
 
-_ONLY_IN_CSV = ("cost", "states")
+_ONLY_IN_CSV = ("cost", "states", "state_labels", "dropped_states", "dropped_labels")
 _NAMED_COLUMNS = (
     *("source", "learner", "method", "solver", "status"),
     *("size", "lower_bound", "agreement", "solver_calls", "seconds"),
@@ -109,7 +110,17 @@ def _row(source: str, lesson: "to.Lesson") -> Row:
         "states": " ".join(map(str, lesson.states)),
         "decided_by": lesson.stats["decided_by"],
         **({} if learner is None else {"learner": learner, "agreement": lesson.agreement}),
+        "state_labels": _json_list([label for label, _ in lesson.demonstrations]),
+        "dropped_states": " ".join(map(str, lesson.dropped.states if lesson.dropped else ())),
+        "dropped_labels": _json_list(lesson.dropped.labels if lesson.dropped else ()),
     }
+
+
+def _json_list(labels: Sequence[object]) -> str:
+    """A label may hold any mark that could stand between two of them."""
+    from teachopt.core.labels import jsonable
+
+    return json.dumps(jsonable(labels), ensure_ascii=False)
 
 
 def _details(taught: Taught, *, alone: bool) -> str:

@@ -9,6 +9,7 @@ import multiprocessing
 import multiprocessing.connection
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -20,18 +21,20 @@ Result = TypeVar("Result")
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # How long the workers get to end on their own at shutdown. A tuning value.
 _SECONDS_TO_FINISH = 2
+# Windows waits on at most 63 handles, and the pool needs two for itself.
+_MOST_ON_WINDOWS = 61
 
 
 class LocalPool(Executor):
     """A process pool that starts afresh for the next row if a worker dies, and ends promptly."""
 
     def __init__(self, workers: int) -> None:
-        self._workers = workers
+        self._workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
         self._other_children = set(multiprocessing.active_children())
         # Workers inherit our environment. What the user has set there stays.
         self._added_variables = {
             name: value
-            for name, value in _worker_variables(workers).items()
+            for name, value in _worker_variables(self._workers).items()
             if name not in os.environ
         }
         os.environ.update(self._added_variables)

@@ -113,6 +113,21 @@ def _numbers(
         raise click.BadParameter("expected numbers such as 1,-0.5,2") from None
 
 
+def _actions(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> dict[str, str] | None:
+    """A bare name stands for itself."""
+    if text is None:
+        return None
+    actions: dict[str, str] = {}
+    for item in (item for row in csv.reader(text.splitlines()) for item in row):
+        code, equals, name = map(str.strip, item.partition("="))
+        if code in actions:
+            raise click.BadParameter(f"{code!r} comes twice")
+        actions[code] = name if equals else code
+    return actions
+
+
 def _columns(flag: str, text: str) -> Callable[[Command], Command]:
     return click.option(flag, multiple=True, metavar="A,B,...", callback=_column_names, help=text)
 
@@ -124,7 +139,7 @@ _decimal = click.option(
 _sheet = click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx workbook.")
 _policy_tables = Flags(
     click.option("--label", metavar="COLUMN", help="A row an example: the column of its class."),
-    click.option("--state", metavar="COLUMN", help="The column that names the state."),
+    click.option("--state", metavar="A[,B]", help="The column, or columns, that name the state."),
     click.option("--action", metavar="COLUMN", help="The column that names the action."),
     click.option("--chosen", metavar="COLUMN", help="The column that marks the choice."),
     click.option("--available", metavar="COLUMN", help="The column that marks what was on offer."),
@@ -135,6 +150,12 @@ _policy_tables = Flags(
         help="Replace the choices by these weights' own.",
     ),
     click.option("--wide", is_flag=True, help="A row a state, with columns such as price.bus."),
+    click.option(
+        "--actions",
+        metavar="A,B|1=A,2=B",
+        callback=_actions,
+        help="With --wide: the actions, or each chosen value's name in the headers.",
+    ),
 )
 _header = click.option(
     "--header/--no-header", default=None, help="Whether the first row is a header."
@@ -156,6 +177,7 @@ _cells = Flags(
 _concept_tables = Flags(
     _cells,
     click.option("--merge-repeats", is_flag=True, help="Keep one of the concepts that are equal."),
+    click.option("--pairs", is_flag=True, help="Each row is a concept and one of its elements."),
 )
 reading_policies = Flags(
     _policy_tables, _features, _decimal, _header, _number_repeats, _cells, _sheet

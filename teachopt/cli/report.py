@@ -3,9 +3,10 @@
 import io
 import os
 import re
+import sys
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from numbers import Real
 from pathlib import Path
@@ -68,7 +69,15 @@ def table_text(
         # Text, so that brackets in a label are not read as markup.
         table.add_row(*(Text("-" if cell is None else printable(cell)) for cell in row))
     stream = io.StringIO()
-    Console(file=stream, width=width, color_system=None).print(table)
+    # Left to itself, rich would write to a notebook's cell, or crop to a dumb terminal's width.
+    Console(
+        file=stream,
+        width=width,
+        color_system=None,
+        force_terminal=False,
+        force_jupyter=False,
+        legacy_windows=False,
+    ).print(table)
     lines = stream.getvalue().replace("─", "-").splitlines()
     return "".join(f"{line.rstrip()}\n" for line in lines)
 
@@ -149,7 +158,8 @@ def report(
 def deliver(formatted: str, text: str, output: str | None) -> None:
     """Print what is formatted; or save that, and print the text."""
     if output is None:
-        show(formatted)
+        with _as_utf8() if formatted is not text else nullcontext():
+            show(formatted)
         return
     try:
         write_text(output, formatted)
@@ -159,6 +169,19 @@ def deliver(formatted: str, text: str, output: str | None) -> None:
             show(text)
         raise
     show(text)
+
+
+@contextmanager
+def _as_utf8() -> Iterator[None]:
+    """JSON and CSV are for programs, so they do not follow the console's code page."""
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper):
+        yield
+        return
+    encoding, errors = stream.encoding, stream.errors
+    stream.reconfigure(encoding="utf-8", errors=errors)
+    yield
+    stream.reconfigure(encoding=encoding, errors=errors)
 
 
 def show(text: str) -> None:

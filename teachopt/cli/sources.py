@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import teachopt as to
+from teachopt.cli.exits import logs_as_notes
 
 if TYPE_CHECKING:
     from teachopt.library.entry import Entry
@@ -102,7 +103,7 @@ FAMILIES = {
 }
 _MOST_SLOTS_IN_MEMORY = 8
 # Flags that are False when they are not used. The others are None.
-_SWITCHES = ("wide", "number_repeats")
+_SWITCHES = ("wide", "number_repeats", "pairs")
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
 _WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
@@ -126,7 +127,8 @@ def load(
         _refuse_reading_flags(source, reading)
         instance = built_in(source)
     else:
-        instance = _read_instance(source, kind or table, reading)
+        with logs_as_notes(source):
+            instance = _read_instance(source, kind or table, reading)
     found = _kind_of(instance)
     if kind is not None and found != kind:
         noun = "Pool" if isinstance(instance, to.Pool) else found.noun

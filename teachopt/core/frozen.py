@@ -40,3 +40,15 @@ def frozen_mapping(mapping: Mapping[Key, Any]) -> FrozenDict[Key, Any]:
 def read_only(array: Array) -> Array:
     array.flags.writeable = False
     return array
+
+
+class ReadOnlyArrays:
+    """For a class whose arrays are read-only. NumPy forgets that in a pickle or a deep copy."""
+
+    def __setstate__(self, state: Mapping[str, Any]) -> None:
+        for value in state.values():
+            # A sparse matrix keeps its values in `data`.
+            array = value.data if hasattr(value, "nnz") else value
+            if isinstance(array, np.ndarray):
+                read_only(array)
+        vars(self).update(state)

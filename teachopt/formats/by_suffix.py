@@ -1,12 +1,13 @@
 """`read` and `write`, which choose a format by the file's name and contents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
+from teachopt.core.labels import Label
 from teachopt.formats.concept_json import (
     CLASS_VERSION,
     class_document,
@@ -19,14 +20,14 @@ from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
 from teachopt.formats.learner_json import LEARNER_KINDS, wsc_from
 from teachopt.formats.lesson_json import lesson_from
-from teachopt.formats.libsvm import looks_like_libsvm, read_libsvm
 from teachopt.formats.linear_json import (
     INSTANCE_VERSION,
     instance_document,
     instance_from,
 )
 from teachopt.formats.npz import read_npz, write_npz
-from teachopt.formats.svmlight import looks_like_svmlight, read_svmlight
+from teachopt.formats.svmlight.classes import looks_like_libsvm, read_libsvm
+from teachopt.formats.svmlight.rankings import group_file, looks_like_rankings, read_rankings
 from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
 from teachopt.formats.tables.concept_tables import (
     concept_table_text,
@@ -36,6 +37,7 @@ from teachopt.formats.tables.concept_tables import (
 from teachopt.formats.tables.ground_tables import ground_table_text, read_ground_table
 from teachopt.formats.tables.large_tables import read_large_table
 from teachopt.formats.tables.options import TableOptions
+from teachopt.formats.tables.pairs import read_pairs
 from teachopt.formats.tables.pool_tables import pool_text, read_pool_table
 from teachopt.formats.tables.table import Table, parse_table
 from teachopt.formats.tables.workbook import read_sheet
@@ -95,12 +97,14 @@ def read(
     sheet: str | None = None,
     decimal: str | None = None,
     label: str | int | None = None,
-    state: str | None = None,
+    state: str | Sequence[str] | None = None,
     action: str | None = None,
     chosen: str | None = None,
     available: str | None = None,
     weights: Any = None,
     wide: bool = False,
+    actions: Iterable[Label] | Mapping[Any, Label] | None = None,
+    pairs: bool = False,
     features: Sequence[str] | None = None,
     header: bool | None = None,
     names: bool | None = None,
@@ -125,8 +129,10 @@ def read(
         The decimal mark: "." or ",".
     label
         The column of each row's class. The table is then a `Pool`, whose rows `state` may name.
-    state, action, chosen, available, weights, wide
+    state, action, chosen, available, weights, wide, actions
         For a choice table, as in `adapters.from_choices`.
+    pairs
+        Each row is a concept and one of its elements. `header` must then be given.
     features
         The columns to use. The default is all.
     header, names
@@ -137,6 +143,7 @@ def read(
         Columns that give an element, or a feature of a `Pool`, for each of their values, or "all".
     missing
         What a cell such as `?` is: "false", a "value" of its own, or a reason to "drop" its row.
+        In a wide table, "drop" leaves out the rows whose choice is blank or not among `actions`.
     replacement
         The file is a ground distribution, drawn from with or without replacement.
     """
@@ -152,6 +159,8 @@ def read(
         available=available,
         weights=weights,
         wide=bool(wide),
+        actions=actions,
+        pairs=bool(pairs),
         features=features,
         header=header,
         names=names,
@@ -164,9 +173,12 @@ def read(
         return _from_file(file, sheet, kind, options)
 
 
+def _name_and_suffix(file: Path) -> tuple[str, str]:
+    return without_gzip(file).stem, without_gzip(file).suffix.lower()
+
+
 def _from_file(file: Path, sheet: str | None, kind: str | None, options: TableOptions) -> object:
-    name = without_gzip(file).stem
-    suffix = without_gzip(file).suffix.lower()
+    name, suffix = _name_and_suffix(file)
     data = read_bytes(file)
     is_zip = data.startswith(ZIP_MARK)
     if is_zip and (suffix == ".xlsx" or b"xl/workbook" in data):
@@ -178,12 +190,11 @@ def _from_file(file: Path, sheet: str | None, kind: str | None, options: TableOp
         return read_npz(data, name)
     text = decode(data)
     del data  # as large as the text
-    return _from_text(text, name, suffix, kind, options)
+    return _from_text(text, file, kind, options)
 
 
-def _from_text(
-    text: str, name: str, suffix: str, kind: str | None, options: TableOptions
-) -> object:
+def _from_text(text: str, file: Path, kind: str | None, options: TableOptions) -> object:
+    name, suffix = _name_and_suffix(file)
     if suffix == ".json" or looks_like_json(text):
         value = parse_json(text)
         if options.replacement is not None and kind_of(value, _VERSIONS) == "wsc-learner":
@@ -192,10 +203,11 @@ def _from_text(
         return from_json(value, name)
     if suffix == ".cxt" or looks_like_cxt(text):
         return read_cxt(text, name, options)
-    if looks_like_svmlight(text):
-        return read_svmlight(text, name, options)
-    may_be_rows = kind in (None, "policy") and options.many_valued is None
-    if may_be_rows and looks_like_libsvm(text):
+    if looks_like_rankings(text):
+        return read_rankings(text, name, options)
+    if options.many_valued is None and looks_like_libsvm(text):
+        if (groups := group_file(file)) is not None:
+            return read_rankings(text, name, options, groups)
         return read_libsvm(text, name, options)
     instance = read_large_table(text, name, kind, options)
     if instance is not None:
@@ -205,11 +217,15 @@ def _from_text(
 
 
 def _require_room(beginning: Table, kind: str | None, options: TableOptions) -> None:
-    if options.label is None and (kind or _table_kind(beginning, options)) != "policy":
+    if options.pairs or options.label is not None:
+        return
+    if (kind or _table_kind(beginning, options)) != "policy":
         require_room_for_concepts(beginning, options)
 
 
 def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> object:
+    if options.pairs and kind in (None, "concepts"):
+        return read_pairs(table, name, options)
     if options.label is not None and kind in (None, "policy"):
         return read_pool_table(table, name, options)
     return _TABLE_READERS[kind or _table_kind(table, options)](table, name, options)

@@ -1,5 +1,7 @@
 """Rows with a class each, as a linear learner sees them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -7,6 +9,7 @@ from scipy import sparse
 
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, LimitError
+from teachopt.core.frames import as_pandas
 from teachopt.core.labels import Label, as_label, in_order, is_missing
 from teachopt.core.limits import (
     LEAST_ROWS_PER_CLASS,
@@ -22,7 +25,7 @@ _MOST_DENSE_CELLS = 20_000_000
 
 
 def checked_rows(X: object) -> Matrix:
-    rows = numeric_matrix(X, "X")
+    rows = numeric_matrix(as_pandas(X), "X")
     if rows.ndim != 2 or 0 in rows.shape:
         raise InputError(f"X must have shape (rows, features); got shape {rows.shape}")
     require_finite(rows, "X", lambda row: f"row {row}")
@@ -36,6 +39,7 @@ def row_labels(X: Any) -> Any:
 
 def column_names(X: Any) -> list[Label] | None:
     """A DataFrame's columns."""
+    X = as_pandas(X)
     return made_distinct(map(as_label, X.columns)) if hasattr(X, "columns") else None
 
 
@@ -72,13 +76,22 @@ def _require_few_classes(row_count: int, nonzeros: int, class_count: int) -> Non
         )
 
 
+@contextmanager
+def model_errors(doing: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # each model refuses in its own way
+        reason = " ".join(str(error).split())
+        raise InputError(f"the model cannot {doing}: {reason}") from error
+
+
 def labels_and_classes(source: Any, X: Any, count: int) -> tuple[list[Label], list[Label]]:
     """Each row's label, and the classes. `source` is a classifier, or the labels themselves."""
-    try:
+    with model_errors("predict on X"):
         predicted = source.predict(X) if hasattr(source, "predict") else source
-    except ValueError as error:
-        reason = " ".join(str(error).split())
-        raise InputError(f"the model cannot predict on X: {reason}") from error
+    predicted = as_pandas(predicted)
     if np.shape(predicted) != (count,):
         raise InputError(
             f"expected one label for each row, and X has {count}; got shape {np.shape(predicted)}"

@@ -9,7 +9,8 @@ import numpy as np
 
 from teachopt.core.arrays import mask_array
 from teachopt.core.errors import InputError
-from teachopt.core.frozen import read_only
+from teachopt.core.frames import as_pandas
+from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.isomorphism import are_isomorphic
 from teachopt.core.labels import Label, as_label, checked_labels, in_order, position
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
@@ -17,7 +18,7 @@ from teachopt.core.matrices import Mask, dense, distinct_rows
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class ConceptClass:
+class ConceptClass(ReadOnlyArrays):
     """Concepts over a finite domain. Two concepts may have the same elements.
 
     Parameters
@@ -70,6 +71,7 @@ class ConceptClass:
         name: str | None = None,
     ) -> "ConceptClass":
         """A row of zeros and ones for each concept. A DataFrame brings its own labels."""
+        matrix = as_pandas(matrix)
         if hasattr(matrix, "columns"):
             concepts = matrix.index if concepts is None else concepts
             domain = matrix.columns if domain is None else domain

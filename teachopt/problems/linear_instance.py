@@ -11,7 +11,7 @@ from scipy import sparse
 
 from teachopt.core.arrays import mask_array, numeric_array, numeric_matrix, require_finite
 from teachopt.core.errors import InputError
-from teachopt.core.frozen import read_only
+from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Indices, Mask, Matrix, clear_sparse_rows, entries
 from teachopt.problems.feature_names import checked_names
@@ -19,7 +19,7 @@ from teachopt.problems.mdp import Mdp
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class LinearInstance:
+class LinearInstance(ReadOnlyArrays):
     """A target policy for learners that pick the action with the largest w·φ(s, a).
 
     Parameters

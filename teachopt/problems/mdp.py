@@ -11,7 +11,7 @@ from scipy import sparse
 from teachopt.core.arguments import non_negative
 from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
-from teachopt.core.frozen import read_only
+from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.core.wording import count_of
 
@@ -22,7 +22,7 @@ _START_SUM_ERROR = 1e-12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Mdp:
+class Mdp(ReadOnlyArrays):
     """A discounted MDP over an instance's states.
 
     Attributes

@@ -12,7 +12,8 @@ from scipy import sparse
 
 from teachopt.core.arrays import numeric_matrix
 from teachopt.core.errors import InputError
-from teachopt.core.frozen import read_only
+from teachopt.core.frames import as_pandas
+from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Indices, Matrix, append_column, entries
@@ -28,7 +29,7 @@ from teachopt.problems.linear_instance import LinearInstance, require_linear
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Pool:
+class Pool(ReadOnlyArrays):
     """Rows and their labels. Each row is a state, and a lesson is a few of them.
 
     Parameters
@@ -68,7 +69,7 @@ class Pool:
         feature_names: Iterable[object] | None = None,
         name: str | None = None,
     ) -> None:
-        rows = _own_copy(X)
+        rows = _own_copy(as_pandas(X))
         count = rows.shape[0]
         _require_same_order(X, y)
         labels, known = labels_and_classes(y, X, count)
@@ -77,8 +78,8 @@ class Pool:
         _require_classes(classes, present)
         place = {label: index for index, label in enumerate(classes)}
         class_of = np.array([place[label] for label in labels], np.intp)
-        if feature_names is None and hasattr(X, "columns") and X.columns.is_unique:
-            feature_names = X.columns
+        if feature_names is None and hasattr(rows, "columns") and rows.columns.is_unique:
+            feature_names = rows.columns
         # The dataclass is frozen, so its fields are set through the instance's dictionary.
         vars(self).update(
             X=rows,

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from teachopt.core.frozen import read_only
+from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.matrices import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Certificate:
+class Certificate(ReadOnlyArrays):
     """Wrong weights, each with a price. No lesson costs less than the sum of the prices.
 
     A state rules out a weight w if ψ·w ≤ 0 for one of its differences ψ, and a lesson must rule out

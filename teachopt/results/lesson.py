@@ -11,22 +11,21 @@ from scipy import sparse
 
 from teachopt.core.arguments import state_indices
 from teachopt.core.display import Display, Displayed
-from teachopt.core.frozen import frozen_mapping, read_only
+from teachopt.core.frozen import ReadOnlyArrays, frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
-from teachopt.core.wording import by_number, cut_short
+from teachopt.core.wording import cut_short
 from teachopt.results.certificate import Certificate
 from teachopt.results.named_notes import named_notes
-from teachopt.results.showing import episode_notes, printed_demonstrations, size_text
+from teachopt.results.showing import episode_notes, printed_demonstrations, size_text, states_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 LESSON_VERSION = 1
-# How many items a printed line lists: of a set of states, and of a sequence such as the order.
-_LISTED_STATES = 20
+# How many items of a sequence, such as the order, a printed line lists.
 _LISTED_STEPS = 20
 # Sparse rays with more cells than this go into JSON as columns and values.
 _MOST_DENSE_RAY_CELLS = 2_000_000
@@ -47,12 +46,12 @@ def dropped_text(dropped: Dropped) -> str:
     proof = "proved fewest"
     if dropped.lower_bound < len(dropped.states):
         proof = f"not proved fewest; at least {dropped.lower_bound} must go"
-    labels = listed(dropped.labels, _LISTED_STATES)
+    labels = states_text(dropped.labels, dropped.states)
     return f"States set aside: {len(dropped.states)} ({proof}): {labels}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Lesson(Displayed):
+class Lesson(Displayed, ReadOnlyArrays):
     """Demonstrations that teach every consistent linear learner, or the one that was named.
 
     Attributes
@@ -266,10 +265,8 @@ def lesson_notes(lesson: Lesson) -> list[str]:
         notes.append(f"Cost: {lesson.cost}")
     notes += episode_notes(lesson)
     if lesson.undetermined:
-        labels = listed(lesson.undetermined.values(), _LISTED_STATES)
-        indices = listed(lesson.undetermined, _LISTED_STATES)
-        noun = by_number(len(lesson.undetermined), "index", "indices")
-        notes.append(printable(f"No allowed lesson determines: {labels} ({noun} {indices})"))
+        states = states_text(list(lesson.undetermined.values()), list(lesson.undetermined))
+        notes.append(printable(f"No allowed lesson determines: {states}"))
     if lesson.determined is not None:
         notes += _budget_notes(lesson)
     return notes
@@ -282,7 +279,7 @@ def _budget_notes(lesson: Lesson) -> list[str]:
     shares = cut_short([f"{share:.2f}" for share in curve], _LISTED_STEPS, " ")
     return [
         f"States determined: {count}; no choice determines more than {lesson.most_determined}",
-        f"Order: {listed(order, _LISTED_STEPS)}",
+        f"Order, by index: {listed(order, _LISTED_STEPS)}",
         f"Share determined: {shares}",
         *_only_shown_notes(lesson),
     ]

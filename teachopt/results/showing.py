@@ -1,9 +1,10 @@
 """The order in which a lesson is shown: its episodes as they were walked, or its own `order`."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from teachopt.core.labels import Label, listed, printable
-from teachopt.core.wording import MOST_LISTED, count_of, cut_short
+from teachopt.core.wording import MOST_LISTED, by_number, count_of, cut_short
 
 if TYPE_CHECKING:
     from teachopt.results.lesson import Lesson
@@ -37,6 +38,16 @@ def printed_demonstrations(lesson: "Lesson") -> dict[int, tuple[Label, Label]]:
 
 def state_text(label: Label, index: int) -> str:
     return f"State {index}" if label == index else f"State {label!r} (index {index})"
+
+
+def states_text(labels: Sequence[Label], indices: Sequence[int]) -> str:
+    """By their labels, and then by their indices if those are not the same."""
+    names = listed(labels, MOST_LISTED)
+    if list(labels) == list(indices):
+        return names
+    if all(isinstance(label, int) for label in labels):
+        names = f"{by_number(len(labels), 'label', 'labels')} {names}"
+    return f"{names} ({by_number(len(indices), 'index', 'indices')} {listed(indices, MOST_LISTED)})"
 
 
 def size_text(lesson: "Lesson") -> str:

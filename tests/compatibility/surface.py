@@ -88,6 +88,7 @@ def results():
         *(to.dimension(coins, "lbtd").evidence, maze.mdp),
         to.JointDistribution.from_class(to.families.powerset(1)),
         to.solve_model(to.build_model(tower, "set-cover")),
+        to.find_class(2, at_most={"td": 1}),
     ]
 
 

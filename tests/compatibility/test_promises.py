@@ -129,3 +129,26 @@ def test_a_named_learners_lesson_opens_whole_and_still_verifies(name):
     lesson = to.read(path)
     assert json.loads(path.read_text("utf-8")).items() <= lesson.to_dict().items()
     assert to.verify(FRUIT, lesson).valid
+
+
+def test_a_found_class_opens_whole_and_still_verifies():
+    path = STORED / "found-class-1.json"
+    found = to.read(path)
+    assert json.loads(path.read_text("utf-8")).items() <= found.to_dict().items()
+    assert (found.size, to.verify(found.concepts, found).valid) == (6, True)
+
+
+@pytest.mark.parametrize("measure", ["std", "xtd"])
+def test_the_measures_without_a_free_teacher(measure):
+    assert to.verify(RING, to.read(STORED / f"{measure}-1.json")).proved
+
+
+def test_a_teaching_size():
+    result = to.read(STORED / "teaching-size-1.json")
+    assert (result.value, result.teacher["even"], len(result.untaught)) == (2.5, ("1", 0), 1)
+
+
+def test_the_columns_of_the_commands_keep_their_places(cli):
+    for line in (STORED / "columns-1.txt").read_text("utf-8").splitlines():
+        command, columns = line.split(": ")
+        assert cli(*command.split(), "--format", "csv")[1].startswith(columns)

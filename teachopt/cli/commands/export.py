@@ -73,7 +73,8 @@ def _export_suite(suite: str, folder: str, file_format: str) -> None:
 def _export_source(source: str, output: str, formulation: str | None, **flags: Any) -> None:
     require_writable(output, [source])
     reading = options.reading.take(flags)
-    keywords = constraints.take_constraints(flags) | class_limits.take_limits(flags)
+    limits = constraints.Constraints(flags, reading["decimal"])
+    keywords = limits.given | class_limits.take_limits(flags)
     # Every flag that is left is an option of some formulation.
     keywords.update(options.given(**flags))
     entry = library_entry(source)
@@ -83,6 +84,7 @@ def _export_source(source: str, output: str, formulation: str | None, **flags: A
         raise click.UsageError("Missing option '--formulation'. See: teachopt list formulations")
     with warnings_as_notes(source):
         instance = load_for(formulation, source, **reading)
+    keywords |= limits.keywords(instance)
     if "concept" in keywords:
         keywords["concept"] = _concept_named(keywords["concept"], instance)
     with warnings_as_notes("note"):

@@ -77,12 +77,13 @@ def teach(
     reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
-    asked = constraints.take_constraints(flags)
-    asked.update(flags)
+    limits = constraints.Constraints(flags, reading["decimal"])
+    asked = limits.given | flags
 
     batch: Batch[to.Lesson] = Batch(repeat, plot)
     explanations = Explanations(batch, solving)
-    chunks_will_do = not explain and asked["learner"] is None and not needs_every_state(asked)
+    needs_whole = explain or limits.needs_labels or asked["learner"] is not None
+    chunks_will_do = not needs_whole and not needs_every_state(asked)
 
     def read(source: str) -> Instance:
         chunks = chunked_family(source) if chunks_will_do else None
@@ -92,8 +93,9 @@ def teach(
         instance: "to.LinearInstance | to.Pool", solver: str, executor: "Executor | None"
     ) -> "to.Lesson":
         goal.require_rows(instance, asked["learner"])
+        keywords = asked | limits.keywords(instance)
         try:
-            return to.teach(instance, solver=solver, executor=executor, **asked, **solving)
+            return to.teach(instance, solver=solver, executor=executor, **keywords, **solving)
         except to.NotRealizableError as error:
             if not isinstance(instance, to.Pool):
                 raise

@@ -10,6 +10,7 @@ from teachopt.cli import constraints, goal, options
 from teachopt.cli.exits import Exit, note, warnings_as_notes
 from teachopt.cli.report import report, require_writable
 from teachopt.cli.sources import POLICY, chunked_family, load
+from teachopt.cli.state_labels import StateFinder
 from teachopt.core.wording import cut_short
 
 if TYPE_CHECKING:
@@ -42,15 +43,19 @@ def verify(
     """Check that anyone's answer teaches, and all that a saved result claims.
 
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
-    object from each concept to its witness. A named learner is fitted again.
+    object from each concept to its witness. A named learner is fitted again. With --by-label,
+    a list of states has their labels.
     """
     require_writable(output, [source, answer])
     reading = options.reading.take(flags)
-    keywords = options.take_solving(flags) | constraints.take_constraints(flags)
+    limits = constraints.Constraints(flags, reading["decimal"])
+    keywords = options.take_solving(flags) | limits.given
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))
-    chunks = chunked_family(source) if _is_plain(keywords, reading) else None
-    answers = _answers(answer)
+    may_chunk = _is_plain(keywords, reading) and not limits.needs_labels
+    chunks = chunked_family(source) if may_chunk else None
+    has_labels = limits.by_label and not _is_saved_result(answer)
+    answers = [] if has_labels else _answers(answer)
     lessons = [one for one in answers if isinstance(one, to.Lesson)]
     is_named = "learner" in keywords or any("learner" in one.question for one in lessons)
     if not is_named:
@@ -58,7 +63,8 @@ def verify(
     table = POLICY if "learner" in keywords or len(lessons) == len(answers) else None
     with warnings_as_notes(source):
         instance = chunks or load(source, table=table, **reading)
-    answers = _for_instance(answers, instance.name)
+    keywords |= limits.keywords(instance)
+    answers = [_labelled(answer, instance)] if has_labels else _for_instance(answers, instance.name)
     if chunks and any(map(_needs_every_state, answers)):
         instance = load(source, **reading)
     goal.require_rows(instance, keywords.get("learner"))
@@ -102,6 +108,22 @@ def _answers(answer: str) -> list[Any]:
 
     indices = None if os.path.exists(answer) else typed_indices(answer)
     return read_answers(answer) if indices is None else [indices]
+
+
+def _is_saved_result(answer: str) -> bool:
+    """Our own JSON or CSV, whose `states` are indices whatever the flags say."""
+    from teachopt.formats.documents import looks_like_json
+
+    text = constraints.text_of(answer) if os.path.exists(answer) else ""
+    return looks_like_json(text) or text.startswith("source,method,")
+
+
+def _labelled(answer: str, instance: object) -> list[int]:
+    if not isinstance(instance, to.LinearInstance | to.Pool):
+        raise to.InputError("--by-label is for states, and this source has none")
+    text, finder = constraints.text_of(answer), StateFinder(instance.states)
+    lists = constraints.labelled_lists(text, finder, "ANSWER", is_file=os.path.exists(answer))
+    return [state for row in lists for state in row]
 
 
 def _for_instance(answers: list[Any], instance_name: str) -> list[Any]:

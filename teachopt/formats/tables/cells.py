@@ -55,6 +55,25 @@ _LONGEST_INTEGER = 400
 _FLOAT_DIGITS = 15
 
 
+class TypedNumber(str):
+    """The text of a workbook's cell that holds a number, which no decimal mark may change."""
+
+    __slots__ = ()
+
+
+def markless(cells: Sequence[str]) -> Sequence[str]:
+    """With each typed number spelled so that it has no mark to misread: 1.125 as 1125e-3."""
+    if TypedNumber not in set(map(type, cells)):
+        return cells
+    return [_without_mark(cell) if isinstance(cell, TypedNumber) else cell for cell in cells]
+
+
+def _without_mark(text: str) -> str:
+    mantissa, _, exponent = text.partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    return f"{whole}{fraction}e{int(exponent or 0) - len(fraction)}" if fraction else text
+
+
 def coded(cells: Sequence[Cell]) -> tuple[list[Cell], Indices]:
     """The distinct cells in order of appearance, and each cell's place among them."""
     place = {cell: index for index, cell in enumerate(distinct_cells(cells))}
@@ -85,13 +104,22 @@ def cell_labels(labels: Sequence[Label], remedy: str = "write .json to keep them
 
 def truths(cells: Sequence[str], locate: Locate) -> Mask:
     distinct, codes = coded(cells)
-    for cell in distinct:
-        if cell.casefold() not in TRUTHS:
+    meanings = [truth(cell) for cell in distinct]
+    for cell, meaning in zip(distinct, meanings, strict=True):
+        if meaning is None:
             raise InputError(
                 f"{locate(cells.index(cell))}: {cell!r:.40} is neither true nor false; "
                 "use 1/0, yes/no, TRUE/FALSE, or X and blank"
             )
-    return np.array([TRUTHS[cell.casefold()] for cell in distinct], bool)[codes]
+    return np.array(meanings, bool)[codes]
+
+
+def truth(cell: str) -> bool | None:
+    """A word or a mark, or 1 or 0 in any notation."""
+    if cell.casefold() in TRUTHS:
+        return TRUTHS[cell.casefold()]
+    number = plain_number(cell, ".") or plain_number(cell, ",")
+    return {1.0: True, 0.0: False}.get(float(number)) if number else None
 
 
 def decimal_mark(
@@ -163,7 +191,7 @@ def exact_number(cell: str, decimal: str) -> Fraction | float | None:
         return None
     mantissa = plain.lower().partition("e")[0]
     significant_digits = mantissa.replace(".", "").lstrip("+-0")
-    was_float = "." in mantissa and len(significant_digits) >= _FLOAT_DIGITS
+    was_float = ("." in mantissa or "e-" in plain) and len(significant_digits) >= _FLOAT_DIGITS
     value = float(plain) if was_float else Fraction(plain)
     return value / 100 if cell.endswith("%") else value
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from teachopt.formats.tables.cells import (
     Locate,
     coded,
     decimal_mark,
+    markless,
     numbers,
     text_labels,
     truths,
@@ -35,7 +37,8 @@ class Columns(ABC):
     def row_name(self, row: int) -> str: ...
 
     @abstractmethod
-    def labels(self, column: int) -> Coded: ...
+    def labels(self, column: int, *, blank_is_none: bool = False) -> Coded:
+        """A blank cell is refused, unless it is to have the label None."""
 
     @abstractmethod
     def truths(self, column: int) -> Mask: ...
@@ -43,6 +46,15 @@ class Columns(ABC):
     @abstractmethod
     def numbers(self, wanted: Sequence[tuple[int, Indices]]) -> list[NDArray[Any]]:
         """For each (column, rows), those cells as numbers."""
+
+    def joint_labels(self, columns: Sequence[int]) -> Coded:
+        """Of several columns, each label is a tuple."""
+        parts = [self.labels(column) for column in columns]
+        if len(parts) == 1:
+            return parts[0]
+        distinct, codes = coded(list(zip(*(codes.tolist() for _, codes in parts), strict=True)))
+        names = [labels for labels, _ in parts]
+        return [tuple(map(getitem, names, places)) for places in distinct], codes
 
     def cell_name(self, row: int, column: int) -> str:
         return f"{self.row_name(row)}, column {self.names[column]!r}"
@@ -72,8 +84,11 @@ class TextColumns(Columns):
     def row_name(self, row: int) -> str:
         return f"line {self.lines[row]}"
 
-    def labels(self, column: int) -> Coded:
+    def labels(self, column: int, *, blank_is_none: bool = False) -> Coded:
         distinct, codes = coded(self._cells[column])
+        if "" in distinct and blank_is_none:
+            labels = iter(text_labels(list(filter(None, distinct))))
+            return [next(labels) if cell else None for cell in distinct], codes
         if "" in distinct:
             row = self._cells[column].index("")
             raise InputError(f"{self.cell_name(row, column)}: the cell is blank")
@@ -84,7 +99,10 @@ class TextColumns(Columns):
 
     def numbers(self, wanted: Sequence[tuple[int, Indices]]) -> list[NDArray[Any]]:
         parts = [
-            ([self._cells[column][row] for row in rows.tolist()], self.locate(column, rows))
+            (
+                markless([self._cells[column][row] for row in rows.tolist()]),
+                self.locate(column, rows),
+            )
             for column, rows in wanted
         ]
         decimal = self._decimal or decimal_mark(parts, self._body.delimiter)
@@ -103,10 +121,12 @@ class ArrayColumns(Columns):
     def row_name(self, row: int) -> str:
         return f"row {row}"
 
-    def labels(self, column: int) -> Coded:
+    def labels(self, column: int, *, blank_is_none: bool = False) -> Coded:
         distinct, codes = coded(self._arrays[column].tolist())
         for place, label in enumerate(distinct):
-            if is_missing(label):
+            if is_missing(label) and blank_is_none:
+                distinct[place] = None
+            elif is_missing(label):
                 where = self._locate_codes(column, codes)(place)
                 raise InputError(f"{where}: the cell is missing")
         return [x if type(x) in (str, int) else as_label(x) for x in distinct], codes

@@ -15,12 +15,13 @@ from teachopt.formats.tables.cells import (
     Locate,
     cell_labels,
     coded,
-    plain_number,
     text_labels,
+    truth,
 )
 from teachopt.formats.tables.grid import Grid, read_grid, rows_below_header
 from teachopt.formats.tables.headers import without_titles
 from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.pairs import PAIRS_REMEDY
 from teachopt.formats.tables.sparse_cells import distinct_cells
 from teachopt.formats.tables.table import Table, csv_text
 from teachopt.problems.concept_class import ConceptClass, require_class_within
@@ -38,6 +39,11 @@ def read_concept_table(table: Table, name: str, options: TableOptions) -> Concep
     grid = read_grid(table, options, _is_value)
     if not grid.columns:
         raise InputError("the table has no column for an element; is its delimiter unusual?")
+    if options.many_valued is None and _could_be_pairs(grid, options):
+        raise InputError(
+            f"this could be a list of pairs; {PAIRS_REMEDY}. If each row is a concept, use "
+            "many_valued='all', or --many-valued all"
+        )
     declared = _declared_many_valued(grid, options)
     least_cells = len(grid.lines) * (len(grid.columns) - len(declared))
     require_within(least_cells, MAX_ARRAY_CELLS, f"cells in {grid.extent}")
@@ -93,6 +99,16 @@ def concept_table_text(concepts: ConceptClass) -> str:
     )
 
 
+def _could_be_pairs(grid: Grid, options: TableOptions) -> bool:
+    """Two columns that are not true and false, of which the first repeats itself."""
+    is_plain = options.features is None and isinstance(grid.concepts, range)
+    if not is_plain or len(grid.columns) != 2:
+        return False
+    objects, attributes = map(distinct_cells, grid.columns)
+    has_words = not all(map(_is_value, objects)) and not all(map(_is_value, attributes))
+    return has_words and len(objects) < len(grid.lines)
+
+
 def _declared_many_valued(grid: Grid, options: TableOptions) -> Sequence[int]:
     wanted = options.many_valued or ()
     if "all" in wanted and "all" not in grid.headers:
@@ -119,11 +135,7 @@ def _is_value(cell: str) -> bool:
 
 
 def _mark(cell: str) -> bool | None:
-    """True or false, also as a number in any notation."""
-    if cell.casefold() in _MARKS:
-        return _MARKS[cell.casefold()]
-    number = plain_number(cell, ".") or plain_number(cell, ",")
-    return {1.0: True, 0.0: False}.get(float(number)) if number else None
+    return _MARKS[cell.casefold()] if cell.casefold() in _MARKS else truth(cell)
 
 
 def _is_many_valued(header: str, cells: Sequence[str], values: list[str], locate: Locate) -> bool:

@@ -18,6 +18,7 @@ from teachopt.formats.tables.headers import (
     without_titles,
 )
 from teachopt.formats.tables.options import TableOptions, find_column
+from teachopt.formats.tables.pairs import PAIRS_REMEDY
 from teachopt.formats.tables.sparse_cells import is_blank
 from teachopt.formats.tables.table import Table, used_width
 
@@ -62,6 +63,8 @@ def read_grid(table: Table, options: TableOptions, is_value: IsValue) -> Grid:
     named = _has_names(columns, headed, is_value) if options.names is None else options.names
     concepts: Sequence[Label]
     if named:
+        if len(columns) == 2 and not all(map(is_value, columns[1].cells)):
+            _refuse_pairs(columns[0].cells, lines, options)
         concepts = _concept_names(columns[0].cells, lines, options)
         columns = columns[1:]
     else:
@@ -155,6 +158,14 @@ def _concept_names(cells: Sequence[str], lines: list[int], options: TableOptions
             "concept with names=True, or --names"
         )
     return distinct_names(cells, lines, options.number_repeats)
+
+
+def _refuse_pairs(cells: Sequence[str], lines: list[int], options: TableOptions) -> None:
+    """Names that repeat, beside one column of words."""
+    try:
+        distinct_names(cells, lines, options.number_repeats)
+    except InputError as error:
+        raise InputError(f"{error}; or {PAIRS_REMEDY}") from None
 
 
 def _refuse_blank_rows(table: Table, blank_lines: Sequence[int], columns: list[_Column]) -> None:

@@ -9,6 +9,7 @@ from teachopt.formats.tables.cells import (
     cell_labels,
     decimal_mark,
     exact_number,
+    markless,
     text_labels,
 )
 from teachopt.formats.tables.grid import read_grid
@@ -28,7 +29,7 @@ def read_ground_table(table: Table, name: str, options: TableOptions) -> WSCLear
         )
     grid = read_grid(table, options, _is_value)
     require_within(len(grid.lines) * len(grid.columns), MAX_ARRAY_CELLS, f"cells in {grid.extent}")
-    located = [(cells, grid.locate(place)) for place, cells in enumerate(grid.columns)]
+    located = [(markless(cells), grid.locate(place)) for place, cells in enumerate(grid.columns)]
     decimal = options.decimal or decimal_mark(located, table.delimiter)
     columns = [
         [_probability(cell, decimal, locate, row) for row, cell in enumerate(cells)]

@@ -54,7 +54,7 @@ def read_large_table(
 ) -> LinearInstance | Pool | None:
     """None if the file is small, is another kind, or holds anything that might be misread."""
     is_small = len(text) < _LEAST_HEADS * HEAD_CHARACTERS
-    if is_small or options.wide or kind not in (None, "policy"):
+    if is_small or options.wide or options.pairs or kind not in (None, "policy"):
         return None
     if options.label is not None:
         return _read_pool(text, name, options)
@@ -107,7 +107,7 @@ class _ChoiceColumns(ArrayColumns):
     def row_name(self, row: int) -> str:
         return super().row_name(row) if self.lines is None else f"line {self.lines[row]}"
 
-    def labels(self, column: int) -> Coded:
+    def labels(self, column: int, *, blank_is_none: bool = False) -> Coded:
         distinct, codes = coded_cells(self._arrays[column])
         if "" in distinct:
             raise InputError("a label is blank")
@@ -124,8 +124,8 @@ def _choice_columns(text: str, kind: str | None, options: TableOptions) -> _Choi
         raise UnusualTableError("this is no table of choices")
     header = header_row(head, options)
     names = head.rows[header]
-    roles, features = long_layout(names, options)
-    if set(features) & set(roles.values()):
+    naming, roles, features = long_layout(names, options)
+    if set(features) & {*naming, *roles.values()}:
         raise UnusualTableError("a column is needed both as text and as numbers")
 
     sample = head.after(header).columns(len(names))

@@ -12,13 +12,19 @@ from teachopt.core.matrices import Indices
 from teachopt.formats.tables.choice_rows import ChoiceRows
 from teachopt.formats.tables.columns import Columns, common_type
 from teachopt.formats.tables.feature_headers import UNNAMED, names_of
-from teachopt.formats.tables.options import ROLES, TableOptions, find_column, has_column
+from teachopt.formats.tables.options import (
+    TableOptions,
+    find_column,
+    has_column,
+    state_columns,
+    state_names,
+)
 
 _LABEL_HINT = ". If each row is an example with its class, name that column with --label"
 
 
 def long_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
-    roles, features = long_layout(columns.names, options)
+    naming, roles, features = long_layout(columns.names, options)
     if "available" in roles:
         offered = columns.truths(roles["available"])
     else:
@@ -26,7 +32,7 @@ def long_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
     values = _feature_values(columns, features, np.flatnonzero(offered), options)
     headers = [columns.names[column] for column in features]
     return ChoiceRows(
-        states=columns.labels(roles["state"]),
+        states=columns.joint_labels(naming),
         actions=columns.labels(roles["action"]),
         chosen=columns.truths(roles["chosen"]) if options.weights is None else offered,
         offered=offered,
@@ -37,10 +43,14 @@ def long_rows(columns: Columns, options: TableOptions) -> ChoiceRows:
     )
 
 
-def long_layout(names: Sequence[Label], options: TableOptions) -> tuple[dict[str, int], list[int]]:
-    """The column of each role, and those of the features."""
-    needed = ROLES if options.weights is None else ("state", "action")
+def long_layout(
+    names: Sequence[Label], options: TableOptions
+) -> tuple[list[int], dict[str, int], list[int]]:
+    """The columns that name the state, that of each other role, and those of the features."""
+    needed = ("action", "chosen") if options.weights is None else ("action",)
     missing = [role for role in needed if not has_column(names, options.column(role))]
+    if not any(has_column(names, name) for name in state_names(names, options)):
+        missing.insert(0, "state")
     if missing:
         may_be_a_pool = "action" in missing
         hint = _LABEL_HINT if may_be_a_pool else ""
@@ -49,9 +59,10 @@ def long_layout(names: Sequence[Label], options: TableOptions) -> tuple[dict[str
             f"name the right ones with {', '.join(f'--{role}' for role in missing)}, or use --wide"
             f"{hint}"
         )
+    naming = state_columns(names, options)
     roles = {
         role: find_column(names, options.column(role))
-        for role in (*ROLES, "available")
+        for role in ("action", "chosen", "available")
         if getattr(options, role) is not None or has_column(names, role)
     }
     if options.features is not None:
@@ -59,10 +70,10 @@ def long_layout(names: Sequence[Label], options: TableOptions) -> tuple[dict[str
     elif isinstance(options.weights, Mapping):
         wanted = list(options.weights)
     else:
-        wanted = _other_names(names, roles.values())
+        wanted = _other_names(names, [*naming, *roles.values()])
     if not wanted:
         raise InputError("the table has no feature columns after state, action and chosen")
-    return roles, [find_column(names, name) for name in wanted]
+    return naming, roles, [find_column(names, name) for name in wanted]
 
 
 def _other_names(names: Sequence[Label], used: Collection[int]) -> list[Label]:

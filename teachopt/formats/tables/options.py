@@ -1,5 +1,6 @@
 """What the user says about a table, where its cells do not settle it."""
 
+import csv
 import difflib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.labels import Label, listed
+from teachopt.core.labels import Label, as_label, in_order, listed
 
 Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 """A weight for each feature, in order or by name."""
@@ -17,6 +18,7 @@ Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 ROLES = ("state", "action", "chosen")
 """The columns that a long table of choices needs, besides its features."""
 CHOICE_OPTIONS = (*ROLES, "available", "features", "weights", "wide", "decimal")
+WIDE_OPTIONS = (*(option for option in CHOICE_OPTIONS if option != "action"), "actions", "missing")
 # How alike a name must be to be offered for a mistyped one. A tuning value.
 _LEAST_LIKENESS = 0.75
 
@@ -40,6 +42,8 @@ class TableOptions:
     available: Label = None
     weights: Weights | None = None
     wide: bool = False
+    actions: Iterable[Label] | Mapping[Any, Label] | None = None
+    pairs: bool = False
 
     def __post_init__(self) -> None:
         if self.decimal is not None:
@@ -49,6 +53,10 @@ class TableOptions:
         # A pandas Series names its weights as well, and is no Mapping.
         if self.weights is not None and hasattr(self.weights, "items"):
             vars(self)["weights"] = dict(self.weights.items())
+        if self.actions is not None:
+            vars(self)["actions"] = _checked_actions(self.actions)
+        if isinstance(self.state, list):
+            vars(self)["state"] = tuple(self.state)
         for name in ("features", "many_valued"):
             if (value := getattr(self, name)) is not None:
                 is_single = isinstance(value, str) or not isinstance(value, Iterable)
@@ -65,6 +73,36 @@ class TableOptions:
             is_given = getattr(self, option.name) is not option.default
             if is_given and option.name not in allowed:
                 raise InputError(f"the option {option.name} does not apply to {what}")
+
+
+def _checked_actions(actions: Any) -> list[Label] | dict[Label, Label]:
+    checked: list[Label] | dict[Label, Label] = []
+    if isinstance(actions, Mapping):
+        checked = {code: as_label(action) for code, action in actions.items()}
+    elif isinstance(actions, Iterable) and not isinstance(actions, str):
+        ordered = in_order(actions) if isinstance(actions, set | frozenset) else actions
+        checked = list(map(as_label, ordered))
+    names = checked.values() if isinstance(checked, dict) else checked
+    if not checked or not all(str(name).strip() for name in names):
+        raise InputError(
+            "actions must list the actions' names, or map each chosen value to one; "
+            f"got {actions!r:.60}"
+        )
+    return checked
+
+
+def state_names(names: Sequence[Label], options: TableOptions) -> Sequence[Label]:
+    """The columns that name a state: one, or several as a tuple or as text with commas."""
+    state = options.column("state")
+    if has_column(names, state):
+        return [state]
+    if isinstance(state, str):
+        return next(csv.reader(state.splitlines()), None) or [state]
+    return state if isinstance(state, tuple) and state else [state]
+
+
+def state_columns(names: Sequence[Label], options: TableOptions) -> list[int]:
+    return [find_column(names, name) for name in state_names(names, options)]
 
 
 def has_column(names: Sequence[Label], wanted: Label) -> bool:

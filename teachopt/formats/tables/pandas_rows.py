@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from teachopt.core.matrices import Floats, Indices
 from teachopt.formats.tables.cells import EXACT_FLOAT_INTEGERS, coded
 
-# pandas's fastest conversion is exact only up to 15 digits.
+# Before 3.1, pandas's default conversion is exact only up to 15 digits. From then on it is exact.
+_EXACT_PANDAS = (3, 1)
 _MANY_DIGITS = re.compile(r"[0-9.]{17}|[0-9][eE][-+]?[0-9]")
 _SAMPLED_CHARACTERS = 2**16
 # Every feature is parsed as a float, which may have rounded an integer near that limit.
@@ -43,13 +44,15 @@ def parse_rows(
     stream = io.BytesIO(text.encode())
     stream.seek(len(text[:start].encode()))
     has_many_digits = _MANY_DIGITS.search(text, start, start + _SAMPLED_CHARACTERS)
+    is_exact = tuple(map(int, pd.__version__.split(".")[:2])) >= _EXACT_PANDAS
+    precision = {"float_precision": "round_trip"} if has_many_digits and not is_exact else {}
     frame = pd.read_csv(
         stream,
         sep=delimiter,
         header=None,
         dtype={column: float if column in features else object for column in range(width)},
         na_filter=False,
-        float_precision="round_trip" if has_many_digits else None,
+        **precision,
     )
     arrays = [frame[column].to_numpy() for column in frame.columns]
     if len(arrays) != width:

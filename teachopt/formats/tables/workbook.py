@@ -5,12 +5,14 @@ import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
+from typing import Any
 
 from teachopt.core.errors import InputError, LimitError, TeachoptError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_FILE_BYTES, MAX_SHEET_CELLS, require_within
-from teachopt.formats.tables.cells import EXACT_FLOAT_INTEGERS
+from teachopt.formats.tables.cells import EXACT_FLOAT_INTEGERS, TypedNumber
+from teachopt.formats.tables.sheet_markup import Markup, Merged, asks_for_calculation, read_markup
 from teachopt.formats.tables.sparse_cells import from_filled
 from teachopt.formats.tables.table import Table
 
@@ -22,77 +24,70 @@ _MOST_EMPTY_ROWS = 2**20
 
 
 def read_sheet(data: bytes, sheet: str | None) -> Table:
-    results, formulas = _load(data, sheet)
-    if not formulas:
-        raise InputError("the workbook is empty")
-    if len(formulas) > 1:
+    sheets = _load(data, sheet)
+    if len(sheets) > 1:
         raise InputError(
-            f"the sheets {listed(formulas)} all hold cells; pick one with sheet=, or --sheet"
+            f"the sheets {listed(sheets)} all hold cells; pick one with sheet=, or --sheet"
         )
-    (title,) = formulas
-    computed = results.get(title, {})
-    _require_saved_results(formulas[title], computed)
-    if not computed:
+    cells, markup = next(iter(sheets.values()), ({}, Markup()))
+    if markup.uncomputed is not None:
+        raise InputError(
+            f"cell {markup.uncomputed}: the formula has no saved result; "
+            "open the workbook in a spreadsheet, recalculate it, and save it again"
+        )
+    if not cells:
         raise InputError("the workbook is empty")
-    width = 1 + max(map(max, computed.values()))
-    rows = [from_filled(row, width) for row in computed.values()]
-    blank_lines = [line + 1 for line, following in pairwise(computed) if following > line + 1]
-    return Table(rows, list(computed), ",", blank_lines)
+    cells = _with_merged_cells(cells, markup.merged)
+    width = 1 + max(map(max, cells.values()))
+    rows = [from_filled(row, width) for row in cells.values()]
+    blank_lines = [line + 1 for line, following in pairwise(cells) if following > line + 1]
+    return Table(rows, list(cells), ",", blank_lines)
 
 
-def _load(data: bytes, sheet: str | None) -> tuple[dict[str, _Sheet], dict[str, _Sheet]]:
-    """The sheets by title, twice: the cells with the saved results of formulas; the formulas."""
+def _load(data: bytes, wanted: str | None) -> dict[str, tuple[_Sheet, Markup]]:
+    """The wanted sheet, or else the visible ones, if they hold any cell."""
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             unpacked_bytes = sum(member.file_size for member in archive.infolist())
-        require_within(unpacked_bytes, MAX_FILE_BYTES, "bytes in the workbook")
-        with warnings.catch_warnings():
+            require_within(unpacked_bytes, MAX_FILE_BYTES, "bytes in the workbook")
             warnings.simplefilter("ignore")  # about styles, which do not matter here
-            return _sheets(data, sheet, data_only=True), _sheets(data, sheet, data_only=False)
+            is_stale, found = asks_for_calculation(archive), {}
+            for sheet, cells in _cells_of_each(_worksheets(data, wanted)):
+                with archive.open(sheet._worksheet_path) as stream:  # noqa: SLF001
+                    markup = read_markup(stream, is_stale=is_stale)
+                if cells or markup.uncomputed:
+                    found[sheet.title] = cells, markup
+            return found
     except TeachoptError:
         raise
     except Exception as error:  # openpyxl passes on whatever its XML and zip readers raise
         raise InputError(f"the workbook is truncated or damaged ({error})") from error
 
 
-def _require_saved_results(written: _Sheet, computed: _Sheet) -> None:
-    for line, row in written.items():
-        for column, formula in row.items():
-            has_result = column in computed.get(line, ())
-            may_give_blank = '""' in formula
-            if not has_result and not may_give_blank:
-                raise InputError(
-                    f"line {line}, cell {column + 1}: the formula has no saved result; "
-                    "open the workbook in a spreadsheet and save it again"
-                )
-
-
-def _sheets(data: bytes, wanted: str | None, *, data_only: bool) -> dict[str, _Sheet]:
-    """The wanted sheet, or else the visible ones, if they hold any cell."""
+def _worksheets(data: bytes, wanted: str | None) -> list[Any]:
     import openpyxl
 
-    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=data_only)
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     if wanted is None:
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    else:
-        sheets = [sheet for sheet in book.worksheets if sheet.title == wanted]
-        if not sheets:
-            raise InputError(
-                f"there is no sheet {wanted!r}; the sheets are {listed(book.sheetnames)}"
-            )
-    found: dict[str, _Sheet] = {}
-    cells = 0
+        return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    sheets = [sheet for sheet in book.worksheets if sheet.title == wanted]
+    if not sheets:
+        raise InputError(f"there is no sheet {wanted!r}; the sheets are {listed(book.sheetnames)}")
+    return sheets
+
+
+def _cells_of_each(sheets: list[Any]) -> Iterator[tuple[Any, _Sheet]]:
+    count = 0
     for sheet in sheets:
+        cells: _Sheet = {}
         sheet.reset_dimensions()  # the stated size is often wrong
         for line, values in _stored_rows(sheet.iter_rows(values_only=True)):
-            cells += len(values)
-            require_within(cells, MAX_SHEET_CELLS, "cells in the workbook")
+            count += len(values)
+            require_within(count, MAX_SHEET_CELLS, "cells in the workbook")
             texts = ((place, _text(cell)) for place, cell in enumerate(values) if cell is not None)
             if row := {place: text for place, text in texts if text}:
-                lines = found.setdefault(sheet.title, {})
-                if kept := row if data_only else _formulas(row):
-                    lines[line] = kept
-    return found
+                cells[line] = row
+        yield sheet, cells
 
 
 def _stored_rows(rows: Iterable[Sequence[object]]) -> Iterator[tuple[int, Sequence[object]]]:
@@ -109,11 +104,28 @@ def _stored_rows(rows: Iterable[Sequence[object]]) -> Iterator[tuple[int, Sequen
             )
 
 
-def _formulas(row: dict[int, str]) -> dict[int, str]:
-    return {place: text for place, text in row.items() if text.startswith("=")}
+def _with_merged_cells(cells: _Sheet, ranges: list[Merged]) -> _Sheet:
+    """A merged cell fills its range. A title that spans the table stays one cell."""
+    titles = set(takewhile(lambda line: len(cells[line]) == 1, cells))
+    if len(titles) == len(cells):
+        titles = set()
+    filled = [(lines, places) for lines, places in ranges if places[0] in cells.get(lines[0], ())]
+    filled = [(lines, places) for lines, places in filled if lines[0] not in titles]
+    if not filled:
+        return cells
+    area = sum(len(lines) * len(places) for lines, places in filled)
+    require_within(area, MAX_SHEET_CELLS, "merged cells in the workbook")
+    whole = {line: dict(row) for line, row in cells.items()}
+    for lines, places in filled:
+        for line in lines:
+            whole.setdefault(line, {}).update(dict.fromkeys(places, cells[lines[0]][places[0]]))
+    # A row that is merged with the one above from end to end is one tall row.
+    kept = [line for line in sorted(whole) if line in cells or whole[line] != whole[line - 1]]
+    return {line: dict(sorted(whole[line].items())) for line in kept}
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOAT_INTEGERS:
-        value = int(value)
+    if isinstance(value, float):
+        is_whole = value.is_integer() and abs(value) < EXACT_FLOAT_INTEGERS
+        return str(int(value)) if is_whole else TypedNumber(value)
     return unicodedata.normalize("NFC", str(value).strip())

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from teachopt.core.errors import InputError, LimitError
+from teachopt.core.frames import as_pandas
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats
 from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
@@ -28,7 +29,7 @@ def read_ground(
     ground: GroundTable, concepts: _Labels, domain: _Labels, name: str | None
 ) -> tuple[Ground, ConceptClass]:
     """The distribution and its support. One float among the cells makes it all floats."""
-    ground, concepts, domain = _rows_and_labels(ground, concepts, domain)
+    ground, concepts, domain = _rows_and_labels(as_pandas(ground), concepts, domain)
     cells = np.asarray(ground, dtype=object)
     if cells.ndim != 2 or 0 in cells.shape:
         raise InputError("ground must be a table with a row for each concept, all of one length")

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
-from teachopt.core.frozen import read_only
+from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.labels import Label, jsonable
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.numbers import (
@@ -31,7 +31,7 @@ _CheckedSizePrior = dict[int, Probability] | Callable[[int], Weight] | None
 _SUM_TOLERANCE = 1e-9
 
 
-class WSCLearner(ProbabilisticLearner):
+class WSCLearner(ProbabilisticLearner, ReadOnlyArrays):
     """The learner that a ground distribution q(c, x) composes (equation 1 of the paper).
 
     Integers and Fractions are computed exactly. Floats are computed in logs, and two concepts

@@ -1,0 +1,1 @@
+"""Lines of `index:value` pairs: rankings by query, and LIBSVM's rows with a class."""

@@ -1,0 +1,181 @@
+"""The layouts of an MDP, Gymnasium's wrappers, and which classifiers are linear."""
+
+import warnings
+from types import SimpleNamespace
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium import wrappers
+from scipy import sparse
+from sklearn import calibration, datasets, linear_model, multiclass, naive_bayes, neighbors, svm
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.feature_selection import RFE
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import teachopt as to
+
+RANDOM = np.random.default_rng(0)
+MOVES = RANDOM.dirichlet(np.ones(4), (4, 3))
+EARNED = RANDOM.normal(size=(4, 3, 4))
+
+
+def planned(transitions, rewards, features=lambda state, action: [action], **options):
+    return to.adapters.from_mdp(transitions, rewards, features, discount=0.5, **options)
+
+
+def by_value_iteration(rewards):
+    values = np.zeros(4)
+    for _ in range(100):
+        scores = rewards + 0.5 * MOVES @ values
+        values = scores.max(axis=1)
+    return scores.argmax(axis=1).tolist(), pytest.approx(values.mean())
+
+
+def outcome(instance):
+    return instance.policy.tolist(), instance.mdp.value(instance.policy)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda array: array,
+        lambda array: sparse.csr_array(array.reshape(12, 4)),
+        lambda array: [array[:, a] for a in range(3)],
+        lambda array: [sparse.csr_matrix(array[:, a]) for a in range(3)],
+        lambda array: {name: array[:, a] for a, name in enumerate("xyz")},
+    ],
+)
+def test_transitions_and_rewards_in_each_layout(layout):
+    by_transition = by_value_iteration((MOVES * EARNED).sum(axis=2))
+    assert outcome(planned(layout(MOVES), layout(EARNED))) == by_transition
+    by_state = EARNED[:, 0, 0]
+    assert outcome(planned(layout(MOVES), by_state)) == by_value_iteration(by_state[:, None])
+
+
+def test_a_terminal_state_earns_its_own_reward_once():
+    stay, leave = [1, 0], [0, 1]
+    door = planned(
+        [[stay, leave], [stay, stay]], [0, 8], np.eye(2), terminal=[1], successor_features=True
+    )
+    assert outcome(door) == ([1], 4)
+    assert door.features[0, 1].tolist() == [1, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((MOVES.transpose(1, 0, 2), np.zeros(4)), r"pass np.transpose\(transitions, \(1, 0, 2\)\)"),
+        ((MOVES, EARNED.transpose(1, 0, 2)), r"pass np.transpose\(rewards"),
+        ((MOVES, np.zeros((3, 4))), r"pass rewards\.T"),
+        ((MOVES, np.zeros(4), np.eye(4)), "successor_features=True"),
+        (([sparse.eye_array(4), sparse.eye_array(3)], np.zeros(4)), "one shape"),
+    ],
+)
+def test_hints(arguments, message):
+    with pytest.raises(to.InputError, match=message):
+        planned(*arguments)
+
+
+def from_gymnasium(env):
+    return to.adapters.from_gymnasium(env, lambda state, action: [action], discount=0.9)
+
+
+def lake():
+    return gymnasium.make("FrozenLake-v1")
+
+
+class Windy(type(lake().unwrapped)):
+    def step(self, action):
+        return super().step(0)
+
+
+@pytest.mark.parametrize(
+    ("env", "cause"),
+    [
+        (wrappers.RecordEpisodeStatistics(wrappers.StickyAction(lake(), 0.5)), "StickyAction"),
+        (wrappers.TransformReward(lake(), lambda reward: -reward), "TransformReward"),
+        (gymnasium.make("Taxi-v4", fickle_passenger=True), "fickle_passenger"),
+        (Windy(), "Windy's own step"),
+    ],
+)
+def test_hidden_dynamics_are_named(env, cause):
+    with pytest.warns(UserWarning, match=cause):
+        from_gymnasium(env)
+
+
+def test_wrappers_that_only_watch_draw_no_warning():
+    with warnings.catch_warnings(action="error"):
+        env = wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(lake()))
+        assert len(from_gymnasium(env).states) == 11
+
+
+def test_states_with_differing_actions():
+    table = {
+        0: {0: [(1, 1, 0, False)], 1: [(1, 0, 0, False)]},
+        1: {0: [(1, 2, 1, True)], 2: [(1, 2, 100, True)]},
+        2: {},
+    }
+    instance = from_gymnasium(SimpleNamespace(P=table))
+    assert (instance.policy.tolist(), instance.available.tolist()) == (
+        [0, 2],
+        [[1, 1, 0], [1, 0, 1]],
+    )
+
+
+X, Y = datasets.load_iris(return_X_y=True)
+LOGISTIC = linear_model.LogisticRegression(max_iter=999)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        multiclass.OneVsRestClassifier(LOGISTIC),
+        multiclass.OneVsRestClassifier(svm.SVC(kernel="linear")),
+        naive_bayes.MultinomialNB(),
+        naive_bayes.ComplementNB(),
+        neighbors.NearestCentroid(),
+        LinearDiscriminantAnalysis(),
+        linear_model.RidgeClassifierCV(),
+        RFE(LOGISTIC),
+        make_pipeline(StandardScaler(), GridSearchCV(LOGISTIC, {"C": [1, 9]}, cv=2)),
+        GridSearchCV(make_pipeline(StandardScaler(), svm.LinearSVC()), {}, cv=2),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_linear_models(model):
+    instance = to.adapters.from_classifier(FrozenEstimator(model.fit(X, Y)), X)
+    assert instance.policy.tolist() == model.predict(X).tolist()
+    assert to.teach(instance).status == "optimal"
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (svm.SVC(kernel="linear"), "votes over their pairs"),
+        (svm.SVC(), "its kernel is 'rbf'"),
+        (multiclass.OneVsRestClassifier(svm.SVC()), "its kernel is 'rbf'"),
+        (multiclass.OneVsOneClassifier(LOGISTIC), "does not score each class linearly"),
+        (naive_bayes.GaussianNB(), "does not score"),
+        (naive_bayes.BernoulliNB(), "binarizes X"),
+        (QuadraticDiscriminantAnalysis(), "does not score"),
+        (calibration.CalibratedClassifierCV(svm.LinearSVC(), cv=2), "does not score"),
+        (linear_model.LinearRegression(), "no classes_"),
+    ],
+)
+def test_other_models_are_refused(model, message):
+    with pytest.raises(to.InputError, match=message):
+        to.adapters.from_classifier(model.fit(X, Y), X)
+
+
+def test_scikit_learns_errors_are_input_errors():
+    pipeline = make_pipeline(StandardScaler(), linear_model.Perceptron())
+    with pytest.raises(to.InputError, match=r"cannot transform X: .*not fitted"):
+        to.adapters.from_classifier(pipeline, X)
+    with pytest.raises(to.InputError, match="cannot transform X: X has 2 features"):
+        to.adapters.from_classifier(pipeline.fit(X, Y), X[:, :2])
+    with pytest.raises(to.InputError, match="cannot predict on X"):
+        to.Pool([[{}], [{}]], pipeline)
