@@ -1,7 +1,7 @@
 """A table of choices as an instance."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from teachopt.core.errors import InputError
@@ -24,8 +24,6 @@ def from_choices(
     available: Label = None,
     weights: Sequence[float] | Mapping[Any, float] | None = None,
     wide: bool = False,
-    actions: Iterable[Label] | Mapping[Any, Label] | None = None,
-    missing: str | None = None,
     **reading: Any,
 ) -> LinearInstance:
     """An instance from a long table (a row a state and action) or a wide one (a row a state).
@@ -51,7 +49,7 @@ def from_choices(
     missing
         For a wide table, "drop" leaves out the rows whose choice is blank or not among `actions`.
     **reading
-        For a file: the other keywords of `read`.
+        Those two, and for a file the other keywords of `read`.
 
     Examples
     --------
@@ -67,8 +65,6 @@ def from_choices(
         "available": available,
         "weights": weights,
         "wide": bool(wide),
-        "actions": actions,
-        "missing": missing,
         **reading,
     }
     if isinstance(table, str | os.PathLike):
@@ -76,8 +72,9 @@ def from_choices(
         if not isinstance(instance, LinearInstance):
             raise InputError(f"{table} is not a table of choices")
         return instance
-    if reading:
-        raise InputError(f"{next(iter(reading))} applies only to a file")
+    for keyword in reading:
+        if keyword not in ("actions", "missing"):
+            raise InputError(f"{keyword} applies only to a file")
     table = as_pandas(table)
     if not hasattr(table, "items"):
         raise InputError(

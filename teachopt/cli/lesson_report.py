@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from teachopt.results.reason import Reason
 
-_ONLY_IN_CSV = ("cost", "states", "state_labels", "dropped_states", "dropped_labels")
+_ONLY_IN_CSV = ("cost", "states")
 _NAMED_COLUMNS = (
     *("source", "learner", "method", "solver", "status"),
     *("size", "lower_bound", "agreement", "solver_calls", "seconds"),
@@ -43,7 +43,9 @@ class Taught(NamedTuple):
     frame: "DataFrame | None" = None
 
 
-def report_lessons(results: Sequence[Taught], style: str | None, output: str | None) -> None:
+def report_lessons(
+    results: Sequence[Taught], style: str | None, output: str | None, *, with_labels: bool
+) -> None:
     from teachopt.results.lesson import dropped_text
 
     for source, lesson, *_ in results:
@@ -56,6 +58,8 @@ def report_lessons(results: Sequence[Taught], style: str | None, output: str | N
     if results[0].frame is not None and chosen_style(style, output) == "csv":
         deliver(frame_csv(results[0].frame), text, output)
         return
+    if with_labels:
+        rows = [{**row, **_labels(t.lesson)} for row, t in zip(rows, results, strict=True)]
     report([_document(taught) for taught in results], rows, text, style, output)
 
 
@@ -110,6 +114,12 @@ def _row(source: str, lesson: "to.Lesson") -> Row:
         "states": " ".join(map(str, lesson.states)),
         "decided_by": lesson.stats["decided_by"],
         **({} if learner is None else {"learner": learner, "agreement": lesson.agreement}),
+    }
+
+
+def _labels(lesson: "to.Lesson") -> Row:
+    """Beside `states`, which has indices."""
+    return {
         "state_labels": _json_list([label for label, _ in lesson.demonstrations]),
         "dropped_states": " ".join(map(str, lesson.dropped.states if lesson.dropped else ())),
         "dropped_labels": _json_list(lesson.dropped.labels if lesson.dropped else ()),

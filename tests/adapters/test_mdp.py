@@ -117,7 +117,7 @@ def test_successor_features_make_the_true_reward_a_fitting_weight():
         ({"discount": 1}, "below 1"),
         ({"transitions": corridor(3)[0] * 0.9}, "action 0 in state 0 sum to 0.9"),
         ({"transitions": corridor(3)[0] * np.nan}, "sum to nan"),
-        ({"transitions": corridor(4)[0]}, r"shape \(3, 2, 3\)"),
+        ({"transitions": corridor(4)[0]}, r"rewards must have shape \(4, 2\)"),
         ({"rewards": np.full((3, 2), np.inf)}, "not finite"),
         ({"start": [0, 0, 1]}, "not terminal"),
         ({"terminal": [0, 1]}, "every state is terminal"),

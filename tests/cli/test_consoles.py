@@ -14,7 +14,7 @@ from teachopt.cli import local_pool, main
 def test_json_and_csv_are_utf8(tmp_path, monkeypatch, style):
     (tmp_path / "a.csv").write_text("state,action,chosen,x\né😀,a,1,1\né😀,b,0,0\n", "utf-8")
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(raw := io.BytesIO(), "cp1252"))
-    assert main(["teach", str(tmp_path / "a.csv"), "--format", style]) == 0
+    assert main(["teach", str(tmp_path / "a.csv"), "--format", style, "--by-label"]) == 0
     assert "é😀" in raw.getvalue().decode("utf-8")
     assert sys.stdout.encoding == "cp1252"
 

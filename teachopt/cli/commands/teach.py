@@ -119,6 +119,7 @@ def teach(
         for source, lesson in batch.results
     ]
     if results:
-        batch.report(partial(report_lessons, results, style, output))
+        with_labels = limits.by_label or asked["on_conflict"] == "drop"
+        batch.report(partial(report_lessons, results, style, output, with_labels=with_labels))
     batch.draw()
     return batch.code
