@@ -113,6 +113,7 @@ def test_costs_in_a_workbook_and_by_label(cli, write, tmp_path):
         ("0,5\n1,5\n2,5\n3,5\n4,5\n", "give the table a header"),
         ("state,cost\n2,1\n9,1\n", "a.csv: line 3: no state is labelled '9'"),
         ("state,cost\n2,1\n2,3\n", "line 3: the state '2' has a cost already"),
+        ("state\n2\n3\n", "there is no column 'cost'"),
         ("state,cost\n2,1\n", "costs for 1 of the 5 states"),
     ],
 )

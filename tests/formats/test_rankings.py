@@ -83,3 +83,5 @@ def test_two_many_valued_columns_are_still_read_when_asked_for(read):
     assert len(read("red,s\nred,l\nblue,s\nblue,l\nred,m\n", many_valued="all", header=False)) == 5
     with pytest.raises(to.InputError, match="--no-header"):
         read("a,p\n", pairs=True)
+    with pytest.raises(to.InputError, match="line 1 could be a title"):
+        read("Pets,\na,p\n", pairs=True, header=False)

@@ -71,11 +71,8 @@ def _headed(table: Table) -> Table:
     if width > 1:
         table = without_titles(table, is_number)
     top = table.rows[0][:width]
-    if (
-        width <= 2
-        and not any(character.isdigit() for character in top[-1][:1])
-        and not is_number(top[-1])
-    ):
+    is_header = not top[-1][:1].isdigit() and not is_number(top[-1])
+    if width <= 2 and is_header:
         return table
     if len(table.rows) == 1 and all(map(is_number, top)):
         rows = [["cost"], *([cell] for cell in top)]
@@ -90,7 +87,11 @@ def _headed(table: Table) -> Table:
 
 def _cost_column(columns: TextColumns) -> int:
     named = [name for name in _COST_HEADERS if has_column(columns.names, name)]
-    return find_column(columns.names, named[0]) if named else len(columns.names) - 1
+    if named:
+        return find_column(columns.names, named[0])
+    if has_column(_STATE_HEADERS, columns.names[-1]):
+        raise InputError(f"there is no column 'cost' among {listed(columns.names)}")
+    return len(columns.names) - 1
 
 
 def _state_column(columns: TextColumns, cost: int) -> int | None:

@@ -28,6 +28,10 @@ def read_pairs(table: Table, name: str, options: TableOptions) -> ConceptClass:
     for row, line in zip(table.rows, table.lines, strict=True):
         if len(row) < 2 or used_width(row) > 2 or not row[0]:
             raise InputError(f"line {line}: expected two cells, an object and an attribute")
+    if not options.header and not table.rows[0][1]:
+        raise InputError(
+            f"line {table.lines[0]} could be a title or an empty concept; remove it, or move it down"
+        )
     objects, rows = coded([row[0] for row in table.rows])
     attributes, columns = coded([row[1] for row in table.rows])
     require_class_within(len(objects), len(attributes))

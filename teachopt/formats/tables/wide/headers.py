@@ -149,7 +149,11 @@ class _Split:
         """Beside `cost_car`, neither `sidecar` nor `cost_sidecar` is about the action `car`."""
         marked = tuple(stem for stem in stems if stem.endswith(SEPARATORS))
 
+        chosen = set(map(self._turned, self._asked.actions))
+
         def is_accident(stem: str) -> bool:
+            if stem not in marked and chosen.isdisjoint(stems[stem]):
+                return True
             is_partial = len(stems[stem]) < max(len(self._known), 2)
             is_unlike = bool(marked) and (is_partial or stem.startswith(marked))
             return is_unlike and self._runs_on(stem, stems[stem])
