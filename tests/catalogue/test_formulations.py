@@ -66,7 +66,7 @@ def test_a_model_bears_its_records_name(name):
     instance, options = {
         to.LinearInstance: (to.families.diamonds(2), {}),
         to.Pool: (to.Pool([[0], [1]], [0, 1]), {}),
-        to.ConceptClass: (to.families.powerset(2), {}),
+        to.ConceptClass: (to.families.powerset(2) if name == "extremal-class" else WARMUTH, {}),
         nx.Graph: (to.consistency_graph(WARMUTH, 2), {}),
         to.WSCLearner: (COINS, {"concept": 0}),
     }[FORMULATIONS[name].takes]

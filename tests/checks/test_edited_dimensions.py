@@ -35,6 +35,8 @@ KINDS = [
     "search",
     "never",
     "solver",
+    "rounds",
+    "hard-labelling",
     "hearsay",
 ]
 ODD = [None, True, False, -1, 0, 2.5, math.nan, 10**30, 10**400, "", "x", "1e999999999", [], {}]
@@ -181,7 +183,7 @@ def assert_true_of_class(concepts, truth, document):
     if (result := accepted(concepts, document)) is None:
         return
     assert_true_bounds(document, result, truth(result.measure, **result.question))
-    if result.measure != "vcd":
+    if result.measure not in ("vcd", "xtd"):
         assert sorted([*result.teacher, *result.untaught]) == sorted(concepts)
     labelled = "+" not in result.measure
     order = result.order or ()

@@ -92,7 +92,8 @@ def test_evidence_never_proves_another_measure_too_large(concepts, claimed):
             record = MEASURES[claimed]
             if isinstance(record.checker, TeacherChecker):
                 assert not evidence_holds(record, record.checker.rule, concepts, forged)
-            else:
+            # A teacher of positive examples cannot even be read under std.
+            elif claimed != "std" or not result.measure.endswith("+"):
                 assert not to.verify(concepts, forged)
 
 

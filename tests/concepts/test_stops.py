@@ -40,7 +40,7 @@ def test_a_teacher_that_cannot_be_checked_in_time_is_left_out(clock, measure, ho
     result = to.dimension(LARGE, measure, time_limit=5 * TICK if how == "time_limit" else None)
     assert clock.checks <= 5 + CHECKS_A_SECOND
     assert result.stats["stopped"] == how
-    if measure != "vcd":
+    if measure not in ("vcd", "xtd"):
         assert {*result.teacher} ^ {*result.untaught} == {*LARGE}
         assert len(result.untaught) > len(LARGE) / 2
 

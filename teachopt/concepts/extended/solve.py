@@ -13,6 +13,7 @@ import numpy as np
 from teachopt.concepts.answer import Answer, Question, starting_answer
 from teachopt.concepts.extended.table import MOST_ELEMENTS, hardest_labelling
 from teachopt.core.bits import row_bits
+from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check
@@ -116,8 +117,10 @@ def raise_by_labelling(question: Question, answer: Answer, labelling: Mask) -> M
     if bound > answer.lower:
         answer.raise_bound(int(bound), _evidence(question, labelling, int(bound), by_solver=True))
     run.check()
-    assert point is not None
-    return (point["show"] > 0.5)[None]
+    shown = np.zeros(len(labelling), bool) if point is None else point["show"] > 0.5
+    if shown.sum() > answer.lower or (~differs[:, shown].any(axis=1)).sum() > 1:
+        raise SolverError(f"solver {run.solver.name!r} returned no smallest specifying sample")
+    return shown[None]
 
 
 def _greedy_samples(differs: Mask, check: Check) -> Mask:

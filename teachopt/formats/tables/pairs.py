@@ -30,7 +30,7 @@ def read_pairs(table: Table, name: str, options: TableOptions) -> ConceptClass:
             raise InputError(f"line {line}: expected two cells, an object and an attribute")
     if not options.header and not table.rows[0][1]:
         raise InputError(
-            f"line {table.lines[0]} could be a title or an empty concept; remove it, or move it down"
+            f"line {table.lines[0]} could be a title or an empty concept; remove or move it"
         )
     objects, rows = coded([row[0] for row in table.rows])
     attributes, columns = coded([row[1] for row in table.rows])

@@ -61,7 +61,7 @@ def realizable_part(
     --------
     >>> odd_one = LinearInstance([[[1], [0]]] * 3, [0, 1, 0], states="abc")
     >>> print(realizable_part(odd_one))
-    States set aside: 1 (proved fewest): 'b'
+    States set aside: 1 (proved fewest): 'b' (index 1)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     instance = linear_view(instance, "realizable_part")

@@ -240,7 +240,7 @@ def test_verify_holds_a_lesson_to_its_constraints(asked, reason):
     [
         ("--costs 1,2.5,3", 0, "Cost: 5.5"),
         ("--shown 2 --explain", 0, "yes"),
-        ("--forbidden 1", 1, "No allowed lesson determines: 3"),
+        ("--forbidden 1", 1, "No allowed lesson determines: label 3 (index 1)"),
         ("--targets 0 --forbidden 0", 0, "    2       4"),
         ("--budget 1", 0, "States determined: 2"),
         ("--episodes 0,1/2/0", 0, "Episodes: 0, 1"),
