@@ -37,6 +37,12 @@ def margins(vectors: np.ndarray) -> np.ndarray:
     return (vectors @ (rows.T @ shares)).min(axis=1)
 
 
+def by_margin(vectors: np.ndarray) -> np.ndarray:
+    """Many margins tie, and rounding errors would order those differently on each machine."""
+    least = margins(vectors)
+    return np.argsort((least / least.min()).round(6), kind="stable")
+
+
 def against_simple_picks(name: str, share: float) -> Row:
     instance = to.read(outside_data(f"linear/{name}.npz"))
     vectors, random = differences(instance), np.random.default_rng(0)
@@ -46,7 +52,7 @@ def against_simple_picks(name: str, share: float) -> Row:
     note = (
         f"determined of {len(vectors)}: ours {determined(vectors, ours.answer.states)}, "
         f"best of 20 random {max(determined(vectors, pick) for pick in picks)}, "
-        f"smallest margins {determined(vectors, np.argsort(margins(vectors))[:size])}"
+        f"smallest margins {determined(vectors, by_margin(vectors)[:size])}"
     )
     return Row(f"budget {size} on {name}", Timing(ours.seconds, ours.answer.status), note=note)
 
