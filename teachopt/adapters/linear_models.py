@@ -52,6 +52,8 @@ def _why_not_linear(model: Any, rows: Matrix) -> str | None:
     kinds = _kinds(model)
     if not hasattr(model, "classes_"):
         return "it has no classes_, so fit it first"
+    if "Pipeline" in kinds:
+        return "it holds a pipeline, so move that pipeline's other steps in front of it"
     if parts := _parts(model):
         return next(filter(None, (_why_not_linear(part, rows) for part in parts)), None)
     if "BaseSVC" in kinds:

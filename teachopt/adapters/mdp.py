@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from teachopt.adapters.mdp_labels import Axes
 from teachopt.adapters.mdp_layouts import (
     expected_rewards,
     features_by_action,
@@ -119,15 +120,16 @@ def from_mdp(
         raise InputError(
             "successor features depend on how ties are broken; use ties='all' or 'first'"
         )
-    moves = transition_rows(transitions)
+    axes = Axes(transitions, states, actions)
+    moves = transition_rows(axes.by_action(transitions))
     count, action_count = moves.shape[1], moves.shape[0] // moves.shape[1]
-    payoffs = given_rewards(_in_order_of(rewards, transitions), count, action_count)
-    features = features_by_action(features, (count, action_count), are_rewards=successor_features)
-    if actions is None and isinstance(transitions, Mapping):
-        actions = list(transitions)
-    state_labels = checked_labels(states, count, "states")
-    action_labels = checked_labels(actions, action_count, "actions")
-    offered = checked_available(available, (count, action_count))
+    payoffs = given_rewards(axes.by_action(rewards), count, action_count)
+    features = features_by_action(
+        axes.by_state(features), (count, action_count), are_rewards=successor_features
+    )
+    state_labels = checked_labels(axes.states, count, "states")
+    action_labels = checked_labels(axes.actions, action_count, "actions")
+    offered = checked_available(axes.by_state(available, axes.actions), (count, action_count))
     moving = offered.copy()
     moving[list(state_indices(terminal, count, "terminal"))] = False
     # A terminal state's own reward is earned once. Rewards of its actions are not.
@@ -138,7 +140,7 @@ def from_mdp(
         return f"action {action_labels[action]!r} in state {state_labels[state]!r}"
 
     # `Mdp` checks and converts the start, whatever form it has.
-    start_weights: Any = np.ones(count) if start is None else start
+    start_weights: Any = np.ones(count) if start is None else axes.by_state(start)
     chances = _stochastic(moves, moving, describe)
     whole = Mdp(
         transitions=chances,
@@ -180,17 +182,6 @@ def from_mdp(
             policy = realizable_policy(result, run) if ties == "realizable" else best.argmax(axis=1)
         return instance(result.features, policy)
     raise run.unfinished("the policy was found")
-
-
-def _in_order_of(rewards: Any, transitions: Any) -> Any:
-    """Matrices by the action's label, in the order that the transitions have."""
-    if not isinstance(rewards, Mapping):
-        return rewards
-    if not isinstance(transitions, Mapping) or rewards.keys() != transitions.keys():
-        raise InputError(
-            "rewards may be a mapping only if transitions is one, with the same actions"
-        )
-    return {action: rewards[action] for action in transitions}
 
 
 def _best_actions(mdp: Mdp, available: Mask, payoffs: Matrix, moves: Matrix, run: Run) -> Mask:

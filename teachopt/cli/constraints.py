@@ -101,6 +101,12 @@ class Constraints:
         """A column that counts the states from 0 holds indices, unless there is `--by-label`."""
         assert table.states is not None
         are_indices = not self.by_label and set(table.states) == set(map(str, range(finder.count)))
+        could_be_labels = are_indices and all(state in finder for state in table.states)
+        if could_be_labels and any(finder.index(s, "--costs") != int(s) for s in table.states):
+            raise to.InputError(
+                f"{self._costs_file}: its states could be labels or indices; add --by-label, or "
+                "give only the costs, in the order of the states"
+            )
         costs: dict[int, float] = {}
         for state, cost, line in zip(table.states, table.costs, table.lines, strict=True):
             where = f"{self._costs_file}: line {line}"

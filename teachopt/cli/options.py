@@ -171,7 +171,9 @@ _grids = Flags(
 _cells = Flags(
     _columns("--many-valued", "Columns to split into a yes or no for each value, or 'all'."),
     click.option(
-        "--missing", type=click.Choice(["false", "value", "drop"]), help="What a ? cell means."
+        "--missing",
+        type=click.Choice(["false", "value", "drop"]),
+        help="What a ? cell means. In a wide table, drop the rows with no choice.",
     ),
 )
 _concept_tables = Flags(

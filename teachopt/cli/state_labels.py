@@ -1,9 +1,12 @@
 """States by their labels, as they are typed."""
 
 import csv
+import re
 from collections.abc import Hashable, Sequence
 
 import teachopt as to
+
+_TUPLE = r"\([^()]*\)"
 
 
 class StateFinder:
@@ -27,8 +30,13 @@ class StateFinder:
         return found[0]
 
     def indices(self, line: str, where: str) -> list[int]:
-        """The line is one label, or a row of CSV."""
-        texts = [line] if line in self else next(csv.reader([line], skipinitialspace=True), [])
+        """The line is one label, several tuples, or a row of CSV."""
+        if line in self:
+            texts = [line]
+        elif re.fullmatch(rf"\s*{_TUPLE}(\s*,\s*{_TUPLE})*\s*", line):
+            texts = re.findall(_TUPLE, line)
+        else:
+            texts = next(csv.reader([line], skipinitialspace=True), [])
         return [self.index(text, where) for text in texts if text.strip()]
 
 

@@ -8,6 +8,7 @@ from numbers import Integral, Real
 import numpy as np
 
 from teachopt.core.errors import InputError
+from teachopt.core.frames import from_arrow
 
 
 def whole_number(value: object, name: str, *, least: int = 0) -> int:
@@ -40,7 +41,7 @@ def visited_states(values: object, count: int, name: str) -> tuple[int, ...]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"{name} must be a list of state indices; got {values!r}")
     indices = []
-    for value in values:
+    for value in map(from_arrow, values):
         if isinstance(value, bool | np.bool_):
             raise InputError(f"{name} takes state indices, not a mask; use numpy.flatnonzero")
         if not isinstance(value, Integral) or not 0 <= int(value) < count:

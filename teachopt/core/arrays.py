@@ -1,6 +1,7 @@
 """Turning users' arrays into validated private copies."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
@@ -35,6 +36,8 @@ def numeric_array(values: object, name: str) -> NDArray[Any]:
     converted_to_floats = array.dtype == np.float64 and isinstance(values, list | tuple)
     if converted_to_floats and (abs(array) >= EXACT_INTEGER_LIMIT).any():
         array = np.array(values, dtype=object)  # NumPy may have rounded a large integer
+    if array.dtype == object and any(isinstance(x, Decimal) for x in array.flat):
+        array = np.array(list(map(_without_decimal, array.flat)), object).reshape(array.shape)
     if array.dtype == object and all(isinstance(x, Real | np.bool_) for x in array.flat):
         return _from_python_numbers(array, name)
     if array.dtype.kind not in _REAL_KINDS:
@@ -42,6 +45,14 @@ def numeric_array(values: object, name: str) -> NDArray[Any]:
         raise InputError(f"{name} must hold real numbers; found {found!r:.60}")
     dtype = np.float64 if array.dtype.itemsize > _DOUBLE_BYTES else array.dtype.newbyteorder("=")
     return np.array(array, dtype=dtype, order="C")
+
+
+def _without_decimal(value: object) -> object:
+    """Databases and Parquet files give prices as `Decimal`."""
+    if not isinstance(value, Decimal):
+        return value
+    is_integer = value.is_finite() and abs(value) <= MAX_INTEGER and value == int(value)
+    return int(value) if is_integer else float(value)
 
 
 def _from_python_numbers(array: NDArray[np.object_], name: str) -> NDArray[np.float64 | np.int64]:

@@ -28,6 +28,11 @@ def as_pandas(value: Any) -> Any:
     return pd.DataFrame({column.name: column.to_numpy() for column in found.iter_columns()})
 
 
+def from_arrow(item: Any) -> Any:
+    """pyarrow's columns yield scalars of their own, where others' yield Python's or NumPy's."""
+    return item.as_py() if hasattr(item, "as_py") else item
+
+
 def _in_full_form(value: Any, package: str) -> Any:
     """Of pyarrow's types, narwhals knows only the chunked ones."""
     if package != "pyarrow":

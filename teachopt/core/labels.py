@@ -9,6 +9,7 @@ from typing import Any, overload
 import numpy as np
 
 from teachopt.core.errors import InputError
+from teachopt.core.frames import from_arrow
 from teachopt.core.limits import MAX_NESTING, require_within
 from teachopt.core.wording import count_of
 
@@ -41,7 +42,8 @@ class ComputedLabels(Sequence[Label]):
 
 
 def as_label(value: object, depth: int = 0) -> Label:
-    """A hashable value made of Python's own types, where NumPy's or a list was given."""
+    """A hashable value made of Python's own types, where a library's or a list was given."""
+    value = from_arrow(value)
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if isinstance(value, list) or type(value) is tuple:

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium import wrappers
 from scipy import sparse
@@ -179,3 +180,33 @@ def test_scikit_learns_errors_are_input_errors():
         to.adapters.from_classifier(pipeline.fit(X, Y), X[:, :2])
     with pytest.raises(to.InputError, match="cannot predict on X"):
         to.Pool([[{}], [{}]], pipeline)
+
+
+@pytest.mark.parametrize(("keys", "actions"), [("abc", "abc"), (range(3), None), (range(3), "xyz")])
+def test_a_dict_s_keys_say_which_matrix_is_whose(keys, actions):
+    matrices = {keys[action]: MOVES[:, action] for action in (2, 0, 1)}
+    rewards = EARNED[:, :, 0]
+    assert outcome(planned(matrices, rewards, actions=actions)) == by_value_iteration(rewards)
+
+
+def test_actions_that_are_only_some_of_a_dict_s_keys_are_refused():
+    matrices = dict(zip("abc", MOVES.transpose(1, 0, 2), strict=True))
+    with pytest.raises(to.InputError, match="transitions is for the actions 'a', 'b', 'c'"):
+        planned(matrices, EARNED, actions="bax")
+
+
+def test_frames_are_aligned_by_their_labels():
+    states, actions, rewards = list("pqrs"), list("abc"), EARNED[:, :, 0]
+    matrices = {
+        action: pd.DataFrame(MOVES[:, a], states, states).loc[list("sqpr"), list("rspq")]
+        for a, action in enumerate(actions)
+    }
+    frame = pd.DataFrame(rewards, states, actions).loc[list("qpsr"), list("cab")]
+    assert outcome(planned(matrices, frame, states=states)) == by_value_iteration(rewards)
+    by_state = planned(matrices, frame["a"], states=states)
+    assert outcome(by_state) == by_value_iteration(rewards[:, :1])
+    offered = pd.DataFrame(True, list("srqp"), list("cba"))
+    offered.loc["p", "a"] = False
+    start = pd.Series({"s": 1, "r": 0, "q": 0, "p": 0})
+    found = planned(matrices, frame, states=states, available=offered, start=start)
+    assert (np.argwhere(~found.available).tolist(), found.mdp.start[3]) == ([[0, 0]], 1)

@@ -101,7 +101,7 @@ def test_costs_in_a_workbook_and_by_label(cli, write, tmp_path):
     table = write(TWO.format(1, 0))
     pd.DataFrame({"state": [0, 1], "cost": [1.125, 7]}).to_excel(tmp_path / "costs.xlsx")
     flags = [table, "--costs", tmp_path / "costs.xlsx"]
-    assert taught(cli, *flags)["question"]["costs"] == [1.125, 7]
+    assert "could be labels or indices" in cli("teach", *flags)[2]
     assert taught(cli, *flags, "--by-label")["question"]["costs"] == [7, 1.125]
 
 
@@ -135,4 +135,31 @@ def test_costs_are_aligned_by_label(kind):
 
 def test_a_series_with_row_numbers_goes_by_position():
     assert to.teach(to.families.polygon_tower(6), costs=pd.Series([1, 2, 3, 4, 5])).cost == 12
-    assert to.teach(WALKS, costs=pd.Series([1, 1, 10], index=[9, 4, 7])).cost == 2
+    with pytest.warns(UserWarning, match="go by position"):
+        assert to.teach(WALKS, costs=pd.Series([1, 1, 10], index=[9, 4, 7])).cost == 2
+
+
+def test_an_index_that_is_nearly_the_labels_is_not_taken_by_position():
+    with pytest.raises(to.InputError, match="no entry for the states labelled 'a'"):
+        to.teach(WALKS, costs=pd.Series({"C": 10, "A": 1, "B": 1}))
+    with pytest.raises(to.InputError, match="no entry for the states labelled 2"):
+        to.teach(to.families.polygon_tower(3), costs=pd.Series({"3": 1, "2": 5}))
+    with pytest.raises(to.InputError, match="one column, not a table"):
+        to.teach(WALKS, costs=pd.DataFrame({"state": list("abc"), "cost": [1, 2, 3]}))
+
+
+def test_an_index_that_could_be_labels_or_row_numbers_is_named(write):
+    with pytest.warns(UserWarning, match="taken for the states' labels"):
+        assert to.teach(to.read(write(TWO.format(1, 0))), costs=pd.Series([2, 7])).states == (1,)
+
+
+def test_costs_saved_from_a_series(cli, write, tmp_path):
+    pd.Series({"bob": 3, "ann": 7}).to_csv(tmp_path / "costs.csv")
+    found = taught(cli, write(TWO.format("ann", "bob")), "--costs", tmp_path / "costs.csv")
+    assert found["question"]["costs"] == [7, 3]
+
+
+def test_several_tuples_are_typed_in_a_row(cli, write):
+    table = write("p,t,action,chosen,x\n1,1,a,1,4\n1,1,b,0,1\n1,2,a,1,5\n1,2,b,0,3\n")
+    found = taught(cli, table, "--state", "p,t", "--by-label", "--shown", "(1,2), (1,1)")
+    assert found["question"]["shown"] == [0, 1]

@@ -85,3 +85,18 @@ def test_two_many_valued_columns_are_still_read_when_asked_for(read):
         read("a,p\n", pairs=True)
     with pytest.raises(to.InputError, match="line 1 could be a title"):
         read("Pets,\na,p\n", pairs=True, header=False)
+
+
+@pytest.mark.parametrize("header", [",animal,has", '"","animal","has"', "animal,has"])
+def test_pairs_with_row_numbers(read, header):
+    text = f"{header}\n1,owl,wings\n2,bat,wings\n4,bat,fur\n"
+    with pytest.raises(to.InputError, match="--pairs"):
+        read(text)
+    found = read(text, pairs=True, header=True)
+    assert (len(found), found["owl"], found["bat"]) == (2, ("wings",), ("wings", "fur"))
+
+
+@pytest.mark.parametrize("feature", ["x7", "7", 7])
+def test_a_feature_goes_by_its_name_or_its_number(read, feature):
+    found = read("1 qid:1 2:5 7:3\n0 qid:1 7:1\n", features=[feature])
+    assert found.features.tolist() == [[[3], [1]]]

@@ -68,7 +68,7 @@ def test_an_action_without_evidence_is_left_out_with_a_warning():
         ("p_1 p_2 wave1", [1, 2], {}, "'wave1' could be a feature"),
         ("c_bus c_car t_bus t_car c_limit", BOTH, {"features": ["c"]}, "'c_limit' could be about"),
         ("pA pB area", ["A"], {}, "only 'a' was chosen"),
-        ("p1 p2", ["choice1"], {}, "--actions choice1=bus"),
+        ("p1 p2", ["choice1"], {}, "--actions choice1=NAME"),
         ("p1 p2", [1, 0], {"actions": [1, 2]}, "row 1, column 'choice': 0 is not among"),
         ("p1 p2", [1], {"actions": [1, 2, 3]}, "the action 3 has no feature column"),
         ("p1 p2", [1], {"actions": "12"}, "actions must list"),
@@ -174,3 +174,31 @@ def test_a_random_table_reads_right_or_is_refused(tmp_path, is_told):
         assert np.array_equal(found.features[:, rows][:, :, columns], values)
         assert np.array_equal(found.policy, np.array(rows)[policy])
     assert refused <= (0 if is_told else 120)
+
+
+@pytest.mark.parametrize(
+    ("headers", "choices", "options", "message"),
+    [
+        ("price1 price2 age21", [1, 2], {}, "'age21' could be a feature 'age2'"),
+        ("price1 price2 income2021", [1, 2], {"actions": [1, 2]}, "'income2021' could be"),
+        ("c_bus car_c t_bus t_car", BOTH, {}, "'c_bus' and 'car_c' join"),
+        ("bus_c c_car bus_t car_t", BOTH, {"features": ["c", "t"]}, "'bus_c' and 'c_car' join"),
+        ("c_bus c_car time_bus timecar", BOTH, {}, "'time_bus' and 'timecar' join"),
+        ("c_bus c_car t_bus t.car", BOTH, {}, "'t_bus' and 't.car' join"),
+        ("c_bus c_car", [*BOTH, "none"], {"missing": "drop"}, "list the others with actions="),
+    ],
+)
+def test_a_column_that_may_be_misplaced_is_refused(headers, choices, options, message):
+    with pytest.raises(to.InputError, match=message):
+        read(headers, choices, **options)
+
+
+def test_a_numbered_column_of_one_action_is_named():
+    with pytest.warns(UserWarning, match="'co2' is read as a feature 'co'"):
+        assert layout(read("p1 p2 co2", [1, 2]))[1] == [[1, 0], [2, 3]]
+    with pytest.warns(UserWarning, match="'x21'"):
+        assert layout(read("x11 x12 x21", [1, 2]))[1] == [[1, 3], [2, 0]]
+
+
+def test_a_copy_of_the_choice_is_no_feature():
+    assert layout(read("c_bus c_car t_bus t_car choice_bus choice_car", BOTH)) == TWO_BY_TWO

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -69,3 +70,20 @@ def test_copies_stay_read_only(again):
         again(to.teach(boards, budget=1)).determined,
     ]
     assert [array.flags.writeable for array in arrays] == [False] * len(arrays)
+
+
+def test_pyarrow_columns_as_labels_and_indices():
+    table = pa.table({"name": ["a", "b"], "index": [0, 0]})
+    instance = to.LinearInstance([[[1], [0]], [[2], [0]]], [0, 0], states=table["name"])
+    assert instance.states == ("a", "b")
+    assert to.teach(instance, forbidden=table["index"]).states == (1,)
+
+
+def test_decimal_columns_keep_their_values():
+    def features(*prices):
+        rows = {"state": [1, 1], "action": ["a", "b"], "chosen": [1, 0]}
+        table = pa.table({**rows, "price": list(map(Decimal, prices))})
+        return to.adapters.from_choices(table).features.ravel().tolist()
+
+    assert features("1.125", "2") == [1.125, 2]
+    assert features(2**60 + 1, 0) == [2**60 + 1, 0]

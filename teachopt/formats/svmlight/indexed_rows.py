@@ -69,7 +69,8 @@ class IndexedRows:
         """The wanted indices, or else all that are listed, in order; and a column for each."""
         indices = sorted(self._column_of)
         if wanted is not None:
-            indices = [indices[find_column(indices, feature)] for feature in wanted]
+            numbers = (str(feature).removeprefix("x") for feature in wanted)
+            indices = [indices[find_column(indices, number)] for number in numbers]
         columns = [self._column_of[index] for index in indices]
         values = np.asarray(self._values)
         if self._large:

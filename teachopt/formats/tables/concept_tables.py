@@ -101,7 +101,7 @@ def concept_table_text(concepts: ConceptClass) -> str:
 
 def _could_be_pairs(grid: Grid, options: TableOptions) -> bool:
     """Two columns that are not true and false, of which the first repeats itself."""
-    is_plain = options.features is None and isinstance(grid.concepts, range)
+    is_plain = options.features is None and grid.is_numbered
     if not is_plain or len(grid.columns) != 2:
         return False
     objects, attributes = map(distinct_cells, grid.columns)

@@ -71,7 +71,8 @@ def _headed(table: Table) -> Table:
     if width > 1:
         table = without_titles(table, is_number)
     top = table.rows[0][:width]
-    is_header = not top[-1][:1].isdigit() and not is_number(top[-1])
+    is_unnamed_series = list(top) == ["", "0"]
+    is_header = is_unnamed_series or (not top[-1][:1].isdigit() and not is_number(top[-1]))
     if width <= 2 and is_header:
         return table
     if len(table.rows) == 1 and all(map(is_number, top)):

@@ -27,12 +27,13 @@ _TOTALS = ("total", "totals", "sum")
 
 @dataclass(frozen=True)
 class Grid:
-    """The cells that remain, by column."""
+    """The cells that remain, by column. `is_numbered` if the rows have numbers for names."""
 
     concepts: Sequence[Label]
     headers: list[str]
     columns: list[Sequence[str]]
     lines: list[int]
+    is_numbered: bool
 
     @property
     def extent(self) -> str:
@@ -61,6 +62,8 @@ def read_grid(table: Table, options: TableOptions, is_value: IsValue) -> Grid:
     columns = _names_first(columns, options, is_value)
 
     named = _has_names(columns, headed, is_value) if options.names is None else options.names
+    has_row_numbers = not columns[0].header and all(map(str.isdecimal, columns[0].cells))
+    is_numbered = not named or (options.names is None and has_row_numbers)
     concepts: Sequence[Label]
     if named:
         if len(columns) == 2 and not all(map(is_value, columns[1].cells)):
@@ -74,7 +77,7 @@ def read_grid(table: Table, options: TableOptions, is_value: IsValue) -> Grid:
     columns = _wanted(columns, options)
     headers = [column.header for column in columns]
     _require_distinct_headers(headers, table.lines[0])
-    return Grid(concepts, headers, [column.cells for column in columns], lines)
+    return Grid(concepts, headers, [column.cells for column in columns], lines, is_numbered)
 
 
 def distinct_names(cells: Sequence[str], lines: Sequence[int], number_repeats: bool) -> list[Label]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.formats.tables.cells import coded, text_labels
+from teachopt.formats.tables.headers import lacks_corner
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.table import Table, used_width
 from teachopt.problems.concept_class import ConceptClass, require_class_within
@@ -22,7 +23,7 @@ def read_pairs(table: Table, name: str, options: TableOptions) -> ConceptClass:
     if options.header:
         # Above the header, a lone cell is a title.
         start = next((i for i, row in enumerate(table.rows) if used_width(row) > 1), 0)
-        table = table.after(start)
+        table = _below_header(table, start)
     if not table.rows:
         raise InputError("the table has a header and no rows")
     for row, line in zip(table.rows, table.lines, strict=True):
@@ -43,3 +44,14 @@ def read_pairs(table: Table, name: str, options: TableOptions) -> ConceptClass:
         domain=text_labels(list(filter(None, attributes))),
         name=name,
     )
+
+
+def _below_header(table: Table, header: int) -> Table:
+    """Without the row numbers that pandas and R save in a first column with no name."""
+    top, body = table.rows[header], table.after(header)
+    has_unnamed_column = used_width(top) == 3 and not top[0]
+    if not has_unnamed_column and not lacks_corner(top, body.rows):
+        return body
+    if not all(row[0].isdecimal() for row in body.rows):
+        return body
+    return Table([row[1:] for row in body.rows], body.lines, body.delimiter)

@@ -14,6 +14,7 @@ from teachopt.core.labels import listed
 
 SEPARATORS = (".", "_", " ", "-", ":")
 _NAME_THE_ACTIONS = "list the actions with actions=, or --actions"
+_NAME_THE_FEATURES = "list the features with features=, or --features"
 
 Stems = dict[str, dict[str, int]]
 """Stem → action → column."""
@@ -43,6 +44,15 @@ def key_of(text: object) -> str:
     return " ".join(str(text).casefold().split())
 
 
+def _without_marks(text: str) -> str:
+    return "".join(letter for letter in text if letter not in SEPARATORS)
+
+
+def could_join(header: str, stem: str, action: str) -> bool:
+    """Whether the header is these two, in either order and with any mark."""
+    return _without_marks(header) in map(_without_marks, (stem + action, action + stem))
+
+
 def split_headers(headers: Mapping[int, str], asked: Asked) -> Stems:
     """The stems go by their names. Headers that can be split two ways are refused."""
     best, other = sorted(
@@ -53,7 +63,7 @@ def split_headers(headers: Mapping[int, str], asked: Asked) -> Stems:
     if other.complete and other.merit == best.merit and other.named() != best.named():
         raise InputError(
             f"the action could come first or last in a header, as in {best.example()!r} and "
-            f"{other.example()!r}; list the features with features=, or --features"
+            f"{other.example()!r}; {_NAME_THE_FEATURES}"
         )
     if not asked.are_all_actions and (unchosen := best.unchosen_actions()):
         best = _Split(headers, asked, [*asked.actions, *unchosen], best.action_first)
@@ -62,6 +72,7 @@ def split_headers(headers: Mapping[int, str], asked: Asked) -> Stems:
             f"only {asked.actions[0]!r} was chosen, and no other action has a column for every "
             f"feature; {_NAME_THE_ACTIONS}"
         )
+    best.require_no_stray_column()
     best.require_no_doubtful_stem()
     if asked.features is None and len(asked.actions) > 1:
         _warn_of_other_order(headers, best, other)
@@ -171,14 +182,44 @@ class _Split:
         if self._asked.features is not None:
             return
         others_are_marked = any(stem.endswith(SEPARATORS) for stem in self.complete)
+        others_are_numbered = any(stem[-1].isdigit() for stem in self.complete)
         for stem in self._wanted():
             if stem in self.complete or stem.endswith(SEPARATORS):
                 continue
-            if others_are_marked or (stem[-1].isalpha() and self._runs_on(stem, self.stems[stem])):
+            column, name = self.example(stem), self._name(stem)
+            is_like_others = others_are_numbered and stem[-1].isdigit()
+            if others_are_marked or (self._runs_on(stem, self.stems[stem]) and not is_like_others):
                 raise InputError(
-                    f"the column {self.example(stem)!r} could be a feature {self._name(stem)!r} of "
-                    "one action, or about none; list the features with features=, or --features"
+                    f"the column {column!r} could be a feature {name!r} of one action, or about "
+                    f"none; {_NAME_THE_FEATURES}"
                 )
+            if len(self.stems[stem]) == 1:
+                warnings.warn(
+                    f"the column {column!r} is read as a feature {name!r} of one action; if it is "
+                    f"about none, {_NAME_THE_FEATURES}",
+                    stacklevel=2,
+                )
+
+    def require_no_stray_column(self) -> None:
+        """Beside `cost_bus`, a column `car_cost` shows that the car's cost is not 0."""
+        by_letters = {_without_marks(key): column for column, key in self._keys.items()}
+        for stem in self._wanted():
+            name = self._turned(self._name(stem))
+            for action in (action for action in self._known if action not in self.stems[stem]):
+                for spelling in (name + action, action + name):
+                    column = by_letters.get(_without_marks(spelling))
+                    if column is not None and not self._is_of_other_feature(column, stem):
+                        raise InputError(
+                            f"the columns {self.example(stem)!r} and {self._headers[column]!r} "
+                            "join feature and action differently; rename one to match the other"
+                        )
+
+    def _is_of_other_feature(self, column: int, stem: str) -> bool:
+        return any(
+            column in by_action.values()
+            and (other in self.complete or self._name(other) != self._name(stem))
+            for other, by_action in self.stems.items()
+        )
 
     def _outer(self, text: str) -> str | None:
         """The longest other stem with which this text begins."""

@@ -22,10 +22,21 @@ from teachopt.formats.tables.options import (
     state_columns,
 )
 from teachopt.formats.tables.storage import stays_sparse
-from teachopt.formats.tables.wide.headers import SEPARATORS, Asked, Stems, key_of, split_headers
+from teachopt.formats.tables.wide.headers import (
+    SEPARATORS,
+    Asked,
+    Stems,
+    could_join,
+    key_of,
+    split_headers,
+)
 from teachopt.formats.tables.wide.taken import Taken, read_taken
 
 _LOG = logging.getLogger(__name__)
+_IF_NO_ACTION = (
+    "; to leave out the rows that choose it, list the others with actions=, or --actions, and add "
+    "missing='drop', or --missing drop"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,9 +103,8 @@ def _as_typed(stem: str, header: str) -> str:
 def _states(columns: Columns, naming: list[int], rows: Indices) -> Coded:
     """Without a column to name them, states go by their row's number, from 0."""
     if not naming:
-        return range(len(rows)) if len(rows) == columns.count else rows.tolist(), np.arange(
-            len(rows)
-        )
+        numbers = range(len(rows)) if len(rows) == columns.count else rows.tolist()
+        return numbers, np.arange(len(rows))
     labels, codes = columns.joint_labels(naming)
     kept, places = np.unique(codes[rows], return_inverse=True)
     return [labels[code] for code in kept.tolist()], places
@@ -131,6 +141,8 @@ def _layout(names: Sequence[Label], used: set[int], taken: Taken, options: Table
         None if wanted is None else list(map(key_of, wanted)),
         key_of(options.column("available")),
     )
+    if wanted is None:
+        used = used | _copies_of_choice(names, taken, options)
     headers = {column: str(name) for column, name in enumerate(names) if column not in used}
     stems = split_headers(headers, asked)
     if not stems:
@@ -138,7 +150,7 @@ def _layout(names: Sequence[Label], used: set[int], taken: Taken, options: Table
         raise InputError(
             f"no column is named for a feature and one of the actions {listed(labels)}, such as "
             f"'price.{labels[0]}'; if the headers call them otherwise, say how with actions=, "
-            f"or as in --actions {labels[0]}=bus"
+            f"or as in --actions {labels[0]}=NAME"
         )
     available = {}
     if options.available is not None or "available" in stems:
@@ -149,7 +161,8 @@ def _layout(names: Sequence[Label], used: set[int], taken: Taken, options: Table
     order = list(dict.fromkeys(key for by_action in features.values() for key in by_action))
     for key, label in taken.actions.items():
         if key not in order:
-            raise InputError(f"the action {label!r} has no feature column")
+            hint = "" if taken.are_all else _IF_NO_ACTION
+            raise InputError(f"the action {label!r} has no feature column{hint}")
     if taken.are_all:
         order = list(taken.actions)
 
@@ -162,6 +175,13 @@ def _layout(names: Sequence[Label], used: set[int], taken: Taken, options: Table
         features={stem: by_place(by_action) for stem, by_action in features.items()},
         available=by_place(available),
     )
+
+
+def _copies_of_choice(names: Sequence[Label], taken: Taken, options: TableOptions) -> set[int]:
+    """Columns such as `choice_bus` beside `choice`, which would explain any choices."""
+    stem = key_of(options.column("chosen"))
+    keys = {column: key for column, key in enumerate(map(key_of, names)) if stem in key}
+    return {c for c, key in keys.items() if any(could_join(key, stem, a) for a in taken.actions)}
 
 
 def _wanted_features(options: TableOptions) -> Sequence[Label] | None:
