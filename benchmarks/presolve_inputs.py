@@ -35,6 +35,11 @@ def job_of(work: str) -> Job:
     if task == "texts":
         texts = sparse_texts(int(source))
         return lambda: _summary(to.teach(texts))
+    if task == "tabular":
+        count = int(source)
+        policy = [state % 4 for state in range(count)]
+        table = to.LinearInstance(sparse.eye_array(4 * count, format="csr"), policy)
+        return lambda: _summary(to.teach(table))
     if task == "cover":
         subsets, costs = published(source)
         cover = to.families.from_set_cover(subsets)
@@ -89,7 +94,7 @@ TRIALS = {
     "Least-squares weight": "realizable_part unrealizable/cliff_local.npz",
     "Sparse weight by descent": "texts 2000",
     "Realizability LP on a sample of rows": "teach maze-global:10",
-    "Lone signs": "teach linear/taxi_cell_x_target.npz",
+    "Lone signs": "tabular 5000",
     "Dependent columns": "teach linear/iris_logreg.npz",
     "Coarse hulls": "cloud 5",
     "Qhull": "teach tower:44",
