@@ -185,6 +185,7 @@ def test_a_random_table_reads_right_or_is_refused(tmp_path, is_told):
         ("bus_c c_car bus_t car_t", BOTH, {"features": ["c", "t"]}, "'bus_c' and 'c_car' join"),
         ("c_bus c_car time_bus timecar", BOTH, {}, "'time_bus' and 'timecar' join"),
         ("c_bus c_car t_bus t.car", BOTH, {}, "'t_bus' and 't.car' join"),
+        ("c_bus c_car", [*BOTH, "bus."], {}, "'bus.' has no feature column"),
         ("c_bus c_car", [*BOTH, "none"], {"missing": "drop"}, "list the others with actions="),
     ],
 )

@@ -208,17 +208,18 @@ class _Split:
             for action in (action for action in self._known if action not in self.stems[stem]):
                 for spelling in (name + action, action + name):
                     column = by_letters.get(_without_marks(spelling))
-                    if column is not None and not self._is_of_other_feature(column, stem):
+                    if column is not None and not self._has_a_place(column, stem):
                         raise InputError(
                             f"the columns {self.example(stem)!r} and {self._headers[column]!r} "
                             "join feature and action differently; rename one to match the other"
                         )
 
-    def _is_of_other_feature(self, column: int, stem: str) -> bool:
+    def _has_a_place(self, column: int, stem: str) -> bool:
+        """Under this stem, or under another that is not just this one with a different mark."""
         return any(
-            column in by_action.values()
-            and (other in self.complete or self._name(other) != self._name(stem))
+            other == stem or other in self.complete or self._name(other) != self._name(stem)
             for other, by_action in self.stems.items()
+            if column in by_action.values()
         )
 
     def _outer(self, text: str) -> str | None:
