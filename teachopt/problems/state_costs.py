@@ -18,12 +18,12 @@ def in_state_order(costs: Any, instance: object) -> Any:
     if not is_series and not isinstance(costs, Mapping):
         return costs
     keys = [as_label(key) for key in (costs.index if is_series else costs)]
+    is_counting = is_series and keys == list(range(len(keys)))
     states: Sequence[Label] | None = getattr(instance, "states", None)
     if states is None:
-        if is_series and keys == list(range(len(keys))):
+        if is_counting:
             return costs
         raise InputError("costs by label need every state at once; pass a list in their order")
-    is_counting = is_series and keys == list(range(len(keys)))
     if is_series and _goes_by_position(keys, states):
         if not is_counting and not isinstance(states, range):
             _warn(f"holds {listed(keys, 3)}, not the states' labels, so costs go by position")

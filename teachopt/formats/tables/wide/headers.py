@@ -48,9 +48,14 @@ def _without_marks(text: str) -> str:
     return "".join(letter for letter in text if letter not in SEPARATORS)
 
 
+def _joinings(stem: str, action: str) -> tuple[str, str]:
+    """The two in either order, without marks."""
+    return _without_marks(stem + action), _without_marks(action + stem)
+
+
 def could_join(header: str, stem: str, action: str) -> bool:
     """Whether the header is these two, in either order and with any mark."""
-    return _without_marks(header) in map(_without_marks, (stem + action, action + stem))
+    return _without_marks(header) in _joinings(stem, action)
 
 
 def split_headers(headers: Mapping[int, str], asked: Asked) -> Stems:
@@ -206,8 +211,8 @@ class _Split:
         for stem in self._wanted():
             name = self._turned(self._name(stem))
             for action in (action for action in self._known if action not in self.stems[stem]):
-                for spelling in (name + action, action + name):
-                    column = by_letters.get(_without_marks(spelling))
+                for spelling in _joinings(name, action):
+                    column = by_letters.get(spelling)
                     if column is not None and not self._has_a_place(column, stem):
                         raise InputError(
                             f"the columns {self.example(stem)!r} and {self._headers[column]!r} "
