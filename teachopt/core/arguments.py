@@ -26,7 +26,7 @@ def non_negative(value: object, name: str) -> float:
 def one_of(value: object, choices: Collection[str], name: str) -> str:
     if isinstance(value, str) and value in choices:
         return value
-    close = difflib.get_close_matches(str(value).lower(), list(choices), n=1)
+    close = difflib.get_close_matches(str(value).lower(), list(map(str, choices)), n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
     raise InputError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
 

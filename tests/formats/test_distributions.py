@@ -97,3 +97,13 @@ def test_a_table_refuses_a_size_prior(tmp_path):
     learner = to.WSCLearner(GROUND, replacement=True, size_prior=[0.5, 0.5])
     with pytest.raises(to.InputError, match="size_prior"):
         to.write(learner, tmp_path / "ground.csv")
+
+
+def test_a_mistyped_kind_of_examples_gets_a_hint_that_can_be_typed(tmp_path):
+    path = tmp_path / "joint.json"
+    path.write_text(
+        '{"kind": "joint-distribution", "version": 1, "examples": "SETS", '
+        '"concepts": ["fair"], "domain": ["H"], "table": [[[["H"], "1"]]]}'
+    )
+    with pytest.raises(to.InputError, match="did you mean 'sets'"):
+        to.read(path)
