@@ -1,6 +1,5 @@
 """An MDP's optimal policy as an instance."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -27,7 +26,7 @@ from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
-from teachopt.core.precision import DOUBLE_TOLERANCE, row_precision, table_precision
+from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
 from teachopt.core.wording import count_of
 from teachopt.linear.planning import optimal_actions
 from teachopt.linear.repair.ties import realizable_policy
@@ -165,12 +164,13 @@ def from_mdp(
             mdp=mdp,
         )
 
+    errors = table_precision(payoffs).error, table_precision(moves).error
     with run.stoppable():
         with run.stage("planning"):
-            best = _best_actions(mdp, offered[kept], payoffs, moves, run)
+            best = optimal_actions(mdp, offered[kept], errors, run)
         result = instance(_features_of(features, kept, offered), best)
         if successor_features:
-            precision = max(DOUBLE_TOLERANCE, *(table_precision(x).error for x in (payoffs, moves)))
+            precision = max(DOUBLE_TOLERANCE, *errors)
             sums = _successor_features(
                 result, features, whole, kept, offered, state_labels, ties, precision, run
             )
@@ -182,22 +182,6 @@ def from_mdp(
             policy = realizable_policy(result, run) if ties == "realizable" else best.argmax(axis=1)
         return instance(result.features, policy)
     raise run.unfinished("the policy was found")
-
-
-def _best_actions(mdp: Mdp, available: Mask, payoffs: Matrix, moves: Matrix, run: Run) -> Mask:
-    """The optimal actions, with a warning if a guess about the inputs' precision made a tie."""
-    of_rewards, of_moves = table_precision(payoffs), table_precision(moves)
-    best = optimal_actions(mdp, available, (of_rewards.error, of_moves.error), run)
-    if (of_rewards.guessed or of_moves.guessed) and best.sum() > len(best):
-        errors = (
-            0 if of_rewards.guessed else of_rewards.error,
-            0 if of_moves.guessed else of_moves.error,
-        )
-        if (best != optimal_actions(mdp, available, errors, run)).any():
-            name = "rewards" if of_rewards.guessed else "transitions"
-            note = f"the {name} look like float32, and some actions tie only by that rounding"
-            warnings.warn(f"{note}; pass them as float32 if that is meant", stacklevel=3)
-    return best
 
 
 def _stochastic(moves: Matrix, offered: Mask, describe: Callable[[int, int], str]) -> Matrix:
@@ -270,9 +254,7 @@ def _successor_features(
     sums = successors(mdp, best, immediate, run)
     if best.sum() > len(best):
         sizes = abs(own) + whole.ahead(abs(totals))[kept]
-        precision = max(
-            precision, row_precision(feature_rows(planned), None, planned.available).error
-        )
+        precision = max(precision, table_precision(feature_rows(planned)).error)
         unequal = kept[unequal_ties(mdp, best, sums, sizes, precision, run)]
         warn_of_ties([labels[state] for state in unequal.tolist()])
     return sums

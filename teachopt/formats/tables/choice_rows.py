@@ -1,6 +1,5 @@
 """From a row for each state and action to an instance, whatever the file's layout was."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -148,8 +147,4 @@ def _highest_scoring(values: Matrix, pair: Indices, actions: int, weights: Float
         return np.asarray(scores + errors >= np.maximum.reduceat(scores - errors, first)[state])
 
     best = could_be_highest(sizes @ np.maximum(precision.errors, DOUBLE_TOLERANCE))
-    if precision.guessed:
-        as_given = could_be_highest(DOUBLE_TOLERANCE * sizes.sum(axis=1))
-        if (best != as_given).any():
-            warnings.warn(f"{precision.describe()}, which ties some scores", stacklevel=2)
     return pair[best]
