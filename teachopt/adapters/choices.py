@@ -1,7 +1,7 @@
 """A table of choices as an instance."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from teachopt.core.errors import InputError
@@ -9,8 +9,8 @@ from teachopt.core.frames import as_pandas
 from teachopt.core.labels import Label
 from teachopt.formats.by_suffix import read
 from teachopt.formats.tables.choices import choices_from
-from teachopt.formats.tables.columns import ArrayColumns
 from teachopt.formats.tables.options import TableOptions
+from teachopt.formats.tables.table import Table
 from teachopt.problems.linear_instance import LinearInstance
 
 
@@ -24,6 +24,8 @@ def from_choices(
     available: Label = None,
     weights: Sequence[float] | Mapping[Any, float] | None = None,
     wide: bool = False,
+    actions: Iterable[Label] | Mapping[Any, Label] | None = None,
+    missing: str | None = None,
     **reading: Any,
 ) -> LinearInstance:
     """An instance from a long table (a row a state and action) or a wide one (a row a state).
@@ -45,11 +47,11 @@ def from_choices(
         `chosen` may be the stem of true-or-false columns.
     actions
         For a wide table: all the actions, or a mapping from each chosen value to the action's name
-        in the headers. Without it, an action that nobody chose needs a column for every feature.
+        in the headers. The default is the actions that were chosen.
     missing
         For a wide table, "drop" leaves out the rows whose choice is blank or not among `actions`.
     **reading
-        Those two, and for a file the other keywords of `read`.
+        For a file, the other keywords of `read`.
 
     Examples
     --------
@@ -65,19 +67,19 @@ def from_choices(
         "available": available,
         "weights": weights,
         "wide": bool(wide),
-        **reading,
+        "actions": actions,
+        "missing": missing,
     }
     if isinstance(table, str | os.PathLike):
-        instance = read(table, kind="policy", **options)
+        instance = read(table, kind="policy", **options, **reading)
         if not isinstance(instance, LinearInstance):
             raise InputError(f"{table} is not a table of choices")
         return instance
-    for keyword in reading:
-        if keyword not in ("actions", "missing"):
-            raise InputError(f"{keyword} applies only to a file")
+    if reading:
+        raise InputError(f"{next(iter(reading))} applies only to a file")
     table = as_pandas(table)
     if not hasattr(table, "items"):
         raise InputError(
             f"table must be a DataFrame, a mapping or a path; got {type(table).__name__}"
         )
-    return choices_from(ArrayColumns(table.items()), TableOptions(**options), "")
+    return choices_from(Table.of(table.items()), TableOptions(**options), "")

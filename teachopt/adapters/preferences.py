@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.arrays import numeric_matrix, require_finite
+from teachopt.core.arrays import common_type, numeric_matrix, require_finite
 from teachopt.core.errors import InputError
 from teachopt.core.frames import as_pandas
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Matrix, entries
-from teachopt.formats.tables.columns import common_type
 from teachopt.problems.classified import column_names, row_labels
 from teachopt.problems.linear_instance import LinearInstance
 

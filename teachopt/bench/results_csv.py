@@ -9,10 +9,10 @@ from typing import Any
 from teachopt.bench.rows import ANSWERS, COLUMNS, FAILURES, Key, Row
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.files import spreadsheet_plain
+from teachopt.core.files import csv_text, spreadsheet_plain
 from teachopt.formats.contents import decode, naming, read_bytes
-from teachopt.formats.tables.cells import Locate, decimal_mark, plain_number, truths
-from teachopt.formats.tables.table import Table, csv_text, parse_table, used_width
+from teachopt.formats.tables.cells import number, truth
+from teachopt.formats.tables.sheet import TextSheet
 
 _REAL = ("objective", "bound", "load_seconds", "solve_seconds", "peak_mb", "time_limit")
 _WHOLE = ("nodes", "repeat", "seed")
@@ -30,8 +30,8 @@ def read_rows(path: Path) -> dict[Key, Row]:
             raise InputError("results need a regular file")
         if not path.exists() or path.stat().st_size == 0:
             return {}
-        table = parse_table(decode(_without_torn_line(read_bytes(path))))
-        return {row.key: row for row in _rows(table)}
+        sheet = TextSheet(decode(_without_torn_line(read_bytes(path))))
+        return {row.key: row for row in _rows(sheet)}
 
 
 def _without_torn_line(data: bytes) -> bytes:
@@ -43,24 +43,20 @@ def _without_torn_line(data: bytes) -> bytes:
         cells = next(csv.reader([last.decode(errors="replace")], strict=True))
     except csv.Error:
         return ended
-    return data if used_width(cells) >= len(COLUMNS) else ended
+    return data if any(cells[len(COLUMNS) - 1 :]) else ended
 
 
-def _rows(table: Table) -> list[Row]:
-    header = [name.lower() for name in table.rows[0][: used_width(table.rows[0])]]
+def _rows(sheet: TextSheet) -> list[Row]:
+    header = [name.lower() for name in sheet.header(0)]
     _require_our_columns(header)
-    body = table.after(0)
-    if not body.rows:
+    if len(sheet.head) == 1:
         return []
-    columns = dict(zip(header, body.columns(len(header)), strict=True))
-
-    def locate(column: str) -> Locate:
-        return lambda row: f"line {body.lines[row]}, column {column!r}"
-
-    decimal = decimal_mark([(columns[name], locate(name)) for name in _REAL], table.delimiter)
+    table = sheet.table(0)
+    decimal = table.decimal_mark([table.columns[header.index(name)] for name in _REAL])
+    rows = zip(*(column.row_texts() for column in table.columns), strict=True)
     return [
-        _row(dict(zip(header, cells, strict=False)), decimal, number)
-        for cells, number in zip(body.rows, body.lines, strict=True)
+        _row(dict(zip(header, cells, strict=True)), decimal, line)
+        for cells, line in zip(rows, table.columns[0].lines.tolist(), strict=True)
     ]
 
 
@@ -75,10 +71,10 @@ def _require_our_columns(header: list[str]) -> None:
             raise InputError(f"resuming would lose the added column {name!r}; move it to a copy")
 
 
-def _row(cells: Mapping[str, str], decimal: str, number: int) -> Row:
+def _row(cells: Mapping[str, str], decimal: str, line: int) -> Row:
     values = {}
     for column, cell in cells.items():
-        where = f"line {number}, column {column!r}"
+        where = f"line {line}, column {column!r}"
         if cell:
             values[column] = _value(column, cell, decimal, where)
         elif column in _REQUIRED:
@@ -88,17 +84,19 @@ def _row(cells: Mapping[str, str], decimal: str, number: int) -> Row:
 
 def _value(column: str, cell: str, decimal: str, where: str) -> Any:
     if column == "correct":
-        return bool(truths([cell], lambda _: where)[0])
+        if truth(cell) is None:
+            raise InputError(
+                f"{where}: {cell!r} is neither true nor false; mend or delete that line"
+            )
+        return truth(cell)
     if column == "status":
         return one_of(cell.lower(), ANSWERS + FAILURES, f"status on {where}")
     if column == "time_limit" and cell.lower() == "inf":
         return math.inf
     if column not in _REAL + _WHOLE:
         return spreadsheet_plain(cell)
-    plain = plain_number(cell, decimal)
-    if plain is None or (column in _WHOLE and not float(plain).is_integer()):
+    value = number(cell, decimal)
+    if value is None or (column in _WHOLE and value % 1 != 0):
         kind = "a whole number" if column in _WHOLE else "a number"
         raise InputError(f"{where}: {cell!r} is not {kind}; mend or delete that line")
-    if column in _REAL:
-        return float(plain)
-    return int(plain) if plain.isdecimal() else int(float(plain))
+    return float(value) if column in _REAL else int(value)

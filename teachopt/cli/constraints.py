@@ -13,7 +13,7 @@ from teachopt.cli.state_labels import StateFinder
 from teachopt.core.files import as_path
 
 if TYPE_CHECKING:
-    from teachopt.formats.tables.cost_tables import CostTable
+    from teachopt.formats.tables.costs import CostTable
 
 _BETWEEN_JSON_LISTS = r"\]\s*,\s*\["
 _SLASH_OR_LINE_BREAK = r"/|\s*\n\s*"
@@ -84,7 +84,7 @@ class Constraints:
 
     def _costs(self, value: str, decimal: str | None) -> list[float]:
         from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
-        from teachopt.formats.tables.cost_tables import read_cost_table
+        from teachopt.formats.tables.costs import read_costs
 
         if not os.path.exists(value):
             return _one_list("costs", _number_lists("costs", value))
@@ -93,7 +93,7 @@ class Constraints:
             text = "" if data.startswith(ZIP_MARK) else decode(data).strip()
             if text.removeprefix("costs").lstrip().startswith("[") or _is_one_row(text):
                 return _one_list("costs", _number_lists("costs", text))
-            table = read_cost_table(data, decimal)
+            table = read_costs(data, decimal)
         self._table, self._costs_file = (None if table.states is None else table), value
         return table.costs
 

@@ -35,7 +35,7 @@ def shown_frame(lesson: "to.Lesson", instance: Any) -> "DataFrame":
 
 
 def frame_csv(frame: "DataFrame") -> str:
-    from teachopt.formats.tables.table import csv_text
+    from teachopt.core.files import csv_text
 
     def cell(value: object) -> object:
         return value if value is None or isinstance(value, Real) else str(value)

@@ -136,7 +136,10 @@ _features = _columns("--features", "The table's columns to use. Default: all.")
 _decimal = click.option(
     "--decimal", type=click.Choice([".", ","]), help="The table's decimal mark."
 )
-_sheet = click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx workbook.")
+_file = Flags(
+    click.option("--sheet", metavar="NAME", help="The sheet of an .xlsx workbook."),
+    click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251."),
+)
 _policy_tables = Flags(
     click.option("--label", metavar="COLUMN", help="A row an example: the column of its class."),
     click.option("--state", metavar="A[,B]", help="The column, or columns, that name the state."),
@@ -182,14 +185,14 @@ _concept_tables = Flags(
     click.option("--pairs", is_flag=True, help="Each row is a concept and one of its elements."),
 )
 reading_policies = Flags(
-    _policy_tables, _features, _decimal, _header, _number_repeats, _cells, _sheet
+    _policy_tables, _features, _decimal, _header, _number_repeats, _cells, _file
 )
-reading_concepts = Flags(_features, _grids, _concept_tables, _sheet)
+reading_concepts = Flags(_features, _grids, _concept_tables, _file)
 _replacement = click.option(
     "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."
 )
-reading_learners = Flags(_replacement, _features, _decimal, _grids, _sheet)
-reading = Flags(_policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _sheet)
+reading_learners = Flags(_replacement, _features, _decimal, _grids, _file)
+reading = Flags(_policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _file)
 reporting = Flags(
     click.option(
         "--format",

@@ -15,9 +15,8 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 import click
 
 import teachopt as to
-from teachopt.core.files import without_gzip, write_text
+from teachopt.core.files import csv_text, without_gzip, write_text
 from teachopt.core.wording import MOST_LISTED
-from teachopt.formats.tables.table import csv_text
 
 if TYPE_CHECKING:
     from teachopt.results.found_class import FoundClass

@@ -1,6 +1,6 @@
 """Turning users' arrays into validated private copies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -69,6 +69,21 @@ def _from_python_numbers(array: NDArray[np.object_], name: str) -> NDArray[np.fl
             raise InputError(f"{name}: integers above 2^53 would be rounded beside the floats")
     require_in_range(array, name)
     return array.astype(np.int64)
+
+
+def common_type(parts: Sequence[NDArray[Any]]) -> np.dtype[Any]:
+    """A dtype that holds all these columns without rounding an integer."""
+    dtype = np.result_type(*parts)
+    if dtype.kind != "f" or not any(map(_has_large_integers, parts)):
+        return dtype
+    # As a float, MAX_INTEGER itself would round up.
+    if all(((part == np.rint(part)) & (abs(part) < MAX_INTEGER + 1)).all() for part in parts):
+        return np.dtype(np.int64)
+    raise InputError("integers above 2^53 would be rounded beside the floats; subtract an offset")
+
+
+def _has_large_integers(part: NDArray[Any]) -> bool:
+    return part.dtype.kind in "iu" and abs(part).max(initial=0) > EXACT_INTEGER_LIMIT
 
 
 def numeric_matrix(values: Matrix, name: str) -> Matrix:

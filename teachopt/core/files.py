@@ -1,10 +1,12 @@
 """Writing files safely: whole or not at all, and with no cell that runs as a formula."""
 
+import csv
 import gzip
+import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -84,6 +86,15 @@ def without_gzip(path: Path) -> Path:
 
 def _is_gzip(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which text stays text, even when it begins like a formula."""
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(
+        [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return stream.getvalue()
 
 
 def spreadsheet_safe(text: str) -> str:

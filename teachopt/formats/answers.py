@@ -9,7 +9,8 @@ from teachopt.core.files import PathLike, as_path
 from teachopt.formats.by_suffix import from_json
 from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.documents import looks_like_json, parse_json
-from teachopt.formats.tables.table import Table, parse_table
+from teachopt.formats.tables.options import find_column, has_column
+from teachopt.formats.tables.sheet import TextSheet
 
 _INDICES = re.compile(r"[\s,;\[\]0-9]*")
 # Any longer number is out of range as well, and int() refuses thousands of digits.
@@ -34,14 +35,15 @@ def read_answers(path: PathLike) -> list[Any]:
             is_list_of_documents = isinstance(value, list) and looks_like_json(text)
             items = value if is_list_of_documents else [value]
             return [_from_document(item) for item in items]
-        return _from_table(parse_table(text))
+        return _from_table(TextSheet(text))
 
 
-def _from_table(table: Table) -> list[list[int] | None]:
+def _from_table(sheet: TextSheet) -> list[list[int] | None]:
     """The lessons in a column `states`."""
-    header = [cell.casefold() for cell in table.rows[0]]
-    if "states" in header and len(table.rows) > 1:
-        cells = table.after(0).columns(len(header))[header.index("states")]
+    start = sheet.header_with(["states"])
+    header = sheet.header(start)
+    if has_column(header, "states"):
+        cells = sheet.table(start).columns[find_column(header, "states")].row_texts()
         answers = [typed_indices(cell) for cell in cells]
         if None not in answers:
             # A lone column lists one lesson, a state to a row.

@@ -1,5 +1,6 @@
 """`read` and `write`, which choose a format by the file's name and contents."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -29,18 +30,17 @@ from teachopt.formats.npz import read_npz, write_npz
 from teachopt.formats.svmlight.classes import looks_like_libsvm, read_libsvm
 from teachopt.formats.svmlight.rankings import group_file, looks_like_rankings, read_rankings
 from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
-from teachopt.formats.tables.concept_tables import (
-    concept_table_text,
-    read_concept_table,
-    require_room_for_concepts,
+from teachopt.formats.tables.concepts import (
+    concepts_text,
+    ground_text,
+    read_concepts,
+    read_ground,
+    read_pairs,
 )
-from teachopt.formats.tables.ground_tables import ground_table_text, read_ground_table
-from teachopt.formats.tables.large_tables import read_large_table
 from teachopt.formats.tables.options import TableOptions
-from teachopt.formats.tables.pairs import read_pairs
-from teachopt.formats.tables.pool_tables import pool_text, read_pool_table
-from teachopt.formats.tables.table import Table, parse_table
-from teachopt.formats.tables.workbook import read_sheet
+from teachopt.formats.tables.pools import pool_text, read_pool
+from teachopt.formats.tables.sheet import Sheet, TextSheet
+from teachopt.formats.tables.workbook import WorkbookSheet
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
@@ -74,20 +74,21 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     Pool: {".csv": pool_text},
     ConceptClass: {
         ".json": lambda concepts: json_text(class_document(concepts)),
-        ".csv": concept_table_text,
+        ".csv": concepts_text,
         ".cxt": cxt_text,
     },
-    WSCLearner: {".json": _result_text, ".csv": ground_table_text},
+    WSCLearner: {".json": _result_text, ".csv": ground_text},
     ProbabilisticLearner: {".json": _result_text},
     Lesson: {".json": _result_text},
     Dimension: {".json": _result_text},
     FoundClass: {".json": _result_text},
 }
-_TABLE_READERS: dict[str, Callable[[Table, str, TableOptions], object]] = {
+_TABLE_READERS: dict[str, Callable[[Sheet, str, TableOptions], object]] = {
     "policy": read_choices,
-    "concepts": read_concept_table,
-    "learner": read_ground_table,
+    "concepts": read_concepts,
+    "learner": read_ground,
 }
+_ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\s", re.IGNORECASE)
 
 
 def read(
@@ -95,6 +96,7 @@ def read(
     *,
     kind: str | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     decimal: str | None = None,
     label: str | int | None = None,
     state: str | Sequence[str] | None = None,
@@ -125,6 +127,8 @@ def read(
         What a table holds: "policy", "concepts" or "learner". The default goes by its header.
     sheet
         The sheet of an `.xlsx` workbook.
+    encoding
+        That of a text file, such as "cp1251". The default is UTF-8, UTF-16 or Windows-1252.
     decimal
         The decimal mark: "." or ",".
     label
@@ -170,25 +174,27 @@ def read(
         replacement=replacement,
     )
     with naming(path):
-        return _from_file(file, sheet, kind, options)
+        return _from_file(file, sheet, encoding, kind, options)
 
 
 def _name_and_suffix(file: Path) -> tuple[str, str]:
     return without_gzip(file).stem, without_gzip(file).suffix.lower()
 
 
-def _from_file(file: Path, sheet: str | None, kind: str | None, options: TableOptions) -> object:
+def _from_file(
+    file: Path, sheet: str | None, encoding: str | None, kind: str | None, options: TableOptions
+) -> object:
     name, suffix = _name_and_suffix(file)
     data = read_bytes(file)
     is_zip = data.startswith(ZIP_MARK)
     if is_zip and (suffix == ".xlsx" or b"xl/workbook" in data):
-        return _from_table(read_sheet(data, sheet), name, kind, options)
+        return _from_sheet(WorkbookSheet(data, sheet), name, kind, options)
     if sheet is not None:
         raise InputError("the option sheet applies only to a workbook")
     if is_zip or suffix in (".npz", ".npy"):
         options.refuse_all_but([], "an .npz file")
         return read_npz(data, name)
-    text = decode(data)
+    text = decode(data, encoding)
     del data  # as large as the text
     return _from_text(text, file, kind, options)
 
@@ -209,32 +215,21 @@ def _from_text(text: str, file: Path, kind: str | None, options: TableOptions) -
         if (groups := group_file(file)) is not None:
             return read_rankings(text, name, options, groups)
         return read_libsvm(text, name, options)
-    instance = read_large_table(text, name, kind, options)
-    if instance is not None:
-        return instance
-    table = parse_table(text, lambda beginning: _require_room(beginning, kind, options))
-    return _from_table(table, name, kind, options)
+    if _ARFF.match(text):
+        raise InputError("this is an ARFF file, which teachopt does not read; save it as CSV")
+    return _from_sheet(TextSheet(text), name, kind, options)
 
 
-def _require_room(beginning: Table, kind: str | None, options: TableOptions) -> None:
-    if options.pairs or options.label is not None:
-        return
-    if (kind or _table_kind(beginning, options)) != "policy":
-        require_room_for_concepts(beginning, options)
-
-
-def _from_table(table: Table, name: str, kind: str | None, options: TableOptions) -> object:
+def _from_sheet(sheet: Sheet, name: str, kind: str | None, options: TableOptions) -> object:
     if options.pairs and kind in (None, "concepts"):
-        return read_pairs(table, name, options)
+        return read_pairs(sheet, name, options)
     if options.label is not None and kind in (None, "policy"):
-        return read_pool_table(table, name, options)
-    return _TABLE_READERS[kind or _table_kind(table, options)](table, name, options)
-
-
-def _table_kind(table: Table, options: TableOptions) -> str:
-    if options.replacement is not None:
-        return "learner"
-    return "policy" if looks_like_choices(table, options) else "concepts"
+        return read_pool(sheet, name, options)
+    if kind is None and options.replacement is not None:
+        kind = "learner"
+    elif kind is None:
+        kind = "policy" if looks_like_choices(sheet, options) else "concepts"
+    return _TABLE_READERS[kind](sheet, name, options)
 
 
 def write(obj: Any, path: PathLike) -> None:

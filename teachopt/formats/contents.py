@@ -20,6 +20,7 @@ _GZIP_MARK = b"\x1f\x8b"
 _OLD_EXCEL_MARK = b"\xd0\xcf\x11\xe0"
 _PICKLE_MARKS = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
 _PIECE_BYTES = 2**24
+_BLOCK_CHARACTERS = 2**16
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _DOS_END_OF_FILE = "\x1a"
 
@@ -46,27 +47,44 @@ def read_bytes(path: Path) -> bytes:
     return data
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, encoding: str | None = None) -> str:
     """Text with plain line feeds."""
-    # The library scores a sample by how much it resembles prose, and so takes some UTF-8 tables
-    # of symbols for another encoding. Only UTF-16, which has zero bytes, needs that score.
-    is_wide = b"\0" in data
+    try:
+        text = _detected(data) if encoding is None else data.decode(encoding)
+    except (LookupError, TypeError):
+        raise InputError(f"unknown encoding {encoding!r}; try one such as 'utf-8'") from None
+    except UnicodeError as error:
+        raise InputError(f"this is not text in {encoding}: {error}") from None
+    # Nearly any bytes decode as Windows-1252, even binary data or damaged "UTF-8 with BOM".
+    if text is None or "\0" in text or text.startswith("ï»¿"):
+        raise InputError(
+            f"this is not text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}; if it is not "
+            "damaged, name its encoding with encoding=, or --encoding"
+        )
+    return _with_line_feeds(text).lstrip("\ufeff").removesuffix(_DOS_END_OF_FILE)
+
+
+def _detected(data: bytes) -> str | None:
+    # With no sample to score, the first encoding that fits wins. The library's scores are for
+    # prose, and would take some UTF-8 tables of symbols for another encoding.
     match = charset_normalizer.from_bytes(
         data,
-        cp_isolation=[*_ENCODINGS, "utf_16_le", "utf_16_be"] if is_wide else _ENCODINGS,
+        cp_isolation=_ENCODINGS,
         steps=1,
-        chunk_size=512 if is_wide else 0,
+        chunk_size=0,
         threshold=math.inf,
         preemptive_behaviour=False,  # a cell such as "encoding: cp1252" declares nothing
     ).best()
-    if match is None or _is_garbled(str(match)):
-        raise InputError("this is not text in UTF-8, UTF-16 or Windows-1252; is it damaged?")
-    return _with_line_feeds(str(match)).lstrip("\ufeff").removesuffix(_DOS_END_OF_FILE)
+    return None if match is None else str(match)
 
 
-def _is_garbled(text: str) -> bool:
-    """Nearly any bytes decode as Windows-1252, even binary data or damaged "UTF-8 with BOM"."""
-    return "\0" in text or text.startswith("ï»¿")
+def lines_of(text: str) -> Iterator[str]:
+    """Each with its line feed. A `StringIO` of the whole text would take four bytes a character."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
+        yield from io.StringIO(text[start:end])
+        start = end
 
 
 def _with_line_feeds(text: str) -> str:

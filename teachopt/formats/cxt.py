@@ -11,9 +11,8 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Mask
 from teachopt.core.wording import count_of
-from teachopt.formats.lines import lines_of
-from teachopt.formats.tables.cells import cell_labels
-from teachopt.formats.tables.grid import distinct_names
+from teachopt.formats.contents import lines_of
+from teachopt.formats.tables.cells import cell_labels, distinct_names
 from teachopt.formats.tables.options import TableOptions
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 

@@ -6,7 +6,8 @@ import tokenize
 import warnings
 import zipfile
 import zlib
-from typing import Any, BinaryIO
+from contextlib import suppress
+from typing import IO, Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -49,6 +50,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = {member.removesuffix(".npy"): member for member in archive.namelist()}
             arrays = {key: _array(archive, members[key]) for key in members if key in _KNOWN_ARRAYS}
+            _refuse_misnamed(archive, members, arrays)
             users_names = _texts(archive, members[_NAMES]) if _NAMES in members else None
     except InputError:
         raise
@@ -94,6 +96,30 @@ def write_npz(instance: LinearInstance, stream: BinaryIO) -> None:
     np.savez_compressed(stream, **arrays)
 
 
+def _refuse_misnamed(
+    archive: zipfile.ZipFile, members: dict[str, str], arrays: NamedArrays
+) -> None:
+    """Other arrays are ignored, unless one seems to be meant as `available`."""
+    if "available" in arrays or "features" not in arrays:
+        return
+    for key in members.keys() - {*_KNOWN_ARRAYS, _NAMES}:
+        is_mask = False
+        with suppress(ValueError), archive.open(members[key]) as stream:
+            is_mask = _shape_and_type(stream) == (arrays["features"].shape[:2], bool)
+        if is_mask or key.casefold().startswith("avail"):
+            raise InputError(
+                f"the array {key!r} may say which actions are available; "
+                "if so, save it as 'available', and otherwise leave it out"
+            )
+
+
+def _shape_and_type(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+    shape, _, dtype = read_header(stream)
+    return shape, dtype
+
+
 def _header_from(array: NDArray[Any]) -> Document:
     try:
         header: Document = parse_json(array.tobytes().decode("utf-8"))
@@ -126,9 +152,7 @@ def _array(archive: zipfile.ZipFile, member: str) -> NDArray[Any]:
     """Read one array, once its header is known to be safe."""
     key = member.removesuffix(".npy")
     with archive.open(member) as stream:
-        is_first_version = npy.read_magic(stream) == (1, 0)
-        read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-        shape, _, dtype = read_header(stream)
+        shape, dtype = _shape_and_type(stream)
         if dtype.hasobject:
             raise InputError(f"{key} is pickled, which could run code; save it as a numeric array")
         # The limit is in cells of eight bytes, and a text dtype can be any number of them.

@@ -10,7 +10,7 @@ import pytest
 from scipy import sparse
 
 import teachopt as to
-from teachopt.formats.lines import lines_of
+from teachopt.formats.contents import lines_of
 
 TABLES = "teachopt.formats.tables"
 LAST_COLUMN = 2**14

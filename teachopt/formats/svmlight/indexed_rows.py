@@ -11,7 +11,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, MAX_INTEGER, require_within
 from teachopt.core.matrices import Matrix
-from teachopt.formats.lines import lines_of
+from teachopt.formats.contents import lines_of
 from teachopt.formats.tables.options import find_column
 
 COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*+"

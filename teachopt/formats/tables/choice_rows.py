@@ -1,6 +1,6 @@
 """From a row for each state and action to an instance, whatever the file's layout was."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +13,9 @@ from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, dense, entries, take_rows
 from teachopt.core.precision import DOUBLE_TOLERANCE, column_precision
-from teachopt.formats.tables.cells import Locate
-from teachopt.formats.tables.columns import Coded
+from teachopt.formats.tables.features import stays_sparse
 from teachopt.formats.tables.options import Weights, find_column
-from teachopt.formats.tables.storage import stays_sparse
+from teachopt.formats.tables.table import Coded
 from teachopt.problems.linear_instance import LinearInstance
 
 
@@ -32,7 +31,8 @@ class ChoiceRows:
     """As options such as `weights` call them."""
     feature_names: Sequence[Label]
     values: Matrix
-    locate: Locate
+    locate: Callable[[int], str]
+    """Names a row, for an error."""
 
 
 def instance_from_rows(rows: ChoiceRows, weights: Weights | None, name: str) -> LinearInstance:
@@ -142,9 +142,6 @@ def _highest_scoring(values: Matrix, pair: Indices, actions: int, weights: Float
     values = values - take_rows(values, first[state]) * (precision.errors == 0)
     terms = values.astype(np.float64) * weights
     scores, sizes = terms.sum(axis=1), abs(terms)
-
-    def could_be_highest(errors: Floats) -> Mask:
-        return np.asarray(scores + errors >= np.maximum.reduceat(scores - errors, first)[state])
-
-    best = could_be_highest(sizes @ np.maximum(precision.errors, DOUBLE_TOLERANCE))
-    return pair[best]
+    errors = sizes @ np.maximum(precision.errors, DOUBLE_TOLERANCE)
+    could_be_highest = scores + errors >= np.maximum.reduceat(scores - errors, first)[state]
+    return np.asarray(pair[could_be_highest])

@@ -11,14 +11,11 @@ from numpy.typing import ArrayLike
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, listed
+from teachopt.formats.tables.cells import key_of
 
 Weights: TypeAlias = ArrayLike | Mapping[Any, float]
 """A weight for each feature, in order or by name."""
 
-ROLES = ("state", "action", "chosen")
-"""The columns that a long table of choices needs, besides its features."""
-CHOICE_OPTIONS = (*ROLES, "available", "features", "weights", "wide", "decimal")
-WIDE_OPTIONS = (*(option for option in CHOICE_OPTIONS if option != "action"), "actions", "missing")
 # How alike a name must be to be offered for a mistyped one. A tuning value.
 _LEAST_LIKENESS = 0.75
 
@@ -67,6 +64,13 @@ class TableOptions:
         name: Label = getattr(self, role)
         return role if name is None else name
 
+    @property
+    def wanted_features(self) -> Sequence[Label] | None:
+        """Those that `features` lists, or else those that `weights` names."""
+        if self.features is None and isinstance(self.weights, Mapping):
+            return list(self.weights)
+        return self.features
+
     def refuse_all_but(self, allowed: Iterable[str], what: str) -> None:
         """An option that would be ignored is a misunderstanding worth reporting."""
         for option in fields(self):
@@ -101,31 +105,23 @@ def state_names(names: Sequence[Label], options: TableOptions) -> Sequence[Label
     return state if isinstance(state, tuple) and state else [state]
 
 
-def state_columns(names: Sequence[Label], options: TableOptions) -> list[int]:
-    return [find_column(names, name) for name in state_names(names, options)]
-
-
 def has_column(names: Sequence[Label], wanted: Label) -> bool:
-    return _key(wanted) in map(_key, names)
+    return key_of(wanted) in map(key_of, names)
 
 
 def find_column(names: Sequence[Label], wanted: Label) -> int:
     """A column's position, by its name in any letter case."""
     found = [place for place, name in enumerate(names) if name == wanted]
     if not found:
-        key = _key(wanted)
-        found = [place for place, name in enumerate(names) if _key(name) == key]
+        key = key_of(wanted)
+        found = [place for place, name in enumerate(names) if key_of(name) == key]
     if len(found) > 1:
         raise InputError(f"the column {wanted!r} appears twice")
     if not found:
-        by_key = {_key(name): name for name in names}
-        close = difflib.get_close_matches(_key(wanted), by_key, n=1, cutoff=_LEAST_LIKENESS)
+        by_key = {key_of(name): name for name in names}
+        close = difflib.get_close_matches(key_of(wanted), by_key, n=1, cutoff=_LEAST_LIKENESS)
         hint = f" (did you mean {by_key[close[0]]!r}?)" if close else ""
         raise InputError(
             f"there is no column {wanted!r}{hint}; the columns are {listed(names, 12)}"
         )
     return found[0]
-
-
-def _key(name: Label) -> str:
-    return str(name).strip().casefold()

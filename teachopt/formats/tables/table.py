@@ -1,142 +1,264 @@
-"""Rows of text cells from a delimited file, and the CSV that we write."""
+"""A table's columns, from a file or a DataFrame, and what their cells mean."""
 
-import csv
-import io
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import getitem
+from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
+from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
-from teachopt.core.files import spreadsheet_safe
-from teachopt.core.limits import MAX_CONCEPTS
-from teachopt.core.wording import count_of
-from teachopt.formats.lines import lines_of
-from teachopt.formats.tables.sparse_cells import (
-    LEAST_SPARSE_LENGTH,
-    SparseCells,
-    filled_cells,
-    is_blank,
-    is_mostly_blank,
-    transposed,
+from teachopt.core.labels import Label, as_label, is_missing, listed
+from teachopt.core.matrices import Indices, Mask
+from teachopt.formats.tables.cells import (
+    MISSING,
+    clashing_marks,
+    coded,
+    decimal_marks,
+    is_number,
+    key_of,
+    number,
+    text_labels,
+    truth,
 )
 
-# A comma also marks decimals and thousands, so it is the last resort among equals.
-_DELIMITERS = ("\t", ";", "|", ",", " ")
-_SNIFFED_ROWS = 200
-_SNIFFED_CHARACTERS = 2**20
-# Labels hold spaces far more often than spaces separate cells. A tuning value.
-_SPACE_HANDICAP = 3
-# The lowest limit on rows, with room for titles and headers.
-_FIRST_CHECKED_ROW = MAX_CONCEPTS + 1000
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)
+Coded = tuple[Sequence[Label], Indices]
+"""Distinct labels in order of appearance, and each row's place among them."""
+
+# pandas and R leave the index's header blank, and pandas gives it a name when it reads it again.
+_UNNAMED = re.compile(r"|unnamed: \d+(\.\d+)?", re.IGNORECASE)
+
+
+def is_unnamed(header: Label) -> bool:
+    return _UNNAMED.fullmatch(str(header)) is not None
+
+
+@dataclass(frozen=True)
+class Column:
+    """
+    Attributes
+    ----------
+    cells
+        Text, or the numbers that pandas, a workbook or a DataFrame has typed already.
+    lines
+        The line of each cell in its file. A DataFrame has row numbers instead.
+    """
+
+    name: Label
+    cells: NDArray[Any]
+    lines: Indices
+    is_from_file: bool = True
+
+    def at(self, rows: Mask) -> Self:
+        return self if rows.all() else replace(self, cells=self.cells[rows], lines=self.lines[rows])
+
+    @cached_property
+    def _coded(self) -> tuple[list[Any], Indices]:
+        import pandas as pd
+
+        codes, distinct = pd.factorize(self.cells, use_na_sentinel=False)
+        found = distinct.tolist()
+        values = [x.strip() if isinstance(x, str) else "" if is_missing(x) else x for x in found]
+        if values == found:
+            return values, codes
+        values, merged = coded(values)
+        return values, merged[codes]
+
+    @property
+    def values(self) -> list[Any]:
+        """The distinct cells in order of appearance. A blank is the empty text."""
+        return self._coded[0]
+
+    @property
+    def codes(self) -> Indices:
+        """Each row's place among the values."""
+        return self._coded[1]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The values as text."""
+        return list(map(str, self.values))
+
+    def row_texts(self) -> list[str]:
+        return list(np.array(self.texts, object)[self.codes])
+
+    def where(self, test: Callable[[str], object]) -> Mask:
+        """The rows whose text passes the test."""
+        return np.array([bool(test(text)) for text in self.texts], bool)[self.codes]
+
+    @property
+    def is_typed(self) -> bool:
+        return self.cells.dtype.kind in "biuf"
+
+    @property
+    def is_blank(self) -> bool:
+        return all(not x.strip() if isinstance(x, str) else is_missing(x) for x in self.cells)
+
+    @property
+    def missing(self) -> Mask:
+        if self.is_typed:
+            return np.asarray(np.isnan(self.cells))
+        return self.where(lambda text: text.casefold() in MISSING)
+
+    @property
+    def holds_truths(self) -> bool:
+        """Whether every known cell is true or false, with one mark for each."""
+        known = [text for text in self.texts if text.casefold() not in MISSING]
+        return all(truth(text) is not None for text in known) and not clashing_marks(known)
+
+    def row_name(self, row: int) -> str:
+        return f"{'line' if self.is_from_file else 'row'} {self.lines[row]}"
+
+    def refuse(self, rows: Mask, problem: str, remedy: str = "") -> None:
+        """Raise an error that names the first of these rows, if there is any."""
+        if rows.any():
+            row = int(rows.argmax())
+            text = self.texts[self.codes[row]]
+            cause = f"{text!r:.40} {problem}" if text else "the cell is blank"
+            where = f"{self.row_name(row)}, column {self.name!r}"
+            raise InputError(f"{where}: {cause}{remedy and '; '}{remedy}")
+
+    def labels(self) -> Coded:
+        if "" in self.values:
+            self.refuse(self.where("".__eq__), "is no label")
+        if self.is_from_file:
+            return text_labels(self.texts), self.codes
+        return [x if type(x) in (str, int) else as_label(x) for x in self.values], self.codes
+
+    def truths(self, *, blank_is_false: bool = False, remedy: str = "") -> Mask:
+        """A blank is false if the column has no other mark for false, or if it is said to be."""
+        remedy = remedy or "use 1/0, yes/no, TRUE/FALSE, or X and blank"
+        meanings = {text: truth(text) for text in self.texts}
+        if blank_is_false or False not in meanings.values():
+            meanings[""] = False
+        unknown = self.where(lambda text: meanings[text] is None)
+        self.refuse(unknown, "is neither true nor false", remedy)
+        if marks := clashing_marks(self.texts):
+            raise InputError(f"column {self.name!r} mixes the marks {listed(marks)}; {remedy}")
+        return self.where(meanings.get)
+
+    def spelled_alike(self, beside: Indices | None = None) -> Self:
+        """Merge labels that differ only in spacing, and refuse those that differ only in case.
+
+        Two spellings that come with the same code in `beside` are known to be different things.
+        """
+        keys, group = coded([key_of(x) if isinstance(x, str) else x for x in self.values])
+        if len(keys) == len(group):
+            return self
+        apart = set()
+        if beside is not None:
+            pairs, counts = np.unique(beside * len(keys) + group[self.codes], return_counts=True)
+            apart = set((pairs[counts > 1] % len(keys)).tolist())
+        first: dict[int, Any] = {}
+        spellings = []
+        for place, (value, key) in enumerate(zip(self.values, group.tolist(), strict=True)):
+            usual = value if key in apart else first.setdefault(key, value)
+            if str(usual).split() != str(value).split():
+                self.refuse(
+                    self.codes == place,
+                    f"differs from {usual!r:.40} only in letter case; spell them alike if they "
+                    "are the same, and rename one if they are not",
+                )
+            spellings.append(usual)
+        return replace(self, cells=np.fromiter(spellings, object)[self.codes])
 
 
 @dataclass(frozen=True)
 class Table:
-    """The rows that are not blank, with stripped cells, and the line of each."""
+    """`decimal` is the decimal mark, if it is known already."""
 
-    rows: list[Sequence[str]]
-    lines: list[int]
-    delimiter: str
-    blank_lines: Sequence[int] = ()
-    """The first of each run of lines that have delimiters and nothing else."""
+    columns: list[Column]
+    decimal: str | None = None
+    delimiter: str | None = None
 
-    def after(self, header: int, *, repeats: bool = True) -> "Table":
-        """The rows below a header, without the `repeats` of it that joined files have."""
-        names = self.rows[header] if repeats else None
-        kept = [row for row in range(header + 1, len(self.rows)) if self.rows[row] != names]
-        return Table([self.rows[i] for i in kept], [self.lines[i] for i in kept], self.delimiter)
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Label, object]]) -> Self:
+        """From a DataFrame's or a mapping's items."""
+        arrays = [(name, _as_array(values)) for name, values in pairs]
+        lengths = {len(array) for _, array in arrays}
+        if len(lengths) != 1 or 0 in lengths:
+            raise InputError("the table needs rows, and columns of one length")
+        rows = np.arange(lengths.pop())
+        return cls([Column(name, array, rows, False) for name, array in arrays])
 
-    def columns(self, width: int) -> list[Sequence[str]]:
-        """The first `width` columns. Any cell past them must be blank."""
-        for row, line in zip(self.rows, self.lines, strict=True):
-            if len(row) < width or (len(row) > width and used_width(row) > width):
-                raise InputError(
-                    f"line {line} has {count_of(len(row), 'cell')}, and the others have {width}"
-                )
-        if SparseCells in set(map(type, self.rows)):
-            return transposed(self.rows, width)
-        return list(islice(zip(*self.rows, strict=False), width))
+    @cached_property
+    def names(self) -> list[Label]:
+        return [column.name for column in self.columns]
+
+    @property
+    def count(self) -> int:
+        return len(self.columns[0].cells)
+
+    def decimal_mark(self, columns: Sequence[Column]) -> str:
+        """Point or comma, from the first of these cells that can be read only one way."""
+        if self.decimal is not None:
+            return self.decimal
+        doubtful = None
+        for column in (column for column in columns if not column.is_typed):
+            for value in column.values:
+                has_mark = isinstance(value, str) and ("." in value or "," in value)
+                marks = decimal_marks(value) if has_mark else []
+                if len(marks) == 1:
+                    return marks[0]
+                # Only where commas part the cells is a point sure to be no thousands mark.
+                if marks and (self.delimiter != "," or "," in value):
+                    doubtful = doubtful or (column, value)
+        if doubtful:
+            column, value = doubtful
+            column.refuse(
+                column.where(value.__eq__),
+                "could hold a decimal mark or a thousands mark; settle it with decimal='.' or "
+                "decimal=',' (--decimal on the command line)",
+            )
+        return "."
+
+    def numbers(self, columns: Sequence[Column]) -> list[NDArray[Any]]:
+        """Each column as numbers. One that holds words for true and false gives 1 and 0."""
+        decimal = self.decimal_mark(columns)
+        return [_numbers(column, decimal) for column in columns]
 
 
-def parse_table(text: str, check: Callable[[Table], None] = lambda _: None) -> Table:
-    """`check` may refuse the rows so far: once they are many, and each time that they double."""
-    # An accent may be stored with its letter or after it, even within one file.
-    text = unicodedata.normalize("NFC", text)
-    if hint := _EXCEL_HINT.match(text):
-        delimiter = hint[1]
-        text = text[hint.end() - 1 :]  # its line feed stays, so that lines keep their numbers
+def holds_truth_words(column: Column) -> bool:
+    """Such as yes and no. Beside a number, a word such as T means something else."""
+    if column.is_typed or any(map(is_number, column.texts)):
+        return False
+    return column.holds_truths and not column.missing.any()
+
+
+def joint_labels(columns: Sequence[Column]) -> Coded:
+    """Of several columns, each label is a tuple."""
+    parts = [column.labels() for column in columns]
+    if len(parts) == 1:
+        return parts[0]
+    distinct, codes = coded(list(zip(*(codes.tolist() for _, codes in parts), strict=True)))
+    names = [labels for labels, _ in parts]
+    return [tuple(map(getitem, names, places)) for places in distinct], codes
+
+
+def _numbers(column: Column, decimal: str) -> NDArray[Any]:
+    if holds_truth_words(column):
+        return column.truths().astype(np.int64)
+    if column.is_typed:
+        numbers = numeric_array(column.cells, f"column {column.name!r}")
     else:
-        sample = text[:_SNIFFED_CHARACTERS]
-        delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(sample, candidate))
-    rows: list[Sequence[str]] = []
-    lines, blank_lines = [], []
-    next_check, was_blank = _FIRST_CHECKED_ROW, False
-    for line, row in _records(text, delimiter):
-        if is_blank(row):
-            if not was_blank:
-                blank_lines.append(line)
-            was_blank = True
-            continue
-        was_blank = False
-        rows.append(row)
-        lines.append(line)
-        if len(rows) == next_check:
-            check(Table(rows, lines, delimiter))
-            next_check *= 2
-    if not rows:
-        raise InputError("the file is empty")
-    return Table(rows, lines, delimiter, blank_lines)
+        values = [number(x, decimal) if isinstance(x, str) else x for x in column.values]
+        if None in values:
+            place = values.index(None)
+            hint = f" with the decimal mark {decimal!r}" if is_number(column.texts[place]) else ""
+            column.refuse(column.codes == place, f"is not a number{hint}")
+        numbers = numeric_array(values, f"column {column.name!r}")[column.codes]
+    column.refuse(~np.isfinite(numbers), "is not a finite number")
+    return numbers
 
 
-def used_width(row: Sequence[str]) -> int:
-    """The number of cells up to the last that is not blank."""
-    return max((place + 1 for place, _ in filled_cells(row)), default=0)
-
-
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """CSV in which text stays text, even when it begins like a formula."""
-    stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(
-        [spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return stream.getvalue()
-
-
-def _records(text: str, delimiter: str) -> Iterator[tuple[int, Sequence[str]]]:
-    """Each row that has a cell or a delimiter, with the line on which it starts."""
-    lines = lines_of(text)
-    if delimiter == " ":
-        lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for record in reader:
-            is_short = len(record) < LEAST_SPARSE_LENGTH
-            row = list(map(str.strip, record)) if is_short else _long_row(record)
-            if len(row) > 1 or any(row):
-                yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {line}: {error}; is a quotation mark left open?") from error
-
-
-def _long_row(record: list[str]) -> Sequence[str]:
-    if not is_mostly_blank(len(record) - record.count(""), len(record)):
-        return list(map(str.strip, record))
-    filled = {place: text for place, cell in filled_cells(record) if (text := cell.strip())}
-    return SparseCells(filled, len(record))
-
-
-def _regularity(text: str, delimiter: str) -> float:
-    """The share of rows that this delimiter cuts into the same number of cells."""
-    try:
-        widths = [len(row) for _, row in islice(_records(text, delimiter), _SNIFFED_ROWS)]
-    except InputError:
-        return 0.0
-    counts = Counter(width for width in widths if width > 1)
-    share = max(counts.values(), default=0) / max(len(widths), 1)
-    return share / _SPACE_HANDICAP if delimiter == " " else share
+def _as_array(values: object) -> NDArray[Any]:
+    # NumPy would turn dates and durations into integers, so they stay objects.
+    if hasattr(values, "dtype") and getattr(values.dtype, "kind", "O") not in "mMU":
+        return np.asarray(values)
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise InputError(f"a column must be a list of values; got {values!r:.40}")
+    return np.fromiter(values, object)
