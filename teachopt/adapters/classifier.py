@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from teachopt.adapters.linear_models import has_intercept, require_linear_model, unwrapped
+from teachopt.core.alignment import require_same_places
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import append_column
@@ -86,7 +87,9 @@ def _given_names(model: Any, X: Any, names: Iterable[object] | None) -> Sequence
         shape: Sequence[int] = () if is_texts else np.shape(X)
         if len(shape) != 2:
             raise InputError("feature_names is for the columns of X, and X is not a table")
-        return checked_names(names, shape[1])
+        checked = checked_names(names, shape[1])
+        require_same_places(column_names(X), checked, "feature_names")
+        return checked
     fitted = list(getattr(model, "feature_names_in_", ()))
     return column_names(X) or fitted or None
 

@@ -9,13 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from teachopt.adapters.hidden_dynamics import warn_of_hidden_dynamics
 from teachopt.adapters.mdp import Features, from_mdp
+from teachopt.adapters.mdp_layouts import Episodic
+from teachopt.core.alignment import aligned
 from teachopt.core.errors import InputError
+from teachopt.core.labels import checked_labels
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.wording import count_of
 from teachopt.problems.linear_instance import LinearInstance, checked_available
+
+# Gymnasium's own classes whose `step` and `reset` pass on the action, the state and the reward.
+_FAITHFUL = {
+    *("Wrapper", "ObservationWrapper", "OrderEnforcing", "PassiveEnvChecker", "TimeLimit"),
+    *("Autoreset", "DelayObservation", "FrameStackObservation", "TimeAwareObservation"),
+    *("HumanRendering", "RecordEpisodeStatistics", "RecordVideo", "RenderCollection"),
+}
 
 
 def from_gymnasium(
@@ -24,8 +33,8 @@ def from_gymnasium(
     """The optimal policy of an environment that has a table `P`, such as FrozenLake or Taxi.
 
     Only the states in which an episode can call for an action are kept, labelled by their numbers
-    in the environment. States may list different actions. Wrappers are looked through, the time
-    limit among them, with a warning for any wrapper or option that may change what `P` says.
+    in the environment. States may list different actions. Gymnasium's wrappers that only watch
+    are looked through, and so is the time limit. Any other wrapper is refused.
 
     Parameters
     ----------
@@ -40,10 +49,11 @@ def from_gymnasium(
         raise InputError(
             f"{type(inner).__name__} has no transition table P; build the arrays for from_mdp"
         )
-    warn_of_hidden_dynamics(env, inner)
+    _refuse_hidden_dynamics(env, inner)
     outcomes = _read_outcomes(table)
     count = outcomes.state_count
-    start = options.pop("start", None)
+    states = options["states"] = checked_labels(options.get("states"), count, "states")
+    start = aligned(options.pop("start", None), "start", states)
     if start is None:
         start = getattr(inner, "initial_state_distrib", None)
     if start is not None and np.shape(start) != (count,):
@@ -57,15 +67,46 @@ def from_gymnasium(
     options.setdefault("name", getattr(spec, "id", None))
     options["terminal"] = [*terminal, *options.get("terminal", ())]
     shape = outcomes.listed.shape
-    options["available"] = outcomes.listed & checked_available(options.get("available"), shape)
+    offered = aligned(options.get("available"), "available", states, options.get("actions"))
+    options["available"] = outcomes.listed & checked_available(offered, shape)
     return from_mdp(
-        transitions,
+        Episodic(transitions),
         rewards.reshape(count, outcomes.action_count),
         features,
         discount=discount,
         start=start,
         **options,
     )
+
+
+def _refuse_hidden_dynamics(env: Any, inner: Any) -> None:
+    """The policy is planned on the table `P`, so nothing may make the environment play otherwise."""
+    while env is not inner and hasattr(env, "env"):
+        if not all(_is_stock(kind) and kind.__name__ in _FAITHFUL for kind in _players(env)):
+            raise InputError(
+                f"the wrapper {type(env).__name__} may change the moves, the rewards or the start, "
+                "which the table P does not show. If it does not, pass env.unwrapped; if it does, "
+                "give the changed arrays to from_mdp"
+            )
+        env = env.env
+    has_stock_base = any(x.__module__.startswith("gymnasium.envs") for x in type(inner).__mro__)
+    is_changed = has_stock_base and not all(map(_is_stock, _players(inner)))
+    if is_changed or getattr(inner, "fickle_passenger", False):
+        cause = f"{type(inner).__name__}'s own step or reset" if is_changed else "fickle_passenger"
+        raise InputError(
+            f"{cause} may change the game, which the table P does not show; "
+            "give the true arrays to from_mdp"
+        )
+
+
+def _players(layer: Any) -> list[type]:
+    """The classes whose `step` and `reset` this object uses."""
+    kinds = type(layer).__mro__
+    return [next((x for x in kinds if name in vars(x)), kinds[0]) for name in ("step", "reset")]
+
+
+def _is_stock(kind: type) -> bool:
+    return kind.__module__.startswith(("gymnasium.", "gym."))
 
 
 @dataclass(frozen=True)
@@ -119,7 +160,9 @@ def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
 
 
 def _actions_of(by_action: Any) -> Iterable[Any]:
-    return by_action if isinstance(by_action, Mapping) else range(len(by_action))
+    """One with no outcome cannot be taken."""
+    actions = by_action if isinstance(by_action, Mapping) else range(len(by_action))
+    return [action for action in actions if len(by_action[action])]
 
 
 def _end_states(outcomes: _Outcomes, start: ArrayLike | None) -> Indices:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from teachopt.adapters.mdp_labels import Axes
 from teachopt.adapters.mdp_layouts import (
+    Axes,
+    Episodic,
     expected_rewards,
     features_by_action,
     given_rewards,
@@ -16,15 +17,15 @@ from teachopt.adapters.mdp_layouts import (
 )
 from teachopt.adapters.successors import (
     differ,
+    refuse_terminal_ties,
+    refuse_ties,
     successors,
     unequal_ties,
-    warn_of_terminal_ties,
-    warn_of_ties,
 )
 from teachopt.core.arguments import one_of, state_indices
 from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
-from teachopt.core.labels import Label, checked_labels
+from teachopt.core.labels import Label, counted_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
 from teachopt.core.wording import count_of
@@ -79,8 +80,8 @@ def from_mdp(
     ----------
     transitions
         (S, A, S); sparse (S·A, S); or an (S, S) matrix for each action, in a list or by the
-        action's label. A list of S dense matrices is taken for (S, A, S). A row sums to 1, or to 0
-        if the episode ends there.
+        action's label. With as many actions as states, only a dict or (S·A, S) shows which axis
+        is which. A row sums to 1. If all of a state's rows are 0, the episode ends there.
     rewards
         (S, A); (S,), earned in each state; or by transition, in any layout of `transitions`.
     features
@@ -94,22 +95,21 @@ def from_mdp(
     successor_features
         Take `features` as those of the reward, and use their discounted sums under the optimal
         policy. Let w fit a lesson for all states, as a weight on those sums. Then the optimal
-        actions for the reward `features @ w` are exactly those taught, unless there is a warning.
+        actions for the reward `features @ w` are exactly those taught.
     feature_names
         As for `LinearInstance`. A successor feature has the name of the feature that it sums.
 
-    Warns
-    -----
-    UserWarning
+    Raises
+    ------
+    InputError
         With `successor_features`, naming the states whose ties void that guarantee: with
         ties="all", those whose best actions have unequal successor features; and always, dropped
         terminal states that can be entered and whose actions have unequal features.
 
     Examples
     --------
-    >>> stay, leave = [1, 0], [0, 1]
-    >>> door = from_mdp([[stay, leave], [leave, leave]], [[0, 1], [0, 0]],
-    ...                 lambda state, action: [action], discount=0.9)
+    >>> moves = {"stay": [[1, 0], [0, 1]], "leave": [[0, 1], [0, 1]]}
+    >>> door = from_mdp(moves, [[0, 1], [0, 0]], lambda state, action: [action], discount=0.9)
     >>> door, door.mdp.value(door.policy)
     (LinearInstance(states=1, actions=2, features=1), 1.0)
     """
@@ -119,16 +119,18 @@ def from_mdp(
         raise InputError(
             "successor features depend on how ties are broken; use ties='all' or 'first'"
         )
-    axes = Axes(transitions, states, actions)
-    moves = transition_rows(axes.by_action(transitions))
-    count, action_count = moves.shape[1], moves.shape[0] // moves.shape[1]
-    payoffs = given_rewards(axes.by_action(rewards), count, action_count)
+    is_episodic = isinstance(transitions, Episodic)
+    given = transitions.rows if isinstance(transitions, Episodic) else transitions
+    axes = Axes(given, [rewards, available], [start, features], states, actions)
+    moves = transition_rows(axes.by_action(given, "transitions"))
+    shape = count, action_count = moves.shape[1], moves.shape[0] // moves.shape[1]
+    payoffs = given_rewards(axes.by_action(rewards, "rewards"), count, action_count)
     features = features_by_action(
-        axes.by_state(features), (count, action_count), are_rewards=successor_features
+        axes.by_state(features, "features"), shape, are_rewards=successor_features
     )
-    state_labels = checked_labels(axes.states, count, "states")
-    action_labels = checked_labels(axes.actions, action_count, "actions")
-    offered = checked_available(axes.by_state(available, axes.actions), (count, action_count))
+    state_labels = counted_labels(axes.states, count, "states")
+    action_labels = counted_labels(axes.actions, action_count, "actions")
+    offered = checked_available(axes.by_state(available, "available", axes.actions), shape)
     moving = offered.copy()
     moving[list(state_indices(terminal, count, "terminal"))] = False
     # A terminal state's own reward is earned once. Rewards of its actions are not.
@@ -139,8 +141,10 @@ def from_mdp(
         return f"action {action_labels[action]!r} in state {state_labels[state]!r}"
 
     # `Mdp` checks and converts the start, whatever form it has.
-    start_weights: Any = np.ones(count) if start is None else axes.by_state(start)
+    start_weights: Any = np.ones(count) if start is None else axes.by_state(start, "start")
     chances = _stochastic(moves, moving, describe)
+    if not is_episodic:
+        _refuse_stray_endings(chances, moving, describe)
     whole = Mdp(
         transitions=chances,
         rewards=np.where(offered, expected_rewards(payoffs, chances), 0),
@@ -204,6 +208,19 @@ def _stochastic(moves: Matrix, offered: Mask, describe: Callable[[int, int], str
     return rows
 
 
+def _refuse_stray_endings(
+    chances: Matrix, offered: Mask, describe: Callable[[int, int], str]
+) -> None:
+    """A row of zeros is also what an impossible or unseen action leaves in a table."""
+    moves_on = (np.diff(chances.indptr) > 0).reshape(offered.shape)
+    for state, action in np.argwhere(offered & ~moves_on & moves_on.any(axis=1)[:, None])[:1]:
+        raise InputError(
+            f"the probabilities of {describe(state, action)} are all 0, beside actions that move. "
+            "If it is impossible, mark it as false in available=; if it ends the episode, lead it "
+            "to a state that is listed in terminal="
+        )
+
+
 def _without_terminals(whole: Mdp, offered: Mask) -> tuple[Mdp, Indices]:
     """The MDP over the states that are not terminal, and those states.
 
@@ -240,12 +257,12 @@ def _successor_features(
     precision: float,
     run: Run,
 ) -> Floats:
-    """Those of the `planned` instance over the kept states, with a warning of harmful ties."""
+    """Those of the `planned` instance over the kept states. Harmful ties are refused."""
     mdp, best = planned.mdp, best_actions(planned)
     assert mdp is not None
     own = dense(feature_rows(planned)).astype(float).reshape(*best.shape, -1)
     totals, unequal_ends = _terminal_features(whole, features, kept, offered, own.shape[2])
-    warn_of_terminal_ties([labels[state] for state in unequal_ends.tolist()])
+    refuse_terminal_ties([labels[state] for state in unequal_ends.tolist()])
     # What a terminal state would go on showing is paid on entering it.
     immediate = own + whole.ahead(totals)[kept]
     if ties == "first":
@@ -256,7 +273,7 @@ def _successor_features(
         sizes = abs(own) + whole.ahead(abs(totals))[kept]
         precision = max(precision, table_precision(feature_rows(planned)).error)
         unequal = kept[unequal_ties(mdp, best, sums, sizes, precision, run)]
-        warn_of_ties([labels[state] for state in unequal.tolist()])
+        refuse_ties([labels[state] for state in unequal.tolist()])
     return sums
 
 

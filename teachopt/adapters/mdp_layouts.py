@@ -1,20 +1,74 @@
 """The layouts in which people keep an MDP's arrays, brought to a row for each state and action."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from teachopt.core.alignment import aligned, own_labels, places
 from teachopt.core.arrays import numeric_matrix
 from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Matrix
 
 
-def transition_rows(transitions: Any) -> Matrix:
-    """(S·A, S), from that shape, from (S, A, S), or from a matrix for each action."""
-    moves = _by_state_and_action(transitions, "transitions")
+class Episodic(NamedTuple):
+    """Sparse (S·A, S) transitions, whose empty rows are known to end the episode."""
+
+    rows: Matrix
+
+
+class Axes:
+    """The labels of the states and actions: those given, or else the first that the input has.
+
+    The tables `by_action` have a row for each state and a column for each action.
+    """
+
+    def __init__(
+        self,
+        transitions: Any,
+        by_action: Sequence[Any],
+        by_state: Sequence[Any],
+        states: Iterable[object] | None,
+        actions: Iterable[object] | None,
+    ) -> None:
+        if states is None:
+            states = own_labels([*(_matrices(transitions) or ()), *by_action, *by_state], 0)
+        if actions is None:
+            is_mapping = isinstance(transitions, Mapping)
+            actions = _keys(transitions) if is_mapping else own_labels(by_action, 1)
+        self.states = None if states is None else checked_labels(states, None, "states")
+        self.actions = None if actions is None else checked_labels(actions, None, "actions")
+
+    def by_state(self, table: Any, name: str, columns: Sequence[Label] | None = None) -> Any:
+        return aligned(table, name, self.states, columns)
+
+    def by_action(self, table: Any, name: str) -> Matrix:
+        """Transitions or rewards. Where each action has its own matrix, they are interleaved."""
+        matrices = _matrices(table)
+        if matrices is None:
+            array = numeric_matrix(self.by_state(table, name, self.actions), name)
+            return _require_clear_axes(array, name)
+        if isinstance(table, Mapping):
+            keys = _keys(table)
+            order = places(keys, self.actions or range(len(keys)), name)
+            matrices = [table[keys[place]] for place in order]
+        parts = [numeric_matrix(self.by_state(x, name, self.states), name) for x in matrices]
+        shape = parts[0].shape
+        if len(shape) != 2 or shape[0] != shape[1] or any(part.shape != shape for part in parts):
+            shapes = ", ".join(dict.fromkeys(str(part.shape) for part in parts))
+            raise InputError(f"{name}: the actions' matrices need one shape (S, S); got {shapes}")
+        if any(map(sparse.issparse, parts)):
+            stacked = sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+            return stacked[np.arange(stacked.shape[0]).reshape(len(parts), -1).T.ravel()]
+        array = np.stack(parts, axis=1)
+        return array if isinstance(table, Mapping) else _require_clear_axes(array, name)
+
+
+def transition_rows(moves: Matrix) -> Matrix:
+    """(S·A, S), from that shape or from (S, A, S)."""
     count = moves.shape[-1] if moves.ndim else 0
     if moves.ndim == 3 and moves.shape[0] == count and moves.size:
         return moves.reshape(-1, count)
@@ -26,9 +80,8 @@ def transition_rows(transitions: Any) -> Matrix:
     )
 
 
-def given_rewards(rewards: Any, count: int, width: int) -> Matrix:
+def given_rewards(payoffs: Matrix, count: int, width: int) -> Matrix:
     """(S,) by state, (S, A), or (S, A, S) or sparse (S·A, S) by transition."""
-    payoffs = _by_state_and_action(rewards, "rewards")
     if sparse.issparse(payoffs) and payoffs.shape == (count, width):
         return payoffs.toarray()
     if payoffs.shape in [(count,), (count, width), (count, width, count), (count * width, count)]:
@@ -78,24 +131,12 @@ def features_by_action(features: Any, shape: tuple[int, int], *, are_rewards: bo
     return np.repeat(table[:, None], width, axis=1)
 
 
-def _by_state_and_action(given: Any, name: str) -> Matrix:
-    """A matrix for each action is interleaved. Anything else is taken as it is."""
-    matrices = _matrix_for_each_action(given)
-    if matrices is None:
-        return numeric_matrix(given, name)
-    parts = [numeric_matrix(matrix, name) for matrix in matrices]
-    shape = parts[0].shape
-    if len(shape) != 2 or shape[0] != shape[1] or any(part.shape != shape for part in parts):
-        shapes = ", ".join(dict.fromkeys(str(part.shape) for part in parts))
-        raise InputError(f"{name}: each action's matrix must have one shape (S, S); got {shapes}")
-    if not any(map(sparse.issparse, parts)):
-        return np.stack(parts, axis=1)
-    stacked = sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
-    return stacked[np.arange(stacked.shape[0]).reshape(len(parts), -1).T.ravel()]
+def _keys(matrices: Mapping[Any, Any]) -> list[Any]:
+    return sorted(matrices) if matrices.keys() == set(range(len(matrices))) else list(matrices)
 
 
-def _matrix_for_each_action(given: Any) -> list[Any] | None:
-    """A list of S dense (S, S) arrays has always meant (S, A, S), and still does."""
+def _matrices(given: Any) -> list[Any] | None:
+    """The (S, S) matrix of each action, if that is what was given."""
     if isinstance(given, Mapping):
         return list(given.values()) or None
     is_list = isinstance(given, list | tuple) or (
@@ -103,10 +144,20 @@ def _matrix_for_each_action(given: Any) -> list[Any] | None:
     )
     if not is_list or len(given) == 0:
         return None
-    if any(map(sparse.issparse, given)):
-        return list(given)
     shape: Sequence[int] = getattr(given[0], "shape", ())
-    return list(given) if len(shape) == 2 and shape[0] == shape[1] != len(given) else None
+    is_square = len(shape) == 2 and shape[0] == shape[1]
+    return list(given) if is_square or any(map(sparse.issparse, given)) else None
+
+
+def _require_clear_axes(array: Matrix, name: str) -> Matrix:
+    is_cube = array.ndim == 3 and len(set(array.shape)) == 1
+    if is_cube and not np.array_equal(array, array.transpose(1, 0, 2), equal_nan=True):
+        raise InputError(
+            f"there are as many actions as states, so the axes of {name} could be (S, A, S) or "
+            f"(A, S, S). For (S, A, S), pass np.reshape({name}, (-1, {len(array)})); for "
+            f"(A, S, S), pass a dict with each action's matrix, such as dict(enumerate({name}))"
+        )
+    return array
 
 
 def _transposing_hint(array: Matrix, name: str) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from teachopt.core.alignment import aligned, require_same_places
 from teachopt.core.arrays import common_type, numeric_matrix, require_finite
 from teachopt.core.errors import InputError
 from teachopt.core.frames import as_pandas
-from teachopt.core.labels import listed
 from teachopt.core.matrices import Matrix, entries
 from teachopt.problems.classified import column_names, row_labels
 from teachopt.problems.linear_instance import LinearInstance
@@ -48,40 +48,25 @@ def from_preferences(
     """
     if states is None:
         states = _comparison_labels(better, worse)
-    better, worse = as_pandas(better), as_pandas(worse)
-    are_frames = hasattr(better, "columns") and hasattr(worse, "columns")
-    if are_frames:
-        worse = _with_columns_of(better, worse)
+    better = as_pandas(better)
+    worse = aligned(worse, "worse", None, getattr(better, "columns", None))
     winners, losers = _items(better, "better"), _items(worse, "worse")
     if winners.shape != losers.shape:
         raise InputError(
             "better and worse need the same shape, with a row for each comparison; "
             f"got {winners.shape} and {losers.shape}"
         )
-    if feature_names is None:
-        feature_names = column_names(better) or column_names(worse)
-    return LinearInstance(
+    own_names = column_names(better) or column_names(worse)
+    instance = LinearInstance(
         _paired(winners, losers),
         np.zeros(winners.shape[0], np.intp),
         states=states,
         actions=_ACTIONS,
-        feature_names=feature_names,
+        feature_names=own_names if feature_names is None else feature_names,
         name=name,
     )
-
-
-def _with_columns_of(better: Any, worse: Any) -> Any:
-    wanted, found = list(better.columns), list(worse.columns)
-    if wanted == found:
-        return worse
-    for side, own, others in ("better", wanted, set(found)), ("worse", found, set(wanted)):
-        if extra := [column for column in own if column not in others]:
-            raise InputError(
-                f"better and worse need the same columns; only {side} has {listed(extra)}"
-            )
-        if len(set(own)) < len(own):
-            raise InputError(f"{side} repeats a column name, so the columns cannot be matched")
-    return worse[wanted]
+    require_same_places(own_names, instance.feature_names, "feature_names")
+    return instance
 
 
 def _items(values: object, side: str) -> Matrix:

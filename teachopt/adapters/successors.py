@@ -7,12 +7,11 @@ optimal for that reward, and no other action is. If they do not, w may prefer on
 raises the state's value, and can make a wrong action the best on the way there.
 """
 
-import inspect
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
+from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE
@@ -48,17 +47,18 @@ def differ(features: Floats, errors: Floats, actions: Mask) -> Mask:
     return np.asarray((highest > lowest).any(axis=1))
 
 
-def warn_of_ties(states: Sequence[Label]) -> None:
+def refuse_ties(states: Sequence[Label]) -> None:
     if states:
-        _warn(
+        raise InputError(
             f"tied best actions have unequal successor features in {_named(states)}, "
-            f"{_CONSEQUENCE}; use ties='first' to teach one policy, or break the ties in rewards"
+            f"{_CONSEQUENCE}; break the ties in rewards. ties='first' teaches one policy "
+            "instead, if some other reward makes that policy the only optimal one"
         )
 
 
-def warn_of_terminal_ties(states: Sequence[Label]) -> None:
+def refuse_terminal_ties(states: Sequence[Label]) -> None:
     if states:
-        _warn(
+        raise InputError(
             f"tied actions have unequal features in the terminal {_named(states)}, which no "
             f"lesson shows, {_CONSEQUENCE}; leave one action available in each, or give its "
             "actions equal features"
@@ -67,11 +67,3 @@ def warn_of_terminal_ties(states: Sequence[Label]) -> None:
 
 def _named(states: Sequence[Label]) -> str:
     return f"{'states' if len(states) > 1 else 'state'} {listed(states, _MOST_NAMED)}"
-
-
-def _warn(message: str) -> None:
-    """Point at the user's line, through however many adapters the call came."""
-    frame, level = inspect.currentframe(), 1
-    while frame is not None and frame.f_globals.get("__package__") == __package__:
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, stacklevel=level)

@@ -11,6 +11,7 @@ from teachopt.concepts import formulations as classes
 from teachopt.concepts.extended import formulations as extended
 from teachopt.concepts.matching import graphs
 from teachopt.concepts.matching.consistency import consistency_graph
+from teachopt.core.alignment import in_state_order
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.extremal.formulations import extremal_class
@@ -26,7 +27,6 @@ from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
-from teachopt.problems.state_costs import in_state_order
 from teachopt.results.dimension import Dimension
 from teachopt.results.lesson import Lesson
 

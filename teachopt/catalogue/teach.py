@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teachopt.core.alignment import in_state_order
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.learners.by_name import resolved
@@ -23,7 +24,6 @@ from teachopt.problems.linear_instance import LinearInstance, require_linear, su
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 from teachopt.problems.narrowed_instance import narrowed
 from teachopt.problems.pool import Pool, as_linear_instance
-from teachopt.problems.state_costs import in_state_order
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver

@@ -9,6 +9,7 @@ from teachopt.catalogue.verify_lesson import verify_lesson
 from teachopt.catalogue.verify_named import verify_named
 from teachopt.catalogue.verify_teacher import verify_guesses, verify_teacher
 from teachopt.checks.graph_matching import check_matching
+from teachopt.core.alignment import in_state_order
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner
@@ -17,7 +18,6 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
-from teachopt.problems.state_costs import in_state_order
 from teachopt.problems.witness_graph import is_graph
 from teachopt.results.lesson import learner_text
 from teachopt.solvers.run import Run

@@ -33,9 +33,14 @@ def numeric_array(values: object, name: str) -> NDArray[Any]:
     require_within(array.size, MAX_ARRAY_CELLS, f"cells in {name}")
     if np.ma.is_masked(values):
         raise InputError(f"{name} has masked entries; fill them in first")
-    converted_to_floats = array.dtype == np.float64 and isinstance(values, list | tuple)
-    if converted_to_floats and (abs(array) >= EXACT_INTEGER_LIMIT).any():
-        array = np.array(values, dtype=object)  # NumPy may have rounded a large integer
+    has_own_dtype = hasattr(values, "dtype")
+    if (
+        array.dtype == np.float64
+        and not has_own_dtype
+        and (abs(array) >= EXACT_INTEGER_LIMIT).any()
+    ):
+        # NumPy or pandas may have rounded a large integer.
+        array = np.array(values.astype(object) if hasattr(values, "astype") else values, object)
     if array.dtype == object and any(isinstance(x, Decimal) for x in array.flat):
         array = np.array(list(map(_without_decimal, array.flat)), object).reshape(array.shape)
     if array.dtype == object and all(isinstance(x, Real | np.bool_) for x in array.flat):

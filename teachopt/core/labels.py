@@ -68,9 +68,14 @@ def checked_labels(
         checked = _distinct_labels(labels, name)
     else:
         raise InputError(f"{name} must be a list of labels; got {labels!r}")
-    if count is not None and len(checked) != count:
-        raise InputError(f"{name}: expected {count_of(count, 'label')}, got {len(checked)}")
-    return checked
+    return checked if count is None else counted_labels(checked, count, name)
+
+
+def counted_labels(labels: Sequence[Label] | None, count: int, name: str) -> Sequence[Label]:
+    """For labels that were checked before their number was known."""
+    if labels is not None and len(labels) != count:
+        raise InputError(f"{name}: expected {count_of(count, 'label')}, got {len(labels)}")
+    return range(count) if labels is None else labels
 
 
 def _distinct_labels(values: Iterable[object], name: str) -> tuple[Label, ...]:

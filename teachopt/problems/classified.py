@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from teachopt.core.alignment import aligned
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.frames import as_pandas
@@ -91,7 +92,7 @@ def labels_and_classes(source: Any, X: Any, count: int) -> tuple[list[Label], li
     """Each row's label, and the classes. `source` is a classifier, or the labels themselves."""
     with model_errors("predict on X"):
         predicted = source.predict(X) if hasattr(source, "predict") else source
-    predicted = as_pandas(predicted)
+    predicted = aligned(predicted, "y", X.index if hasattr(X, "iloc") else None)
     if np.shape(predicted) != (count,):
         raise InputError(
             f"expected one label for each row, and X has {count}; got shape {np.shape(predicted)}"

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.core.alignment import with_labels
 from teachopt.core.arrays import mask_array
 from teachopt.core.errors import InputError
-from teachopt.core.frames import as_pandas
 from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.isomorphism import are_isomorphic
 from teachopt.core.labels import Label, as_label, checked_labels, in_order, position
@@ -71,11 +71,8 @@ class ConceptClass(ReadOnlyArrays):
         name: str | None = None,
     ) -> "ConceptClass":
         """A row of zeros and ones for each concept. A DataFrame brings its own labels."""
-        matrix = as_pandas(matrix)
-        if hasattr(matrix, "columns"):
-            concepts = matrix.index if concepts is None else concepts
-            domain = matrix.columns if domain is None else domain
-        elif hasattr(matrix, "toarray"):
+        matrix, concepts, domain = with_labels(matrix, "matrix", concepts, domain)
+        if hasattr(matrix, "toarray"):
             require_class_within(*matrix.shape)
             matrix = dense(matrix)
         mask = mask_array(matrix, "matrix")
@@ -208,18 +205,18 @@ def _members(sets: object) -> dict[Label, list[Label]]:
         raise InputError("ConceptClass takes sets; for a 0/1 table use ConceptClass.from_matrix")
     if not isinstance(sets, Iterable):
         raise InputError(f"ConceptClass takes a mapping from label to elements; got {sets!r}")
-    if isinstance(sets, Mapping):
-        return {label: _elements(label, elements) for label, elements in sets.items()}
-    rows = [_elements(number, elements) for number, elements in enumerate(sets)]
-    if any(map(_looks_like_table_row, rows)):
+    pairs = sets.items() if isinstance(sets, Mapping) else enumerate(sets)
+    members = {label: _elements(label, elements) for label, elements in pairs}
+    if _look_like_table_rows(list(members.values())):
         raise InputError("these look like rows of a 0/1 table; use ConceptClass.from_matrix")
-    return dict(enumerate(rows))
+    return members
 
 
-def _looks_like_table_row(elements: list[Label]) -> bool:
-    distinct = set(elements)
-    has_repeats = len(distinct) < len(elements)
-    return has_repeats and distinct <= {0, 1}
+def _look_like_table_rows(rows: list[list[Label]]) -> bool:
+    """A set lists no element twice, and does not list its 0 and 1 in both orders."""
+    of_bits = [row for row in rows if {0, 1}.issuperset(row)]
+    has_repeats = any(len(set(row)) < len(row) for row in of_bits)
+    return has_repeats or ([0, 1] in of_bits and [1, 0] in of_bits)
 
 
 def _incidence_matrix(members: Mapping[Label, list[Label]], domain: Sequence[Label]) -> Mask:

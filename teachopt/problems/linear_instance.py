@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from teachopt.core.alignment import aligned, own_labels
 from teachopt.core.arrays import mask_array, numeric_array, numeric_matrix, require_finite
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import ReadOnlyArrays, read_only
-from teachopt.core.labels import Label, checked_labels
+from teachopt.core.labels import Label, checked_labels, counted_labels
 from teachopt.core.matrices import Indices, Mask, Matrix, clear_sparse_rows, entries
 from teachopt.problems.feature_names import checked_names
 from teachopt.problems.mdp import Mdp
@@ -67,13 +68,17 @@ class LinearInstance(ReadOnlyArrays):
         mdp: Mdp | Callable[[], Mdp] | None = None,
     ) -> None:
         features = numeric_matrix(features, "features")
-        policy = numeric_array(policy, "policy")
+        states = None if states is None else checked_labels(states, None, "states")
+        actions = None if actions is None else checked_labels(actions, None, "actions")
+        labelled = policy, available
+        order = states or own_labels(labelled, 0), actions or own_labels(labelled, 1)
+        policy = numeric_array(aligned(policy, "policy", *order), "policy")
         shape = _shape(features, policy)
-        mask = checked_available(available, shape)
+        mask = checked_available(aligned(available, "available", *order), shape)
         # The dataclass is frozen, so its fields are set through the instance's dictionary.
         vars(self).update(
-            states=checked_labels(states, shape[0], "states"),
-            actions=checked_labels(actions, shape[1], "actions"),
+            states=counted_labels(states, shape[0], "states"),
+            actions=counted_labels(actions, shape[1], "actions"),
             feature_names=checked_names(feature_names, features.shape[-1]),
             available=read_only(mask),
             name="" if name is None else str(name),

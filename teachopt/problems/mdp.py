@@ -117,7 +117,10 @@ def _mixing(mdp: Mdp, policy: ArrayLike) -> Matrix:
 def _require_finite_rewards(rewards: Floats) -> None:
     if not np.isfinite(rewards).all():
         state, action = np.argwhere(~np.isfinite(rewards))[0]
-        raise InputError(f"the reward of action {action} in state {state} is not finite")
+        raise InputError(
+            f"the reward of action {action} in state {state} is not finite; "
+            "to bar an action, mark it as false in available="
+        )
 
 
 def _require_probabilities(transitions: Matrix) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from teachopt.core.alignment import require_same_places
 from teachopt.core.arrays import numeric_matrix
 from teachopt.core.errors import InputError
 from teachopt.core.frames import as_pandas
@@ -21,6 +22,7 @@ from teachopt.core.used_columns import used_columns
 from teachopt.problems.classified import (
     block_features,
     checked_rows,
+    column_names,
     labels_and_classes,
     row_labels,
 )
@@ -38,7 +40,7 @@ class Pool(ReadOnlyArrays):
         An array, a sparse matrix or a DataFrame. For a scikit-learn pipeline that takes them, it
         may also have text or missing values, or be a list of texts.
     y
-        The class of each row, in order; or any fitted model, whose predictions they then are.
+        The class of each row; or any fitted model, whose predictions they then are.
     states
         Distinct labels for the rows. The default is a DataFrame's index, or else 0, 1, 2…
     feature_names
@@ -71,7 +73,6 @@ class Pool(ReadOnlyArrays):
     ) -> None:
         rows = _own_copy(as_pandas(X))
         count = rows.shape[0]
-        _require_same_order(X, y)
         labels, known = labels_and_classes(y, X, count)
         present = set(labels)
         classes = [label for label in known if label in present]
@@ -92,6 +93,8 @@ class Pool(ReadOnlyArrays):
             name="" if name is None else str(name),
             _class_of=read_only(class_of),
         )
+        require_same_places(row_labels(X), self.states, "states")
+        require_same_places(column_names(rows), self.feature_names, "feature_names")
 
     @cached_property
     def _numbers(self) -> Matrix:
@@ -200,16 +203,6 @@ def _array_of(X: Any) -> NDArray[Any]:
 
 def _width(rows: Any) -> int:
     return int(rows.shape[1]) if rows.ndim == 2 else 1
-
-
-def _require_same_order(X: Any, y: Any) -> None:
-    if not (hasattr(X, "iloc") and hasattr(y, "iloc")) or X.index.equals(y.index):
-        return
-    if set(X.index) == set(y.index):
-        raise InputError(
-            "X and y have the same index in different orders; pass y.loc[X.index] to match them "
-            "by it, or y.to_numpy() to match them by position"
-        )
 
 
 def _require_classes(classes: Sequence[Label], labels: set[Label]) -> None:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import ArrayLike
 
+from teachopt.core.alignment import own_labels
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, listed
@@ -47,9 +49,8 @@ class TableOptions:
             one_of(self.decimal, (".", ","), "decimal mark")
         if self.missing is not None:
             one_of(self.missing, ("false", "value", "drop"), "way to treat missing cells")
-        # A pandas Series names its weights as well, and is no Mapping.
-        if self.weights is not None and hasattr(self.weights, "items"):
-            vars(self)["weights"] = dict(self.weights.items())
+        if names := own_labels([self.weights], 0):
+            vars(self)["weights"] = dict(zip(names, np.asarray(self.weights), strict=True))
         if self.actions is not None:
             vars(self)["actions"] = _checked_actions(self.actions)
         if isinstance(self.state, list):

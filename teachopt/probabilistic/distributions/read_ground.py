@@ -8,8 +8,8 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
+from teachopt.core.alignment import own_labels, with_labels
 from teachopt.core.errors import InputError, LimitError
-from teachopt.core.frames import as_pandas
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats
 from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
@@ -29,7 +29,7 @@ def read_ground(
     ground: GroundTable, concepts: _Labels, domain: _Labels, name: str | None
 ) -> tuple[Ground, ConceptClass]:
     """The distribution and its support. One float among the cells makes it all floats."""
-    ground, concepts, domain = _rows_and_labels(as_pandas(ground), concepts, domain)
+    ground, concepts, domain = _rows_and_labels(ground, concepts, domain)
     cells = np.asarray(ground, dtype=object)
     if cells.ndim != 2 or 0 in cells.shape:
         raise InputError("ground must be a table with a row for each concept, all of one length")
@@ -54,15 +54,11 @@ def _rows_and_labels(
     ground: GroundTable, concepts: _Labels, domain: _Labels
 ) -> tuple[GroundTable, _Labels, _Labels]:
     """The rows, with any labels that a DataFrame or a mapping brings."""
-    if hasattr(ground, "columns"):
-        concepts = ground.index if concepts is None else concepts
-        domain = ground.columns if domain is None else domain
-        return ground, concepts, domain
     if not isinstance(ground, Mapping):
-        return ground, concepts, domain
+        return with_labels(ground, "ground", concepts, domain)
     if concepts is not None:
         raise InputError("the keys of ground name the concepts; leave out concepts=")
-    rows = list(ground.values())
+    rows = [row.to_dict() if own_labels([row], 0) else row for row in ground.values()]
     if all(isinstance(row, Mapping) for row in rows):
         seen = dict.fromkeys(element for row in rows for element in row)
         domain = checked_labels(seen if domain is None else domain, None, "domain")
