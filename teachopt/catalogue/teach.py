@@ -70,8 +70,8 @@ def teach(
         "exact" (TIE), "greedy" (Greedy-TIE), "random" (draw states until the lesson is valid)
         or "all" (show every state).
     tolerance
-        The relative error of a feature value. The default follows the features' precision,
-        and integers are exact.
+        The relative error of a feature value. The default follows the features' dtype, and
+        whole numbers are exact. Features too coarse for it to decide a ray are refused.
     costs
         One number for each state: in order, or as a mapping or Series by the states' labels. The
         lesson is then the cheapest.

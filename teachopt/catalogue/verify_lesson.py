@@ -8,16 +8,13 @@ from teachopt.checks.lessons.question import Question
 from teachopt.checks.lessons.source import Chunks, Whole
 from teachopt.core.arguments import non_negative, state_indices
 from teachopt.core.errors import InputError
-from teachopt.core.labels import listed
 from teachopt.core.verdict import Verdict
-from teachopt.core.wording import by_number
 from teachopt.linear.lessons import constraints_for
 from teachopt.linear.widths import narrowed_together, widened_verdict
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.constraints import Constraints, checked_constraints
-from teachopt.problems.linear_instance import LinearInstance, feature_rows
-from teachopt.problems.narrowed_instance import feature_precision
-from teachopt.results.lesson import Lesson, tolerance_of
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 
 _KEYWORDS = ("tolerance", *(field.name for field in fields(Constraints)))
@@ -34,25 +31,8 @@ def verify_lesson(
         if isinstance(instance, ChunkedInstance):
             return _verdict(instance, answer, asked, run)
         instance, answer = narrowed_together(instance, answer)
-        verdict = widened_verdict(_verdict(instance, answer, asked, run), instance)
-        has_tolerance = "tolerance" in asked or tolerance_of(answer) is not None
-        if verdict and not has_tolerance:
-            return _naming_any_guess(instance, verdict)
-        return verdict
+        return widened_verdict(_verdict(instance, answer, asked, run), instance)
     raise run.unfinished("the check was complete")
-
-
-def _naming_any_guess(instance: LinearInstance, verdict: Verdict) -> Verdict:
-    precision = feature_precision(instance, feature_rows(instance), None)
-    guessed = precision.numbered(precision.guessed)
-    if not guessed:
-        return verdict
-    noun, verb = (
-        by_number(len(guessed), "feature", "features"),
-        by_number(len(guessed), "was", "were"),
-    )
-    note = f"the {noun} [{listed(guessed)}] {verb} taken for rounded float32; see tolerance"
-    return replace(verdict, reason=f"{verdict.reason}; {note}")
 
 
 def _verdict(

@@ -12,6 +12,7 @@ from teachopt.core.matrices import (
     EPSILON,
     Floats,
     Indices,
+    Mask,
     Matrix,
     batches,
     column_max,
@@ -24,7 +25,7 @@ from teachopt.core.matrices import (
     take_rows,
     times_columns,
 )
-from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
+from teachopt.core.precision import COARSE_NOISE, DOUBLE_TOLERANCE, Precision
 
 # Soundness constants: the proofs rest on these.
 
@@ -169,6 +170,26 @@ def scaled_cone(
     if sparse.issparse(unit):
         unit.eliminate_zeros()
     return Cone(raw, unit, noise, column_scale, row_scale)
+
+
+def coarse_rows(cone: Cone, precision: Precision) -> Mask:
+    """The rows in which the default tolerance may hide digits that the user meant."""
+    coarse = cone.noise > COARSE_NOISE
+    if cone.exact or not precision.is_short:
+        return coarse
+    half_the_digits = np.sqrt(precision.error)
+    # Unequal ratios of whole numbers up to n can be as close as 1/n², which the noise would hide.
+    if (column_max(cone.raw)[precision.errors == 0] * half_the_digits > 1).any():
+        return np.ones(len(cone), bool)
+    for part in batches(len(cone), entries(cone.raw).size // max(len(cone), 1)):
+        # From `raw`, since `unit` has lost its smallest entries.
+        sizes = divide_columns(abs(cone.raw[part]), cone.column_scale)
+        sizes = divide_rows(sizes, cone.row_scale[part])
+        values = entries(sizes)
+        # Inverted, so that a row's least nonzero entry is its largest. sin(π) counts as zero.
+        values[:] = 1 / np.where(values > DOUBLE_TOLERANCE, values, np.inf)
+        coarse[part] |= cone.noise[part] * row_max(sizes) > half_the_digits
+    return coarse
 
 
 class _Scaling(NamedTuple):

@@ -6,12 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, error_shares, in_best_storage, scaled_cone
+from teachopt.cones.cone import Cone, coarse_rows, error_shares, in_best_storage, scaled_cone
+from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DENSE_WEIGHT, MAX_DIFFERENCES, require_within
-from teachopt.core.matrices import Indices, Matrix, batches, entries, take_rows, times_columns
-from teachopt.core.precision import DOUBLE_TOLERANCE, Precision
+from teachopt.core.matrices import (
+    Indices,
+    Mask,
+    Matrix,
+    batches,
+    entries,
+    row_max,
+    take_rows,
+    times_columns,
+)
+from teachopt.core.precision import DOUBLE_TOLERANCE, Precision, column_precision
 from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
-from teachopt.problems.narrowed_instance import feature_precision
 
 # A short float's default tolerance is 2ε, but storing a number rounds it by at most ε/2. So an
 # offset that two features share is charged (ε/2) / 2ε of the tolerance, and their difference all
@@ -29,8 +38,8 @@ class Differences:
     ----------
     precision
         How far each feature was trusted.
-    guessed
-        The columns of float64 that were taken for widened float32. Usually there are none.
+    coarse
+        The rows whose noise must not decide a ray. There are none if the user gave a tolerance.
     """
 
     cone: Cone
@@ -38,7 +47,12 @@ class Differences:
     best: Indices
     other: Indices
     precision: Precision
-    guessed: tuple[int, ...]
+    coarse: Mask
+
+    def refusal(self, instance: LinearInstance, row: int) -> InputError:
+        """For a row that is a ray or not, depending on whether its rounding is allowed for."""
+        state = instance.states[self.state[row]]
+        return self.precision.refusal(f"whether a difference of state {state!r} is an extreme ray")
 
 
 def differences(
@@ -80,10 +94,17 @@ def pair_differences(
             features.shape[1], MAX_DENSE_WEIGHT, "features, each of which needs a weight"
         )
     first_row = state * len(instance.actions)
-    precision = feature_precision(instance, features, tolerance)
+    precision = column_precision(features, tolerance)
     pairs = _Pairs(features, first_row + action, first_row + other, check)
-    cone = _subtract(pairs, precision, is_default=tolerance is None)
-    return Differences(cone, state, action, other, precision, precision.guessed)
+    cone, erased = _subtract(pairs, precision, is_default=tolerance is None)
+    coarse = np.zeros(len(cone), bool)
+    if tolerance is None and not cone.exact:
+        coarse = coarse_rows(cone, precision) | erased
+        if len(zero := np.flatnonzero(cone.row_scale == 0)):
+            # A zero difference is coarse if only its allowance made it zero.
+            as_given = pair_differences(instance, state[zero], action[zero], other[zero], 0, check)
+            coarse[zero] = as_given.cone.row_scale > 0
+    return Differences(cone, state, action, other, precision, coarse)
 
 
 @dataclass(frozen=True)
@@ -107,14 +128,16 @@ class _Pairs:
             yield high.astype(dtype, copy=False), low.astype(dtype, copy=False)
 
 
-def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> Cone:
+def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> tuple[Cone, Mask]:
     """The cone of high − low, where an entry may be off by its error times |high| + |low|.
 
     An offset costs nothing in whole numbers, and by default costs less in short floats.
+    The mask has the rows in which a short float's entry was within its allowance, and became zero.
     """
+    no_rows = np.zeros(len(pairs.high), bool)
     whole = precision.errors == 0
     if whole.all():
-        return scaled_cone(_stacked([high - low for high, low in pairs.sides(np.int64)]))
+        return scaled_cone(_stacked([high - low for high, low in pairs.sides(np.int64)])), no_rows
     dtype = np.float64 if pairs.features.dtype.kind == "f" else np.int64
     short = (precision.errors > DOUBLE_TOLERANCE) & is_default
     if is_discounted := whole.any() or short.any():
@@ -122,7 +145,7 @@ def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> Cone:
         shares = error_shares(precision)
         of_magnitude, of_difference = shares * charged, shares * (1 - charged)
 
-    raws, magnitudes, fraction_differs = [], [], not whole.any()
+    raws, magnitudes, erased, fraction_differs = [], [], [], not whole.any()
     for high, low in pairs.sides(dtype):
         raw = high - low
         fraction_differs = fraction_differs or bool(entries(times_columns(raw, ~whole)).any())
@@ -133,15 +156,18 @@ def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> Cone:
         significant = size > precision.error * magnitude
         raws.append(_where(significant, raw))
         magnitudes.append(_where(significant, magnitude))
+        if short.any():
+            erased.append(row_max(raw - raws[-1]) > 0)
     if fraction_differs:
-        return scaled_cone(_stacked(raws), precision, magnitudes)
+        cone = scaled_cone(_stacked(raws), precision, magnitudes)
+        return cone, np.concatenate(erased) if erased else no_rows
 
     # Subtract again in integers, since floats round past 2⁵³.
     exact = [
         times_columns(high, whole).astype(np.int64) - times_columns(low, whole).astype(np.int64)
         for high, low in pairs.sides(dtype)
     ]
-    return scaled_cone(_stacked(exact))
+    return scaled_cone(_stacked(exact)), no_rows
 
 
 def _where(mask: Matrix, values: Matrix) -> Matrix:

@@ -1,15 +1,14 @@
 """From vectors to extreme rays: merge, check realizability, presolve, then ask the model."""
 
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, cone_of_vectors
+from teachopt.cones.cone import Cone, coarse_rows, cone_of_vectors
 from teachopt.cones.directions import merge_directions
 from teachopt.cones.membership import Membership
 from teachopt.cones.presolve.certificates import alone_in_sign, is_interior
@@ -19,20 +18,19 @@ from teachopt.cones.presolve.rank import without_dependent_columns
 from teachopt.cones.presolve.section import Section
 from teachopt.cones.presolve.wide import prove_sparse_rays
 from teachopt.cones.proofs import Inside
-from teachopt.cones.readings import is_realizable, precision_note, rays_differ, with_note
 from teachopt.cones.realizability import interior_or_conflict
 from teachopt.cones.separators import Keep, Separators
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import listed
-from teachopt.core.matrices import Floats, Indices, Mask, Matrix
-from teachopt.core.precision import row_precision
+from teachopt.core.matrices import Floats, Indices, Mask, Matrix, distinct_rows
+from teachopt.core.precision import COARSE_NOISE, MAY_BE_ROUNDING, column_precision
 from teachopt.core.status import Status
 from teachopt.core.used_columns import used_columns
 from teachopt.core.wording import by_number
 from teachopt.results.extreme_rays import ExtremeRays
-from teachopt.solvers.run import Run
+from teachopt.solvers.run import Run, StoppedError
 from teachopt.solvers.solver import Solver
 
 # Tuning values: they choose a method, and every method proves its answers.
@@ -77,6 +75,23 @@ class Directions:
         return np.sort(rows[firsts])
 
 
+@dataclass(frozen=True)
+class Coarse:
+    """The rows whose noise must not decide a ray.
+
+    Attributes
+    ----------
+    as_given
+        Builds the cone of all the rows with a tolerance of 0.
+    refusal
+        The error for a row that cannot be decided.
+    """
+
+    rows: Mask
+    as_given: Callable[[], Cone]
+    refusal: Callable[[int], InputError]
+
+
 def extreme_rays(
     vectors: ArrayLike | Matrix,
     *,
@@ -95,6 +110,8 @@ def extreme_rays(
     ------
     NotRealizableError
         If the cone holds a line. Its `states` are rows that cancel.
+    InputError
+        If the floats are too coarse to decide a ray, and no `tolerance` was given.
 
     Examples
     --------
@@ -108,29 +125,28 @@ def extreme_rays(
     require_finite(matrix, "vectors", lambda row: f"row {row}")
     if (columns := used_columns(matrix)) is not None:
         matrix = columns.narrow(matrix)
-    precision = row_precision(matrix, tolerance).within(columns)
+    precision = column_precision(matrix, tolerance)
     cone = cone_of_vectors(matrix, precision)
     rows = np.flatnonzero(cone.row_scale)
-
-    def as_given() -> Cone:
-        return _restricted(cone_of_vectors(matrix, row_precision(matrix, 0)), rows)
+    cone = _restricted(cone, rows)
+    coarse = Coarse(
+        coarse_rows(cone, precision) if tolerance is None else np.zeros(len(rows), bool),
+        lambda: _restricted(cone_of_vectors(matrix, column_precision(matrix, 0)), rows),
+        lambda row: precision.refusal(f"whether row {rows[row]} is an extreme ray"),
+    )
 
     def conflict(cancelling: Indices) -> NotRealizableError:
         found = np.sort(rows[cancelling]).tolist()
         cause = by_number(
             len(found), f"row {listed(found)} is zero", f"rows {listed(found)} cancel"
         )
-        error = NotRealizableError(f"the cone holds a line: {cause}", found)
-        note = precision_note(precision, lambda second: is_realizable(as_given(), second), run)
-        return with_note(error, note)
+        if coarse.rows[cancelling].any():
+            cause += f". {MAY_BE_ROUNDING}"
+        return NotRealizableError(f"the cone holds a line: {cause}", found)
 
-    directions = find_rays(_restricted(cone, rows), conflict, run)
+    directions = find_rays(cone, coarse, conflict, run)
     status = Status.UNKNOWN
     if directions is not None:
-        if note := precision_note(
-            precision, lambda second: rays_differ(directions, as_given(), find_rays, second), run
-        ):
-            warnings.warn(note, stacklevel=2)
         rows = rows[directions.first_rows(directions.alive)]
         status = Status.OPTIMAL if directions.settled else Status.FEASIBLE
     stats = frozen_mapping(run.stats())
@@ -139,14 +155,70 @@ def extreme_rays(
 
 def find_rays(
     cone: Cone,
+    coarse: Coarse,
     conflict: Callable[[Indices], NotRealizableError],
     run: Run,
     owner: Indices | None = None,
 ) -> Directions | None:
     """Decide the directions of nonzero rows. None if stopped before realizability was settled.
 
+    If some rows are coarse, the numbers as given must have the same rays, or the input is refused.
     `owner` has each row's state, and bears only on the order of the work.
     """
+    directions = _read_once(cone, conflict, run, owner)
+    if directions is None or not coarse.rows.any():
+        return directions
+    with run.stoppable():
+        run.check()
+        _require_same_as_given(directions, coarse, run, owner)
+        return directions
+    # No decision was confirmed, and neither was the merging of any coarse row.
+    own_number = np.where(coarse.rows, np.arange(len(cone)), -1)
+    leaders, of_row = distinct_rows(np.column_stack([directions.of_row, own_number]))
+    return _undecided(_restricted(cone, leaders), of_row, directions.interior)
+
+
+def _require_same_as_given(
+    first: Directions, coarse: Coarse, run: Run, owner: Indices | None
+) -> None:
+    """Refuse if coarse noise decided a ray. Rounding in the other rows is still allowed for."""
+
+    def refuse_any(rows: Mask) -> None:
+        if rows.any():
+            raise coarse.refusal(int(rows.argmax()))
+
+    with run.stage("differences"):
+        cone = coarse.as_given()
+    on_ray = first.alive[first.of_row]
+
+    # A ray that splits is quick to find, and deciding between its near twins would be slow.
+    rows = np.flatnonzero(on_ray)
+    twins, _ = merge_directions(cone.rows(rows))
+    splits = np.bincount(first.of_row[rows[twins]], minlength=len(first.cone)) > 1
+    refuse_any(coarse.rows & splits[first.of_row])
+
+    second = _read_once(cone, lambda rows: coarse.refusal(rows[0]), run, owner)
+    if second is None or not second.settled:
+        raise StoppedError
+    refuse_any(coarse.rows & (on_ray != second.alive[second.of_row]))
+
+    # The noise of coarse rows can also swallow a ray that is not coarse itself.
+    kept = np.bincount(second.of_row[on_ray], minlength=len(second.cone)) > 0
+    if len(lost := np.flatnonzero(second.alive & ~kept)):
+        lenient = replace(second.cone, noise=np.where(kept, second.cone.noise, COARSE_NOISE))
+        membership = Membership(lenient, kept, second.interior, np.flatnonzero(kept), run)
+        for direction in lost.tolist():
+            if not isinstance(membership.decide(direction), Inside):
+                refuse_any(second.of_row == direction)
+
+
+def _undecided(cone: Cone, of_row: Indices, interior: Floats) -> Directions:
+    return Directions(cone, of_row, np.ones(len(cone), bool), np.zeros(len(cone), bool), interior)
+
+
+def _read_once(
+    cone: Cone, conflict: Callable[[Indices], Exception], run: Run, owner: Indices | None
+) -> Directions | None:
     directions = None
     with run.stoppable():
         run.check()
@@ -157,17 +229,10 @@ def find_rays(
             interior = interior_or_conflict(distinct, run) if len(cone) else np.zeros(cone.width)
             if isinstance(interior, Inside):
                 raise conflict(leaders[interior.support])
-        count = len(distinct)
-        directions = Directions(
-            distinct,
-            of_row,
-            alive=np.ones(count, bool),
-            extreme=np.zeros(count, bool),
-            interior=interior,
-        )
+        directions = _undecided(distinct, of_row, interior)
         alive, extreme = directions.alive, directions.extreme
         with run.watching("rays", lambda: (extreme.sum(), alive.sum())), run.stage("rays"):
-            if count <= 1:
+            if len(distinct) <= 1:
                 directions.extreme[:] = True
             else:
                 _decide(directions, leaders if owner is None else owner[leaders], run)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.cones.cone import Cone
+from teachopt.cones.directions import merge_directions
 from teachopt.cones.interior import find_interior
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.presolve.projection import widest_weight
@@ -28,6 +29,14 @@ def interior_or_conflict(cone: Cone, run: Run) -> Floats | Inside:
         return guess
     answer = find_interior(cone, run)
     return answer if isinstance(answer, Inside) else answer.weight
+
+
+def is_realizable(cone: Cone, run: Run) -> bool:
+    """Whether some weight is positive on every row."""
+    if not cone.row_scale.all():
+        return False
+    leaders, _ = merge_directions(cone)
+    return not isinstance(interior_or_conflict(cone.rows(leaders), run), Inside)
 
 
 def conflicting_owners(cone: Cone, owner: Indices, rows: Indices, run: Run) -> Indices:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from teachopt.cones.differences import differences
-from teachopt.cones.readings import is_realizable
+from teachopt.cones.realizability import is_realizable
 from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.learners.base import TIE, Cut, ModelledLearner, RefusalError, UndecidedError
 from teachopt.learners.least_distance import shortest_weight

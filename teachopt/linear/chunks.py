@@ -4,38 +4,29 @@ A ray of the whole is a ray of its own chunk. So a chunk can be replaced by a fe
 the cheapest allowed one for each way of covering its rays, and any that keep a ray in sight.
 """
 
-import warnings
 from collections.abc import Iterator, Mapping, Sized
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from teachopt.cones.readings import RoundingConflictError, with_note
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, NotRealizableError
-from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices
-from teachopt.core.precision import Precision, row_precision
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
 from teachopt.linear.lessons import find_lesson, question_of, unknown_lesson
-from teachopt.linear.problem import TeachingProblem, problem_and_note
+from teachopt.linear.problem import REMEDY, TeachingProblem, teaching_problem
 from teachopt.problems.chunked_instance import (
     Chunk,
     ChunkedInstance,
     loaded_chunk,
-    lost_precision,
     merged_instance,
     sized_chunks,
 )
 from teachopt.problems.constraints import Constraints, States, checked_constraints
-from teachopt.problems.linear_instance import (
-    LinearInstance,
-    best_actions,
-    feature_rows,
-    sub_instance,
-)
+from teachopt.problems.linear_instance import LinearInstance, best_actions, sub_instance
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
@@ -65,17 +56,11 @@ class _Remnant:
         The states that are kept: their indices in the whole, and an instance of them alone.
     end
         The index, in the whole, after the chunk's last state.
-    precision
-        How far the chunk's features were trusted.
-    note
-        A warning about that, which a worker could not show to the user.
     """
 
     states: Indices
     instance: LinearInstance
     end: int
-    precision: Precision
-    note: str | None
 
 
 def teach_in_chunks(
@@ -98,20 +83,10 @@ def teach_in_chunks(
     checked_constraints(remnants[-1].end, **asked)
 
     ids = np.concatenate([remnant.states for remnant in remnants])
-    precisions = [remnant.precision for remnant in remnants]
     parts = [remnant.instance for remnant in remnants]
     labels = [label for part in parts for label in part.states]
-    merged = merged_instance(
-        parts, labels, chunked.name, exact=not any(each.error for each in precisions)
-    )
-    note = next((remnant.note for remnant in remnants if remnant.note), None)
+    merged = merged_instance(parts, labels, chunked.name)
     try:
-        if tolerance is None and (inherited := lost_precision(merged, precisions)):
-            tolerance = inherited.error
-            if inherited.is_doubtful:
-                note = problem_and_note(merged, tolerance, run, inherited=inherited)[1] or note
-        if note:
-            warnings.warn(note, stacklevel=3)
         lesson = find_lesson(
             merged,
             _restricted(constraints, ids),
@@ -122,8 +97,7 @@ def teach_in_chunks(
             has_every_state=False,
         )
     except NotRealizableError as error:
-        part = sub_instance(merged, np.array(error.states))
-        raise _conflict_error(part, ids[list(error.states)], error) from None
+        raise _in_the_whole(error, ids) from None
     return replace(
         lesson,
         states=tuple(ids[list(lesson.states)].tolist()),
@@ -165,36 +139,22 @@ def _tasks(
 
 def _reduced(task: _Task, run: Run) -> _Remnant:
     chunk = loaded_chunk(task.chunk, task.start, task.size)
-    # Default labels count from 0 in every chunk, so they are shifted to count in the whole.
-    has_default_labels = chunk.states == range(task.size)
-    first_label = task.start if has_default_labels else None
+    ids = task.start + np.arange(task.size)
+    if chunk.states == range(task.size):
+        # Default labels count from 0 in every chunk, so they are shifted to count in the whole.
+        chunk = copy(chunk)
+        vars(chunk)["states"] = range(task.start, task.start + task.size)
     try:
-        problem, note = problem_and_note(chunk, task.tolerance, run)
+        problem = teaching_problem(chunk, task.tolerance, run)
     except NotRealizableError as error:
-        states = np.array(error.states)
-        raise _conflict_error(
-            sub_instance(chunk, states, first_label), task.start + states, error
-        ) from None
+        raise _in_the_whole(error, ids) from None
     kept = _worth_keeping(chunk, task, problem)
-    return _Remnant(
-        states=task.start + kept,
-        instance=sub_instance(chunk, kept, first_label),
-        end=task.start + task.size,
-        precision=row_precision(feature_rows(chunk), task.tolerance, chunk.available),
-        note=note,
-    )
+    return _Remnant(ids[kept], sub_instance(chunk, kept), end=task.start + task.size)
 
 
-def _conflict_error(
-    part: LinearInstance, states: Indices, cause: NotRealizableError
-) -> NotRealizableError:
-    """`part` has just the conflicting states, and `states` are their indices in the whole."""
-    noun = "states" if len(states) > 1 else "state"
-    error = NotRealizableError(
-        f"the policy is not realizable: no weight picks the target in {noun} {listed(part.states)}",
-        states,
-    )
-    return with_note(error, cause.note if isinstance(cause, RoundingConflictError) else None)
+def _in_the_whole(error: NotRealizableError, ids: Indices) -> NotRealizableError:
+    """The same conflict, by indices in the whole. States cannot be set aside in chunks."""
+    return NotRealizableError(str(error).removesuffix(REMEDY), ids[list(error.states)])
 
 
 def _worth_keeping(chunk: LinearInstance, task: _Task, problem: TeachingProblem | None) -> Indices:

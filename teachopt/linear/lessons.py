@@ -1,13 +1,11 @@
 """From an instance and its constraints to a `Lesson`."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from teachopt.core.matrices import take_rows
-from teachopt.core.precision import COARSE_NOISE
 from teachopt.core.status import Status
 from teachopt.linear.certificate import certificate_of_counterexamples, certificate_of_rays
 from teachopt.linear.problem import teaching_problem
@@ -70,9 +68,6 @@ def lesson_of(
     directions = problem.directions
     rays = take_rows(problem.differences.cone.raw, directions.first_rows(directions.extreme))
     noise = float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0
-    if tolerance is None and noise > COARSE_NOISE:
-        note = f"the differences are known only to {noise:.1g}, which may hide a ray"
-        warnings.warn(f"{note}; see tolerance", stacklevel=4)
 
     items = selection.cover.columns
     states = tuple(menu.states(items).tolist())

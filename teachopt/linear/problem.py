@@ -1,26 +1,23 @@
 """An instance reduced to its directions, and the set cover that they pose."""
 
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from teachopt.cones.differences import Differences, differences
-from teachopt.cones.rays import Directions, find_rays
-from teachopt.cones.readings import is_realizable, precision_note, rays_differ, with_note
+from teachopt.cones.rays import Coarse, Directions, find_rays
 from teachopt.cones.realizability import conflicting_owners
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices, Mask, Matrix
-from teachopt.core.precision import COARSE_NOISE, Precision
+from teachopt.core.precision import MAY_BE_ROUNDING
 from teachopt.covering.problem import incidence_matrix
-from teachopt.linear.repair.conflicts import states_to_drop
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.solvers.run import Run
 
-_REMEDY = "realizable_part, or --on-conflict drop, sets such states aside"
+REMEDY = ". realizable_part, or --on-conflict drop, sets such states aside"
 
 
 @dataclass(frozen=True)
@@ -46,56 +43,22 @@ class TeachingProblem:
 def teaching_problem(
     instance: LinearInstance, tolerance: float | None, run: Run, dropped: Sequence[int] = ()
 ) -> TeachingProblem | None:
-    """Find the extreme rays. None if the run stopped before realizability was settled.
-
-    Warns if they depend on a doubtful reading of the features' precision.
-    """
-    problem, note = problem_and_note(instance, tolerance, run, dropped)
-    if note:
-        warnings.warn(note, stacklevel=4)
-    return problem
-
-
-def problem_and_note(
-    instance: LinearInstance,
-    tolerance: float | None,
-    run: Run,
-    dropped: Sequence[int] = (),
-    inherited: Precision | None = None,
-) -> tuple[TeachingProblem | None, str | None]:
-    """As `teaching_problem`, with its warning as text. `inherited` is what chose `tolerance`."""
-
-    def fits_as_given(second: Run) -> bool:
-        return is_realizable(differences(instance, 0, dropped).cone, second)
-
+    """Find the extreme rays. None if the run stopped before realizability was settled."""
     with run.stoppable():
         run.check()
         with run.stage("differences"):
             found = differences(instance, tolerance, dropped, run.check)
-        precision = inherited or found.precision
-        try:
-            require_distinguishable(instance, found)
-            conflict = partial(_conflict_error, instance, found, run)
-            directions = find_rays(found.cone, conflict, run, found.state)
-        except NotRealizableError as error:
-            raise with_note(error, precision_note(precision, fits_as_given, run)) from None
+        require_distinguishable(instance, found)
+        coarse = Coarse(
+            found.coarse,
+            lambda: differences(instance, 0, dropped, run.check).cone,
+            partial(found.refusal, instance),
+        )
+        conflict = partial(_conflict_error, instance, found, run)
+        directions = find_rays(found.cone, coarse, conflict, run, found.state)
         if directions is not None:
-            problem = TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
-            return problem, precision_note(precision, partial(_differs_as_given, problem), run)
-    return None, None
-
-
-def _differs_as_given(problem: TeachingProblem, run: Run) -> bool | None:
-    """Whether the numbers as given have other rays, or need fewer states set aside."""
-    instance, dropped = problem.instance, problem.dropped.tolist()
-    as_given = differences(instance, 0, dropped).cone
-    differs = rays_differ(problem.directions, as_given, find_rays, run)
-    if differs is not False or not dropped:
-        return differs
-    found = states_to_drop(instance, 0, run, before_lesson=False)
-    if found is not None and len(found[0]) < len(dropped):
-        return True
-    return None if run.stopped else False
+            return TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
+    return None
 
 
 def require_distinguishable(instance: LinearInstance, found: Differences) -> None:
@@ -107,12 +70,11 @@ def require_distinguishable(instance: LinearInstance, found: Differences) -> Non
     state = found.state[row]
     best = instance.actions[found.best[row]]
     other = instance.actions[found.other[row]]
-    raise NotRealizableError(
-        f"the policy is not realizable: in state {instance.states[state]!r}, the target "
-        f"{best!r} has the same features as {other!r}; "
-        f"mark both as best, or add a feature that tells them apart. {_REMEDY}",
-        [state],
+    cause = (
+        f"in state {instance.states[state]!r}, the target {best!r} has the same features as "
+        f"{other!r}; mark both as best, or add a feature that tells them apart"
     )
+    raise _not_realizable(cause, [state], is_coarse=found.coarse[row])
 
 
 def _conflict_error(
@@ -122,9 +84,13 @@ def _conflict_error(
     states = conflicting_owners(found.cone, found.state, rows, run)
     names = listed(instance.states[state] for state in states)
     where = f"states {names} at once" if len(states) > 1 else f"state {names}"
-    noise = found.cone.noise[rows].max()
-    if noise > COARSE_NOISE:
-        where += f", by more than the features' rounding ({noise:.1g}; see tolerance)"
-    return NotRealizableError(
-        f"the policy is not realizable: no weight picks the target in {where}. {_REMEDY}", states
-    )
+    cause = f"no weight picks the target in {where}"
+    return _not_realizable(cause, states, is_coarse=found.coarse[rows].any())
+
+
+def _not_realizable(
+    cause: str, states: Iterable[int], *, is_coarse: bool | np.bool_
+) -> NotRealizableError:
+    if is_coarse:
+        cause += f". {MAY_BE_ROUNDING}"
+    return NotRealizableError(f"the policy is not realizable: {cause}{REMEDY}", states)

@@ -14,8 +14,8 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike
 from teachopt.core.labels import Label
-from teachopt.core.matrices import Indices
-from teachopt.core.precision import Precision, inherited_precision, row_precision
+from teachopt.core.matrices import Indices, Matrix, entries
+from teachopt.core.precision import table_precision
 from teachopt.core.wording import count_of
 from teachopt.problems.feature_names import checked_names
 from teachopt.problems.linear_instance import (
@@ -136,16 +136,14 @@ def require_like_first(
 
 
 def merged_instance(
-    parts: Sequence[LinearInstance], labels: Sequence[Label], name: str = "", *, exact: bool
+    parts: Sequence[LinearInstance], labels: Sequence[Label], name: str = ""
 ) -> LinearInstance:
-    """The states of these parts of chunks, in order. `exact` makes the features integers."""
+    """The states of these parts of chunks, in order."""
     width = parts[0].features.shape[-1]
     actions = parts[0].actions
     for number, part in enumerate(parts):
         require_like_first(part, number, width, actions)
-    blocks = [feature_rows(part) for part in parts]
-    if exact:
-        blocks = [block.astype(np.int64) for block in blocks]
+    blocks = _in_one_dtype([feature_rows(part) for part in parts])
     if any(sparse.issparse(block) for block in blocks):
         features = sparse.vstack([sparse.csr_array(block) for block in blocks], format="csr")
     else:
@@ -159,6 +157,26 @@ def merged_instance(
         feature_names=_shared_names(parts),
         name=name,
     )
+
+
+def _in_one_dtype(blocks: list[Matrix]) -> list[Matrix]:
+    """Whole numbers take the dtype of the fractions, since that sets their tolerance."""
+    if len({block.dtype for block in blocks}) == 1:
+        return blocks
+    floats = {block.dtype for block in blocks if table_precision(block).error}
+    if len(floats) > 1:
+        names = " and ".join(sorted(map(str, floats)))
+        raise InputError(f"the chunks mix {names} features; give them all the same dtype")
+    dtype = floats.pop() if floats else np.dtype(np.int64)
+    for block in blocks:
+        values = entries(block)
+        with np.errstate(over="ignore", invalid="ignore"):
+            if (values.astype(dtype).astype(values.dtype) != values).any():
+                raise InputError(
+                    f"the whole numbers of one chunk would be rounded beside the {dtype} features "
+                    "of another; give all the chunks the same dtype"
+                )
+    return [block.astype(dtype, copy=False) for block in blocks]
 
 
 def _shared_names(parts: Sequence[LinearInstance]) -> Sequence[Label] | None:
@@ -184,7 +202,7 @@ def gathered_states(instance: ChunkedInstance, states: Indices) -> tuple[LinearI
     if not parts:
         raise InputError("the chunks hold none of the lesson's states")
     labels = [label for part in parts for label in part.states]
-    return merged_instance(parts, labels, instance.name, exact=False), start
+    return merged_instance(parts, labels, instance.name), start
 
 
 _Rows = NDArray[Any] | Callable[[], NDArray[Any]]
@@ -235,12 +253,3 @@ def _build_chunk(parts: list[_Rows], names: Sequence[Label] | None) -> LinearIns
     return LinearInstance(
         features, policy, available=available[0] if available else None, feature_names=names
     )
-
-
-def lost_precision(merged: LinearInstance, precisions: list[Precision]) -> Precision | None:
-    """The chunks' precision, if too few states are left to show how coarse they were."""
-    features = feature_rows(merged)
-    inherited = inherited_precision(features, precisions)
-    if inherited and row_precision(features, None, merged.available).error < inherited.error:
-        return inherited
-    return None

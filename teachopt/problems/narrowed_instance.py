@@ -1,7 +1,6 @@
 """An instance without the features that are zero everywhere. It has the same lessons."""
 
 from teachopt.core.matrices import Matrix
-from teachopt.core.precision import Precision, row_precision
 from teachopt.core.used_columns import UsedColumns, used_columns
 from teachopt.problems.linear_instance import LinearInstance
 
@@ -20,9 +19,3 @@ def narrowed(instance: LinearInstance, *vectors: Matrix) -> LinearInstance:
     """The instance itself, unless it is sparse and wide. Columns that `vectors` use are kept."""
     columns = used_columns(instance.features, *vectors)
     return instance if columns is None else NarrowedInstance(instance, columns)
-
-
-def feature_precision(instance: LinearInstance, rows: Matrix, tolerance: float | None) -> Precision:
-    """The precision of its feature rows, which names columns as the user counts them."""
-    precision = row_precision(rows, tolerance, instance.available)
-    return precision.within(instance.columns if isinstance(instance, NarrowedInstance) else None)

@@ -1,6 +1,5 @@
 """Changes that leave the mathematics alone must leave the lesson alone."""
 
-import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +8,7 @@ from hypothesis import given, settings
 from scipy import sparse
 
 import teachopt as to
+from teachopt.cones import rays as rays_module
 from teachopt.cones.cone import Cone
 from teachopt.cones.differences import differences
 from teachopt.cones.directions import merge_directions
@@ -150,14 +150,14 @@ def with_constant(instance, value):
     )
 
 
-def test_float32_with_an_offset_is_charged_only_its_rounding(cli, tmp_path):
+@pytest.mark.filterwarnings("error")
+def test_float32_with_an_offset_is_charged_only_its_rounding():
     vectors = [[2, 1, -1], [7, -4, 9], [4, -4, 5], [7, 3, -3]]
     instance = against_zero(vectors, 18000.5, "f4")
-    with pytest.warns(UserWarning, match="may hide a ray"):
-        assert to.teach(instance).size == len(oracle.ray_indices(vectors)) == 4
-    to.write(instance, tmp_path / "a.npz")
-    (line,) = cli("teach", tmp_path / "a.npz")[2].splitlines()
-    assert "may hide a ray" in line
+    lesson = to.teach(instance)
+    assert lesson.size == len(oracle.ray_indices(vectors)) == 4
+    assert lesson.status == "optimal"
+    assert to.verify(instance, lesson).valid
 
 
 def test_a_constant_column_changes_neither_exactness_nor_precision(tmp_path):
@@ -171,9 +171,10 @@ def test_a_constant_column_changes_neither_exactness_nor_precision(tmp_path):
         one_ray = against_zero(
             np.outer([1, 3, 7, 11], [1, 3]) * np.array(units) * 1.2345, dtype="f4"
         )
+        assert to.teach(with_constant(one_ray, np.float32(0.1))).size == 1
+        # Text has no dtype, so it is read as float64.
         to.write(one_ray, tmp_path / "a.csv")
-        for instance in (with_constant(one_ray, 0.1), to.read(tmp_path / "a.csv")):
-            assert to.teach(instance).size == 1
+        assert to.teach(to.read(tmp_path / "a.csv"), tolerance=2.4e-7).size == 1
 
 
 def test_a_float_beside_a_large_integer_does_not_round_it(tmp_path):
@@ -217,7 +218,7 @@ def test_whole_numbers_are_exact_in_any_dtype(dtype, bits, seed):
 
 
 @pytest.mark.filterwarnings("error")
-def test_prices_beside_a_time_are_not_taken_for_float32():
+def test_prices_beside_a_time_keep_their_digits():
     prices = 30_001_000 + 10_000_000 * np.arange(4.0)
     features = np.zeros((4, 2, 2)) + 1_600_000_000
     features[:, :, 0] = np.column_stack([prices + 9_000_002, prices])
@@ -229,73 +230,166 @@ def test_prices_beside_a_time_are_not_taken_for_float32():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("fine", [[[1, 1 + 1e-9], [1, 1]], [[10**7, 10**7 + 1], [10**7] * 2]])
 @pytest.mark.parametrize("width", [4, 200])
-def test_a_guess_never_blurs_another_column(fine, width):
+def test_short_values_in_float64_blur_no_other_column(fine, width):
     vectors = np.zeros((8, width))
     vectors[:6, 0] = rounded_ray(6)[:, 0]
     vectors[6:, 1:3] = fine
     rays = exact_rays(vectors[:, :3])
     assert to.extreme_rays(vectors).indices == to.teach(against_zero(vectors)).states == rays
-    assert differences(against_zero(vectors), None).guessed == ()
-
-
-@pytest.mark.parametrize("storage", [np.array, sparse.csr_array])
-def test_a_guess_that_changes_the_answer_is_told(storage):
-    vectors = np.pad(rounded_ray(), ((0, 0), (0, 10)))
-    instance = against_zero(vectors)
-    assert differences(instance, None).guessed == (0, 1)
-    told = r"columns 0, 1 look like float32.*changes the answer: tolerance=0 .* tolerance=2.4e-07"
-    with pytest.warns(UserWarning, match=told):
-        assert len(to.extreme_rays(storage(vectors)).indices) == 1
-    halves = [against_zero(vectors), against_zero(2 * vectors)]
-    for each in (instance, to.ChunkedInstance(halves)):
-        with pytest.warns(UserWarning, match=told):
-            assert to.teach(each).size == 1
-    with warnings.catch_warnings(action="error"):
-        assert to.teach(instance, tolerance=0).states == exact_rays(rounded_ray())
-        assert to.teach(instance, tolerance=2.4e-7).size == 1
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("storage", [np.array, sparse.csr_array])
+def test_the_dtype_decides_whether_rounded_copies_are_one_ray(storage):
+    doubles = np.pad(rounded_ray(), ((0, 0), (0, 10)))
+    for vectors, size in ((doubles, 2), (doubles.astype("f4"), 1)):
+        assert len(to.extreme_rays(storage(vectors)).indices) == size
+        instance = against_zero(vectors)
+        halves = to.ChunkedInstance([instance, against_zero(2 * vectors)])
+        assert to.teach(instance).size == to.teach(halves).size == size
+        assert to.teach(instance, tolerance=0).states == exact_rays(rounded_ray())
+        assert to.teach(instance, tolerance=2.4e-7).size == 1
+    assert not to.verify(against_zero(doubles), [0]).valid
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
 @pytest.mark.parametrize("seed", range(5))
-def test_a_guess_that_changes_nothing_is_silent(seed):
+def test_rounding_that_changes_nothing_is_silent(seed, dtype):
     random = np.random.default_rng(seed)
     vectors = np.column_stack([random.random((9, 2), "f4") / 3, random.integers(1, 9, 9)])
+    vectors = vectors.astype(dtype)
     instance = against_zero(vectors)
-    assert differences(instance, None).guessed == (0, 1)
     assert to.teach(instance).states == to.extreme_rays(vectors).indices == exact_rays(vectors)
     assert to.teach(to.ChunkedInstance([instance])).states == exact_rays(vectors)
 
 
-def test_a_conflict_that_a_guess_caused_says_so():
-    x, y = rounded_ray()[0]
-    vectors = np.vstack([rounded_ray() * [1, 2], [x, y], [-x, -np.nextafter(y, 0, dtype="f4")]])
-    assert oracle.is_pointed([tuple(map(Fraction, row)) for row in vectors.tolist()])
+def with_offsets(vectors, offsets, dtype):
+    return against_zero(np.array(vectors), np.array(offsets, float)[:, None], dtype)
+
+
+# In each, these states teach only if the noise hides the last one.
+TOO_COARSE = {
+    "a wide span": (against_zero([[2.5, 3e8], [2.5, 0.2], [2.5, 0.1]], dtype="f4"), [0, 1]),
+    "an offset": (against_zero([[1, 2], [2, 1], [2, 63 / 64]], 70_000.5, "f4"), [0, 1]),
+    "an offset in float64": (against_zero([[1, 2], [1, 2.04]], 1e12 + 0.5), [0]),
+    "float16": (against_zero([[0.5, 0.75], [0.5, 0.751]], dtype="f2"), [0]),
+    "large whole numbers": (
+        against_zero([[10**7, 10**7 + 1, 0.3], [10**7 + 1, 10**7 + 2, 0.3]], dtype="f4"),
+        [0],
+    ),
+    "an entry within its allowance": (
+        with_offsets([[0.5, 0], [0.5, 1 / 128]], [[0, 70_000.5]] * 2, "f4"),
+        [0],
+    ),
+    "a precise ray between noisy ones": (
+        with_offsets(
+            [[1, 0, 1], [0, 1, 1], [0, 0, 1], [0.502, 0.502, 1]],
+            [[70_000.5] * 3] * 3 + [[0] * 3],
+            "f4",
+        ),
+        [0, 1, 2],
+    ),
+}
+REFUSAL = r"too coarse to decide whether .* Pass tolerance=0 .* or tolerance=\d.*--tolerance"
+
+
+@pytest.mark.parametrize("presolve", [True, False])
+@pytest.mark.parametrize(("instance", "too_few"), TOO_COARSE.values(), ids=TOO_COARSE)
+def test_a_ray_that_hangs_on_coarse_noise_is_refused(instance, too_few, presolve):
+    for each in (instance, to.ChunkedInstance([instance])):
+        with pytest.raises(to.InputError, match=REFUSAL):
+            to.teach(each, presolve=presolve)
+        with pytest.raises(to.InputError, match=REFUSAL):
+            to.verify(each, too_few, presolve=presolve)
+    with pytest.raises(to.InputError, match=REFUSAL):
+        to.build_model(instance, "set-cover", presolve=presolve)
+    rays = exact_rays(instance.features[:, 0].astype(float) - instance.features[:, 1])
+    assert to.teach(instance, tolerance=0).states == rays
+    assert to.verify(instance, rays).valid
+    assert not to.verify(instance, too_few, tolerance=0).valid
+
+
+@pytest.mark.parametrize("storage", [np.array, sparse.csr_array])
+def test_a_refusal_names_the_row_and_both_tolerances_settle_it(storage):
+    vectors = np.zeros((4, 40), "f4")
+    vectors[1:, :2] = [[2.5, 3e8], [2.5, 0.2], [2.5, 0.1]]
+    with pytest.raises(to.InputError, match=r"whether row 2 is an .* tolerance=2.4e-07"):
+        to.extreme_rays(storage(vectors))
+    assert to.extreme_rays(storage(vectors), tolerance=0).indices == (1, 3)
+    assert to.extreme_rays(storage(vectors), tolerance=2.4e-7).indices == (1, 2)
+
+
+def test_a_refusal_counts_states_across_chunks():
+    chunks = [against_zero([[1, 1]] * 10), TOO_COARSE["a wide span"][0]]
+    with pytest.raises(to.InputError, match="a difference of state 11 is"):
+        to.teach(to.ChunkedInstance(chunks))
+
+
+def test_the_command_line_refuses_until_it_has_a_tolerance(cli, tmp_path):
+    to.write(TOO_COARSE["an offset"][0], tmp_path / "a.npz")
+    code, _, error = cli("teach", tmp_path / "a.npz")
+    assert code != 0
+    assert "--tolerance" in error
+    assert cli("teach", tmp_path / "a.npz", "--tolerance", "0")[0] == 0
+
+
+def test_a_coarse_row_elsewhere_does_not_make_rays_of_a_face():
+    corners = np.array([[1, 0.2, 0.3], [0.2, 1, 0.3], [1e-5, 1e-5, 1]])
+    shares = np.random.default_rng(0).uniform(0.1, 1, (20, 2))
+    instance = against_zero(np.vstack([corners, shares @ corners[:2]]), dtype="f4")
+    assert differences(instance, None).coarse.nonzero()[0].tolist() == [2]
+    assert to.teach(instance, tolerance=0).size > 3
+    lesson = to.teach(instance)
+    assert lesson.states == (0, 1, 2)
+    assert to.verify(instance, lesson).proved
+
+
+def test_a_stop_in_the_second_reading_leaves_a_valid_lesson_and_no_optimum(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(rays_module, "_require_same_as_given", interrupt)
+    for name in ("a wide span", "an offset", "a precise ray between noisy ones"):
+        instance, _ = TOO_COARSE[name]
+        lesson = to.teach(instance)
+        assert (lesson.status, lesson.stats["stopped"]) == ("feasible", "interrupt")
+        assert to.verify(instance, lesson).valid
+        assert to.verify(instance, lesson.states, tolerance=0).valid
+
+
+def test_a_conflict_among_coarse_rows_names_the_tolerance():
+    vectors = np.array([[1.5, 1e-8], [-1.5, 1e-8], [0, 1]], "f4")
     instance = against_zero(vectors)
     for each in (instance, to.ChunkedInstance([instance])):
-        with pytest.raises(to.NotRealizableError, match="look like float32"):
+        with pytest.raises(to.NotRealizableError, match="tolerance=0"):
             to.teach(each)
-    with pytest.raises(to.NotRealizableError, match="look like float32"):
+    with pytest.raises(to.NotRealizableError, match="tolerance=0"):
         to.extreme_rays(vectors)
+    with pytest.raises(to.InputError, match=REFUSAL):
+        to.realizable_part(instance)
+    assert to.teach(instance, tolerance=0).states == (0, 1)
     with pytest.raises(to.NotRealizableError, match=r"cancel$"):
-        to.extreme_rays(np.vstack([vectors, -vectors]))
+        to.extreme_rays(np.vstack([rounded_ray(), -rounded_ray()]).astype("f4"))
 
 
-def test_a_state_dropped_for_a_guess_is_told():
+def test_no_state_is_dropped_for_its_rounding_alone():
     x = np.float32(0.7)
-    features = np.zeros((9, 2, 1))
+    features = np.zeros((9, 2, 1), "f4")
     features[:8, 0, 0] = rounded_ray()[:, 0]
     features[8, :, 0] = np.nextafter(x, x + 1), x
     instance = to.LinearInstance(features, [0] * 9)
-    with pytest.warns(UserWarning, match="changes the answer"):
-        assert to.teach(instance, on_conflict="drop").dropped.states == (8,)
+    with pytest.raises(to.NotRealizableError, match=r"same features.*tolerance=0"):
+        to.teach(instance)
+    with pytest.raises(to.InputError, match="whether state 8 must be set aside"):
+        to.teach(instance, on_conflict="drop")
+    assert to.teach(instance, on_conflict="drop", tolerance=2.4e-7).dropped.states == (8,)
     assert not to.teach(instance, on_conflict="drop", tolerance=0).dropped.states
 
 
-def test_float32_beside_large_whole_numbers_is_told():
-    vectors = np.array([[10**7, 10**7 + 1, 0.3], [10**7 + 1, 10**7 + 2, 0.3]], "f4")
-    with pytest.warns(UserWarning, match="column 2 blurs the whole numbers in columns 0, 1"):
-        to.teach(against_zero(vectors))
-    assert to.teach(against_zero(vectors), tolerance=0).states == exact_rays(vectors)
+def test_a_true_conflict_among_coarse_rows_is_still_dropped():
+    part = to.realizable_part(against_zero([[0.5], [0.75], [-0.5], [0]], dtype="f2"))
+    assert (part.dropped, part.status) == ((2, 3), "optimal")
 
 
 def test_whole_rewards_and_scores_tie_only_when_equal(tmp_path):
@@ -307,17 +401,16 @@ def test_whole_rewards_and_scores_tie_only_when_equal(tmp_path):
     assert to.read(tmp_path / "a.csv", weights=[1]).policy.tolist() == [1]
 
 
-def test_a_guess_that_ties_actions_or_priors_is_told(tmp_path):
+@pytest.mark.filterwarnings("error")
+def test_short_values_in_float64_tie_neither_actions_nor_priors(tmp_path):
     low = rounded_ray()[:, 0].astype("f4")
     table = np.column_stack([low, np.nextafter(low, 2 * low)]).astype(float)
-    with pytest.warns(UserWarning, match="rewards look like float32"):
-        to.adapters.from_mdp(np.full((8, 2, 8), 1 / 8), table, lambda _, a: a, discount=0.5)
+    planned = to.adapters.from_mdp(np.full((8, 2, 8), 1 / 8), table, lambda _, a: a, discount=0.5)
     rows = [f"{s},{a},{a},{x!r}" for s, row in enumerate(table.tolist()) for a, x in enumerate(row)]
     (tmp_path / "a.csv").write_text("\n".join(["state,action,chosen,x", *rows]))
-    with pytest.warns(UserWarning, match="ties some scores"):
-        to.read(tmp_path / "a.csv", weights=[1])
-    with pytest.warns(UserWarning, match="weights look like float32"):
-        to.WSCLearner(table / 4, replacement=True)
+    scored = to.read(tmp_path / "a.csv", weights=[1])
+    assert planned.policy.tolist() == scored.policy.tolist() == [1] * 8
+    assert to.WSCLearner(table.T / 16, replacement=True).guess([]) == 1
 
 
 @pytest.mark.parametrize("width", [3, 100])
@@ -345,10 +438,3 @@ def test_every_row_is_within_noise_of_its_leader(seed):
     leaders, place = merge_directions(Cone(unit, unit, noise, np.ones(3), np.ones(300)))
     assert len(leaders) < 300
     assert (abs(unit - unit[leaders[place]]).max(axis=1) <= noise + noise[leaders[place]]).all()
-
-
-def test_a_verdict_names_a_guess_about_precision():
-    widened = np.random.default_rng(0).random((9, 2)).astype("f4").astype("f8")
-    instance = against_zero(widened)
-    assert "taken for rounded float32" in to.verify(instance, range(9)).reason
-    assert "float32" not in to.verify(instance, range(9), tolerance=0).reason

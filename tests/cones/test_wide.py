@@ -11,7 +11,7 @@ import teachopt as to
 from teachopt.cones import differences
 from teachopt.cones.cone import cone_of_vectors
 from teachopt.cones.presolve import wide
-from teachopt.core.precision import row_precision
+from teachopt.core.precision import column_precision
 from teachopt.solvers import run as run_module
 from teachopt.solvers.run import Run
 
@@ -90,7 +90,7 @@ def test_more_rows_than_columns(monkeypatch, corrections):
 @pytest.mark.parametrize(("bulge", "is_proved"), [(1e-3, True), (1e-7, False), (0, False)])
 def test_a_lead_within_the_noise_proves_nothing(bulge, is_proved):
     vectors = sparse.csr_array(np.pad([[1, -1, 1], [1, 1, 1], [1, 0, 1 + bulge]], [(0, 0), (0, 9)]))
-    cone = cone_of_vectors(vectors, row_precision(vectors, 1e-6))
+    cone = cone_of_vectors(vectors, column_precision(vectors, 1e-6))
     cut = wide.Slice(cone, np.eye(12)[0], np.zeros(3, bool), lambda *_: None)
     cut.prove(np.array([2]), np.eye(12)[[2]])
     assert cut.extreme.tolist() == [False, False, is_proved]

@@ -140,13 +140,24 @@ def of_vectors(vectors, dtype=None):
 
 def test_the_chunks_precision_survives_the_merge():
     lengths = np.random.default_rng(0).uniform(0.5, 2, (40, 1))
-    widened = (lengths * [1, 0.3]).astype(np.float32).astype(float)
+    single = (lengths * [1, 0.3]).astype(np.float32)
     for chunks, size in [
-        ([of_vectors(widened[:20]), of_vectors(widened[20:])], 1),
+        ([of_vectors(single[:20]), of_vectors(single[20:])], 1),
         ([of_vectors([[1, 0.3]], np.float32), of_vectors([[10, 3]])], 1),
         ([of_vectors([[2**53 + 1, 2**53]]), of_vectors([[1.0, 1.0]])], 2),
     ]:
         assert to.teach(to.ChunkedInstance(chunks)).size == size
+
+
+@pytest.mark.parametrize(
+    ("other", "told"), [([[1, 0.5]], "mix float32 and float64"), ([[2**24 + 1, 1]], "be rounded")]
+)
+def test_chunks_that_share_no_dtype_are_refused(other, told):
+    chunked = to.ChunkedInstance([of_vectors([[1, 0.3]], np.float32), of_vectors(other)])
+    with pytest.raises(to.InputError, match=told):
+        to.teach(chunked)
+    with pytest.raises(to.InputError, match=told):
+        to.verify(chunked, [0, 1])
 
 
 def test_a_conflict_within_a_chunk_is_never_lost():

@@ -74,12 +74,6 @@ def test_false_rays_are_not_narrowed_into_true_ones():
     assert "5000 features, not 6000" in to.verify(hashed(6000), lesson).reason
 
 
-def test_a_note_on_precision_names_the_users_column():
-    values = np.random.default_rng(0).uniform(1, 2, 20).astype(np.float32).astype(float)
-    features = sparse.csr_array((values, (range(0, 40, 2), [4321] * 20)), shape=(40, 5000))
-    assert "[4321]" in to.verify(to.LinearInstance(features, [0] * 20), [0]).reason
-
-
 def test_measurements_are_refused_as_classes(little_memory):
     random = np.random.default_rng(0)
     X = random.random((4000, 10))

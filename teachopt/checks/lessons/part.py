@@ -1,6 +1,7 @@
 """What some states teach about others: a difference is settled if it is in the cone of theirs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,8 @@ from teachopt.cones.differences import differences
 from teachopt.cones.interior import find_interior
 from teachopt.cones.proofs import Inside, Outside
 from teachopt.core.labels import Label, listed
-from teachopt.core.matrices import Indices, Mask, distinct_rows
+from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
+from teachopt.core.precision import COARSE_NOISE
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.results.counterexamples import ErringWeights
 from teachopt.solvers.run import Run
@@ -40,6 +42,7 @@ class Part:
         run: Run,
     ) -> None:
         self.instance, self.ids, self.run = instance, ids, run
+        self._dropped = dropped
         self.found = differences(instance, tolerance, np.flatnonzero(self.mask(dropped)).tolist())
 
     def mask(self, states: Sequence[int] | Indices) -> Mask:
@@ -82,6 +85,7 @@ class Part:
         cone = found.cone.rows(rows)
         escape = ShownCone(cone, shown, interior.weight, self.run).first_outside()
         if escape is None:
+            self._require_taught_as_given(seen, wanted)
             return
         target, separator = escape
         row = rows[target]
@@ -92,6 +96,28 @@ class Part:
             f"not prefer {instance.actions[best]!r} to {instance.actions[other]!r}",
             ErringWeights(int(self.ids[state]), other, weights),
         )
+
+    def _require_taught_as_given(self, seen: Mask, wanted: Mask) -> None:
+        """Refuse the input if the states teach only through the noise of coarse differences."""
+        found = self.found
+        if not found.coarse[(seen | wanted)[found.state]].any():
+            return
+        given = Part(self.instance, self.ids, 0, self._dropped, self.run)
+        rows, shown, interior = given._arranged(seen, wanted)
+        cone = given.found.cone.rows(rows)
+
+        def require_inside(places: Indices, known: Mask, noise: Floats) -> None:
+            tested = replace(cone, noise=noise).rows(places)
+            escape = ShownCone(tested, known[places], interior.weight, self.run).first_outside()
+            if escape is not None:
+                raise found.refusal(self.instance, rows[places[escape[0]]])
+
+        # Rows that are not coarse may miss by a little, as rounded points on a face do.
+        fine = ~found.coarse[rows] & ~shown
+        lenient = np.where(fine, COARSE_NOISE, cone.noise)
+        require_inside(np.flatnonzero(shown | fine), shown, lenient)
+        # Coarse rows must follow from all of those, as given.
+        require_inside(np.arange(len(rows)), shown | fine, cone.noise)
 
     def teaches(self, seen: Mask, wanted: Mask, lenience: float) -> bool:
         return self._shown_cone(seen, wanted, lenience)[1].first_outside() is None

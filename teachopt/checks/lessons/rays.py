@@ -131,7 +131,7 @@ def _rows_equal_to(part: Part, rays: Matrix) -> Indices:
     rows[twins < len(firsts)] = firsts[twins[twins < len(firsts)]]
     if cone.exact:
         return rows
-    # Which entries count as the rounding of a zero depends on the tolerance that was guessed.
+    # Which entries count as the rounding of a zero depends on the tolerance.
     allowance = LENIENCE * cone.uncertainty * cone.row_scale
     probe = np.random.default_rng(0).dirichlet(np.ones(cone.width)) / cone.column_scale
     keys = cone.raw @ probe

@@ -10,17 +10,15 @@ from teachopt.checks.lessons.question import Question, among
 from teachopt.core.errors import InputError
 from teachopt.core.labels import ComputedLabels, Label
 from teachopt.core.matrices import Indices, Mask
-from teachopt.core.precision import Precision, row_precision
 from teachopt.problems.chunked_instance import (
     Chunk,
     ChunkedInstance,
     loaded_chunk,
-    lost_precision,
     merged_instance,
     require_like_first,
     sized_chunks,
 )
-from teachopt.problems.linear_instance import LinearInstance, feature_rows, sub_instance
+from teachopt.problems.linear_instance import LinearInstance, sub_instance
 from teachopt.solvers.run import Run
 
 
@@ -65,17 +63,14 @@ class Chunks:
         if self.count == 0:
             raise InputError("there are no chunks")
         self._tolerance: float | None = None
-        self._precisions: list[Precision] = []
 
     def holding(self, states: Sequence[int], question: Question) -> Part:
         """A part with these states, and with state 0, since an instance is never empty."""
-        self._tolerance, self._precisions = question.tolerance, []
+        self._tolerance = question.tolerance
         pieces: list[Piece] = []
         for number, (start, chunk) in enumerate(self._loaded()):
             first = pieces[0].instance if pieces else chunk
             require_like_first(chunk, number, first.features.shape[-1], first.actions)
-            precision = row_precision(feature_rows(chunk), question.tolerance, chunk.available)
-            self._precisions.append(precision)
             ids = start + np.arange(len(chunk.states))
             places = np.flatnonzero(among(ids, [0, *states]))
             if len(places):
@@ -103,16 +98,9 @@ class Chunks:
                 return int(ids[place])
             return instance.states[place - int(starts[number])]
 
-        merged = merged_instance(
-            [piece.instance for piece in pieces],
-            ComputedLabels(len(ids), label),
-            exact=not any(precision.error for precision in self._precisions),
-        )
-        tolerance = self._tolerance
-        if tolerance is None and (lost := lost_precision(merged, self._precisions)):
-            # As in teaching, the least precise chunk sets the tolerance.
-            tolerance = lost.error
-        return Part(merged, ids, tolerance, (), self._run)
+        parts = [piece.instance for piece in pieces]
+        merged = merged_instance(parts, ComputedLabels(len(ids), label))
+        return Part(merged, ids, self._tolerance, (), self._run)
 
     def _sized(self) -> Iterator[tuple[int, Chunk]]:
         for sized in sized_chunks(self._chunked):

@@ -54,6 +54,8 @@ def realizable_part(
     ------
     NotRealizableError
         If no state is realizable, even on its own.
+    InputError
+        If states would go only for the rounding of coarse floats, and no `tolerance` was given.
     TimeLimitError
         If the limit comes before any weight is found.
 
@@ -85,6 +87,25 @@ def states_to_drop(
     instance: LinearInstance, tolerance: float | None, run: Run, *, before_lesson: bool
 ) -> tuple[Indices, int] | None:
     """The fewest found, and a lower bound on their number. None if stopped before any weight."""
+    search = _search(instance, tolerance, run, before_lesson)
+    if search is None:
+        return None
+    dropped, bound = search.dropped, search.least_dropped
+    if 0 < bound == len(dropped) and search.has_coarse_rows:
+        # The proof must hold for the numbers as given too.
+        as_given = _search(instance, 0, run, before_lesson)
+        if as_given is not None and len(as_given.dropped) < bound:
+            state = instance.states[np.setdiff1d(dropped, as_given.dropped)[0]]
+            raise search.precision.refusal(f"whether state {state!r} must be set aside")
+        bound = 0 if as_given is None else min(bound, as_given.least_dropped)
+    if len(dropped) == len(instance.states):
+        raise NotRealizableError("no state is realizable, even on its own", dropped[:1])
+    return dropped, bound
+
+
+def _search(
+    instance: LinearInstance, tolerance: float | None, run: Run, before_lesson: bool
+) -> "_ConflictSearch | None":
     search = None
     with run.stoppable(), run.stage("conflicts"):
         run.check()
@@ -99,12 +120,7 @@ def states_to_drop(
             if run.has_time_limit:
                 with run.sharing(1 - lesson_share):
                     search.prove()
-    if search is None or not (search.has_weight or search.is_proved):
-        return None
-    dropped = np.flatnonzero(search.best[search.group_of] | search.unfittable)
-    if len(dropped) == len(instance.states):
-        raise NotRealizableError("no state is realizable, even on its own", dropped[:1])
-    return dropped, int(search.unfittable.sum() + search.bound)
+    return search if search and (search.has_weight or search.is_proved) else None
 
 
 class _ConflictSearch:
@@ -127,6 +143,7 @@ class _ConflictSearch:
     def __init__(self, instance: LinearInstance, tolerance: float | None, run: Run) -> None:
         self._run = run
         found = differences(instance, tolerance)
+        self.precision, self.has_coarse_rows = found.precision, found.coarse.any()
         count = len(instance.states)
         self.unfittable = np.bincount(found.state[found.cone.row_scale == 0], minlength=count) > 0
         rows = np.flatnonzero(~self.unfittable[found.state])
@@ -145,6 +162,15 @@ class _ConflictSearch:
         self._lost_in_round = 0.0
         self.best = self._mask(self._owner)
         self.bound = 0.0
+
+    @property
+    def dropped(self) -> Indices:
+        """The states that go, in the best answer so far."""
+        return np.flatnonzero(self.best[self.group_of] | self.unfittable)
+
+    @property
+    def least_dropped(self) -> int:
+        return int(self.unfittable.sum() + self.bound)
 
     @property
     def has_weight(self) -> bool:

@@ -1,7 +1,6 @@
 """Validating a user's ground distribution."""
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias, cast
@@ -12,7 +11,7 @@ from teachopt.core.alignment import own_labels, with_labels
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.matrices import Floats
-from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
+from teachopt.core.precision import table_precision
 from teachopt.probabilistic.distributions.ground import LARGEST_FLOAT, SMALLEST_FLOAT, Ground
 from teachopt.probabilistic.distributions.numbers import Probability, checked_weight
 from teachopt.problems.concept_class import ConceptClass, require_class_within
@@ -97,14 +96,11 @@ def _float_ground(table: list[list[Probability]], given: GroundTable) -> Ground:
 
 
 def _input_rounding(given: GroundTable, weights: Floats) -> float:
-    """The relative error of the weights if they were once shorter floats, and otherwise 0."""
+    """The relative error of the weights if they came as shorter floats, and otherwise 0."""
     has_own_type = hasattr(given, "dtype") or hasattr(given, "columns")
     original = np.asarray(given) if has_own_type else weights
     precision = table_precision(original if original.dtype.kind == "f" else weights)
-    if precision.guessed:
-        note = "the weights look like float32, so values within that rounding count as tied"
-        warnings.warn(f"{note}; pass float32 if that is meant, or else Fractions", stacklevel=2)
-    return precision.error if precision.error > DOUBLE_TOLERANCE else 0.0
+    return precision.error if precision.is_short else 0.0
 
 
 def _exact_ground(table: list[list[int | Fraction]]) -> Ground:
