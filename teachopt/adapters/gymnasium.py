@@ -80,7 +80,7 @@ def from_gymnasium(
 
 
 def _refuse_hidden_dynamics(env: Any, inner: Any) -> None:
-    """The policy is planned on the table `P`, so nothing may make the environment play otherwise."""
+    """The policy is planned on the table `P`, so the environment must play by that table."""
     while env is not inner and hasattr(env, "env"):
         if not all(_is_stock(kind) and kind.__name__ in _FAITHFUL for kind in _players(env)):
             raise InputError(

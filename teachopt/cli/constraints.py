@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -45,7 +46,8 @@ class Constraints:
         The flags in use, as keywords of `teach`. Those that name labels are still text.
     """
 
-    def __init__(self, values: dict[str, Any], decimal: str | None) -> None:
+    def __init__(self, values: dict[str, Any], reading: Mapping[str, Any]) -> None:
+        self._encoding = reading["encoding"]
         taken = flags.take(values)
         self.by_label: bool = taken.pop("by_label")
         self.given = {name: value for name, value in taken.items() if value is not None}
@@ -53,7 +55,7 @@ class Constraints:
         self._labelled: dict[str, bool] = {}
         for name, value in self.given.items():
             if name == "costs":
-                self.given[name] = self._costs(value, decimal)
+                self.given[name] = self._costs(value, reading["decimal"])
             elif name in _STATE_FLAGS and (name, value) != ("episodes", "policy"):
                 self.given[name] = self._states(name, value)
 
@@ -75,7 +77,7 @@ class Constraints:
         return keywords
 
     def _states(self, name: str, value: str) -> object:
-        text = text_of(value)
+        text = text_of(value, self._encoding)
         if self.by_label:
             self._labelled[name] = os.path.exists(value)
             return text
@@ -90,10 +92,10 @@ class Constraints:
             return _one_list("costs", _number_lists("costs", value))
         with naming(value):
             data = read_bytes(as_path(value))
-            text = "" if data.startswith(ZIP_MARK) else decode(data).strip()
+            text = "" if data.startswith(ZIP_MARK) else decode(data, self._encoding).strip()
             if text.removeprefix("costs").lstrip().startswith("[") or _is_one_row(text):
                 return _one_list("costs", _number_lists("costs", text))
-            table = read_costs(data, decimal)
+            table = read_costs(data, decimal, self._encoding)
         self._table, self._costs_file = (None if table.states is None else table), value
         return table.costs
 
@@ -121,7 +123,7 @@ class Constraints:
         return [costs[index] for index in range(finder.count)]
 
 
-def text_of(value: str) -> str:
+def text_of(value: str, encoding: str | None = None) -> str:
     """The value, or the text of the file that it names."""
     # Decoding text takes a library that `--help` should not wait for.
     from teachopt.formats.contents import decode, naming, read_bytes
@@ -129,7 +131,7 @@ def text_of(value: str) -> str:
     if not os.path.exists(value):
         return value
     with naming(value):
-        return decode(read_bytes(as_path(value)))
+        return decode(read_bytes(as_path(value)), encoding)
 
 
 def labelled_lists(text: str, finder: StateFinder, flag: str, *, is_file: bool) -> list[list[int]]:

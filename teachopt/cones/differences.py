@@ -96,7 +96,7 @@ def pair_differences(
     first_row = state * len(instance.actions)
     precision = column_precision(features, tolerance)
     pairs = _Pairs(features, first_row + action, first_row + other, check)
-    cone, erased = _subtract(pairs, precision, is_default=tolerance is None)
+    cone, erased = _subtract(pairs, precision, tolerance)
     coarse = np.zeros(len(cone), bool)
     if tolerance is None and not cone.exact:
         coarse = coarse_rows(cone, precision) | erased
@@ -128,10 +128,11 @@ class _Pairs:
             yield high.astype(dtype, copy=False), low.astype(dtype, copy=False)
 
 
-def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> tuple[Cone, Mask]:
+def _subtract(pairs: _Pairs, precision: Precision, tolerance: float | None) -> tuple[Cone, Mask]:
     """The cone of high − low, where an entry may be off by its error times |high| + |low|.
 
-    An offset costs nothing in whole numbers, and by default costs less in short floats.
+    An offset costs nothing in whole numbers or in numbers taken as given, since a subtraction
+    rounds only its result. By default it costs less in short floats.
     The mask has the rows in which a short float's entry was within its allowance, and became zero.
     """
     no_rows = np.zeros(len(pairs.high), bool)
@@ -139,9 +140,10 @@ def _subtract(pairs: _Pairs, precision: Precision, *, is_default: bool) -> tuple
     if whole.all():
         return scaled_cone(_stacked([high - low for high, low in pairs.sides(np.int64)])), no_rows
     dtype = np.float64 if pairs.features.dtype.kind == "f" else np.int64
-    short = (precision.errors > DOUBLE_TOLERANCE) & is_default
-    if is_discounted := whole.any() or short.any():
-        charged = np.select([whole, short], [0, _OFFSET_SHARE], 1)
+    short = (precision.errors > DOUBLE_TOLERANCE) & (tolerance is None)
+    free = whole | (tolerance == 0)
+    if is_discounted := free.any() or short.any():
+        charged = np.select([free, short], [0, _OFFSET_SHARE], 1)
         shares = error_shares(precision)
         of_magnitude, of_difference = shares * charged, shares * (1 - charged)
 

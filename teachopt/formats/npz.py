@@ -105,7 +105,7 @@ def _refuse_misnamed(
     for key in members.keys() - {*_KNOWN_ARRAYS, _NAMES}:
         is_mask = False
         with suppress(ValueError), archive.open(members[key]) as stream:
-            is_mask = _shape_and_type(stream) == (arrays["features"].shape[:2], bool)
+            is_mask = _shape_and_type(stream) == (arrays["features"].shape[:2], np.dtype(bool))
         if is_mask or key.casefold().startswith("avail"):
             raise InputError(
                 f"the array {key!r} may say which actions are available; "

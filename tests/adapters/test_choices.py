@@ -52,6 +52,7 @@ def test_wide_tables(pattern):
         {"took": ["car", "rail"], "income": [7, 9], **wide},
         chosen="took",
         available="av",
+        actions=["bus", "car", "rail"],
         wide=True,
     )
     assert (instance.actions, summary(instance)) == (("bus", "car", "rail"), EXPECTED)
@@ -80,7 +81,7 @@ def test_weights_replace_the_choices_and_round_off_does_not_break_their_ties():
 @pytest.mark.parametrize(
     ("table", "change", "message"),
     [
-        (LONG, {"features": None}, "column 'note' must hold real numbers.*--features"),
+        (LONG, {"features": None}, "column 'note': 'v' is not a number.*--features"),
         (LONG, {"chosen": "pick"}, "'pick' not found.*--chosen"),
         (LONG, {"weights": [1]}, "one number for each feature"),
         (LONG, {"decimal": ","}, "only to a file"),
@@ -112,57 +113,6 @@ def test_workbooks_of_every_kind_and_their_traps(tmp_path):
     path.write_bytes(path.read_bytes()[:300])
     with pytest.raises(to.InputError, match="damaged"):
         to.read(path)
-
-
-def outcome(path):
-    try:
-        instance = to.read(path)
-    except to.InputError as error:
-        return str(error)
-    return instance.states, instance.actions, instance.policy.tolist(), instance.features.tolist()
-
-
-@pytest.mark.parametrize(
-    "last",
-    [
-        "z,a,1,1,2",
-        ' z ,"a",Yes, 1 ,2',
-        f"z,a,1,{2**53 + 1},2",
-        "z,a,1,nan,2",
-        "z,a,1,1",
-        "z,a,1,1,2,3",
-        "z,a,1,1_0,2",
-        ",a,1,1,2",
-        "z,a,2,1,2",
-        'z, "a",1,1,2',
-        ",,,,",
-    ],
-)
-def test_the_quick_reader_agrees_with_the_careful_one(tmp_path, monkeypatch, last):
-    rows = [f"s{n // 2},{'ab'[n % 2]},{n % 2},{n},-{n % 7}" for n in range(400)]
-    (tmp_path / "a.csv").write_text("\n".join(["Title", "state,action,chosen,x,y", *rows, last]))
-    careful = outcome(tmp_path / "a.csv")
-    monkeypatch.setattr("teachopt.formats.tables.large_tables.HEAD_CHARACTERS", 500)
-    if last == "z,a,1,1,2":
-        monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
-    assert outcome(tmp_path / "a.csv") == careful
-
-
-@pytest.mark.parametrize(
-    ("last", "is_short"),
-    [("s0,c,1,", False), ('s0,"c,d",1,', False), ("s0,c,1", True), ('s0,"c,d",1', True)],
-)
-def test_the_quick_reader_tells_a_blank_last_cell_from_a_short_row(
-    tmp_path, monkeypatch, last, is_short
-):
-    rows = [f"s{n // 2},{'ab'[n % 2]},{n},{'X' if n % 2 else ''}" for n in range(400)]
-    (tmp_path / "a.csv").write_text("\n".join(["state,action,x,chosen", *rows, last]))
-    careful = outcome(tmp_path / "a.csv")
-    assert ("line 402 has 3 cells" in careful) == is_short
-    monkeypatch.setattr("teachopt.formats.tables.large_tables.HEAD_CHARACTERS", 500)
-    if not is_short:
-        monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
-    assert outcome(tmp_path / "a.csv") == careful
 
 
 @pytest.mark.parametrize(

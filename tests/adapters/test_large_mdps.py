@@ -8,7 +8,7 @@ from scipy import sparse
 
 import teachopt as to
 from teachopt.problems import chain
-from tests.adapters.test_mdp import corridor, exact_best, random_mdp
+from tests.adapters.test_mdp import corridor, exact_best, random_mdp, rows_of
 
 from_mdp = to.adapters.from_mdp
 
@@ -31,7 +31,7 @@ def linked_at_random(states, seed=0):
 @pytest.mark.parametrize("seed", range(20))
 def test_iteration_finds_the_ties_of_rational_arithmetic(iteration_only, seed):
     thirds, rewards, features = random_mdp(seed)
-    policy = from_mdp(thirds / 3, rewards, features, discount=0.9).policy
+    policy = from_mdp(rows_of(thirds), rewards, features, discount=0.9).policy
     mask = policy if policy.ndim == 2 else np.eye(3, dtype=bool)[policy]
     assert (mask == exact_best(thirds, rewards)[0]).all()
 

@@ -1,6 +1,5 @@
 """The layouts of an MDP, Gymnasium's wrappers, and which classifiers are linear."""
 
-import warnings
 from types import SimpleNamespace
 
 import gymnasium
@@ -60,7 +59,7 @@ def test_transitions_and_rewards_in_each_layout(layout):
 def test_a_terminal_state_earns_its_own_reward_once():
     stay, leave = [1, 0], [0, 1]
     door = planned(
-        [[stay, leave], [stay, stay]], [0, 8], np.eye(2), terminal=[1], successor_features=True
+        [stay, leave, stay, stay], [0, 8], np.eye(2), terminal=[1], successor_features=True
     )
     assert outcome(door) == ([1], 4)
     assert door.features[0, 1].tolist() == [1, 0.5]
@@ -89,6 +88,12 @@ def lake():
     return gymnasium.make("FrozenLake-v1")
 
 
+class Restarted(gymnasium.Wrapper):
+    def reset(self, **options):
+        self.unwrapped.s = 14
+        return 14, {}
+
+
 class Windy(type(lake().unwrapped)):
     def step(self, action):
         return super().step(0)
@@ -101,17 +106,47 @@ class Windy(type(lake().unwrapped)):
         (wrappers.TransformReward(lake(), lambda reward: -reward), "TransformReward"),
         (gymnasium.make("Taxi-v4", fickle_passenger=True), "fickle_passenger"),
         (Windy(), "Windy's own step"),
+        (Restarted(lake()), "Restarted.*env.unwrapped"),
+        (wrappers.TransformAction(lake(), lambda action: 0, None), "TransformAction"),
     ],
 )
 def test_hidden_dynamics_are_named(env, cause):
-    with pytest.warns(UserWarning, match=cause):
+    with pytest.raises(to.InputError, match=cause):
         from_gymnasium(env)
 
 
-def test_wrappers_that_only_watch_draw_no_warning():
-    with warnings.catch_warnings(action="error"):
-        env = wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(lake()))
-        assert len(from_gymnasium(env).states) == 11
+def test_wrappers_that_only_watch_are_looked_through():
+    env = wrappers.RecordEpisodeStatistics(wrappers.FlattenObservation(lake()))
+    assert len(from_gymnasium(env).states) == 11
+
+
+def test_a_table_may_end_an_episode_in_a_state_that_is_played_from():
+    table = {0: {0: [(1, 0, 1, True)], 1: [(1, 0, 0.5, False)], 2: []}}
+    instance = from_gymnasium(SimpleNamespace(P=table, initial_state_distrib=[1]))
+    assert outcome(instance) == ([1], pytest.approx(0.5 / (1 - 0.9)))
+
+
+@pytest.mark.parametrize("form", [np.array, list, np.ndarray.tolist])
+def test_as_many_actions_as_states_need_a_layout_that_shows_the_axes(form):
+    # Action k leads to state k, and only state 2 pays.
+    by_action = np.repeat(np.eye(3)[:, None], 3, axis=1)
+    with pytest.raises(to.InputError, match=r"axes of transitions.*reshape.*dict"):
+        planned(form(by_action), [0, 0, 1])
+    for moves in dict(enumerate(by_action)), by_action.transpose(1, 0, 2).reshape(-1, 3):
+        assert planned(moves, [0, 0, 1]).policy.tolist() == [2, 2, 2]
+        with pytest.raises(to.InputError, match="axes of rewards"):
+            planned(moves, form(by_action))
+
+
+def test_a_row_of_zeros_beside_moves_is_refused_until_it_is_unavailable():
+    moves, offered = MOVES.copy(), np.ones((4, 3), bool)
+    moves[2, 1], offered[2, 1] = 0, False
+    with pytest.raises(to.InputError, match=r"action 1 in state 2 are all 0.*available="):
+        planned(moves, EARNED[:, :, 0])
+    barred = np.where(offered, EARNED[:, :, 0], -np.inf)
+    assert outcome(planned(moves, barred, available=offered)) == by_value_iteration(barred)
+    with pytest.raises(to.InputError, match="available="):
+        planned(MOVES, barred)
 
 
 def test_states_with_differing_actions():
@@ -191,7 +226,7 @@ def test_a_dict_s_keys_say_which_matrix_is_whose(keys, actions):
 
 def test_actions_that_are_only_some_of_a_dict_s_keys_are_refused():
     matrices = dict(zip("abc", MOVES.transpose(1, 0, 2), strict=True))
-    with pytest.raises(to.InputError, match="transitions is for the actions 'a', 'b', 'c'"):
+    with pytest.raises(to.InputError, match="transitions has no entry for 'x'"):
         planned(matrices, EARNED, actions="bax")
 
 
@@ -203,6 +238,9 @@ def test_frames_are_aligned_by_their_labels():
     }
     frame = pd.DataFrame(rewards, states, actions).loc[list("qpsr"), list("cab")]
     assert outcome(planned(matrices, frame, states=states)) == by_value_iteration(rewards)
+    unnamed = planned(matrices, frame)
+    assert unnamed.states == tuple("sqpr")
+    assert unnamed.policy[[2, 1, 3, 0]].tolist() == by_value_iteration(rewards)[0]
     by_state = planned(matrices, frame["a"], states=states)
     assert outcome(by_state) == by_value_iteration(rewards[:, :1])
     offered = pd.DataFrame(True, list("srqp"), list("cba"))

@@ -13,6 +13,11 @@ from tests.readers import optimum
 from_mdp = to.adapters.from_mdp
 
 
+def rows_of(thirds):
+    """As (S·A, S), which shows the axes even if A = S."""
+    return thirds.reshape(-1, len(thirds)) / 3
+
+
 def random_mdp(seed, states=3, actions=3):
     """Thirds and small rewards: exact ties that floats do not compute as equal."""
     random = np.random.default_rng(seed)
@@ -45,7 +50,7 @@ def test_ties_and_values_match_rational_arithmetic(seed):
     thirds, rewards, features = random_mdp(seed)
     best, values = exact_best(thirds, rewards)
     for moves, presolve in [
-        (thirds / 3, True),
+        (rows_of(thirds), True),
         (sparse.csr_array(thirds.reshape(9, 3) / 3), False),
     ]:
         instance = from_mdp(
@@ -56,7 +61,7 @@ def test_ties_and_values_match_rational_arithmetic(seed):
         )
         assert (mask == best).all()
         assert instance.mdp.value(instance.policy) == pytest.approx(float(values[0]))
-    first = from_mdp(thirds / 3, rewards, features, discount=0.9, ties="first")
+    first = from_mdp(rows_of(thirds), rewards, features, discount=0.9, ties="first")
     assert (first.policy == best.argmax(axis=1)).all()
 
 
@@ -74,12 +79,14 @@ def test_a_realizable_optimal_policy_is_found_whenever_there_is_one(seed):
     ]
     if realizable:
         assert (
-            tuple(from_mdp(thirds / 3, rewards, features, discount=0.9, ties="realizable").policy)
+            tuple(
+                from_mdp(rows_of(thirds), rewards, features, discount=0.9, ties="realizable").policy
+            )
             in realizable
         )
     else:
         with pytest.raises(to.NotRealizableError, match="no optimal deterministic policy"):
-            from_mdp(thirds / 3, rewards, features, discount=0.9, ties="realizable")
+            from_mdp(rows_of(thirds), rewards, features, discount=0.9, ties="realizable")
 
 
 def corridor(length):

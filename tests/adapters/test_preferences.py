@@ -45,8 +45,8 @@ def test_sparse_beside_dense():
 @pytest.mark.parametrize(
     ("worse", "cause"),
     [
-        (WORSE[["rent"]], "only better has 'lift'"),
-        (WORSE.assign(area=1), "only worse has 'area'"),
+        (WORSE[["rent"]], "worse has no entry for 'lift'"),
+        (WORSE.assign(area=1), "worse has the other labels 'area'"),
         (WORSE[:1], "same shape"),
         (WORSE[::-1], "different orders"),
         (WORSE.assign(rent=[1, np.nan]), "worse must be finite.*row 1"),

@@ -1,6 +1,5 @@
 """The guarantee for learners of a reward, tested by planning with rewards that fit a lesson."""
 
-import warnings
 from collections import Counter
 
 import gymnasium
@@ -13,18 +12,10 @@ DISCOUNT = 0.8
 
 
 def adapted(moves, features, weights, **options):
-    """The instance, and the text of each warning."""
-    with warnings.catch_warnings(record=True) as said:
-        warnings.simplefilter("always")
-        instance = to.adapters.from_mdp(
-            moves,
-            features @ weights,
-            features,
-            discount=DISCOUNT,
-            successor_features=True,
-            **options,
-        )
-    return instance, [str(warning.message) for warning in said]
+    options = {"discount": DISCOUNT, "successor_features": True, **options}
+    return to.adapters.from_mdp(
+        moves.reshape(-1, len(moves)), features @ weights, features, **options
+    )
 
 
 def planned(moves, features, weights):
@@ -55,13 +46,16 @@ def random_mdp(seed):
 
 
 @pytest.mark.parametrize("ties", ["all", "first"])
-def test_without_a_warning_every_fitting_reward_plans_the_policy(ties):
-    right, wrong = Counter(), Counter()
+def test_unless_it_is_refused_every_fitting_reward_plans_the_policy(ties):
+    right, refused = Counter(), Counter()
     for seed in range(80):
         moves, features, truth, kind = random_mdp(seed)
-        instance, said = adapted(moves, features, truth, ties=ties)
         try:
+            instance = adapted(moves, features, truth, ties=ties)
             shown = list(to.teach(instance).states)
+        except to.InputError:
+            refused[kind] += 1
+            continue
         except to.NotRealizableError:
             assert ties == "first"
             continue
@@ -74,52 +68,48 @@ def test_without_a_warning_every_fitting_reward_plans_the_policy(ties):
         most_other = np.where(best, -np.inf, scores).max(axis=1)
         fitting = weights[(least_best > most_other + 1e-6).all(axis=0)]
         optimal = planned(moves, features, fitting)[list(instance.states)]
-        if said:
-            wrong[kind] += (optimal & ~taught[:, :, None]).any()
-        else:
-            assert (optimal == taught[:, :, None]).all()
-            right[kind] += len(fitting) > 0
-        if kind == "equal":
-            assert not said
-    # Each kind of tie is met, and each kind of warning has its cause.
+        assert (optimal == taught[:, :, None]).all()
+        right[kind] += len(fitting) > 0
+    # Each kind of tie is met, and only the harmful kinds are refused.
     assert min(right["none"], right["equal" if ties == "all" else "unequal"]) >= 10
-    assert wrong["terminal"] > 0
-    assert (wrong["unequal"] > 0) == (ties == "all")
+    assert (refused["terminal"] > 0, refused["equal"]) == (True, 0)
+    assert (refused["unequal"] > 0) == (ties == "all")
 
 
 def fork():
-    """From the hall, take 2 at once or go on to the room, where both actions pay 1."""
-    moves = np.zeros((2, 2, 2))
-    moves[0, 0, 1] = 1
-    return moves, np.array([[[0, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0]]]), [1, 1, 2]
+    """From the hall, take 2 and leave, or go on to the room, where both actions pay 1."""
+    moves = np.zeros((3, 2, 3))
+    moves[0, 0, 1] = moves[0, 1, 2] = 1
+    features = np.zeros((3, 2, 3), int)
+    features[:2] = [[[0, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0]]]
+    return moves, features, [1, 1, 2]
+
+
+PLACES = ["hall", "room", "street"]
 
 
 @pytest.mark.parametrize("ties", ["all", "first"])
 def test_a_terminal_tie_is_named_and_the_remedy_works(ties):
-    _, (message,) = adapted(*fork(), states=["hall", "room"], ties=ties)
-    assert "terminal state 'room'" in message
-    assert adapted(*fork(), available=[[True, True], [True, False]], ties=ties)[1] == []
-    assert adapted(*fork(), terminal=[1], ties=ties)[1] == []
+    with pytest.raises(to.InputError, match="terminal state 'room'"):
+        adapted(*fork(), states=PLACES, ties=ties)
+    assert adapted(*fork(), available=[[1, 1], [1, 0], [1, 1]], ties=ties).states == (0,)
+    assert adapted(*fork(), terminal=[1], ties=ties).states == (0,)
     moves, features, weights = fork()
-    assert adapted(0 * moves, features, weights, ties=ties)[1] == []
+    assert adapted(0 * moves, features, weights, ties=ties).states == (0,)
 
 
 def test_a_tie_is_named_by_its_label_and_the_remedy_works():
     moves, features, weights = fork()
     moves[1, :, 0] = 1
-    _, (message,) = adapted(moves, features, weights, states=["hall", "room"])
-    assert "in state 'room'," in message
-    assert "ties='first'" in message
-    assert adapted(moves, features, weights, ties="first")[1] == []
+    with pytest.raises(to.InputError, match=r"in state 'room',.*ties='first'"):
+        adapted(moves, features, weights, states=PLACES)
+    assert adapted(moves, features, weights, ties="first").states == (0, 1)
 
 
-def test_gymnasium_warns_at_the_callers_line_and_only_of_unequal_ties():
+def test_only_unequal_ties_are_refused():
     lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
     options = {"discount": 0.9, "successor_features": True}
-    with pytest.warns(UserWarning, match="unequal successor features in states 0, 9,") as said:
+    with pytest.raises(to.InputError, match="unequal successor features in states 0, 9,"):
         to.adapters.from_gymnasium(lake, lambda _, action: np.eye(4)[action], **options)
-    assert said[0].filename == __file__
     # All shortest paths take equally many steps.
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        to.adapters.from_gymnasium(lake, lambda _, action: [0.1], **options)
+    assert len(to.adapters.from_gymnasium(lake, lambda _, action: [0.1], **options).states) == 11

@@ -109,7 +109,7 @@ def test_costs_in_a_workbook_and_by_label(cli, write, tmp_path):
     ("text", "message"),
     [
         ("cost\n1\n2\nx\n", "a.csv: line 4, column 'cost': 'x' is not a number"),
-        ("cost\n1\n-2\n", "line 3, column 'cost': a cost cannot be negative"),
+        ("cost\n1\n-2\n", "line 3, column 'cost': '-2' is negative"),
         ("0,5\n1,5\n2,5\n3,5\n4,5\n", "give the table a header"),
         ("state,cost\n2,1\n9,1\n", "a.csv: line 3: no state is labelled '9'"),
         ("state,cost\n2,1\n2,3\n", "line 3: the state '2' has a cost already"),
@@ -129,28 +129,30 @@ def test_costs_are_aligned_by_label(kind):
     lesson = to.teach(WALKS, costs=costs)
     assert (lesson.states, to.verify(WALKS, lesson, costs=costs).proved) == ((0, 1), True)
     assert to.solve_model(to.build_model(WALKS, "set-cover", costs=costs)).objective == 2
-    with pytest.raises(to.InputError, match="no entry for the states labelled 'a'"):
+    with pytest.raises(to.InputError, match="no entry for 'a'"):
         to.teach(WALKS, costs=kind({"c": 10, "b": 1, "A": 1}))
 
 
 def test_a_series_with_row_numbers_goes_by_position():
     assert to.teach(to.families.polygon_tower(6), costs=pd.Series([1, 2, 3, 4, 5])).cost == 12
-    with pytest.warns(UserWarning, match="go by position"):
-        assert to.teach(WALKS, costs=pd.Series([1, 1, 10], index=[9, 4, 7])).cost == 2
+    with pytest.raises(to.InputError, match="no entry for 'a', 'b', 'c', and the other labels 9"):
+        to.teach(WALKS, costs=pd.Series([1, 1, 10], index=[9, 4, 7]))
 
 
 def test_an_index_that_is_nearly_the_labels_is_not_taken_by_position():
-    with pytest.raises(to.InputError, match="no entry for the states labelled 'a'"):
+    with pytest.raises(to.InputError, match="no entry for 'a'"):
         to.teach(WALKS, costs=pd.Series({"C": 10, "A": 1, "B": 1}))
-    with pytest.raises(to.InputError, match="no entry for the states labelled 2"):
+    with pytest.raises(to.InputError, match="no entry for 2"):
         to.teach(to.families.polygon_tower(3), costs=pd.Series({"3": 1, "2": 5}))
     with pytest.raises(to.InputError, match="one column, not a table"):
         to.teach(WALKS, costs=pd.DataFrame({"state": list("abc"), "cost": [1, 2, 3]}))
 
 
 def test_an_index_that_could_be_labels_or_row_numbers_is_named(write):
-    with pytest.warns(UserWarning, match="taken for the states' labels"):
-        assert to.teach(to.read(write(TWO.format(1, 0))), costs=pd.Series([2, 7])).states == (1,)
+    instance = to.read(write(TWO.format(1, 0)))
+    with pytest.raises(to.InputError, match="by label or by position"):
+        to.teach(instance, costs=pd.Series([2, 7]))
+    assert to.teach(instance, costs={0: 2, 1: 7}).states == (1,)
 
 
 def test_costs_saved_from_a_series(cli, write, tmp_path):

@@ -438,3 +438,11 @@ def test_every_row_is_within_noise_of_its_leader(seed):
     leaders, place = merge_directions(Cone(unit, unit, noise, np.ones(3), np.ones(300)))
     assert len(leaders) < 300
     assert (abs(unit - unit[leaders[place]]).max(axis=1) <= noise + noise[leaders[place]]).all()
+
+
+def test_a_huge_offset_hides_no_ray_in_float64():
+    features = np.array([[[1, y], [0, 0]] for y in (2, 2.01)]) + (10**12 + 0.5)
+    instance = to.LinearInstance(features, [0, 0])
+    with pytest.raises(to.InputError, match="tolerance=0"):
+        to.teach(instance)
+    assert to.teach(instance, tolerance=0).size == 2

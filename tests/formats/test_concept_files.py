@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 import teachopt as to
@@ -44,6 +46,10 @@ SAVED_AS = {
     "marks as header": "x,y,t\n" + without_names(BODY),
     "no corner": CLEAN.removeprefix("name,"),
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
+    "row numbers before any names": "".join(
+        f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.replace("name", "animal").splitlines())
+    ),
+    "a title and no header": "Animals,,,\n" + BODY,
     "trailing commas": CLEAN.replace("\n", ",\n"),
 }
 
@@ -54,21 +60,26 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
 
 
 def test_an_empty_concept_is_neither_a_title_nor_a_blank_row(tmp_path):
-    assert read_text(tmp_path, "newt,,,\ncat,x,,\nowl,,x,x\n").concepts == ("newt", "cat", "owl")
+    text = "newt,,,\ncat,x,,\nowl,,x,x\n"
+    with pytest.raises(to.InputError, match="line 1 could be a title or an empty concept"):
+        read_text(tmp_path, text)
+    assert read_text(tmp_path, text, header=False).concepts == ("newt", "cat", "owl")
     with pytest.raises(to.InputError, match=r"line 3 .* empty concept"):
         read_text(tmp_path, "fur,wings\nx,\n,\n,x\n")
 
 
 def test_many_valued_columns_and_missing_cells(tmp_path):
     text = "name,legs,tail\ncat,4,y\nowl,2,?\neel,0,n\n"
-    assert contents(read_text(tmp_path, text, missing="false")) == {
+    split = partial(read_text, tmp_path, text, many_valued="legs")
+    assert contents(split(missing="false")) == {
         "cat": ("legs=4", "tail"),
         "owl": ("legs=2",),
         "eel": ("legs=0",),
     }
-    assert read_text(tmp_path, text, missing="value")["owl"] == ("legs=2", "tail=?")
-    assert read_text(tmp_path, text, missing="drop").concepts == ("cat", "eel")
-    assert read_text(tmp_path, text, features="LEGS").domain == ("legs=0", "legs=2", "legs=4")
+    assert split(missing="value")["owl"] == ("legs=2", "tail=?")
+    with pytest.warns(UserWarning, match="left out 1 row of 3"):
+        assert split(missing="drop").concepts == ("cat", "eel")
+    assert split(features="LEGS").domain == ("legs=0", "legs=2", "legs=4")
     assert len(read_text(tmp_path, CLEAN, many_valued="all").domain) == 6
 
 
@@ -81,15 +92,21 @@ BAD_FILES = [
     ("a.csv", CLEAN.replace("bât,1,1,0", "bât,1,1"), "line 4 has 3 cells"),
     ("a.csv", CLEAN.replace("bât,1,1,0", "bât,1,1,0,1"), "line 4 has 5 cells"),
     ("a.csv", CLEAN.replace("bât,1", "bât,2"), "line 4, column 'fur': '2'.*--many-valued"),
-    ("a.csv", BODY.replace("cat,1", "cat,l"), "line 1, column '2': 'l'"),
+    ("a.csv", BODY.replace("cat,1", "cat,l"), "line 1 could be a header"),
     ("a.csv", CLEAN.replace("bât,1", "bât,?"), "line 4, column 'fur'.*--missing"),
     ("a.csv", CLEAN.replace("owl", "cat"), "line 5: the name 'cat' is also on line 2"),
     ("a.csv", CLEAN.replace("eggs", "fur"), "'fur' appears twice"),
     ("a.csv", "name,odor\na,f\nb,n\n", "mixes the marks"),
-    ("a.csv", "c1,1,0,q\nc2,1,1,0\nc3,1,0,0\n", "line 1, column '4': 'q'"),
+    ("a.csv", "c1,1,0,q\nc2,1,1,0\nc3,1,0,0\n", "line 1 could be a header"),
+    ("a.csv", "name,a,b,sum\np,1,1,2\nq,1,1,2\n", "column 'sum'.*--many-valued.*--features"),
+    ("a.csv", "name,a,b\np,1,0\nq,,1\n", "line 3, column 'a': the cell is blank.*--missing"),
+    ("a.csv", "pear,green\nplum,blue\nfig,blue\n", "--header.*--many-valued"),
+    ("a.csv", "legs,tail\n4,y\n2,n\n", "'legs' could hold names or values"),
+    ("a.csv", "kind,a\nbird,1\nbird,0\nbird,1\n", "column 'kind'.*--many-valued"),
+    ("a.arff", "% Zoo\n@RELATION zoo\n@attribute a {0,1}\n@data\n1\n", "ARFF"),
     ("a.csv", "cls,x,y\nc1,y,n\nc2,n,y\n", "--header"),
     ("a.csv", "name,a\nc1,1\nc2,0\nc3,-1\n", "mixes the marks"),
-    ("a.csv", "name,a,Notes\nc1,1,seen\nc2,0,seen\n", "notes.*--features"),
+    ("a.csv", "name,a,Notes\nc1,1,seen\nc2,0,seen\n", "Notes.*--features"),
     ("a.csv", "0,1\n1,1\n", "--no-header"),
     ("a.cxt", CXT[:-4], "need 7 lines"),
     ("a.cxt", CXT.replace(".XX", ".X"), "line 12 has 2 cells"),
@@ -141,8 +158,8 @@ def test_results_round_trip_and_still_verify(tmp_path, measure):
 @pytest.mark.parametrize(
     ("name", "options", "shape"),
     [
-        ("zoo.data", {"number_repeats": True}, (101, 15 + 6 + 7)),
-        ("house-votes-84_header.csv", {"missing": "false"}, (435, 2 + 16)),
+        ("zoo.data", {"number_repeats": True, "many_valued": [14, 18]}, (101, 15 + 6 + 7)),
+        ("house-votes-84_header.csv", {"missing": "false", "many_valued": "Class"}, (435, 2 + 16)),
         ("livingbeings_de.cxt", {}, (8, 9)),
         ("seasoningplanner_de.cxt", {}, (56, 37)),
     ],

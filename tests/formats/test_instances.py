@@ -69,8 +69,6 @@ SAVED_AS = {
     "old mac": CLEAN.replace("\n", "\r"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "utf-16 unmarked": CLEAN.encode("utf-16-le"),
-    "utf-16 unmarked, big-endian": CLEAN.encode("utf-16-be"),
     "utf-32": CLEAN.encode("utf-32"),
     "windows-1252": CLEAN.encode("cp1252"),
     "gzip": gzip.compress(CLEAN.encode()),
@@ -84,6 +82,10 @@ SAVED_AS = {
     "aligned by spaces": CLEAN.replace(",", "   "),
     "trailing commas": CLEAN.replace("\n", ",,\n"),
     "yes and blank": CLEAN.replace(",1,", ",Yes,").replace("car,0,", "car,,"),
+    "R's row names": "".join(
+        f"{n}," * bool(n) + f"{line}\n" for n, line in enumerate(CLEAN.splitlines())
+    ),
+    "joined files": CLEAN.replace("work,bus", CLEAN.splitlines()[0] + "\nwork,bus"),
     "row numbers": "".join(f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.splitlines())),
 }
 
@@ -94,6 +96,49 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
         ["café", "work", "home"],
         [[(-1198.75, 20)], [(-5.5, -30)], []],
     )
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le", "utf-16-be", "shift_jis"])
+def test_any_encoding_can_be_named(tmp_path, cli, encoding):
+    data = CLEAN.replace("café", "Омск").encode(encoding)
+    assert read_bytes(tmp_path, data, encoding=encoding).states == ("Омск", "work", "home")
+    (tmp_path / "costs.csv").write_bytes("state,cost\nОмск,3\nwork,1\nhome,1".encode(encoding))
+    flags = ["--encoding", encoding, "--costs", tmp_path / "costs.csv", "--show"]
+    assert "Омск" in cli("teach", tmp_path / "table.csv", *flags)[1]
+    with pytest.raises(to.InputError, match="unknown encoding"):
+        read_bytes(tmp_path, data, encoding="morse")
+
+
+@pytest.mark.parametrize("delimiter", "\t;| ")
+def test_a_point_may_group_thousands_wherever_commas_do_not_part_cells(tmp_path, delimiter):
+    text = "state,action,chosen,x\ns,a,1,1.250\ns,b,0,7\n"
+    assert read_bytes(tmp_path, text).features[0, 0, 0] == 1.25
+    text = text.replace(",", delimiter)
+    with pytest.raises(to.InputError, match="--decimal"):
+        read_bytes(tmp_path, text)
+    assert read_bytes(tmp_path, text, decimal=",").features[0, 0, 0] == 1250
+    assert read_bytes(tmp_path, text.replace("7", "0.7")).features[0, 0, 0] == 1.25
+
+
+def test_two_spellings_of_a_label(tmp_path):
+    spaced = CLEAN.replace("work,bus", "to work,bus").replace("work,car", "to\u00a0 work,car")
+    assert read_bytes(tmp_path, spaced).states == ("café", "to work", "home")
+    # Labels that meet the same action, or the same state, cannot be one.
+    twins = CLEAN.replace("work", "CAFÉ").replace("car", "BUS")
+    found = read_bytes(tmp_path, twins)
+    assert (found.states, found.actions) == (("café", "CAFÉ", "home"), ("bus", "BUS"))
+
+
+@pytest.mark.parametrize("name", ["id", "trip_id", "Index", "av", "available", "x"])
+def test_our_own_table_opens_whatever_its_features_look_like(tmp_path, name):
+    counting, offered = np.arange(12).reshape(6, 2, 1), np.tile([[1], [0]], (6, 1, 1))
+    for features in counting, offered:
+        to.write(to.LinearInstance(features, [0] * 6, feature_names=[name]), tmp_path / "a.csv")
+        back = to.read(tmp_path / "a.csv")
+        assert (back.features.tolist(), back.feature_names) == (features.tolist(), (name,))
+    # Earlier releases wrote such a name as it is.
+    text = f"state,action,chosen,{name.replace('available', 'avail')}\ns,a,1,7\ns,b,0,3\n"
+    assert read_bytes(tmp_path, text).features.tolist() == [[[7], [3]]]
 
 
 def test_an_ambiguous_number_is_not_guessed(tmp_path):
@@ -138,6 +183,17 @@ BAD_FILES = [
     ("a.csv", CLEAN.replace("work,car", "work,bus"), "line 5 repeats line 4"),
     ("a.csv", CLEAN.replace("time", "Price"), "'price' appears twice"),
     ("a.csv", CLEAN.replace("chosen", "pick"), "'chosen' not found"),
+    ("a.csv", CLEAN.replace("home,bus", "home,Bus"), "line 6.*'Bus' differs from 'bus'"),
+    ("a.csv", CLEAN.replace("work,car", "Work,car"), "line 5.*'Work' differs from 'work'"),
+    ("a.csv", CLEAN.replace("45", "T"), "line 4, column 'time': 'T' is not a number"),
+    ("a.csv", CLEAN.replace("work,bus", '"work,bus'), "line 4: a quotation mark is left open"),
+    ("a.csv", CLEAN.replace("work,", '"work,'), "line 4: a quotation mark"),
+    ("a.csv", "tripId,state,action,chosen,x\n7,s,a,1,2\n4,s,b,0,3\n", "'tripId' looks like an id"),
+    ("a.csv", "state,action,chosen,id,x\ns,a,1,1,2\ns,b,0,2,3\n", "'id' looks like an id"),
+    ("a.csv", "state,action,chosen,avail,x\ns,a,1,1,2\ns,b,0,0,3\n", "'avail'.*--available"),
+    ("a.csv", CLEAN.encode("utf-16-le"), "--encoding"),
+    ("a.npz", npz(features=[[[1], [0]]], policy=[0], Available=[[1, 0]]), "'Available'"),
+    ("a.npz", npz(features=[[[1], [0]]], policy=[0], mask=[[True, False]]), "'mask'"),
     ("a.csv", CLEAN.splitlines()[0], "no rows"),
     ("a.csv", bytes(range(256)), "not text"),
     ("a.csv", CLEAN + "\0", "not text"),

@@ -1,6 +1,7 @@
 """Files whose shape is far larger than their data, and files with very many rows."""
 
 import gzip
+import re
 import tracemalloc
 from contextlib import contextmanager
 
@@ -83,14 +84,14 @@ def test_mostly_blank_tables_read_right(read, read_book):
         assert list(concepts.domain) == header[1:]
 
 
-def test_concepts_are_counted_as_they_are_read(read, monkeypatch):
-    monkeypatch.setattr(f"{TABLES}.table._FIRST_CHECKED_ROW", 12)
-    monkeypatch.setattr(f"{TABLES}.concept_tables.MAX_CONCEPTS", 10)
-    with pytest.raises(to.LimitError, match="concepts up to line 12: 11"):
-        read("a,b\n" + "1,0\n" * 100)
+def test_concepts_are_counted_before_they_are_read(read, monkeypatch):
+    monkeypatch.setattr(f"{TABLES}.concepts.MAX_CONCEPTS", 10)
+    with pytest.raises(to.LimitError, match="concepts before line 211"):
+        read("a,b\n" + "1,0\n" * 300)
     # Neither a header that comes again nor a dropped row is a concept.
     assert len(read("a,b\n1,0\n" * 10, header=True)) == 10
-    assert len(read("a,b\n" + "1,?\n" * 100 + "1,0\n", missing="drop")) == 1
+    with pytest.warns(UserWarning, match="left out 300 rows"):
+        assert len(read("a,b\n" + "1,?\n" * 300 + "1,0\n", missing="drop")) == 1
     choices = "".join(f"{n},a,1,2\n" for n in range(50))
     assert len(read("state,action,chosen,x\n" + choices).states) == 50
 
@@ -131,12 +132,12 @@ WIDE += "".join(f"{action}," + ",".join(map(str, range(1, 19))) + "\n" for actio
         (own_actions(9), {"weights": [-1]}),
         (RANKING, {}),
         (RAGGED, {"weights": [1, 0.5, 4, 3, *[0] * 8]}),
-        (WIDE, {"wide": True}),
+        (WIDE, {"wide": True, "actions": list("abcdefgh"), "features": list("pqrstuvwxyz")}),
     ],
 )
 def test_sparse_choices_equal_the_dense(read, monkeypatch, tmp_path, text, options):
     full = read(text, **options)
-    monkeypatch.setattr(f"{TABLES}.storage._MOST_CELLS_ALWAYS_DENSE", 0)
+    monkeypatch.setattr(f"{TABLES}.features._MOST_CELLS_ALWAYS_DENSE", 0)
     thin = read(text, **options)
     assert sparse.issparse(thin.features)
     assert thin.features.dtype == full.features.dtype
@@ -183,58 +184,66 @@ def outcome(read, text, **options):
     return repr(pool.X.tolist()), pool.y.tolist(), list(pool.states), pool.feature_names
 
 
-@pytest.mark.parametrize(
-    ("last", "is_quick"),
-    [
-        ("z,1.5,2,yes,a", True),
-        (' z , 1e-3 ,2.5,No,"b,c"', True),
-        ("r3,1,2,yes,a", True),
-        ("z,1,2,yes,", True),
-        ("z,1,2,?,a", True),
-        ("\nz,1,2,yes,a", True),
-        ("\nz,1,2,yes,", False),
-        ("z,NA,2,yes,a", False),
-        ("z,nan,2,yes,a", False),
-        (f"z,1,{2**53 + 1},yes,a", False),
-        ('z,1,2,"1,5",a', False),
-        ("z,1,2,yes", False),
-        ("z,1,2,yes,a,b", False),
-        ("id,v,n,ok,y", False),
-        (",,,,", False),
-    ],
-)
-@pytest.mark.parametrize("options", [{}, {"missing": "drop"}, {"features": ["n", "ok"]}])
-def test_a_large_pool_reads_as_a_small_one(read, monkeypatch, last, is_quick, options):
-    rows = [f"r{n},{n / 8},{n % 7},{('yes', 'no')[n % 2]},{'abc'[n % 3]}" for n in range(700)]
-    text = "\n".join(["Title", "id,v,n,ok,y", *rows, last])
-    careful = outcome(read, text, label="y", **options)
-    monkeypatch.setattr(f"{TABLES}.large_tables.HEAD_CHARACTERS", 500)
-    if is_quick:
-        monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
-    assert outcome(read, text, label="y", **options) == careful
+@pytest.fixture
+def read_both_ways(read, monkeypatch):
+    """With the numbers that pandas has typed, and then with every cell as text."""
+
+    def outcomes(text, **options):
+        typed = outcome(read, text, **options)
+        monkeypatch.setattr(f"{TABLES}.sheet._PRINTED_NUMBER", re.compile("(?!)"))
+        return typed, outcome(read, text, **options)
+
+    return outcomes
 
 
 @pytest.mark.parametrize(
-    ("header", "row", "last", "options"),
+    ("last", "fault"),
     [
-        ("", "1.5,2,a", "3,4,b", {"label": 3, "header": False}),
-        ("v,y", "r,2,a", "s,4,b", {"label": "y"}),
-        ("7,y", "2,a", "7,y", {"label": "y"}),
-        ("v;y", "2;a", "1.234;b", {"label": "y"}),
-        ("v;y", "2.5;a", "1.234;b", {"label": "y"}),
-        ("v;w;y", "2;1,5;a", "1.234;2;b", {"label": "y"}),
-        ("v,t,y", "2,1,a", "3,1.0,b", {"label": "y", "many_valued": "t"}),
+        ("z,1.5,2,yes,a", None),
+        (' z , 1e-3 ,2.5,No,"b,c"', None),
+        ("\nz,1,2,yes,a", None),
+        ("z,1,2,yes,a,,", None),
+        ("id,v,n,ok,y", None),
+        (",,,,", None),
+        ("z,1,2,yes,", "line 303, column 'y': the cell is blank"),
+        ("\nz,1,2,yes,", "line 304, column 'y': the cell is blank"),
+        ('"two\nlines",1,2,yes,a\nz,NA,2,yes,a', "line 305, column 'v': 'NA'"),
+        ("z,nan,2,yes,a", "line 303, column 'v': 'nan'"),
+        ("z,inf,2,yes,a", "line 303, column 'v': 'inf'"),
+        ("z,1,1_0,yes,a", "line 303, column 'n': '1_0'"),
+        ("z,1,True,yes,a", "line 303, column 'n': 'True'"),
+        (f"z,1,{2**53 + 1},yes,a", "would be rounded"),
+        (f"z,{2**53 + 1},1,yes,a", "would be rounded"),
+        ("z,1,2,yes", "line 303 has 4 cells"),
+        ("z,1,2,yes,a,b", "line 303 has 6 cells"),
+        ('z,1,2,yes,"a\nq,1,2,yes,a', "line 303: a quotation mark"),
     ],
 )
-def test_a_large_pool_however_it_was_saved(read, monkeypatch, header, row, last, options):
-    text = "\n".join([header, *[row] * 700, last])
-    careful = outcome(read, text, **options)
-    monkeypatch.setattr(f"{TABLES}.large_tables.HEAD_CHARACTERS", 500)
-    assert outcome(read, text, **options) == careful
+def test_a_row_past_the_first_few_hundred(read_both_ways, last, fault):
+    rows = [f"r{n},{n / 8},{n % 7},{('yes', 'no')[n % 2]},{'abc'[n % 3]}" for n in range(300)]
+    typed, as_text = read_both_ways("\n".join(["Title", "id,v,n,ok,y", *rows, last]), label="y")
+    assert typed == as_text
+    assert fault in typed if fault else typed[1][:300] == list("abc" * 100)
 
 
-def test_a_large_table_names_a_repeated_row_without_a_second_reading(read, monkeypatch):
-    monkeypatch.setattr(f"{TABLES}.large_tables.HEAD_CHARACTERS", 500)
-    monkeypatch.setattr("teachopt.formats.by_suffix.parse_table", None)
+@pytest.mark.parametrize(
+    ("header", "row", "last", "expected"),
+    [
+        ("v,y", "r,2,a", "s,4,b", "[4]]"),
+        ("7,y", "2,a", "7,y", "[2]]"),
+        ("v;y", "2;a", "1.234;b", "--decimal"),
+        ("v;y", "2.5;a", "1.234;b", "[1.234]]"),
+        ("v;w;y", "2;1,5;a", "1.234;2;b", "[1234.0, 2.0]]"),
+    ],
+)
+def test_a_late_cell_is_read_like_an_early_one(read_both_ways, header, row, last, expected):
+    first = row.replace("r,", "q,")
+    rows = [first, *(row.replace("r,", f"r{n},") for n in range(300))]
+    typed, as_text = read_both_ways("\n".join([header, *rows, last]), label="y")
+    assert typed == as_text
+    assert expected in str(typed)
+
+
+def test_a_repeated_row_is_named_by_its_line(read):
     with pytest.raises(to.InputError, match="line 403 repeats line 6: state 1, action 'a3'"):
         read("Title\n" + own_actions(200) + "1,a3,0,0\n")

@@ -49,7 +49,7 @@ def test_a_workbook(tmp_path):
     assert (pool.X.tolist(), pool.states, pool.name) == (ROWS, ("p", "q", "r"), "t")
 
 
-@pytest.mark.parametrize("header", ["Id", "PassengerId", "sample_id", "index"])
+@pytest.mark.parametrize("header", ["Id", "PassengerId", "sample_id"])
 def test_an_id_names_the_rows(read, header):
     text = f"{header},acid,y\n7,1,a\n3,2,b\n"
     pool = read(text, label="y")
@@ -62,11 +62,13 @@ def test_a_measured_index_is_a_feature(read):
 
 
 def test_a_likely_id_is_no_silent_feature(read):
-    with pytest.warns(UserWarning, match="'case' looks like an id"):
-        read("case,v,y\n" + "".join(f"{row},0,a\n" for row in range(1, 13)), label="y")
+    counted = "case,v,y\n" + "".join(f"{row},0,a\n" for row in range(1, 13))
     repeated = "id,v,y\n5,1,a\n5,2,b\n"
-    with pytest.warns(UserWarning, match="'id' looks like an id"):
-        read(repeated, label="y")
+    for text in counted, repeated, "index,v,y\n40,1,a\n95,2,b\n":
+        name = text.partition(",")[0]
+        with pytest.raises(to.InputError, match=f"'{name}' looks like an id"):
+            read(text, label="y")
+        assert read(text, label="y", features=[name, "v"]).feature_names == (name, "v")
     assert read(repeated, label="y", state="id", number_repeats=True).states == ("5", "5 (2)")
 
 
@@ -77,6 +79,7 @@ def test_a_likely_id_is_no_silent_feature(read):
         ("+1 -1 1.000000000000000000e+00", [1, -1, 1]),
         ("yes no None", ["yes", "no", "None"]),
         ("007 7 07", ["007", "7", "07"]),
+        ("'-1' '+1'", ["'-1'", "'+1'"]),
         ("1 2 3+", ["1", "2", "3+"]),
     ],
 )
@@ -85,14 +88,33 @@ def test_classes(read, cells, classes):
     assert list(map(repr, found)) == list(map(repr, classes))
 
 
-def test_classes_that_differ_only_in_case_are_noted(read):
-    with pytest.warns(UserWarning, match="'Yes' and 'yes'"):
-        read("v,y\n1,Yes\n2,yes\n", label="y")
+def test_two_spellings_of_a_class_or_a_category(read):
+    pool = read("t,y\nSan José,big cat\nSan\u00a0José,big  cat\n", label="y", many_valued="t")
+    assert (pool.classes, pool.feature_names) == (("big cat",), ("t=San José",))
+    for text in "t,y\na,Yes\na,yes\n", "t,y\nRome,a\nROME,a\n":
+        with pytest.raises(to.InputError, match=r"line 3.*only in letter case"):
+            read(text, label="y", many_valued="t")
+
+
+def test_codes_are_split_but_a_slip_among_measurements_is_not(read):
+    pool = read("code,y\n17,a\n23,a\nAB 4,b\n", label="y", many_valued="all")
+    assert pool.feature_names == ("code=17", "code=23", "code=AB 4")
+    with pytest.raises(to.InputError, match="line 4, column 'kg': '2,5o'"):
+        read("kg;y\n1,5;a\n2;a\n2,5o;b\n", label="y", many_valued="all")
+
+
+def test_our_own_pool_opens_whatever_it_holds(tmp_path):
+    pool = to.Pool(np.arange(12)[:, None], ["Aa", "aa"] * 6, feature_names=["sample_id"])
+    to.write(pool, tmp_path / "p.csv")
+    back = to.read(tmp_path / "p.csv", label="label")
+    assert (back.X.tolist(), back.y.tolist()) == (pool.X.tolist(), pool.y.tolist())
+    assert back.feature_names == ("sample_id",)
 
 
 def test_text_and_gaps_on_request(read):
     text = "town,ok,v,y\nA,yes,1,a\nB,no,?,a\nB,no,3,NA\nC,no,4,b\n"
-    pool = read(text, label="y", many_valued="all", missing="drop")
+    with pytest.warns(UserWarning, match="left out 2 rows of 4"):
+        pool = read(text, label="y", many_valued="all", missing="drop")
     assert (pool.X.tolist(), pool.states) == ([[1, 0, 1, 1], [0, 1, 0, 4]], (0, 3))
     assert pool.feature_names == ("town=A", "town=C", "ok", "v")
     pool = read(text, label="y", features="v", missing="value")
@@ -124,6 +146,8 @@ def test_numbers_as_headers(read):
         ("v,y\n?,a\n", {"missing": "drop"}, "every row"),
         ("v,y\n1,a\n2,a\n3o,b\n", {}, "line 4, column 'v': '3o' is not a number"),
         ("t,u,y\nred,x,a\nblue,y,b\n", {}, "text in 't', 'u'.*--many-valued"),
+        ("v,w,y\n1,2,a\n3,,b\n", {"missing": "drop"}, "class 'b'.*column 'w'"),
+        ("v,y\n0,a\nT,a\n1,b\n", {}, "line 3, column 'v': 'T' is not a number"),
         ("v,y\n1,0.5\n2,1\n", {}, "'y' must hold classes"),
         ("v,,y\n1,2,a\n", {}, "column 2 has no header"),
         ("id,y\n1,a\n", {}, "no feature columns"),

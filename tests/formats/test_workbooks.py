@@ -75,12 +75,10 @@ def with_formulas(path, results, method="write_formula"):
 
 @pytest.mark.parametrize("method", ["write_formula", "write_array_formula"])
 def test_xlsxwriters_zeros_are_placeholders(tmp_path, method):
-    with pytest.raises(to.InputError, match="cell C2: the formula has no saved result"):
-        to.read(with_formulas(tmp_path / "a.xlsx", [0, 0], method))
-    assert to.read(with_formulas(tmp_path / "a.xlsx", [1, 0], method)).matrix.tolist() == [
-        [1, 1],
-        [0, 0],
-    ]
+    with pytest.raises(to.InputError, match="cell C3: the formula has no saved result"):
+        to.read(with_formulas(tmp_path / "a.xlsx", [1, 0], method))
+    computed = to.read(with_formulas(tmp_path / "a.xlsx", [1, 1], method))
+    assert computed.matrix.tolist() == [[1, 1], [0, 1]]
 
 
 @pytest.mark.parametrize("result", [b"><f>B2</f><v>0</v>", b' t="str"><f>B2</f><v></v>'])
@@ -92,4 +90,4 @@ def test_a_spreadsheets_own_zeros_and_blanks_are_results(tmp_path, result):
         for name in stale.namelist():
             data = stale.read(name).replace(b' fullCalcOnLoad="1"', b"")
             saved.writestr(name, data.replace(b"><f>B2</f><v>0</v>", result))
-    assert to.read(tmp_path / "b.xlsx").matrix.tolist() == [[1, 0], [0, 0]]
+    assert to.read(tmp_path / "b.xlsx", missing="false").matrix.tolist() == [[1, 0], [0, 0]]

@@ -82,7 +82,7 @@ def test_tables(tmp_path):
     wide = {"chosen": ["A"], "Price.A": [1], "Price.B": [2], "Größe.A": [3], "Größe.B": [5]}
     for instance in (
         to.adapters.from_choices(frame),
-        to.adapters.from_choices(wide, wide=True),
+        to.adapters.from_choices(wide, wide=True, actions=["A", "B"]),
         to.read(tmp_path / "a.xlsx"),
         to.read(tmp_path / "large.csv"),
     ):

@@ -37,7 +37,7 @@ def test_a_class_that_the_model_never_predicts_is_no_class_of_the_pool():
         ([[1], [2]], [0.25, 0.5], "must hold classes"),
         ([[1], [2]], LinearRegression().fit([[0], [3]], [0, 1]), "must hold classes"),
         ([[1], [2]], LogisticRegression(), "cannot predict"),
-        (FRAME, pd.Series([0, 1, 1], index=list("zyx")), "different orders"),
+        (FRAME, pd.Series([0, 1, 1], index=list("zyw")), "y has no entry for 'x'"),
         (np.ma.masked_equal([[1], [2]], 2), [0, 1], "masked"),
     ],
 )

@@ -73,7 +73,7 @@ def _export_suite(suite: str, folder: str, file_format: str) -> None:
 def _export_source(source: str, output: str, formulation: str | None, **flags: Any) -> None:
     require_writable(output, [source])
     reading = options.reading.take(flags)
-    limits = constraints.Constraints(flags, reading["decimal"])
+    limits = constraints.Constraints(flags, reading)
     keywords = limits.given | class_limits.take_limits(flags)
     # Every flag that is left is an option of some formulation.
     keywords.update(options.given(**flags))

@@ -77,7 +77,7 @@ def teach(
     reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
-    limits = constraints.Constraints(flags, reading["decimal"])
+    limits = constraints.Constraints(flags, reading)
     asked = limits.given | flags
 
     batch: Batch[to.Lesson] = Batch(repeat, plot)

@@ -48,7 +48,7 @@ def verify(
     """
     require_writable(output, [source, answer])
     reading = options.reading.take(flags)
-    limits = constraints.Constraints(flags, reading["decimal"])
+    limits = constraints.Constraints(flags, reading)
     keywords = options.take_solving(flags) | limits.given
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))

@@ -9,7 +9,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.files import csv_text
-from teachopt.core.labels import Label, in_order
+from teachopt.core.labels import Label, in_order, listed
 from teachopt.core.limits import MAX_CONCEPTS
 from teachopt.core.matrices import Mask
 from teachopt.formats.tables.cells import (
@@ -272,9 +272,22 @@ def _is_header(sheet: Sheet, start: int, is_value: _IsValue) -> bool:
         is_unlike = len(set(heads)) == len(heads) > 1 and not values.issuperset(heads)
         is_doubtful = (are_counted and not has_names) or (is_unlike and not are_digits)
     if words or is_doubtful or not heads:
-        pairs_hint = f"; {_SAY_PAIRS}" if len(pairs) == 2 and not heads else ""
-        raise InputError(f"line {line} could be a header or a concept; {_SAY_HEADER}{pairs_hint}")
+        raise InputError(
+            f"line {line} could be a header or a concept; {_SAY_HEADER}"
+            + ("" if heads else _no_values(top, len(pairs), is_value))
+        )
     return False
+
+
+def _no_values(top: Sequence[str], width: int, is_value: _IsValue) -> str:
+    """A table without any column of values may well be of another kind."""
+    if is_value is _is_probability:
+        return ""
+    return (
+        f". No column under {listed(top, 4)} is true or false, so a concept table also needs "
+        f"--many-valued{f'; {_SAY_PAIRS}' if width == 2 else ''}. Choices need --chosen, and "
+        "labelled rows --label"
+    )
 
 
 def _is_row_numbers(column: Column) -> bool:

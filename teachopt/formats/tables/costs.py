@@ -24,9 +24,9 @@ class CostTable:
     lines: list[int]
 
 
-def read_costs(data: bytes, decimal: str | None) -> CostTable:
+def read_costs(data: bytes, decimal: str | None, encoding: str | None) -> CostTable:
     is_workbook = data.startswith(ZIP_MARK)
-    sheet = WorkbookSheet(data, None) if is_workbook else _text_sheet(decode(data))
+    sheet = WorkbookSheet(data, None) if is_workbook else _text_sheet(decode(data, encoding))
     table = _table(sheet, decimal)
     cost = _headed(table, _COST_HEADERS) or table.columns[-1]
     if has_column(_STATE_HEADERS, cost.name):
