@@ -34,6 +34,7 @@ class Problem:
     model: PortableModel
     lower: float = -math.inf
     upper: float = math.inf
+    path: PathLike | None = None
 
     @cached_property
     def digest(self) -> str:
@@ -67,7 +68,7 @@ def _problem(source: Source, name: str = "") -> Problem:
     if isinstance(source, str | os.PathLike):
         name = name or os.fspath(source)
         with naming(name):
-            return Problem(name, _from_path(as_path(source)))
+            return Problem(name, _from_path(as_path(source)), path=source)
     if not hasattr(source, "component_data_objects"):
         raise InputError(f"a problem is {_KINDS}; got {type(source).__name__} (see build_model)")
     name = name or str(source.local_name)

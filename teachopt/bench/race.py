@@ -9,7 +9,6 @@ from concurrent.futures import Executor, Future, wait
 from contextlib import closing
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 
 import cloudpickle
 import pandas as pd
@@ -23,7 +22,7 @@ from teachopt.bench.runs import run
 from teachopt.bench.scores import scores
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TeachoptError
-from teachopt.core.files import PathLike, WriteError, as_path, write_text
+from teachopt.core.files import PathLike, WriteError, as_path, require_writable, write_text
 from teachopt.core.wording import by_number, count_of
 from teachopt.solvers.one_solve import own_plugin
 
@@ -93,12 +92,10 @@ def benchmark(
     seed = whole_number(seed, "seed")
     if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
-    results_path = None if results is None else as_path(results)
-    if report is not None:
-        _require_room_for_report(as_path(report), results_path)
     entrants = named_solvers(solvers)
     plugins = {label: _packed_plugin(solver.name) for label, solver in entrants.items()}
     by_name = {problem.name: problem for problem in named_problems(problems)}
+    require_writable([results, report], [one.path for one in by_name.values() if one.path])
     plan = [
         Key(problem.name, problem.digest, label, limit, seed, number)
         for problem in by_name.values()
@@ -106,7 +103,7 @@ def benchmark(
         for label in entrants
     ]
 
-    ledger = Ledger(results_path)
+    ledger = Ledger(None if results is None else as_path(results))
     for problem in by_name.values():
         _judge_again(problem, ledger)
     jobs = [
@@ -150,15 +147,6 @@ def _frame(rows: list[Row]) -> pd.DataFrame:
     frame = pd.DataFrame(map(asdict, rows), columns=COLUMNS).astype(_TYPES)
     frame.attrs["summary"] = {solver: asdict(score) for solver, score in scores(rows).items()}
     return frame
-
-
-def _require_room_for_report(report: Path, results: Path | None) -> None:
-    if report.is_dir():
-        raise InputError(f"cannot write {report}: it is a folder")
-    if not report.parent.is_dir():
-        raise InputError(f"cannot write {report}: its folder does not exist")
-    if results is not None and report.resolve() == results.resolve():
-        raise InputError(f"cannot write {report}: the results and the report need a file each")
 
 
 def _packed_plugin(name: str) -> bytes | None:

@@ -7,8 +7,10 @@ needs one of these libraries inside the function that uses it.
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import click
 
@@ -24,6 +26,9 @@ from teachopt.cli.commands.teach import teach
 from teachopt.cli.commands.teach_learner import teach_learner
 from teachopt.cli.commands.verify import verify
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
+from teachopt.core.files import as_path, require_writable
+
+_OUTPUTS = ("output", "plot", "report", "results", "save_class")
 
 
 @click.group(
@@ -49,6 +54,31 @@ def teachopt() -> None:
 
     A SOURCE is a file, or a family such as diamonds:6. Try: teachopt teach maze:5
     """
+
+
+def _sparing_inputs(callback: Callable[..., object], /, **values: Any) -> object:
+    """Any argument but an output may name a file to read, so a new flag is covered unasked."""
+    outputs = {name: values.get(name) for name in _OUTPUTS}
+    if values.get("suite"):
+        del outputs["output"]  # a folder, and then nothing is read
+    texts = [
+        text
+        for name, value in values.items()
+        for text in (value if isinstance(value, tuple) else [value])
+        if name not in _OUTPUTS and isinstance(text, str)
+    ]
+    files = list(filter(os.path.isfile, map(as_path, texts)))
+    if files:
+        from teachopt.formats.svmlight.rankings import group_file
+
+        files += [groups for groups in map(group_file, files) if groups]
+    require_writable(outputs.values(), files)
+    return callback(**values)
+
+
+for _command in teachopt.commands.values():
+    assert _command.callback is not None
+    _command.callback = partial(_sparing_inputs, _command.callback)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

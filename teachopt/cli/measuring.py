@@ -12,7 +12,6 @@ from teachopt.cli.report import (
     Row,
     effort_columns,
     report,
-    require_writable,
     short_table,
     table_text,
     wrapped,
@@ -33,8 +32,7 @@ def measure_all(
     **flags: Any,
 ) -> int:
     """Run and report each job on each source with each solver, and return the exit code."""
-    require_writable(output, sources)
-    pictures.require_drawable(plot, sources, output)
+    pictures.require_drawable(plot)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
     read = partial(load, kind=kind, **flags)

@@ -12,7 +12,6 @@ import click
 
 import teachopt as to
 from teachopt.cli.exits import note
-from teachopt.cli.report import require_writable
 from teachopt.cli.sources import Instance
 from teachopt.core.errors import missing_extra
 from teachopt.core.files import replacing
@@ -30,14 +29,11 @@ Panel = Callable[..., object]
 flag = click.option("--plot", metavar="FILE", help="Draw the results, as .png, .svg or .pdf.")
 
 
-def require_drawable(plot: str | None, sources: Sequence[str], output: str | None) -> None:
+def require_drawable(plot: str | None) -> None:
     if plot is None:
         return
     if Path(plot).suffix.lower() not in (".png", ".svg", ".pdf"):
         raise to.InputError(f"cannot tell the format of {plot}; end it with .png, .svg or .pdf")
-    if output is not None and Path(output).resolve() == Path(plot).resolve():
-        raise to.InputError(f"cannot write {plot}: it is also the output")
-    require_writable(plot, sources)
     if find_spec("matplotlib") is None:
         raise missing_extra("--plot", "matplotlib", "plot")
 

@@ -1,7 +1,6 @@
 """Results as a table, CSV or JSON, on standard output or in a file."""
 
 import io
-import os
 import re
 import sys
 import textwrap
@@ -117,19 +116,6 @@ def chosen_style(style: str | None, output: str | None) -> str | None:
     if style is None and output is not None:
         return without_gzip(Path(output)).suffix.lower().lstrip(".")
     return style
-
-
-def require_writable(output: str | None, sources: Iterable[str] = ()) -> None:
-    """Fail before the work, and not after it."""
-    if output is None:
-        return
-    path = Path(output).expanduser()
-    if path.is_dir():
-        raise to.InputError(f"cannot write {output}: it is a folder")
-    if not path.parent.is_dir():
-        raise to.InputError(f"cannot write {output}: its folder does not exist")
-    if path.is_file() and any(os.path.exists(name) and path.samefile(name) for name in sources):
-        raise to.InputError(f"cannot write {output}: it is also an input")
 
 
 def report(

@@ -23,7 +23,26 @@ class WriteError(InputError):
 def as_path(path: PathLike) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected a file path, got {type(path).__name__}")
-    return Path(path).expanduser()
+    return Path(os.path.expanduser(path))
+
+
+def require_writable(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike]) -> None:
+    """Fail before the work, and not after it. An output never replaces an input or another."""
+    files = [path for path in map(as_path, inputs) if os.path.isfile(path)]
+    taken = set()
+    for output in outputs:
+        if output is None:
+            continue
+        path = as_path(output)
+        if path.is_dir():
+            raise InputError(f"cannot write {output}: it is a folder")
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {output}: its folder does not exist")
+        if path.is_file() and any(map(path.samefile, files)):
+            raise InputError(f"cannot write {output}: it is also an input; choose another name")
+        if path.resolve() in taken:
+            raise InputError(f"cannot write {output}: two outputs need a file each")
+        taken.add(path.resolve())
 
 
 @contextmanager

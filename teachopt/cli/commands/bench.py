@@ -13,7 +13,7 @@ import click
 import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.exits import Exit, note
-from teachopt.cli.report import require_writable, show, table_text
+from teachopt.cli.report import show, table_text
 from teachopt.cli.sources import load_for
 from teachopt.core.files import without_gzip
 
@@ -67,8 +67,6 @@ def bench(
     reading, spreading = options.reading.take(flags), workers.flags.take(flags)
     if not sources and suite is None:
         raise to.InputError("give a SOURCE or --suite; try: teachopt bench --suite quick")
-    require_writable(flags["results"], sources)
-    require_writable(flags["report"], sources)
     try:
         with _loud_warnings():
             problems = _problems(sources, suite, formulation, reading)

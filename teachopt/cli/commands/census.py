@@ -7,7 +7,7 @@ import click
 import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.exits import Exit, note_stop, warnings_as_notes
-from teachopt.cli.report import chosen_style, deliver, require_writable, table_text
+from teachopt.cli.report import chosen_style, deliver, table_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,6 @@ def census(
     The table counts the classes with each value. CSV and JSON have a row for each class, which is
     the SOURCE code:CODE,POINTS.
     """
-    require_writable(output)
     solving = options.take_solving(flags) | options.given(measures=measures or None)
     with workers.executor_for(**flags) as executor, warnings_as_notes("census"):
         frame = to.census(points, executor=executor, solver=solver, **solving)

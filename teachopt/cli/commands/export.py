@@ -8,7 +8,7 @@ from click.core import ParameterSource
 import teachopt as to
 from teachopt.cli import class_limits, constraints, goal, options
 from teachopt.cli.exits import warnings_as_notes
-from teachopt.cli.report import require_writable, show
+from teachopt.cli.report import show
 from teachopt.cli.sources import WholeInstance, library_entry, load_for
 
 _SUITE_FLAGS = ("suite", "file_format", "output")
@@ -71,7 +71,6 @@ def _export_suite(suite: str, folder: str, file_format: str) -> None:
 
 
 def _export_source(source: str, output: str, formulation: str | None, **flags: Any) -> None:
-    require_writable(output, [source])
     reading = options.reading.take(flags)
     limits = constraints.Constraints(flags, reading)
     keywords = limits.given | class_limits.take_limits(flags)

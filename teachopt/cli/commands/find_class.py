@@ -8,7 +8,7 @@ import click
 import teachopt as to
 from teachopt.cli import class_limits, options
 from teachopt.cli.exits import Exit, note, note_stop
-from teachopt.cli.report import Row, effort_columns, report, require_writable, wrapped
+from teachopt.cli.report import Row, effort_columns, report, wrapped
 from teachopt.core.files import without_gzip
 from teachopt.core.status import Status
 
@@ -37,8 +37,7 @@ def find_class(
 
     Try: teachopt find-class 5 --at-most vcd=2 --at-least rtd=3
     """
-    require_writable(output)
-    _require_class_file(save_class, output)
+    _require_class_file(save_class)
     limits = class_limits.take_limits(flags)
     found = to.find_class(points, **limits, solver=solver, **options.take_solving(flags))
     try:
@@ -52,16 +51,11 @@ def find_class(
     return Exit.ANSWERED
 
 
-def _require_class_file(path: str | None, output: str | None) -> None:
-    if path is None:
-        return
-    require_writable(path)
-    if without_gzip(Path(path)).suffix.lower() not in _CLASS_SUFFIXES:
+def _require_class_file(path: str | None) -> None:
+    if path is not None and without_gzip(Path(path)).suffix.lower() not in _CLASS_SUFFIXES:
         raise to.InputError(
             f"cannot write a class to {path}; end the name with .csv, .cxt or .json"
         )
-    if output is not None and Path(output).resolve() == Path(path).resolve():
-        raise to.InputError("--save-class and -o name the same file")
 
 
 def _save(found: "FoundClass", path: str | None) -> None:

@@ -3,7 +3,6 @@
 import click
 
 import teachopt as to
-from teachopt.cli.report import require_writable
 from teachopt.cli.sources import built_in
 
 
@@ -14,5 +13,4 @@ from teachopt.cli.sources import built_in
 )
 def generate(family: str, output: str) -> None:
     """Save a FAMILY's instance, such as maze:5, or library:NAME, as a file."""
-    require_writable(output)
     to.write(built_in(family), output)

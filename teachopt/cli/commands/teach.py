@@ -15,7 +15,6 @@ from teachopt.cli.batch import Batch
 from teachopt.cli.demonstrations import require_showable, shown_frame
 from teachopt.cli.explaining import Explanations
 from teachopt.cli.lesson_report import Taught, report_lessons
-from teachopt.cli.report import require_writable
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 
@@ -70,8 +69,7 @@ def teach(
     Try: teachopt teach iris.csv --label species --learner LogisticRegression --budget 6
     """
     goal.require_coherent({**flags, "explain": explain})
-    require_writable(output, sources)
-    pictures.require_drawable(plot, sources, output)
+    pictures.require_drawable(plot)
     if show:
         require_showable(len(sources) * len(solvers), style, output)
     reading = options.reading_policies.take(flags)

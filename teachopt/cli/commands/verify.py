@@ -8,7 +8,7 @@ import click
 import teachopt as to
 from teachopt.cli import constraints, goal, options
 from teachopt.cli.exits import Exit, note, warnings_as_notes
-from teachopt.cli.report import report, require_writable
+from teachopt.cli.report import report
 from teachopt.cli.sources import POLICY, chunked_family, load
 from teachopt.cli.state_labels import StateFinder
 from teachopt.core.wording import cut_short
@@ -46,7 +46,6 @@ def verify(
     object from each concept to its witness. A named learner is fitted again. With --by-label,
     a list of states has their labels.
     """
-    require_writable(output, [source, answer])
     reading = options.reading.take(flags)
     limits = constraints.Constraints(flags, reading)
     keywords = options.take_solving(flags) | limits.given
