@@ -1,11 +1,11 @@
 """A lesson's model that is open to the user's own constraints, and gains its rows later."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeGuard
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pyomo.environ as pyo
-from pyomo.core.expr import LinearExpression
+from pyomo.core.base.component import ComponentBase
+from pyomo.core.expr import LinearExpression, NumericValue
 from pyomo.core.expr.relational_expr import RelationalExpression
 
 from teachopt.core.errors import InputError
@@ -67,20 +67,35 @@ class OpenLesson:
     def add_users(self, constraints: Callable[[Model], object]) -> None:
         """Run the user's function. What it returns in place of adding it is added too."""
         objective = self._own.objective.expr
-        returned = constraints(self.model)
-        for item in returned if _is_collection(returned) else [returned]:
-            if isinstance(item, RelationalExpression):
-                self._own.rows.add(item)
-            elif isinstance(item, pyo.Constraint) and item.parent_block() is None:
-                self.model.add_component(f"returned_{id(item)}", item)
-            elif item is False:
-                raise InputError("constraints returned False, where a Pyomo constraint was meant")
+        self._add(constraints(self.model))
         active = list(self.model.component_data_objects(pyo.Objective, active=True))
         if len(active) != 1 or active[0].expr is not objective:
             raise InputError(
                 "constraints may not change the objective; "
                 "use costs, or build_model and solve_model"
             )
+
+    def _add(self, item: object) -> None:
+        """A relation between plain numbers, as over an empty sum, arrives as True or False."""
+        if item is None or item is True or item is np.True_ or item is pyo.Constraint.Skip:
+            return
+        if isinstance(item, RelationalExpression) or _is_range(item):
+            try:
+                self._own.rows.add(item)
+            except (ValueError, TypeError) as error:
+                raise _refusal(item) from error
+        elif isinstance(item, ComponentBase):
+            if item.ctype not in (pyo.Constraint, pyo.Block):
+                raise _refusal(item)
+            if item.model() is not self.model:
+                if item.parent_block() is not None:
+                    raise InputError(f"constraints returned {item.name}, of another model")
+                self.model.add_component(f"returned_{id(item)}", item)
+        elif isinstance(item, Iterable) and not isinstance(item, str):
+            for part in item.values() if isinstance(item, Mapping) else item:
+                self._add(part)
+        else:
+            raise _refusal(item)
 
     def require_one(self, items: Indices) -> None:
         self._own.rows.add(self._some(items))
@@ -106,6 +121,13 @@ class OpenLesson:
         return 1, LinearExpression([self._items[item] for item in items.tolist()]), None
 
 
-def _is_collection(returned: object) -> TypeGuard[Iterable[object]]:
-    """Pyomo's indexed components can be iterated too, but give their indices."""
-    return isinstance(returned, list | tuple | Iterator)
+def _is_range(item: object) -> bool:
+    """Whether this is Pyomo's (lower, body, upper), and not three constraints."""
+    return isinstance(item, tuple) and len(item) == 3 and isinstance(item[1], NumericValue)
+
+
+def _refusal(item: object) -> InputError:
+    return InputError(
+        f"constraints returned {item!s:.60} ({type(item).__name__}), where a Pyomo constraint was "
+        "meant; return a relation such as model.show[0] >= 1, a list of them, or None"
+    )

@@ -88,6 +88,30 @@ def test_a_dominated_state_is_still_on_offer(solver, tmp_path):
     assert [reason.necessary for reason in to.explain(TOWER, lesson)] == [False, True, True, True]
 
 
+def attached(model):
+    model.own = pyo.ConstraintList()
+    return model.own.add(model.show[0] >= 1), model.own, model
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda m: (1, m.show[0], None),
+        lambda m: [[(0.5, m.show[0] + m.show[2] - 1, 1)], []],
+        lambda m: {"group": {"first": m.show[0] == 1}},
+        lambda m: {0: m.show[0] == 1}.values(),
+        lambda m: ((m.show[s] == 1 for s in group) for group in [[0], [2]]),
+        lambda m: (None, m.show[0] == 1, pyo.Constraint.Skip),
+        lambda m: (m.show[0] == 1, sum([]) <= 1, np.zeros(0).sum() <= 1),
+        lambda m: [pyo.Constraint.Feasible, m.show[0] == 1],
+        lambda m: pyo.Constraint([0], rule=lambda _, s: m.show[s] == 1),
+        attached,
+    ],
+)
+def test_whatever_is_returned_is_added(form):
+    assert to.teach(TOWER, constraints=form).states == (0, 2, 3, 4)
+
+
 def test_a_dropped_state_is_never_shown():
     odd_one = to.LinearInstance([[[1], [0]]] * 4, [0, 1, 0, 0])
     three = to.teach(odd_one, on_conflict="drop", constraints=lambda m: sum(m.show.values()) >= 3)
@@ -129,6 +153,14 @@ def maximize(model):
         ({"constraints": maximize}, "objective"),
         ({"constraints": lambda m: m.show[0] * m.show[1] <= 0}, "linear"),
         ({"constraints": lambda m: sum([]) >= 1}, "False"),
+        ({"constraints": lambda m: [np.zeros(0).sum() >= 1]}, "False"),
+        ({"constraints": lambda m: m.show}, "IndexedVar"),
+        ({"constraints": lambda m: {"a": [m.show[0] + m.show[1]]}}, r"show\[0\] \+ show"),
+        ({"constraints": lambda m: "show[0] >= 1"}, "str"),
+        ({"constraints": lambda m: (0, 2, 3)}, "int"),
+        ({"constraints": lambda m: ("a", m.show[0], 1)}, "tuple"),
+        ({"constraints": lambda m: m.show[0] > 0}, "Inequality"),
+        ({"constraints": lambda m: m.clone().teachopt.rows}, "another model"),
         ({"constraints": lambda m: None, "method": "greedy"}, "greedy"),
     ],
 )
