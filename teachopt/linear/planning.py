@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from teachopt.core.errors import SolverError
-from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.core.errors import InputError, SolverError
+from teachopt.core.matrices import EPSILON, Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE
 from teachopt.problems.chain import Chain
 from teachopt.problems.mdp import Mdp
@@ -13,6 +13,11 @@ from teachopt.solvers.run import Run
 # before it is first evaluated exactly.
 _SWEEPS = 50
 _MOST_FIRST_LOOKS = 8
+# Each refinement gains the digits that 1 − discount leaves, so more would be in vain.
+_MOST_REFINEMENTS = 12
+# As in `Chain`, a sum of n terms is good to this many ε, and √n more, of their size.
+_ROUNDING_EPSILONS = 4
+_SMALLEST_NORMAL = float(np.finfo(float).tiny)
 
 
 def optimal_actions(
@@ -21,85 +26,96 @@ def optimal_actions(
     """The actions whose value is the best, up to what an error of `precision` could change.
 
     A pair gives the relative error of the rewards, and then that of the probabilities.
-    Policy iteration ends on a policy that no action improves, which is its own certificate.
     """
-    sweeps = _Sweeps(mdp, available, run)
-    values = (
-        sweeps.until_policy_settles() if run.presolve else _values_by_model(mdp, available, run)
-    )
-    states = np.arange(len(available))
-    policy = _action_values(mdp, available, values).argmax(axis=1)
-    eliminates = False
-    while True:
-        steps = mdp.discount * mdp.transitions[states * available.shape[1] + policy]
-        chain = Chain(steps, run.check, eliminates=eliminates)
-        values = chain.sums(mdp.rewards[states, policy])
-        eliminates = chain.eliminates
-        action_values = _action_values(mdp, available, values)
-        errors = _error_bounds(mdp, policy, chain, values, action_values, precision)
-        least_best = (action_values - errors).max(axis=1)
-        could_be_best = np.asarray(action_values + errors >= least_best[:, None])
-        if could_be_best[states, policy].all():
-            return could_be_best
+    policy, chain, values, advantages = _optimal_policy(mdp, available, run)
+    taken = np.arange(len(policy)), policy
+    # Planning is done in floats, so even whole inputs get the tolerance of float64.
+    of_rewards, of_moves = np.maximum(precision, np.full(2, DOUBLE_TOLERANCE))
+    # One step's error: our own rounding, then the error in the rewards and probabilities.
+    errors = DOUBLE_TOLERANCE * mdp.ahead(abs(values))
+    errors += of_rewards * abs(mdp.rewards) + of_moves * _spread(mdp, values)
+    # Each term's error is carried along the policy, so a tiny value has a tiny allowance.
+    left_over = abs(advantages[taken]) + advantages.max(axis=1) - advantages[taken]
+    errors += mdp.ahead(chain.sums(errors[taken] + left_over))
+    return np.asarray(advantages + errors >= (advantages - errors).max(axis=1, keepdims=True))
 
-        # Sweeps carry an improvement many steps back for far less than one solve a step.
-        action_values = _action_values(mdp, available, sweeps.after(values))
-        least_best = (action_values - errors).max(axis=1)
-        beaten_after_sweeps = least_best > (action_values + errors)[states, policy]
-        beaten_before = ~could_be_best[states, policy]
-        policy = np.where(beaten_after_sweeps | beaten_before, action_values.argmax(axis=1), policy)
+
+def _optimal_policy(mdp: Mdp, available: Mask, run: Run) -> tuple[Indices, Chain, Floats, Floats]:
+    """A policy that no action improves by more than one step's rounding.
+
+    With it come its chain, its values, and each action's value less its state's.
+
+    A value's error may be 1 / (1 − discount) roundings, and so hide an improvement. The advantages
+    then take the place of the rewards. That changes no action's rank, and leaves small values with
+    small errors: reward shaping, used as iterative refinement.
+    """
+    states = np.arange(len(available))
+    terms = np.diff(mdp.transitions.indptr).reshape(available.shape)
+    epsilons = (_ROUNDING_EPSILONS + np.sqrt(terms)) * EPSILON
+    rewards = np.where(available, mdp.rewards, -np.inf)
+    sweeps = _Sweeps(mdp, run)
+    start = sweeps.settled(rewards) if run.presolve else _values_by_model(mdp, available, run)
+    policy = (rewards + mdp.ahead(start)).argmax(axis=1)
+    # The values that have been taken out of the rewards, and the sum of their sizes.
+    base, sizes = np.zeros((2, len(states)))
+    eliminates = False
+    for _ in range(_MOST_REFINEMENTS):
+        seen = set()
+        while (key := hash(policy.tobytes())) not in seen:
+            seen.add(key)
+            taken = states, policy
+            steps = mdp.discount * mdp.transitions[states * available.shape[1] + policy]
+            chain = Chain(steps, run.check, eliminates=eliminates)
+            values = chain.sums(rewards[taken])
+            eliminates = chain.eliminates
+            advantages = rewards + mdp.ahead(values) - values[:, None]
+            gains = advantages - advantages[taken][:, None]
+            rounding = epsilons * (abs(mdp.rewards) + mdp.ahead(sizes + abs(values)))
+            if (gains <= rounding + rounding[taken][:, None] + _SMALLEST_NORMAL).all():
+                return policy, chain, base + values, advantages
+
+            errors = epsilons * (abs(np.where(available, rewards, 0)) + mdp.ahead(abs(values)))
+            errors += mdp.ahead(chain.sums(errors[taken] + abs(advantages[taken])))
+            if (gains > errors + errors[taken][:, None]).any():
+                # Sweeps carry an improvement many steps back for far less than one solve a step.
+                proposed = rewards + mdp.ahead(sweeps.after(rewards, values))
+                is_beaten = proposed.max(axis=1) > proposed[taken]
+                policy = np.where(is_beaten, proposed.argmax(axis=1), policy)
+        rewards, base, sizes = advantages, base + values, sizes + abs(values)
+    raise InputError(
+        f"the discount {mdp.discount!r} is too near 1 for floats to tell the best actions; lower it"
+    )
 
 
 class _Sweeps:
     """Value iteration, which only proposes policies. Its rows go by action, for a fast maximum."""
 
-    def __init__(self, mdp: Mdp, available: Mask, run: Run) -> None:
-        by_action = np.arange(available.size).reshape(available.shape).T.ravel()
+    def __init__(self, mdp: Mdp, run: Run) -> None:
+        by_action = np.arange(mdp.rewards.size).reshape(mdp.rewards.shape).T.ravel()
         self._steps = mdp.discount * mdp.transitions[by_action]
-        self._rewards = np.where(available, mdp.rewards, -np.inf).T.copy()
         self._run = run
 
-    def until_policy_settles(self) -> Floats:
-        values = np.zeros(self._rewards.shape[1])
-        policy = self._action_values(values).argmax(axis=0)
+    def settled(self, rewards: Floats) -> Floats:
+        """The values once their policy stops changing."""
+        values, policy = np.zeros(len(rewards)), rewards.argmax(axis=1)
         for _ in range(_MOST_FIRST_LOOKS):
-            values = self.after(values)
-            before, policy = policy, self._action_values(values).argmax(axis=0)
+            values = self.after(rewards, values)
+            before, policy = policy, self._action_values(rewards.T, values).argmax(axis=0)
             if np.array_equal(before, policy):
                 break
         return values
 
-    def after(self, values: Floats) -> Floats:
+    def after(self, rewards: Floats, values: Floats) -> Floats:
+        by_action = rewards.T.copy()
         for _ in range(_SWEEPS):
             self._run.check()
-            before, values = values, self._action_values(values).max(axis=0)
+            before, values = values, self._action_values(by_action, values).max(axis=0)
             if np.array_equal(before, values):
                 break
         return values
 
-    def _action_values(self, values: Floats) -> Floats:
-        return np.asarray(self._rewards + (self._steps @ values).reshape(self._rewards.shape))
-
-
-def _error_bounds(
-    mdp: Mdp,
-    policy: Indices,
-    chain: Chain,
-    values: Floats,
-    action_values: Floats,
-    precision: float | tuple[float, float],
-) -> Floats:
-    """How far each action value may be off, given the `values` computed for this policy."""
-    # One step's error: our own rounding, then the error in the rewards and probabilities.
-    errors = DOUBLE_TOLERANCE * mdp.ahead(abs(values))
-    # Planning is done in floats, so even whole inputs get the tolerance of float64.
-    of_rewards, of_moves = np.maximum(precision, np.full(2, DOUBLE_TOLERANCE))
-    errors += of_rewards * abs(mdp.rewards) + of_moves * _spread(mdp, values)
-    taken = np.arange(len(policy)), policy
-    bellman_residual = abs(action_values[taken] - values)
-    # Each term's error is carried along the policy, so a tiny value has a tiny allowance.
-    errors += mdp.ahead(chain.sums(errors[taken] + bellman_residual))
-    return errors
+    def _action_values(self, rewards: Floats, values: Floats) -> Floats:
+        return np.asarray(rewards + (self._steps @ values).reshape(rewards.shape))
 
 
 def _spread(mdp: Mdp, values: Floats) -> Floats:
@@ -109,10 +125,6 @@ def _spread(mdp: Mdp, values: Floats) -> Floats:
     deviations = abs(values[moves.col] - expected[moves.row])
     gaps = np.bincount(moves.row, weights=moves.data * deviations, minlength=len(expected))
     return np.asarray(gaps, float).reshape(mdp.rewards.shape)
-
-
-def _action_values(mdp: Mdp, available: Mask, values: Floats) -> Floats:
-    return np.where(available, mdp.rewards + mdp.ahead(values), -np.inf)
 
 
 def _values_by_model(mdp: Mdp, available: Mask, run: Run) -> Floats:

@@ -87,3 +87,29 @@ def test_elimination_takes_over_when_iteration_is_slow(monkeypatch):
     ring = sparse.csr_array(np.roll(np.eye(count), 1, axis=1))
     sums = chain.Chain(discount * ring, lambda: None).sums(np.eye(count)[0])
     assert sums[0] == pytest.approx(float(1 / (1 - Fraction(discount) ** count)), rel=1e-10)
+
+
+def ring_with_known_best(states, discount, gap, seed):
+    """Rewards made from chosen values and regrets. All are dyadic, so nothing is rounded."""
+    random = np.random.default_rng(seed)
+    regrets = random.choice([0, gap, gap, 1], (states, 3))
+    regrets -= regrets.min(axis=1, keepdims=True)
+    values = random.integers(-512, 512, states)
+    origins = np.arange(3 * states) // 3
+    ends = (origins + random.integers(-2, 3, (2, len(origins)))) % states
+    moves = sum(sparse.eye_array(states, format="csr")[end] for end in ends) / 2
+    rewards = values[origins] - discount * values[ends].mean(axis=0) - regrets.ravel()
+    return moves, rewards.reshape(states, 3), regrets
+
+
+@pytest.mark.parametrize(
+    ("states", "horizon", "gap"), [(30, 10, 20), (30, 20, 24), (300, 16, 14), (1000, 16, 18)]
+)
+def test_every_optimal_action_is_found_at_a_long_horizon(states, horizon, gap):
+    discount = 1 - 2.0**-horizon
+    for seed in range(3000 // states):
+        moves, rewards, regrets = ring_with_known_best(states, discount, 2.0**-gap, seed)
+        found = from_mdp(moves, rewards, np.ones((states, 3, 1)), discount=discount, time_limit=60)
+        regrets = regrets[list(found.states)]
+        assert found.policy[regrets == 0].all()
+        assert not found.policy[regrets > 0.5].any()
