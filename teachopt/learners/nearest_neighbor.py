@@ -6,6 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
+from teachopt.core.errors import InputError
+from teachopt.core.limits import EXACT_INTEGER_LIMIT
 from teachopt.core.matrices import (
     Floats,
     Indices,
@@ -28,6 +30,8 @@ _FIRST_CUTS = 2
 _MOST_PAIRS_COMPARED = 4_000_000
 # A distance within a class counts as this much longer, so that round-off never wins a tie.
 _PADDING = 1 + TIE
+# A gap beside an entry of this size, where the largest is 1, still has a square in floats.
+_LEAST_ENTRY = 1e-120
 _NO_ROWS = np.zeros(0, np.intp)
 
 
@@ -36,11 +40,12 @@ class NearestNeighbor(ModelledLearner):
     method = "exact"
 
     def __init__(self, pool: Pool) -> None:
-        self._points = _near_unit_scale(numeric_rows(pool))
+        self._points = _subtractable(numeric_rows(pool))
         self._class_of = class_indices(pool)
         count = len(self._class_of)
         if sparse.issparse(self._points):
-            self._squares, self._by_column = self._points.power(2), self._points.tocsc()
+            self._squares = self._points.astype(np.float64, copy=False).power(2)
+            self._by_column = self._points.tocsc()
         self._by_side = lru_cache(max(_KEPT_DISTANCES // count, 1))(self._distances_by_side)
 
     def margins(self, seen: Indices) -> Floats:
@@ -134,15 +139,27 @@ class NearestNeighbor(ModelledLearner):
 def _squared_gaps(points: Matrix, center: Floats) -> Floats:
     distances = np.empty(points.shape[0])
     for batch in batches(*points.shape):
-        gaps = dense(points[batch]) - center
+        gaps = np.asarray(dense(points[batch]) - center, np.float64)
         distances[batch] = np.einsum("ij,ij->i", gaps, gaps)
     return distances
 
 
-def _near_unit_scale(points: Matrix) -> Matrix:
-    """Floats whose squares neither overflow nor vanish. A power of two rounds nothing."""
-    points = points.astype(np.float64)
+def _subtractable(rows: Matrix) -> Matrix:
+    """The rows in a form whose gaps keep their digits, and can be squared."""
+    points = rows.astype(np.float64)
     values = entries(points)
-    _, exponent = np.frexp(max(values.max(initial=0), -values.min(initial=0)))
-    np.ldexp(values, -exponent, out=values)
+    largest = max(values.max(initial=0), -values.min(initial=0))
+    if rows.dtype.kind in "iu" and largest >= EXACT_INTEGER_LIMIT:
+        return rows.astype(np.int64)
+    # A power of two rounds nothing.
+    np.ldexp(values, -np.frexp(largest)[1], out=values)
+    is_tiny = (abs(values) < _LEAST_ENTRY) & (entries(rows) != 0)
+    if is_tiny.any():
+        coarse = points.copy()
+        entries(coarse)[is_tiny] = 0
+        if len(distinct_rows(coarse)[0]) < len(distinct_rows(rows)[0]):
+            raise InputError(
+                f"the features span too much for distances in floats: one reaches {largest:.3g}, "
+                f"and rows differ by under {_LEAST_ENTRY:g} of that; drop the outlier, or rescale"
+            )
     return points

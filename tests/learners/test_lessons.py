@@ -225,3 +225,24 @@ def test_a_fit_that_is_too_large_proves_nothing(monkeypatch):
     with pytest.warns(UserWarning, match="one fit has"):
         lesson = to.teach(pool, learner="max-margin", budget=12, targets=range(10))
     assert lesson.status == "feasible"
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+@pytest.mark.parametrize("shift", [np.int64(-(2**61)), np.uint64(2**61), np.int64(2**53)])
+def test_a_shift_of_whole_rows_changes_no_lesson(form, shift):
+    random = np.random.default_rng(0)
+    X, y = random.permutation(40)[:16].reshape(8, 2), [0, 1] * 4
+    right = oracle.nearest_neighbor(X, np.array(y))
+    lessons = (rows for size in range(2, 9) for rows in combinations(range(8), size))
+    least = next(len(rows) for rows in lessons if right(rows).all())
+    lesson = to.teach(to.Pool(form(X.astype(shift.dtype) + shift), y), learner=NEAREST)
+    assert (lesson.size, lesson.status) == (least, "optimal")
+    assert right(lesson.states).all()
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_array])
+def test_tiny_entries_are_refused_only_where_they_tell_rows_apart(form):
+    harmless = to.Pool(form([[1e-300, 1], [0, 2], [1e-200, 9]]), list("aab"))
+    assert to.teach(harmless, learner=NEAREST).size == 2
+    with pytest.raises(to.InputError, match="span too much"):
+        to.teach(to.Pool(form([[1e-300, 1], [0, 1], [0, 9]]), list("abb")), learner=NEAREST)
