@@ -10,6 +10,7 @@ from teachopt.solvers.run import Run
 
 TIE = 1e-12
 """Two distances or scores this close, relative to their size, may differ by round-off alone."""
+TOO_THIN = "a margin is too thin for floats; standardizing the features would help"
 
 
 class RefusalError(Exception):
@@ -72,6 +73,10 @@ class Learner(ABC):
         except RefusalError as refusal:
             return str(refusal)
         return None
+
+    def surely_refuses(self, seen: Indices, run: Run) -> bool:
+        """Whether a proof may rest on its refusal of these rows. This may cost many fits."""
+        return True
 
     def most_right(self, targets: Indices, run: Run) -> int:
         """A number of these targets that it never exceeds, whatever it is shown."""

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from teachopt.checks.lessons.question import FalseClaimError, require
+from teachopt.core.errors import InputError
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import ANSWERED, Status
 from teachopt.core.verdict import Verdict
@@ -28,6 +29,8 @@ def check_rows(judge: Judge, states: Sequence[int]) -> str:
     if trial.margins is None:
         finding = f"the learner refuses these rows: {judge.learner.refusal_of(task.seen(rows))}"
     if task.goal.budget is None and not judge.has_reached:
+        if not judge.is_sure(trial):
+            raise InputError(f"these rows cannot be judged: {judge.doubt}")
         erring = tuple(judge.erring(trial).tolist())
         if trial.margins is not None:
             names = listed(task.instance.states[row] for row in erring)

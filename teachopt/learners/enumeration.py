@@ -75,15 +75,18 @@ class Enumeration:
         lessons = (
             self._sifted(size) if self._uses_sets and size else combinations(self._allowed, size)
         )
+        refused: list[Trial] = []
         while not self._bounds.are_met(judge):
             judge.run.check()
             if self._uses_sets and judge.effort > self._last_effort:
                 return False
             batch = list(islice(lessons, judge.learner.fits_at_once))
             if not batch:
-                return judge.doubt is None
+                return judge.doubt is None and all(map(judge.is_sure, refused))
             for trial in judge.offered(list(filter(self._may_be_better, batch))):
-                if self._uses_sets:
+                if trial.margins is None:
+                    refused.append(trial)
+                elif self._uses_sets:
                     self._learn_from(trial)
         return False
 
@@ -123,7 +126,7 @@ class Enumeration:
     def _learn_from(self, trial: Trial) -> None:
         task, judge = self._task, self._judge
         erring = judge.erring(trial)
-        if trial.margins is None or len(erring) == 0:
+        if len(erring) == 0:
             return
         judge.effort += _FITS_PER_SET * self._effort_of_a_fit(len(trial.rows))
         cut = next(judge.learner.necessary_sets(task.seen(trial.rows), erring), None)

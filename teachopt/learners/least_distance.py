@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.optimize import lsq_linear, nnls
 
 from teachopt.core.matrices import Floats, Mask, Matrix, dense
-from teachopt.learners.base import RefusalError, UndecidedError
+from teachopt.learners.base import TOO_THIN, RefusalError, UndecidedError
 
 # How far a margin of 1 may be missed, and how small a combination of the rows, as a share of each
 # column's largest entry, counts as zero.
@@ -24,7 +24,10 @@ _MOST_STEPS = 3e9
 
 
 def shortest_weight(vectors: Matrix) -> tuple[Floats, Mask]:
-    """The weight, and the rows whose combination it is. Raises `RefusalError` if there is none."""
+    """The weight, and the rows whose combination it is.
+
+    Raises `RefusalError` if rows cancel in floats, which does not prove that there is no weight.
+    """
     weight = np.zeros(vectors.shape[1])
     if vectors.shape[0] == 0:
         return weight, np.zeros(0, bool)
@@ -72,7 +75,7 @@ def _checked(vectors: Floats, shares: Floats) -> tuple[Floats, Mask]:
         is_positive = multipliers.min() >= -_MARGIN_ERROR * multipliers.max()
         if is_positive and _is_tight(vectors @ weight, support):
             return weight, support
-    raise UndecidedError("a margin is too thin for floats; standardizing the features would help")
+    raise UndecidedError(TOO_THIN)
 
 
 def _is_tight(products: Floats, support: Mask) -> bool:

@@ -48,6 +48,7 @@ class MaxMargin(ModelledLearner):
             self._preferences = PolicyPreferences(instance)
             self.unseen_classes = None
         self._lengths = self._preferences.lengths
+        self._conflicts: set[frozenset[int]] = set()
 
     def margins(self, seen: Indices) -> Floats:
         weight, _ = shortest_weight(self._preferences.of(seen)[0])
@@ -65,16 +66,24 @@ class MaxMargin(ModelledLearner):
 
     def most_right(self, targets: Indices, run: Run) -> int:
         """One fewer than all, if no weight fits them all."""
-        if self._preferences.cells > _MOST_CELLS_TESTED:
-            return len(targets)
-        whole = self._instance
-        part = (
-            as_linear_instance(sub_pool(whole, targets))
-            if isinstance(whole, Pool)
-            else sub_instance(whole, targets)
-        )
-        cone = differences(part, tolerance=0).cone
-        return len(targets) if len(cone) == 0 or is_realizable(cone, run) else len(targets) - 1
+        is_small = self._preferences.cells <= _MOST_CELLS_TESTED
+        return len(targets) - (is_small and self.surely_refuses(targets, run))
+
+    def surely_refuses(self, seen: Indices, run: Run) -> bool:
+        """Whether no weight fits: exactly for integers, and to their rounding for floats."""
+        states = frozenset(seen.tolist())
+        if not any(states - {state} in self._conflicts for state in states):
+            whole = self._instance
+            part = (
+                as_linear_instance(sub_pool(whole, seen))
+                if isinstance(whole, Pool)
+                else sub_instance(whole, seen)
+            )
+            cone = differences(part, tolerance=0).cone
+            if len(cone) == 0 or is_realizable(cone, run):
+                return False
+        self._conflicts.add(states)
+        return True
 
     def cuts(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
         vectors, owners = self._preferences.of(seen)

@@ -92,7 +92,7 @@ class RowGeneration:
         self._run.check()
         if not self._bounds.are_met(self._judge):
             cuts = self._learner.cuts(self._task.seen(trial.rows), self._judge.erring(trial))
-            self._add(self._taken(cuts))
+            self._add(self._taken(cuts) if self._judge.is_sure(trial) else [])
 
     def _start(self) -> dict[str, ArrayLike] | None:
         best, task = self._judge.best, self._task

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from teachopt.core.matrices import Floats, Indices
-from teachopt.learners.base import Learner, RefusalError, UndecidedError
+from teachopt.learners.base import TOO_THIN, Learner, RefusalError, UndecidedError
 from teachopt.learners.task import Rows, Task
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
@@ -50,7 +50,7 @@ class Judge:
     Attributes
     ----------
     doubt
-        Why some fit was left undecided. If none was, a lesson that was not found good is not good.
+        Why some fit was left undecided. If none was, a trial that `is_sure` settles its lesson.
     """
 
     def __init__(self, task: Task, learner: Learner, run: Run) -> None:
@@ -101,6 +101,14 @@ class Judge:
             self._seconds += run.elapsed - started
             yield self._trial(rows, margins)
             started = run.elapsed
+
+    def is_sure(self, trial: Trial) -> bool:
+        """Whether a proof may rest on this trial."""
+        seen = self.task.seen(trial.rows)
+        if trial.margins is not None or self.learner.surely_refuses(seen, self.run):
+            return True
+        self.doubt = self.doubt or TOO_THIN
+        return False
 
     def erring(self, trial: Trial) -> Indices:
         """The targets that it does not get right."""

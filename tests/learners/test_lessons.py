@@ -246,3 +246,15 @@ def test_tiny_entries_are_refused_only_where_they_tell_rows_apart(form):
     assert to.teach(harmless, learner=NEAREST).size == 2
     with pytest.raises(to.InputError, match="span too much"):
         to.teach(to.Pool(form([[1e-300, 1], [0, 1], [0, 9]]), list("abb")), learner=NEAREST)
+
+
+@pytest.mark.filterwarnings("ignore:some lessons could not be judged")
+@pytest.mark.parametrize("presolve", [True, False])
+@pytest.mark.parametrize("n", [10**13, 10**15, 10**18])
+def test_differences_that_nearly_cancel_prove_nothing(n, presolve):
+    """The two differences have a determinant of 1, so some weight fits both."""
+    instance = to.LinearInstance([[[n + 2, n + 1], [0, 0]], [[0, 0], [n + 1, n]]], [0, 0])
+    assert to.teach(instance, learner="max-margin", presolve=presolve).status == "unknown"
+    assert to.teach(instance, learner="max-margin", budget=2).most_determined == 2
+    with pytest.raises(to.InputError, match="too thin"):
+        to.verify(instance, [0, 1], learner="max-margin")
