@@ -114,16 +114,22 @@ def _render(model: Model, suffix: str, names: _Names) -> str:
     options: dict[str, object] = {"labeler": names}
     if suffix == ".mps":
         options["skip_objective_sense"] = True  # glpsol cannot read that section
+    # In MPS, an integer is known by a finite bound, or else by markers around its column.
+    variables = model.component_data_objects(pyo.Var) if suffix == ".mps" else []
+    needs_markers = any(one.is_integer() and one.bounds == (None, None) for one in variables)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, f"model{suffix}")
         name, model.name = model.name, "teachopt"
         try:
-            model.write(str(scratch), io_options=options)
+            model.write(str(scratch), io_options=options, int_marker=needs_markers)
         except (ValueError, RuntimeError) as error:
             raise InputError(f"cannot write this model: {' '.join(str(error).split())}") from error
         finally:
             model.name = name
         text = scratch.read_text()
+    # Pyomo gives an unbounded integer these bounds, with which glpsol finds false optima.
+    text = re.sub(r"(?m)^ LI (BOUND \S+) -10E20$", r" MI \1", text)
+    text = re.sub(r"(?m)^ UI (BOUND \S+) 10E20$", r" PL \1", text)
     # CBC reads fixed columns unless the NAME line says otherwise.
     return re.sub(r"^NAME .*$", "NAME teachopt FREE", text, count=1, flags=re.MULTILINE)
 

@@ -74,6 +74,19 @@ def test_a_users_own_names_and_maximization(tmp_path, solver):
     assert optimum(tmp_path / "own.lp", solver) == pytest.approx(14)
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("bounds", [(None, None), (-3, None), (None, 4), (None, -2), (2, None)])
+def test_an_integer_with_an_infinite_bound(tmp_path, solver, bounds, sign):
+    model = pyo.ConcreteModel()
+    model.whole, model.real = pyo.Var(domain=pyo.Integers, bounds=bounds), pyo.Var(bounds=(0, 0.25))
+    model.row = pyo.Constraint(expr=(-20.5, model.whole + model.real, 30.5))
+    model.objective = pyo.Objective(expr=sign * model.whole - model.real)
+    to.write_model(model, tmp_path / "open.mps")
+    end = (bounds[0] or -20) if sign == 1 else -(bounds[1] or 30)
+    assert optimum(tmp_path / "open.mps", solver) == pytest.approx(end - 0.25)
+    assert "E20" not in (tmp_path / "open.mps").read_text()
+
+
 def test_a_failed_export_leaves_the_old_file(tmp_path):
     path = tmp_path / "model.lp"
     path.write_text("good")
