@@ -8,6 +8,7 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -62,13 +63,16 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 @contextmanager
 def _scratch_file(target: Path) -> Iterator[BinaryIO]:
     scratch = target.with_name(f".teachopt-{secrets.token_hex(6)}.part")
+    # Whoever opens it while its mode is wide can read all that is written later.
+    is_replacement = target.exists()
+    opener = partial(os.open, mode=0o600 if is_replacement else 0o666)
     try:
-        with scratch.open("xb") as stream:
+        with open(scratch, "xb", opener=opener) as stream:
+            if is_replacement:
+                shutil.copymode(target, scratch)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if target.exists():
-            shutil.copymode(target, scratch)
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
