@@ -27,9 +27,15 @@ def are_isomorphic(one: Mask, other: Mask, *, flips: bool) -> bool:
     first = np.ones((2, one.shape[1]), np.uint64)
     if not flips:
         first[1] = 2
+    own, theirs = _refined(one, first), _refined(other, first)
     # A stack of the choices still open at each depth, which may exceed Python's limit on calls.
-    choices = [iter([(_refined(one, first), _refined(other, first))])]
+    choices = [iter([(own, theirs)])]
+    steps = 0
     while choices:
+        steps += 1
+        if steps == 2 * first.size:
+            # The search has now cost as much as stronger colors do, so start again with those.
+            choices = [iter([(_by_marking(one, own), _by_marking(other, theirs))])]
         pair = next(choices[-1], None)
         if pair is None:
             choices.pop()
@@ -57,6 +63,12 @@ def _refined(matrix: Mask, colors: Colors) -> Colors:
         if len(np.unique(finer)) <= len(np.unique(colors)):
             return finer
         colors = finer
+
+
+def _by_marking(matrix: Mask, colors: Colors) -> Colors:
+    """Color each side by the colors that follow from marking it, which tell cycles' lengths."""
+    sums = [_refined(matrix, _marked(colors, *side)).sum() for side in np.ndindex(colors.shape)]
+    return _refined(matrix, colors + np.reshape(sums, colors.shape))
 
 
 def _sorted_rows(matrix: Mask, colors: Colors, flips: bool) -> list[bytes]:

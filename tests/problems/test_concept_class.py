@@ -83,6 +83,19 @@ def test_isomorphism_against_brute_force(flips):
 
 
 @pytest.mark.parametrize("flips", [True, False])
+def test_unions_of_cycles_are_isomorphic_only_with_the_same_lengths(flips):
+    def edges(lengths):
+        rings = [[(ring, i) for i in range(n)] for ring, n in enumerate(lengths)]
+        return to.ConceptClass([{ring[i - 1], ring[i]} for ring in rings for i in range(len(ring))])
+
+    random = np.random.default_rng(0)
+    shapes = [[6] * 6, [6] * 5 + [3] * 2, [6] * 4 + [3] * 4, [6] * 4 + [4] * 3, [6] * 4 + [5, 7]]
+    for one, other in product(shapes, repeat=2):
+        found = edges(one).is_isomorphic(shuffled(edges(other), random, flips), flips=flips)
+        assert found == (one == other)
+
+
+@pytest.mark.parametrize("flips", [True, False])
 def test_isomorphism_of_regular_classes(flips):
     """Counting cannot tell a cycle's edges from those of two shorter cycles."""
     random = np.random.default_rng(0)
