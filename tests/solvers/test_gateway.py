@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import highspy
 import numpy as np
 import pyomo.environ as pyo
 import pytest
@@ -113,6 +114,17 @@ def test_the_thread_count_may_change():
     for threads in (1, 3, None, 2):
         lesson = to.teach(NINE_POINTS, solver=to.Solver("highs", threads=threads), presolve=False)
         assert (lesson.size, lesson.status) == (5, "optimal")
+
+
+def test_the_users_own_highs_may_have_any_thread_count():
+    for threads in (3, 2):
+        assert to.teach(to.families.polygon_tower(6), presolve=False).size == 3
+        own = highspy.Highs()
+        own.setOptionValue("output_flag", False)
+        own.setOptionValue("threads", threads)
+        own.addVar(0, 1)
+        assert own.run() == highspy.HighsStatus.kOk
+    highspy.Highs.resetGlobalScheduler(True)
 
 
 def solve_in_child():

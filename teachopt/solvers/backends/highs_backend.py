@@ -102,7 +102,7 @@ class HighsBackend:
                 return Outcome(ending, thread.point, thread.bound)
             result, interrupted = thread.status, thread.interrupted
         else:
-            result, interrupted = highs.run(), False
+            result, interrupted = _run_here(highs), False
         status = highs.getModelStatus()
         if status.name in _CRASHES:
             raise SolverError(f"HiGHS failed: {highs.modelStatusToString(status)}")
@@ -140,3 +140,17 @@ class HighsBackend:
         # Left unchecked, HiGHS goes on without the rows that it refused, and says "optimal".
         if status == highspy.HighsStatus.kError:
             raise SolverError("HiGHS refused the model; its coefficients must stay below 1e15")
+
+
+def _run_here(highs: highspy.Highs) -> highspy.HighsStatus:
+    """A run fixes this thread's scheduler, and the caller's own HiGHS may want another size.
+
+    One with no workers costs nothing to make again for each solve.
+    """
+    highspy.Highs.resetGlobalScheduler(True)
+    highs.setOptionValue("threads", 1)
+    try:
+        return highs.run()
+    finally:
+        highs.setOptionValue("threads", 0)
+        highspy.Highs.resetGlobalScheduler(True)
