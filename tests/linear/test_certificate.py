@@ -1,7 +1,9 @@
 """Certificates, checked from their definition in rationals."""
 
+import doctest
 import math
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -136,3 +138,21 @@ def test_rays_that_floats_cannot_separate_have_no_certificate():
     vectors = [[10**17, 1], [10**17 + 1, 1], [10**17 + 2, 1]]
     lesson = to.teach(to.LinearInstance([[v, [0, 0]] for v in vectors], [0, 0, 0]))
     assert (lesson.size, lesson.status, lesson.certificate) == (2, "optimal", None)
+
+
+@pytest.mark.parametrize(("offset", "dtype"), [(10**15, int), (10**15, float), (100, np.uint8)])
+def test_the_manuals_check_holds_with_an_offset(tmp_path, monkeypatch, offset, dtype):
+    page = (Path(__file__).parents[2] / "docs/certificates.md").read_text("utf-8")
+    *steps, last = doctest.DocTestParser().get_examples(page.partition("those two files")[2])
+    monkeypatch.chdir(tmp_path)
+    for seed in range(10):
+        features = np.random.default_rng(seed).integers(-9, 10, (12, 3, 3))
+        instance = to.LinearInstance(
+            (features + offset).astype(dtype), (features @ [401, -20, 1]).argmax(axis=1)
+        )
+        to.write(instance, "tower.npz")
+        to.write(to.teach(instance), "lesson.json")
+        names = {}
+        exec("".join(step.source for step in steps), names)
+        bound, size = eval(last.source, names)
+        assert bound == size
