@@ -4,17 +4,20 @@ import math
 from collections.abc import Mapping
 from functools import partial
 
+import numpy as np
+
 from teachopt.catalogue.dimension import measured
 from teachopt.catalogue.measures import MEASURES
+from teachopt.catalogue.verify_teacher import verify_teacher
 from teachopt.core.bits import members
 from teachopt.core.cube import as_matrix
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
+from teachopt.core.verdict import Verdict
 from teachopt.extremal.limits import checked_search
 from teachopt.extremal.search import search_classes
-from teachopt.extremal.standing import Standing
 from teachopt.models.extremal.model import Kept
 from teachopt.problems.class_search import ClassSearch
 from teachopt.problems.concept_class import ConceptClass, named_by_elements
@@ -74,7 +77,7 @@ def find_class(
         concepts=concepts,
         lower_bound=lower,
         upper_bound=upper,
-        status=_status(standing),
+        status=_status(concepts is not None, standing.is_settled),
         evidence=standing.evidence,
         dimensions=dimensions,
         question={
@@ -87,10 +90,61 @@ def find_class(
     )
 
 
-def _status(standing: Standing) -> Status:
-    if standing.best is None:
-        return Status.INFEASIBLE if standing.is_settled else Status.UNKNOWN
-    return Status.OPTIMAL if standing.is_settled else Status.FEASIBLE
+def verify_found(given: ConceptClass | None, found: FoundClass, run: Run) -> Verdict:
+    """That the class is within the limits. That none is better cannot be rechecked."""
+    asked, concepts = found.question, found.concepts
+    search = checked_search(
+        asked["points"], asked["at_most"], asked["at_least"], asked["size"], MEASURES
+    )
+    lower, upper = found.lower_bound, found.upper_bound
+    size: Number = 0 if search.largest else math.inf
+    if concepts is not None:
+        if given is None or not np.array_equal(concepts.matrix, given.matrix):
+            return Verdict(False, "the result is not about this class")
+        size = len(concepts.merge_repeats())
+        if (size, search.points) != concepts.matrix.shape:
+            return Verdict(False, "its class repeats a concept, or has other points than it sought")
+    if size != (lower if search.largest else upper):
+        return Verdict(False, "its bounds misstate the size of its class")
+    if lower > upper or found.status != _status(concepts is not None, lower == upper):
+        return Verdict(False, f"its bounds do not fit its status, {found.status}")
+    measures = {name: result.measure for name, result in found.dimensions.items()}
+    if measures != {name: name for name in search.measures if concepts is not None}:
+        return Verdict(False, "its dimensions are not those that its question limits")
+    if concepts is None:
+        if given is not None and _refutes(given, found, search, run):
+            return Verdict(False, "this class is within the limits, and beats its bounds")
+        return Verdict(True, "it has no class, and its bounds are left to the search's word")
+    for result in found.dimensions.values():
+        if not (verdict := verify_teacher(concepts, result, {}, run.check)):
+            return verdict
+        if not (_is_within(result, search) and result.question.get("empty_witness", True)):
+            return Verdict(False, f"{headline(result)}, which is not within its limit")
+    return Verdict(True, "the class is within the limits; that none is better was not rechecked")
+
+
+def _refutes(given: ConceptClass, found: FoundClass, search: ClassSearch, run: Run) -> bool:
+    """Whether a quick measuring shows this class to be one that the bounds rule out."""
+    given = given.merge_repeats()
+    beats = len(given) > found.upper_bound if search.largest else len(given) < found.lower_bound
+    if len(given.domain) != search.points or not beats:
+        return False
+    return all(
+        _is_within(measured(given, name, Run(time_limit=_SECONDS_A_MEASURE, seed=run.seed)), search)
+        for name in search.measures
+    )
+
+
+def _is_within(result: Dimension, search: ClassSearch) -> bool:
+    least = search.at_least.get(result.measure, 0)
+    most = search.at_most.get(result.measure, math.inf)
+    return least <= result.lower_bound and result.upper_bound <= most
+
+
+def _status(has_class: bool, is_settled: bool) -> Status:
+    if not has_class:
+        return Status.INFEASIBLE if is_settled else Status.UNKNOWN
+    return Status.OPTIMAL if is_settled else Status.FEASIBLE
 
 
 def _as_class(concepts: Indices, points: int) -> ConceptClass:
@@ -113,13 +167,12 @@ def _measured_again(
     concepts: ConceptClass, kept: Kept, measure: str, search: ClassSearch, run: Run
 ) -> Dimension:
     start = _teacher(concepts, kept, measure)
-    least, most = search.at_least.get(measure, 0), search.at_most.get(measure, math.inf)
     for seconds in (_SECONDS_A_MEASURE, None):
         own = Run(time_limit=seconds, seed=run.seed)
         result = measured(concepts, measure, own, start=start)
         if own.stopped == "interrupt":
             run.stopped = own.stopped
-        if least <= result.lower_bound and result.upper_bound <= most:
+        if _is_within(result, search):
             return result
     if run.stopped == "interrupt":
         raise KeyboardInterrupt

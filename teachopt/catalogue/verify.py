@@ -19,6 +19,7 @@ from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
 from teachopt.problems.witness_graph import is_graph
+from teachopt.results.found_class import FoundClass
 from teachopt.results.lesson import learner_text
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -30,7 +31,7 @@ Instance: TypeAlias = LinearInstance | ChunkedInstance | Pool | ConceptClass | P
 
 
 def verify(
-    instance: "Instance | nx.Graph[Any]",
+    instance: "Instance | nx.Graph[Any] | None",
     answer: object,
     *,
     measure: str | None = None,
@@ -59,7 +60,7 @@ def verify(
     ----------
     instance
         A `LinearInstance`, `ChunkedInstance`, `Pool` or `ConceptClass`, a probabilistic learner,
-        or the graph of `teaching_size`.
+        the graph of `teaching_size`, or the None of a `find_class` that found no class.
     answer
         A result, which remembers its question; or state indices; or a mapping from each concept
         to its witness, with its `measure`. The other keywords are those of `teach`, `dimension`
@@ -105,6 +106,14 @@ def verify(
         "episodes": episodes,
     }
     asked: dict[str, Any] = {key: value for key, value in keywords.items() if value is not None}
+    if isinstance(answer, FoundClass) and isinstance(instance, ConceptClass | None):
+        # It loads Pyomo, which no other check of a class needs.
+        from teachopt.catalogue.find_class import verify_found
+
+        _refuse_others(asked, [], "a result of find_class")
+        with run.stoppable():
+            return verify_found(instance, answer, run)
+        raise run.unfinished("the check was complete")
     if isinstance(instance, ConceptClass):
         _refuse_others(asked, ["measure", "empty_witness", "prior"], "a teacher")
         with run.stoppable():
@@ -116,7 +125,7 @@ def verify(
             return verify_guesses(instance, answer, empty_witness, run.check)
         raise run.unfinished("the check was complete")
     if not isinstance(instance, LinearInstance | ChunkedInstance | Pool):
-        if not is_graph(instance):
+        if instance is None or not is_graph(instance):
             raise InputError(f"verify takes an instance first, got {type(instance).__name__}")
         _refuse_others(asked, ["size"], "a graph")
         return check_matching(instance, answer, size)

@@ -17,8 +17,7 @@ from teachopt.core.pacing import Check, never_stop
 from teachopt.core.verdict import Verdict
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import PRIORS
-from teachopt.results.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Guesser, headline
-from teachopt.results.found_class import FoundClass
+from teachopt.results.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Guesser
 from teachopt.results.teacher import Teacher
 
 # Reading a table of floats scales it again, which moves its last digits.
@@ -29,10 +28,6 @@ def verify_teacher(
     concepts: ConceptClass, answer: object, asked: Mapping[str, Any], check: Check = never_stop
 ) -> Verdict:
     """A result is checked whole, unless the keywords ask another question of its teacher."""
-    if isinstance(answer, FoundClass):
-        if asked:
-            raise InputError(f"{next(iter(asked))} does not apply to a result of find_class")
-        return _check_found_class(concepts, answer, check)
     if isinstance(answer, Dimension) and answer.measure == TEACHING_SIZE:
         raise InputError(
             "this result of teaching_size is about a graph; check it against that graph"
@@ -91,31 +86,6 @@ def _check_class_result(concepts: ConceptClass, result: Dimension, check: Check)
             verdict, reason=f"{verdict.reason}; it came from a model that the user changed"
         )
     return verdict
-
-
-def _check_found_class(concepts: ConceptClass, found: FoundClass, check: Check) -> Verdict:
-    """That the class is within the limits. That none is better cannot be rechecked."""
-    question = found.question
-    own_bound = found.lower_bound if question["size"] == "largest" else found.upper_bound
-    is_same = found.concepts is not None and np.array_equal(found.concepts.matrix, concepts.matrix)
-    if not is_same or len(concepts.merge_repeats()) != own_bound:
-        return Verdict(False, "the result is not about this class, or misstates its size")
-    if found.lower_bound > found.upper_bound or (found.status == "optimal") != (
-        found.lower_bound == found.upper_bound
-    ):
-        return Verdict(False, f"its bounds do not fit its status, {found.status}")
-    for measure in {**question["at_most"], **question["at_least"]}:
-        if (result := found.dimensions.get(measure)) is None:
-            return Verdict(False, f"the result does not measure {measure}")
-        if not (verdict := _check_class_result(concepts, result, check)):
-            return verdict
-        least, most = (
-            question["at_least"].get(measure, 0),
-            question["at_most"].get(measure, math.inf),
-        )
-        if not least <= result.lower_bound <= result.upper_bound <= most:
-            return Verdict(False, f"{headline(result)}, which is not within its limit")
-    return Verdict(True, "the class is within the limits; that none is better was not rechecked")
 
 
 def _same(one: Guesser, other: Guesser) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeVar
 
@@ -94,16 +94,25 @@ def found_class_from(document: Document, name: str) -> FoundClass:
         concepts = None if stored is None else ConceptClass(stored, domain=range(1, points + 1))
         dimensions = [dimension_from(one, name) for one in document["dimensions"]]
         lower, upper = (_plain_number(document, key) for key in ("lower_bound", "upper_bound"))
-        return FoundClass(
+        found = FoundClass(
             concepts=concepts,
             lower_bound=lower,
             upper_bound=upper,
             status=Status(document["status"]),
             evidence=_typed(document["evidence"], str, '"evidence"'),
             dimensions={dimension.measure: dimension for dimension in dimensions},
-            question={key: question[key] for key in ("points", "at_most", "at_least", "size")},
+            question={
+                "points": points,
+                **{key: _typed(question[key], dict, f'"{key}"') for key in ("at_most", "at_least")},
+                "size": question["size"],
+            },
             stats=_typed(document["stats"], dict, '"stats"'),
         )
+        if document.get("size", found.size) != found.size:
+            raise InputError('"size" and "concepts" disagree')
+        if len(found.dimensions) < len(dimensions):
+            raise InputError('"dimensions" has a measure twice')
+        return found
 
 
 def _typed(value: object, kind: type[_Kind], what: str) -> _Kind:
@@ -156,9 +165,7 @@ def _bounds(document: Document) -> tuple[Number, Number]:
     if len(texts) != len(plain):
         raise InputError('"exact_bounds" must hold a lower and an upper bound')
     exact = list(map(_exact_number, texts))
-    values = [jsonable(lower) if lower == upper else None for lower, upper in (plain, exact)]
-    if jsonable(_plain_number(document, "value")) not in values:
-        raise InputError('"value" disagrees with "lower_bound" and "upper_bound"')
+    _require_value(document, [plain, exact])
     lowers, uppers = map(_readings, plain, exact)
     return max(lowers), min(uppers)
 
@@ -168,11 +175,18 @@ def _sizes(document: Document) -> list[Number]:
     sizes: list[Number] = []
     for key, text in zip(("lower_bound", "upper_bound"), document["exact_bounds"], strict=True):
         plain = _plain_number(document, key)
-        if isinstance(plain, Fraction):
-            is_fraction = "/" in text and float(Fraction(text)) == plain
-            plain = Fraction(text) if is_fraction else float(plain)
-        sizes.append(plain)
+        exact = _exact_number(text) if "/" in text or text.isdecimal() else float(text)
+        if plain not in (exact, jsonable(exact)):
+            raise InputError(f'"{key}" and "exact_bounds" disagree')
+        sizes.append(exact)
+    _require_value(document, [sizes])
     return sizes
+
+
+def _require_value(document: Document, readings: Sequence[Sequence[Number]]) -> None:
+    values = [jsonable(lower) if lower == upper else None for lower, upper in readings]
+    if jsonable(_plain_number(document, "value")) not in values:
+        raise InputError('"value" disagrees with "lower_bound" and "upper_bound"')
 
 
 def _readings(plain: Number, exact: Number) -> list[Number]:

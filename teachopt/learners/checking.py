@@ -45,6 +45,11 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
     rows = lesson.states
     require(list(rows) == sorted(set(rows)), "its states are not sorted and distinct")
     require(not task.is_shown[list(rows)].any(), "it adds a state that was shown already")
+    of_a_family = lesson.episodes, lesson.determined, lesson.dropped, lesson.certificate
+    require(
+        all(part is None for part in of_a_family) and not lesson.undetermined,
+        "it has parts that only a lesson for every consistent learner has",
+    )
     finding = check_rows(judge, rows)
     assert judge.best is not None
     right = judge.best.right

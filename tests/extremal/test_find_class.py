@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import combinations
@@ -198,6 +199,41 @@ def test_a_result_can_be_verified():
     assert not to.verify(found.concepts, replace(found, lower_bound=9, upper_bound=9))
     stricter = {**found.question, "at_most": {"td": 1}}
     assert "not within" in to.verify(found.concepts, replace(found, question=stricter)).reason
+
+
+@pytest.mark.parametrize("size", ["smallest", "largest"])
+def test_no_class_is_valid_unless_the_given_one_refutes_it(size):
+    """A vcd of 2 takes four concepts, and a td of 0 allows only one."""
+    none = to.find_class(3, at_most={"td": 0}, at_least={"vcd": 2}, size=size)
+    cube = to.families.powerset(3)
+    for verdict in (to.verify(cube, none), to.verify(none.concepts, none)):
+        assert (verdict.valid, verdict.proved) == (True, False)
+    assert not to.verify(cube, replace(none, status="optimal"))
+    assert not to.verify(cube, replace(none, lower_bound=4, upper_bound=4))
+    assert not to.verify(cube, replace(none, question={**none.question, "at_most": {"td": 3}}))
+    assert to.verify(cube, to.find_class(3, at_least={"vcd": 2}, size=size, time_limit=0))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda saved: saved.update(size=5),
+        lambda saved: saved.update(status="infeasible", upper_bound=8),
+        lambda saved: saved["question"].update(at_most={}),
+        lambda saved: saved["question"].update(at_most=None),
+        lambda saved: saved["question"].update(at_most={"vcd": 1.5}),
+        lambda saved: saved["question"].update(size="middling"),
+        lambda saved: saved["dimensions"].insert(0, {**saved["dimensions"][0], "teacher": {}}),
+        lambda saved: saved["dimensions"].append({**saved["dimensions"][0], "measure": "td"}),
+    ],
+)
+def test_an_edited_file_is_caught(tmp_path, edit):
+    found, path = to.find_class(3, at_most={"vcd": 1}, size="largest"), tmp_path / "found.json"
+    saved = found.to_dict()
+    edit(saved)
+    path.write_text(json.dumps(saved))
+    with suppress(to.InputError):
+        assert not to.verify(found.concepts, to.read(path))
 
 
 def test_one_interrupt_ends_every_step(monkeypatch):

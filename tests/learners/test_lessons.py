@@ -3,6 +3,7 @@
 import json
 import pickle
 import warnings
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -258,3 +259,10 @@ def test_differences_that_nearly_cancel_prove_nothing(n, presolve):
     assert to.teach(instance, learner="max-margin", budget=2).most_determined == 2
     with pytest.raises(to.InputError, match="too thin"):
         to.verify(instance, [0, 1], learner="max-margin")
+
+
+@pytest.mark.parametrize("edit", [{"episodes": (0,)}, {"determined": np.zeros(90, bool)}])
+def test_a_named_lesson_claims_nothing_that_is_not_checked(blobs, edit):
+    lesson = to.teach(blobs, learner=NEAREST, budget=3)
+    assert to.verify(blobs, lesson)
+    assert not to.verify(blobs, replace(lesson, **edit))

@@ -1,5 +1,6 @@
 """`teaching_size`, on any graph."""
 
+import json
 import math
 from dataclasses import replace
 from fractions import Fraction
@@ -105,6 +106,19 @@ def test_an_edited_result_is_not_valid(edit, reason):
     verdict = to.verify(small_graph(), replace(result, **edit))
     assert not verdict
     assert reason in verdict.reason
+
+
+@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("edit", [{"value": 5}, {"value": None}, {"exact_bounds": ["5", "5"]}])
+def test_a_saved_value_must_follow_from_the_bounds(tmp_path, size, edit):
+    graph, path = nx.Graph([("concept", "witness")]), tmp_path / "size.json"
+    graph.nodes["witness"]["size"] = size
+    saved = to.teaching_size(graph, ["concept"]).to_dict()
+    path.write_text(json.dumps(saved))
+    assert to.read(path).value == size
+    path.write_text(json.dumps(saved | edit))
+    with pytest.raises(to.InputError, match="disagree"):
+        to.read(path)
 
 
 def test_a_bare_teacher():
