@@ -1,7 +1,10 @@
 """A linear model as arrays that any process can take, from Pyomo or from an LP or MPS file."""
 
+import gzip
 import hashlib
 import math
+import re
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.core.errors import InputError
+from teachopt.core.labels import printable
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model, sole_objective
 from teachopt.solvers.compiled import Compiled, compile_model, variables_of
@@ -78,10 +82,21 @@ def from_model(model: Model) -> PortableModel:
 def from_file(path: Path) -> PortableModel:
     if not path.is_file():
         raise InputError("there is no such file")
-    highs = highspy.Highs()
-    highs.setOptionValue("output_flag", False)
-    if highs.readModel(str(path)) == highspy.HighsStatus.kError:
-        raise InputError("this is not a well-formed LP or MPS file of a linear model")
+    says_maximize = _scanned(path)
+    highs, log = highspy.Highs(), list[str]()
+    highs.setOptionValue("log_to_console", False)
+    highs.setOptionValue("small_matrix_value", 1e-12)
+    highs.cbLogging.subscribe(lambda event: log.append(event.message))
+    status = highs.readModel(str(path))
+    # With a mere warning it drops a part of the model, and its status may then still be OK.
+    fault = re.search(r"(?m)^(?:WARNING|ERROR): *(.*)(?:\n --> .*:(\d+):)?", "".join(log))
+    if fault or status != highspy.HighsStatus.kOk:
+        where = f" in line {fault[2]}" if fault and fault[2] else ""
+        quote = f' It says: "{printable(fault[1])}".' if fault else ""
+        raise InputError(
+            f"HiGHS cannot read this as it is written{where}.{quote} Correct the file, or give a "
+            "Pyomo model"
+        )
     if highs.getHessianNumNz():
         raise InputError("benchmark takes a linear model, and this objective is quadratic")
     highs.ensureColwise()
@@ -89,7 +104,7 @@ def from_file(path: Path) -> PortableModel:
     kinds = [kind.name for kind in lp.integrality_] or ["kContinuous"] * lp.num_col_
     if not set(kinds) <= {"kContinuous", "kInteger"}:
         raise InputError("semi-continuous variables are not supported")
-    sense = -1 if lp.sense_ == highspy.ObjSense.kMaximize else 1
+    sense = -1 if says_maximize or lp.sense_ == highspy.ObjSense.kMaximize else 1
     stored = lp.a_matrix_
     columns = sparse.csc_array(
         (stored.value_, stored.index_, stored.start_), shape=(lp.num_row_, lp.num_col_), dtype=float
@@ -107,6 +122,25 @@ def from_file(path: Path) -> PortableModel:
         integer=np.array([kind == "kInteger" for kind in kinds], dtype=bool),
     )
     return _portable(arrays, sense)
+
+
+def _scanned(path: Path) -> bool:
+    """Whether the file says to maximize. This looks only for what HiGHS misses without a word."""
+    try:
+        data = path.read_bytes()
+        data = gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"the file cannot be read: {error}") from error
+
+    def line(pattern: bytes) -> str:
+        found = re.search(rb"(?im)^[ \t]*" + pattern + rb"[ \t\r]*$", data)
+        return printable(found[1].decode("latin-1")) if found else ""
+
+    if section := line(rb"(LAZYCONS|lazy constraints)"):
+        raise InputError(f"the section {section} is not supported; make its rows ordinary ones")
+    if (name := line(rb"OBJNAME\s+(\S+)")) and name != line(rb"N[ \t]+(\S+)"):
+        raise InputError(f"OBJNAME is not supported; make {name} the first N row")
+    return bool(line(rb"OBJSENSE?\s+(MAX)\w*"))
 
 
 def _portable(arrays: Compiled, sense: int) -> PortableModel:

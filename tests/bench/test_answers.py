@@ -1,5 +1,6 @@
 """What is raced, how an answer is judged, and how it is scored and shown."""
 
+import gzip
 import math
 from pathlib import Path
 
@@ -153,3 +154,46 @@ def test_bad_input_is_refused_before_any_run(triangle, cli, solved_here, argumen
     code, _, err = cli("bench", "--solver", "highs", *arguments)
     assert (code, solved_here) == (2, [])
     assert cause in err
+
+
+def mps(before="", rows="", after=""):
+    """x is from 2 to 5, and costs 1, or 10 in the second objective."""
+    return (
+        f"NAME t\n{before}ROWS\n N one\n N ten\n G least\n{rows}COLUMNS\n x one 1 ten 10\n"
+        f" x least 1\nRHS\n rhs least 2\nBOUNDS\n UP b x 5\n{after}ENDATA\n"
+    )
+
+
+def lp(rest):
+    return f"min\n cost: x\nst\n row: {rest}\nend\n"
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.mps", mps("OBJSENSE MAXIMIZE\n"), 5),
+        ("a.mps", mps("OBJSENSE MAXIMIZE\n").replace("\n", "\r\n"), 5),
+        ("a.mps", mps("OBJSENS\n    MAX\n"), 5),
+        ("a.mps", mps(after="OBJSENSE MAX\n"), 5),
+        ("a.mps", mps("* OBJSENSE MAX\nOBJSENSE MINIMIZE\nOBJNAME one\n"), 2),
+        ("a.mps", mps("OBJNAME\n ten\n"), "OBJNAME"),
+        ("a.mps", mps(rows="LAZYCONS\n L late\n"), "section LAZYCONS"),
+        ("a.mps", mps(after="SOS\n S1 SOS s 1\n x 1\n"), "SOS not supported"),
+        ("a.mps", mps().replace("rhs least", "rhs lest"), '"lest" in RHS section is not defined'),
+        ("a.lp", lp("1e-10 x >= 1"), 1e10),
+        ("a.lp", lp("1e-13 x >= 1"), "1e-13.*ignored"),
+        ("a.lp", lp("x + 1 >= 3"), "line 4.*a constant on the left"),
+        ("a.lp", lp("x >= 1\nLazy Constraints\n late: x >= 2"), "section Lazy Constraints"),
+        ("a.lp", lp("x + y >= 1\nSOS\n s: S1:: x:1 y:2"), "SOS constraints"),
+    ],
+)
+def test_a_file_is_read_rightly_or_refused(name, text, expected, is_packed, capfd):
+    path = Path(f"{name}.gz" if is_packed else name)
+    path.write_bytes(gzip.compress(text.encode()) if is_packed else text.encode())
+    if isinstance(expected, str):
+        with pytest.raises(to.InputError, match=expected):
+            to.benchmark(path, "highs")
+    else:
+        assert to.benchmark(path, "highs")["objective"].tolist() == pytest.approx([expected])
+    assert capfd.readouterr() == ("", "")
