@@ -4,17 +4,21 @@ import math
 import os
 import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeAlias
 
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, TeachoptError
 from teachopt.core.files import PathLike, as_path, without_gzip
 from teachopt.core.labels import printable
+from teachopt.core.matrices import Floats
 from teachopt.formats.contents import naming
 from teachopt.library.entries import PREFIX, entry
 from teachopt.models.parts import Model
+from teachopt.solvers.compiled import Compiled
+from teachopt.solvers.one_solve import solve_once
+from teachopt.solvers.outcome import Ending
 from teachopt.solvers.portable import PortableModel, from_file, from_model
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
@@ -35,10 +39,34 @@ class Problem:
     lower: float = -math.inf
     upper: float = math.inf
     path: PathLike | None = None
+    _recessions: dict[float, tuple[bool, bool]] = field(default_factory=dict, init=False)
 
     @cached_property
     def digest(self) -> str:
         return self.model.digest()
+
+    def recession(self, time_limit: float) -> tuple[bool, bool]:
+        """Whether HiGHS finds a feasible point, and then an improving ray, that pass the checks."""
+        if time_limit not in self._recessions:
+            model = self.model
+            point = _proposed(model.without_objective(), time_limit)
+            has_point = point is not None and model.objective_at(point) is not None
+            ray = _proposed(model.directions(), time_limit) if has_point else None
+            self._recessions[time_limit] = (
+                has_point,
+                ray is not None and model.is_improving_ray(ray),
+            )
+        return self._recessions[time_limit]
+
+
+def _proposed(arrays: Compiled, time_limit: float) -> Floats | None:
+    try:
+        outcome = solve_once(arrays, Solver("highs"), time_limit, 0, list).outcome
+    except TeachoptError:
+        return None
+    if outcome.ending is Ending.INTERRUPT:
+        raise KeyboardInterrupt
+    return outcome.point
 
 
 def named_problems(sources: Sources) -> list[Problem]:

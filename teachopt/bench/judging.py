@@ -1,7 +1,7 @@
 """Holding each answer against the known value and the other solvers' points.
 
-Only evidence convicts: a known bound, or a point that passed its check. Inside this module every
-value is that of a minimization.
+Only evidence convicts: a known bound, or a point or a ray that passed its check. Inside this module
+every value is that of a minimization.
 """
 
 import math
@@ -22,21 +22,27 @@ def judged(row: Row, problem: Problem, rows: Sequence[Row]) -> Row:
     """The row with its verdict. `rows` are all that ran on the same model, this one included."""
     if row.status in FAILURES:
         return row
+    standing = {one.status for one in rows if not one.is_wrong}
+    # A convicted "infeasible" still counts: a point alone does not show the other side right.
+    is_disputed = "unbounded" in standing and (
+        "optimal" in standing or any(one.status == "infeasible" for one in rows)
+    )
+    has_point, has_ray = problem.recession(row.time_limit) if is_disputed else (False, False)
+    if row.status == "infeasible" and has_point:
+        return replace(row, correct=False, note="it says infeasible, but a point passed the check")
+    if has_ray and row.bound is not None:
+        return replace(row, correct=False, note="it gives a bound, but a checked ray passes it")
     if fault := _fault(row, problem, rows):
         return replace(row, correct=False, note=fault)
     if row.is_wrong:
         # Convicted before, by a row that has since been deleted from the file.
         return row
+    if row.status in ("unbounded", "infeasible"):
+        if is_disputed and not has_ray:
+            return replace(row, correct=None, note="it is disputed, and no evidence decides")
+        return replace(row, correct=True, note="")
     says_nothing = row.status == "unknown" and row.bound is None
-    # Nothing checks a claim to be unbounded, and another solver's bound is only its word.
-    is_disputed = row.status == "unbounded" and any(map(_denies_unbounded, rows))
-    if is_disputed:
-        return replace(row, correct=None, note="another solver says that it is not unbounded")
     return replace(row, correct=None if says_nothing else True)
-
-
-def _denies_unbounded(row: Row) -> bool:
-    return row.status in ("optimal", "infeasible") and not row.is_wrong
 
 
 def _fault(row: Row, problem: Problem, rows: Sequence[Row]) -> str | None:
@@ -61,7 +67,9 @@ def _fault(row: Row, problem: Problem, rows: Sequence[Row]) -> str | None:
 
     attained = [(most, f"{known} is")]
     for other in rows:
-        if other.objective is not None and not is_too_good(other.objective):
+        if other.objective is None:
+            continue
+        if row.status == "infeasible" or not is_too_good(other.objective):
             attained.append((sense * other.objective, f"{other.solver} has a checked point at"))
     best, evidence = min(attained, key=lambda pair: pair[0])
     if not is_below(best, sense * bound, offset):

@@ -25,6 +25,8 @@ _NEARLY_INTEGER = 1e-4
 # A bound this near a whole number means that number.
 _NEARLY_WHOLE = 1e-9
 _DIGEST_LENGTH = 16
+# The error allowed in a row's product with a ray, relative to the sizes of its terms.
+_RAY_ERROR = 1e-14
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,29 @@ class PortableModel:
         if point is None or (abs(point - values) > _NEARLY_INTEGER).any():
             return None
         return self.sense * math.fsum([*arrays.costs * point, arrays.offset]) + 0.0
+
+    def without_objective(self) -> Compiled:
+        return replace(self.arrays, costs=np.zeros_like(self.arrays.costs))
+
+    def directions(self) -> Compiled:
+        """An LP over the directions, within a box, in which a feasible point can go for ever."""
+        arrays = self.arrays
+        return replace(
+            arrays,
+            row_lower=np.where(np.isfinite(arrays.row_lower), 0.0, -np.inf),
+            row_upper=np.where(np.isfinite(arrays.row_upper), 0.0, np.inf),
+            lower=np.where(np.isfinite(arrays.lower), 0.0, -1.0),
+            upper=np.where(np.isfinite(arrays.upper), 0.0, 1.0),
+            integer=np.zeros_like(arrays.integer),
+        )
+
+    def is_improving_ray(self, values: Floats) -> bool:
+        """Any slack that rounding does not explain would grow without limit, so it gets none."""
+        cone = self.directions()
+        ray = np.clip(np.where(abs(values) > _RAY_ERROR, values, 0), cone.lower, cone.upper)
+        sums, error = cone.matrix @ ray, _RAY_ERROR * (abs(cone.matrix) @ abs(ray))
+        holds = ((cone.row_lower - error <= sums) & (sums <= cone.row_upper + error)).all()
+        return bool(holds and cone.costs @ ray < -_RAY_ERROR * (abs(cone.costs) @ abs(ray)))
 
 
 def from_model(model: Model) -> PortableModel:

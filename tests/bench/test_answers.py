@@ -197,3 +197,32 @@ def test_a_file_is_read_rightly_or_refused(name, text, expected, is_packed, capf
     else:
         assert to.benchmark(path, "highs")["objective"].tolist() == pytest.approx([expected])
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("rest", "claims", "verdicts"),
+    [
+        ("x - 3 y = 1", [("infeasible",), ("unbounded",)], [False, True]),
+        ("x - 3 y = 1\ngeneral\n x y", [("unbounded",), ("infeasible",)], [True, False]),
+        ("x - 3 y = 1", [("optimal", 4, 4), ("unbounded",)], [False, True]),
+        ("x + y <= 1", [("infeasible",), ("unbounded",)], [False, None]),
+        ("x + y <= 1", [("optimal", 1, 1), ("unbounded",)], [True, None]),
+        ("y <= -1", [("infeasible",), ("unbounded",)], [None, None]),
+        ("y <= -1\nbounds\n x <= 1", [("infeasible",), ("unbounded",)], [True, False]),
+        # These rows meet at x = 10¹⁰, which a solver's tolerance takes for never.
+        ("x - y <= 0\n y - 0.9999999999 x <= 1", [("infeasible",), ("unbounded",)], [False, None]),
+    ],
+)
+def test_a_point_and_a_ray_settle_a_dispute(rest, claims, verdicts):
+    Path("a.lp").write_text(f"max\n gain: x\nst\n {rest}\nend\n")
+    [problem], rows = named_problems("a.lp"), []
+    for claim in claims:
+        rows.append(judged(row(*claim), problem, [*rows, row(*claim)]))
+        rows = [judged(one, problem, rows) for one in rows]
+    assert [one.correct for one in rows] == verdicts
+    assert [judged(one, problem, rows) for one in rows] == rows
+
+
+def test_a_point_refutes_infeasible_even_if_it_beats_the_known_bound():
+    known = Problem("p", named_problems(knapsack())[0].model, -math.inf, 15)
+    assert judged(row("infeasible"), known, [row("optimal", 19, 19)]).correct is False
