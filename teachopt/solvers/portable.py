@@ -27,6 +27,10 @@ _NEARLY_WHOLE = 1e-9
 _DIGEST_LENGTH = 16
 # The error allowed in a row's product with a ray, relative to the sizes of its terms.
 _RAY_ERROR = 1e-14
+# Pyomo writes an integer's infinite bounds as ±10E20, as our own earlier files do.
+_HARMLESS_WARNING = re.compile(
+    r"(?m)^WARNING: (.* is -?1e\+21: not integer|BOUNDS section: ignored 0 duplicate values.*)$"
+)
 
 
 @dataclass(frozen=True)
@@ -114,8 +118,9 @@ def from_file(path: Path) -> PortableModel:
     highs.cbLogging.subscribe(lambda event: log.append(event.message))
     status = highs.readModel(str(path))
     # With a mere warning it drops a part of the model, and its status may then still be OK.
-    fault = re.search(r"(?m)^(?:WARNING|ERROR): *(.*)(?:\n --> .*:(\d+):)?", "".join(log))
-    if fault or status != highspy.HighsStatus.kOk:
+    said = _HARMLESS_WARNING.sub("", "".join(log))
+    fault = re.search(r"(?m)^(?:WARNING|ERROR): *(.*)(?:\n --> .*:(\d+):)?", said)
+    if fault or status == highspy.HighsStatus.kError:
         where = f" in line {fault[2]}" if fault and fault[2] else ""
         quote = f' It says: "{printable(fault[1])}".' if fault else ""
         raise InputError(

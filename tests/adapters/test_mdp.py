@@ -179,6 +179,6 @@ def test_float32_probabilities_neither_hide_a_gap_nor_break_a_tie():
     for seed in range(30):
         thirds, rewards, features = random_mdp(seed)
         policy = from_mdp(
-            (thirds / 3).astype("f4"), rewards, features, discount=0.9, ties="first"
+            rows_of(thirds).astype("f4"), rewards, features, discount=0.9, ties="first"
         ).policy
         assert (policy == exact_best(thirds, rewards)[0].argmax(axis=1)).all()

@@ -226,3 +226,10 @@ def test_a_point_and_a_ray_settle_a_dispute(rest, claims, verdicts):
 def test_a_point_refutes_infeasible_even_if_it_beats_the_known_bound():
     known = Problem("p", named_problems(knapsack())[0].model, -math.inf, 15)
     assert judged(row("infeasible"), known, [row("optimal", 19, 19)]).correct is False
+
+
+def test_an_earlier_export_with_an_unbounded_integer_still_opens(tmp_path):
+    columns = "COLUMNS\n x cost -1 cap 1\nRHS\n RHS cap 5.5\n"
+    bounds = "BOUNDS\n LI BOUND x -10E20\n UI BOUND x 10E20\nENDATA\n"
+    (path := tmp_path / "a.mps").write_text(f"NAME a\nROWS\n N cost\n L cap\n{columns}{bounds}")
+    assert to.benchmark([path], ["highs"]).objective.tolist() == [-5]

@@ -34,6 +34,7 @@ SAVED_AS = {
     "x and o": CLEAN.replace("1", "x").replace("0", "o"),
     "exponents": CLEAN.replace("0", "0.0E+00").replace("1", "1.0E+00"),
     "names last": "fur,wings,eggs,Name\n1,0,0,cat\n0,0,0,newt\n1,1,0,bat\n0,1,1,owl\n",
+    "names in the middle": "fur,pet,wings,eggs\n1,cat,0,0\n0,newt,0,0\n1,bat,1,0\n0,owl,1,1\n",
     "floats": CLEAN.replace("0", "0.0").replace("1", "1.0"),
     "title": "Animals,,,\n\n" + CLEAN,
     "comment": "# made in 2020, by us, at home, twice, really\n" + CLEAN,

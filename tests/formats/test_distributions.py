@@ -32,6 +32,7 @@ def test_a_ground_reads_exactly_as_counts_or_probabilities(tmp_path, text):
     [
         (COUNTS.replace("8", "-8"), "line 3, column 'H': '-8'"),
         (COUNTS.replace("8", "inf"), "line 3, column 'H': 'inf'"),
+        (COUNTS.replace("8", ""), "line 3, column 'H': the cell is blank"),
         (COUNTS.replace("20", "0"), "'stuck' has only zeros"),
         ("coin,0,1\nfair,5,5\nbent,8,2\n", "--header"),
         ("size,1.5,0.5\nfair,5,5\nbent,8,2\n", "--header"),

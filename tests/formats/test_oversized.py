@@ -230,7 +230,7 @@ def test_a_row_past_the_first_few_hundred(read_both_ways, last, fault):
     ("header", "row", "last", "expected"),
     [
         ("v,y", "r,2,a", "s,4,b", "[4]]"),
-        ("7,y", "2,a", "7,y", "[2]]"),
+        ("7,z,y", "2,3,a", "7,z,y", "[2, 3]]"),
         ("v;y", "2;a", "1.234;b", "--decimal"),
         ("v;y", "2.5;a", "1.234;b", "[1.234]]"),
         ("v;w;y", "2;1,5;a", "1.234;2;b", "[1234.0, 2.0]]"),

@@ -91,7 +91,7 @@ def test_classes(read, cells, classes):
 def test_two_spellings_of_a_class_or_a_category(read):
     pool = read("t,y\nSan José,big cat\nSan\u00a0José,big  cat\n", label="y", many_valued="t")
     assert (pool.classes, pool.feature_names) == (("big cat",), ("t=San José",))
-    for text in "t,y\na,Yes\na,yes\n", "t,y\nRome,a\nROME,a\n":
+    for text in "t,y\na,Yes\na,yes\n", "t,y\nRome,a\nROME,a\n", "t,y\na,no\na,no.\n":
         with pytest.raises(to.InputError, match=r"line 3.*only in letter case"):
             read(text, label="y", many_valued="t")
 

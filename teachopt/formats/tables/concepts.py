@@ -117,8 +117,11 @@ def read_ground(sheet: Sheet, name: str, options: TableOptions) -> WSCLearner:
     grid = _grid(sheet, options, _is_probability)
     require_class_within(len(grid.concepts), len(grid.columns))
     decimal = grid.table.decimal_mark(grid.columns)
+    has_zeros = any(any_number(text) == 0 for column in grid.columns for text in column.texts)
     columns = []
     for column in grid.columns:
+        if has_zeros:
+            column.refuse(column.where("".__eq__), "", "write 0 there too, if that is meant")
         # A workbook's float prints with a point, whatever mark its text cells have.
         marks = [decimal if isinstance(value, str) else "." for value in column.values]
         values = list(map(exact_number, [text or "0" for text in column.texts], marks))
@@ -250,7 +253,9 @@ def _is_header(sheet: Sheet, start: int, is_value: _IsValue) -> bool:
     if not below:
         return start + 1 < len(sheet.head) or not any(map(is_value, filter(None, top[1:])))
     columns = [set(cells) for cells in zip(*below, strict=False)]
-    has_corner = is_unnamed(sheet.header(start)[0]) and "" not in columns[0]
+    has_corner = is_unnamed(sheet.header(start)[0]) and (
+        len(columns[0] - {""}) == len(below) or not all(map(is_value, columns[0]))
+    )
     if has_corner or has_column(_NAME_HEADERS, top[0]):
         return True
     pairs = [(head, cells) for head, cells in zip(top, columns, strict=False) if head or any(cells)]
@@ -297,12 +302,13 @@ def _is_row_numbers(column: Column) -> bool:
 def _naming_column(
     columns: list[Column], options: TableOptions, is_value: _IsValue, *, is_numbered: bool
 ) -> Column | None:
-    """The first if its header says so, or one headed `name`, or the first if it holds words.
+    """The first if its header says so, or one headed `name`, or else the first of distinct words.
 
     `is_numbered` if row numbers stood before these columns, and can serve as names.
     """
     first = columns[0]
-    is_asked_for = has_column([*(options.features or ()), *(options.many_valued or ())], first.name)
+    asked = [*(options.features or ()), *(options.many_valued or ())]
+    is_asked_for = has_column(asked, first.name)
     if options.names is False:
         return None
     headed = [column for column in columns if key_of(column.name) == "name"]
@@ -312,9 +318,11 @@ def _naming_column(
         return headed[0]
     if options.names:
         return None if is_numbered and all(map(is_value, first.texts)) else first
-    words = sum(not (is_value(text) or is_number(text)) for text in first.texts)
-    if not is_asked_for and 2 * words > len(first.cells):
-        return first
+    for column in (column for column in columns if not has_column(asked, column.name)):
+        words = sum(not (is_value(text) or is_number(text)) for text in column.texts)
+        # Names that come twice are refused later, with their own remedy.
+        if words == len(column.cells) or (column is first and 2 * words > len(column.cells)):
+            return column
     is_settled = is_asked_for or is_numbered or options.features is not None
     if not is_settled and _could_number_rows(first, len(columns), is_value):
         raise InputError(

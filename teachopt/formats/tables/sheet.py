@@ -184,27 +184,48 @@ class TextSheet(Sheet):
 
     def _body(self, first: int, width: int, header: list[str] | None, typed: set[int]) -> Body:
         start = sum(map(len, islice(lines_of(self._text), first - 1)))
-        data = self._text[start:].encode().rstrip(b"\n")
-        count = data.count(b"\n") + 1
-        require_within(count * width, MAX_ARRAY_CELLS, f"cells in {count:,} lines of {width:,}")
-        with suppress(ValueError):  # the rows below name the cause
+        text = self._text[start:]
+        data = text.encode()
+        lines = first + _filled_lines(data)
+        require_within(len(lines) * width, MAX_ARRAY_CELLS, f"cells in {len(lines):,} rows")
+        with suppress(ValueError):  # `_regular_rows` names the cause
             arrays = self._parsed(data, width, typed)
-            if (len(arrays), len(arrays[0])) == (width, count) and _is_plain(arrays[-1], header):
-                return arrays, np.arange(first, first + count)
-        lines, texts = [], []
-        for row, text in _rows(lines_of(self._text[start:]), self.delimiter, first):
-            cells = list(row.cells)
-            is_header = header and cells[:width] in (header, header[1:] if not header[0] else None)
-            if is_header:
+            if len(arrays[0]) == len(lines) and self._is_regular(data, arrays, width, header):
+                return arrays[:width], lines
+        rows = dict(self._regular_rows(text, first, width, header))
+        if not rows:
+            raise InputError("the table has a header and no rows")
+        data = "".join(rows.values()).encode()
+        return self._parsed(data, width, typed, usecols=range(width)), np.array(list(rows))
+
+    def _is_regular(
+        self, data: bytes, arrays: list[NDArray[Any]], width: int, header: list[str] | None
+    ) -> bool:
+        """Whether no row can have been short, long, blank, or the header again."""
+        if len(arrays) < width or any((surplus != "").any() for surplus in arrays[width:]):
+            return False
+        last = arrays[-1]
+        if last.dtype == object and (last == "").any():
+            # pandas pads a short row with blanks, so only the number of delimiters shows one.
+            delimiters = data.count(self.delimiter.encode())
+            if b'"' in data or delimiters != len(last) * (len(arrays) - 1):
+                return False
+        numbers = [place for place in range(width) if arrays[place].dtype != object]
+        if numbers:
+            return not (header and all(is_number(header[place]) for place in numbers))
+        ends = [("", ""), (header[0], header[-1])] if header else [("", "")]
+        return not any(((arrays[0] == a) & (arrays[width - 1] == b)).any() for a, b in ends)
+
+    def _regular_rows(
+        self, text: str, first: int, width: int, header: list[str] | None
+    ) -> Iterator[tuple[int, str]]:
+        """The line and the text of each row of data."""
+        for (line, cells), row_text in _rows(lines_of(text), self.delimiter, first):
+            if header and list(filter(None, cells)) == list(filter(None, header)):
                 continue
             if len(cells) < width or any(cells[width:]):
-                raise ragged_row(row.line, len(cells), width)
-            lines.append(row.line)
-            texts.append(text)
-        if not lines:
-            return [np.zeros(0, object)] * width, np.zeros(0, np.intp)
-        data = "".join(texts).encode()
-        return self._parsed(data, width, typed, usecols=range(width)), np.array(lines)
+                raise ragged_row(line, len(cells), width)
+            yield line, row_text
 
     def _parsed(
         self, data: bytes, width: int, typed: Collection[int], usecols: range | None = None
@@ -224,12 +245,10 @@ class TextSheet(Sheet):
         return [column.to_numpy() for _, column in frame.items()]
 
 
-def _is_plain(last_column: NDArray[Any], header: list[str] | None) -> bool:
-    """A short row, a blank row and a repeated header all show in the last column."""
-    if last_column.dtype != object:
-        return not (header and is_number(header[-1]))
-    cells = {cell.strip() for cell in set(last_column.tolist()) if isinstance(cell, str)}
-    return cells.isdisjoint(["", header[-1] if header else ""])
+def _filled_lines(data: bytes) -> Indices:
+    """The lines that are not empty, counted from 0."""
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    return np.flatnonzero(np.diff(ends, prepend=-1, append=len(data)) > 1)
 
 
 def _lines(text: str, delimiter: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A table's columns, from a file or a DataFrame, and what their cells mean."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -60,9 +61,10 @@ class Column:
     def _coded(self) -> tuple[list[Any], Indices]:
         import pandas as pd
 
-        codes, distinct = pd.factorize(self.cells, use_na_sentinel=False)
+        # A file has no NaN to keep, and looking for one takes time.
+        codes, distinct = pd.factorize(self.cells, use_na_sentinel=self.is_from_file)
         found = distinct.tolist()
-        values = [x.strip() if isinstance(x, str) else "" if is_missing(x) else x for x in found]
+        values = [x.strip() if type(x) is str else "" if is_missing(x) else x for x in found]
         if values == found:
             return values, codes
         values, merged = coded(values)
@@ -88,7 +90,7 @@ class Column:
 
     def where(self, test: Callable[[str], object]) -> Mask:
         """The rows whose text passes the test."""
-        return np.array([bool(test(text)) for text in self.texts], bool)[self.codes]
+        return np.fromiter(map(test, self.texts), bool, len(self.texts))[self.codes]
 
     @property
     def is_typed(self) -> bool:
@@ -142,13 +144,14 @@ class Column:
         return self.where(meanings.get)
 
     def spelled_alike(self, beside: Indices | None = None) -> Self:
-        """Merge labels that differ only in spacing, and refuse those that differ only in case.
+        """Merge labels that differ only in spacing, and refuse any other near twins.
 
         Two spellings that come with the same code in `beside` are known to be different things.
         """
-        keys, group = coded([key_of(x) if isinstance(x, str) else x for x in self.values])
-        if len(keys) == len(group):
+        # In one pass over one text, since there may be a million labels and no such pair.
+        if len(set(_spelling("\0".join(self.texts)).split("\0"))) == len(self.texts):
             return self
+        keys, group = coded([_spelling(x) if isinstance(x, str) else x for x in self.values])
         apart = set()
         if beside is not None:
             pairs, counts = np.unique(beside * len(keys) + group[self.codes], return_counts=True)
@@ -160,8 +163,8 @@ class Column:
             if str(usual).split() != str(value).split():
                 self.refuse(
                     self.codes == place,
-                    f"differs from {usual!r:.40} only in letter case; spell them alike if they "
-                    "are the same, and rename one if they are not",
+                    f"differs from {usual!r:.40} only in letter case or punctuation; "
+                    "spell them alike if they are the same, and rename one if they are not",
                 )
             spellings.append(usual)
         return replace(self, cells=np.fromiter(spellings, object)[self.codes])
@@ -237,6 +240,11 @@ def joint_labels(columns: Sequence[Column]) -> Coded:
     distinct, codes = coded(list(zip(*(codes.tolist() for _, codes in parts), strict=True)))
     names = [labels for labels, _ in parts]
     return [tuple(map(getitem, names, places)) for places in distinct], codes
+
+
+def _spelling(labels: str) -> str:
+    """Without letter case, spacing, the width of letters, and the period that ends a word."""
+    return re.sub(r"\.(?=\0|\Z)(?<=\w\.)", "", key_of(unicodedata.normalize("NFKC", labels)))
 
 
 def _numbers(column: Column, decimal: str) -> NDArray[Any]:
