@@ -90,7 +90,7 @@ def measured(
     with run.stage(measure):
         answer = no_worse_than_start(question, record, _answer(record, question))
     with run.stage("check"):
-        result = run.in_overtime(partial(_checked, record, question, answer, run.check))
+        result = run.finish(partial(_checked, record, question, answer, run.check))
         if result is None:
             answer = answer.without_teacher() if answer.samples else answer
             answer = no_worse_than_start(question, record, answer)
@@ -104,7 +104,7 @@ def measured(
 def _answer(record: Measure, question: Question) -> Answer:
     run, count = question.run, len(question.matrix)
     if isinstance(record.checker, TeacherChecker):
-        if not run.remaining and not run.overtime_left:
+        if not run.remaining and not run.grace_left:
             # Earlier measures of a profile have used it all, and even setting up takes a while.
             run.stopped = "time_limit"
             return Answer(lower=question.least, untaught=dict.fromkeys(range(count), STOPPED_EARLY))
@@ -128,7 +128,7 @@ def _with_learner_if_time(
 ) -> Answer:
     run = question.run
     try:
-        return run.in_overtime(partial(with_learner, question, answer, build, run.check)) or answer
+        return run.finish(partial(with_learner, question, answer, build, run.check)) or answer
     except LimitError:
         # The quick teacher that a stop leaves may have witnesses too long for a learner.
         if run.stopped:
@@ -166,13 +166,13 @@ def profile(
     for done, name in enumerate(names):
         share = whole.remaining / (len(names) - done)
         run = Run(solver, presolve, share, seed, progress, executor)
-        run.overtime_left = whole.overtime_left
+        run.grace_left = whole.grace_left
         results[name] = measured(concepts, name, run, empty_witness=empty_witness, prior=prior)
         if run.stopped == "interrupt":
             break
         # Before the deadline, a measure's overtime comes out of the later measures' shares.
         if share == 0:
-            whole.overtime_left = max(0.0, whole.overtime_left - run.elapsed)
+            whole.grace_left = max(0.0, whole.grace_left - run.elapsed)
         elif not whole.remaining:
-            whole.overtime_left = run.overtime_left
+            whole.grace_left = run.grace_left
     return results

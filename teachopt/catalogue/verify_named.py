@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from teachopt.checks.lessons.question import FalseClaimError
 from teachopt.core.arguments import state_indices
 from teachopt.core.errors import InputError
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import FalseClaimError, Verdict
 from teachopt.learners.by_name import learner_on, resolved
 from teachopt.learners.checking import check_claims, check_rows
 from teachopt.learners.task import task_for

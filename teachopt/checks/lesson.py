@@ -11,12 +11,12 @@ from teachopt.checks.lessons.contents import require_allowed, require_true_conte
 from teachopt.checks.lessons.dropped import check_dropped
 from teachopt.checks.lessons.infeasible import InfeasibilityCheck
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.question import Question
 from teachopt.checks.lessons.rays import RayCheck
 from teachopt.checks.lessons.source import Source
 from teachopt.core.labels import listed
 from teachopt.core.status import ANSWERED, Status
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.core.wording import by_number, count_of
 from teachopt.results.lesson import Lesson
 

@@ -147,7 +147,7 @@ class Answer:
         if not rows:
             return {}
         job = partial(teach, question, sorted(rows))
-        added = question.run.in_overtime(job, _QUICK_TEACHER_SHARE) or {}
+        added = question.run.finish(job, _QUICK_TEACHER_SHARE) or {}
         self.samples.update(added)
         self.leave_untaught(rows.difference(added))
         return added

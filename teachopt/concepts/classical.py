@@ -30,7 +30,7 @@ def classical(question: Question) -> Answer:
     samples = Samples(question.matrix, question.positive)
     if question.positive:
         job = partial(_set_aside_contained, question, samples, answer)
-        if question.run.in_overtime(job) is None:
+        if question.run.finish(job) is None:
             answer.leave_untaught(range(len(question.matrix)))
     taught = [row for row in range(len(question.matrix)) if row not in answer.untaught]
     # One concept without a witness makes the largest and the mean infinite, but not the smallest.

@@ -32,3 +32,17 @@ class Verdict(Displayed):
     def to_dict(self) -> dict[str, Any]:
         """The verdict as strict JSON values."""
         return dict(jsonable(asdict(self)))
+
+
+class FalseClaimError(Exception):
+    """Ends a check. The message is the verdict's reason."""
+
+    def __init__(self, reason: str, counterexample: Any = None) -> None:
+        super().__init__(reason)
+        self.counterexample = counterexample
+
+
+def require(holds: object, otherwise: str, counterexample: Any = None) -> None:
+    """A check reads as a list of these claims."""
+    if not holds:
+        raise FalseClaimError(otherwise, counterexample)

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from teachopt.checks.lessons.question import FalseClaimError, require
 from teachopt.core.errors import InputError
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import ANSWERED, Status
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.learners.bounds import Bounds, counted_bounds
 from teachopt.learners.enumeration import Enumeration
 from teachopt.learners.lessons import demonstrations

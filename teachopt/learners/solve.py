@@ -62,7 +62,7 @@ def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
     bounds = counted_bounds(judge.task, judge.learner.unseen_classes)
     search = Search(judge)
     run.watch(*_watched(judge, bounds))
-    with run.holding_back(_CURVES_SHARE * run.remaining if run.has_time_limit else 0):
+    with run.stoppable(keep=_CURVES_SHARE * run.remaining if run.has_time_limit else 0):
         effort = _begin(search, judge, learner)
         if not run.presolve and isinstance(judge.learner, ModelledLearner):
             with run.stage("model"):
@@ -92,7 +92,7 @@ def _begin(search: Search, judge: Judge, learner: Any) -> float:
             return EFFORT
         rows, sample = sample_of(task, run.random)
         on_sample = Judge(sample, learner_on(sample.instance, learner), run)
-        with run.sharing(_SAMPLE_SHARE):
+        with run.stoppable(_SAMPLE_SHARE):
             sample_search = Search(on_sample)
             sample_search.grow(EFFORT)
             sample_search.improve(EFFORT, Bounds(0, len(sample.targets)))
@@ -112,16 +112,16 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
     if isinstance(learner, ModelledLearner) and (task.goal.budget is None or has_few_targets):
         proof = RowGeneration(judge, learner, bounds)
 
-    with run.sharing(_FIRST_STEP_SHARE), run.stage("enumeration"):
+    with run.stoppable(_FIRST_STEP_SHARE), run.stage("enumeration"):
         if not judge.has_reached:
             bounds.most_right = min(bounds.most_right, learner.most_right(task.targets, run))
         enumeration.spend(min(ENUMERATION_EFFORT, _affordable(judge)))
-    with run.sharing(_STEP_SHARE), run.stage("search"):
+    with run.stoppable(_STEP_SHARE), run.stage("search"):
         # A tiny pool has fewer lessons than the effort has fits.
         lessons = capped_power(2, len(task.allowed))
         search.improve(min(effort, _FITS_PER_LESSON * lessons * learner.effort(0)), bounds)
     if proof is not None and (task.must_be_all_right or has_few_targets):
-        with run.sharing(_STEP_SHARE), run.stage("model"):
+        with run.stoppable(_STEP_SHARE), run.stage("model"):
             if len(task.allowed) <= _MOST_ROWS_ALWAYS_PROVED and task.must_be_all_right:
                 proof.go_on()
             elif len(task.allowed) <= _MOST_ROWS_MODELLED:
@@ -129,10 +129,10 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
     if not run.has_time_limit:
         return
 
-    with run.sharing(_STEP_SHARE), run.stage("enumeration"):
+    with run.stoppable(_STEP_SHARE), run.stage("enumeration"):
         enumeration.spend(_affordable(judge))
     if proof is not None:
-        with run.sharing(_STEP_SHARE), run.stage("model"):
+        with run.stoppable(_STEP_SHARE), run.stage("model"):
             proof.go_on()
     if not bounds.are_met(judge):
         with run.stage("search"):

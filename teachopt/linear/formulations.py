@@ -187,7 +187,7 @@ def budget_cover(
     menu = _menu(instance, constraints, tolerance, run)
     search = budget_search(menu, "exact", budget)
     # With fewer cuts it is still a relaxation.
-    with run.overtime():
+    with run.finishing():
         search.cut_around_best()
     model = with_source(search.model(), LessonSource(menu.problem, constraints, tolerance))
     return _with_item_legend(model, menu)

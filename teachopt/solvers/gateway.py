@@ -35,7 +35,7 @@ class LoadedModel:
     """A model in the run's solver: built once, then changed and solved under one deadline."""
 
     def __init__(self, build: Callable[[], Model], run: Run) -> None:
-        self._run = run
+        self.run = run
         run.check()
         with run.timing("build"):
             model = build()
@@ -50,17 +50,17 @@ class LoadedModel:
 
     def set_costs(self, costs: Mapping[str, ArrayLike]) -> None:
         """Replace the objective. A variable that is not named costs nothing."""
-        with self._run.loading():
+        with self.run.loading():
             self._session.backend.set_costs(self._layout.vector(costs))
 
     def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None:
         """Require that the sum of `coefficients[name] @ variable` is at least `bound`."""
-        with self._run.loading():
+        with self.run.loading():
             self._session.backend.add_rows(self._layout.matrix(coefficients), bound)
 
     def set_row_bound(self, row: int, bound: float) -> None:
         """Move the lower bound of a ≥ row, counted in order of creation; −inf switches it off."""
-        with self._run.loading():
+        with self.run.loading():
             self._session.backend.set_row_bound(row, bound)
 
 

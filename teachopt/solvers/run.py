@@ -20,8 +20,8 @@ Result = TypeVar("Result")
 
 # A call returns within a second of a stop, or a fifth of its time limit. Half of that goes to
 # finishing the answer, and half is left for noticing the stop.
-_LEAST_OVERTIME = 0.5
-_OVERTIME_SHARE = 0.1
+_LEAST_GRACE = 0.5
+_GRACE_SHARE = 0.1
 
 
 class Solving(TypedDict, total=False):
@@ -45,8 +45,8 @@ class Run:
     ----------
     stopped
         Why the search ended early: "time_limit", "interrupt", "solver" or None.
-    overtime_left
-        The seconds after a stop that `overtime` may still use.
+    grace_left
+        The seconds after a stop that `finishing` may still use.
     """
 
     def __init__(
@@ -61,9 +61,7 @@ class Run:
         self._started = time.monotonic()
         seconds = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
         self._deadline = self._started + seconds
-        self.overtime_left = max(
-            _LEAST_OVERTIME, _OVERTIME_SHARE * (seconds if self.has_time_limit else 0)
-        )
+        self.grace_left = max(_LEAST_GRACE, _GRACE_SHARE * (seconds if self.has_time_limit else 0))
         self._reserved = 0.0
         self.solver = usable_solver(solver)
         self.presolve = bool(presolve)
@@ -113,48 +111,28 @@ class Run:
         return SolverError(f"solver {self.solver.name!r} gave up before {goal}")
 
     @contextmanager
-    def stoppable(self) -> Iterator[None]:
-        """Leave the block at the deadline or on Ctrl-C, and go on after it."""
+    def stoppable(self, share: float = 1.0, *, keep: float = 0.0) -> Iterator[None]:
+        """Leave the block at the deadline or on Ctrl-C, and go on after it.
+
+        The block may have only a `share` of the time that is left, or all of it but the seconds to
+        `keep`. Using that up stops the block alone, and the kept seconds remain even if it stops
+        late. A share suits work that a run with no time limit would not do.
+        """
+        deadline, keep = self._deadline, min(keep, self.remaining)
+        has_own_deadline = self.has_time_limit and (share < 1 or keep > 0)
+        if has_own_deadline:
+            self._deadline = min(deadline, time.monotonic() + share * self.remaining - keep)
         try:
             yield
         except StoppedError:
             pass
         except KeyboardInterrupt:
             self.stopped = "interrupt"
-
-    @contextmanager
-    def sharing(self, share: float) -> Iterator[None]:
-        """Give the block a share of the time that is left. Using that up stops the block alone.
-
-        For work that a run with no time limit would not do. Other work needs `holding_back`.
-        """
-        with self._for_at_most(share * self.remaining):
-            yield
-
-    @contextmanager
-    def holding_back(self, seconds: float) -> Iterator[None]:
-        """Give the block all the time but these seconds, which are kept even if it stops late."""
-        seconds = min(seconds, self.remaining)
-        with self._for_at_most(self.remaining - seconds):
-            yield
-        if seconds > 0 and self.stopped in (None, "time_limit"):
-            self._deadline = max(self._deadline, time.monotonic() + seconds)
-            self._go_on_if_time_is_left()
-
-    @contextmanager
-    def _for_at_most(self, seconds: float) -> Iterator[None]:
-        deadline = self._deadline
-        self._deadline = min(deadline, time.monotonic() + seconds)
-        try:
-            with self.stoppable():
-                yield
         finally:
-            self._deadline = deadline
-            self._go_on_if_time_is_left()
-
-    def _go_on_if_time_is_left(self) -> None:
-        if self.stopped == "time_limit" and self.remaining:
-            self.stopped, self._ran_short = None, True
+            if has_own_deadline:
+                self._deadline = max(deadline, time.monotonic() + keep) if keep else deadline
+                if self.stopped == "time_limit" and self.remaining:
+                    self.stopped, self._ran_short = None, True
 
     @contextmanager
     def regardless(self) -> Iterator[None]:
@@ -167,14 +145,14 @@ class Run:
             self._deadline, self.stopped = deadline, self.stopped or stopped
 
     def reserve(self, seconds: float) -> None:
-        """Stop early enough to leave `overtime` so long, unless that takes most of the time."""
-        lacking = seconds - self.overtime_left
+        """Stop early enough to leave `finishing` so long, unless that takes most of the time."""
+        lacking = seconds - self.grace_left
         if 0 < lacking <= self.remaining / 2:
             self._deadline -= lacking
             self._reserved += lacking
 
     @contextmanager
-    def overtime(self, share: float = 1.0) -> Iterator[None]:
+    def finishing(self, share: float = 1.0) -> Iterator[None]:
         """Do a block that finishes the answer, even shortly after a stop.
 
         Past the deadline it gets a `share` of the time that is left. Using that up, or a further
@@ -187,20 +165,20 @@ class Run:
             stop = max(now, self._deadline)
             reserved = max(0.0, self._reserved - max(0.0, now - self._deadline))
         with self.regardless(), self.stoppable():
-            self._deadline = stop + share * (reserved + self.overtime_left)
+            self._deadline = stop + share * (reserved + self.grace_left)
             yield
         used = max(0.0, time.monotonic() - stop - reserved)
-        self.overtime_left = max(0.0, self.overtime_left - used)
+        self.grace_left = max(0.0, self.grace_left - used)
         if was_interrupted:
             self.stopped = "interrupt"
 
-    def in_overtime(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
-        """Do a job in `overtime`, and again after a first Ctrl-C. None if it was cut short."""
+    def finish(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
+        """Do a job in `finishing`, and again after a first Ctrl-C. None if it was cut short."""
         was_interrupted, result = self.stopped == "interrupt", None
-        with self.overtime(share):
+        with self.finishing(share):
             result = job()
         if result is None and self.stopped == "interrupt" and not was_interrupted:
-            return self.in_overtime(job, share)
+            return self.finish(job, share)
         return result
 
     @contextmanager

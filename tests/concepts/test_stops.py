@@ -79,7 +79,7 @@ def test_reserved_time_comes_out_of_the_search(clock):
     with run.stoppable():
         while True:
             run.check()
-    assert run.in_overtime(lambda: [run.check() for _ in range(CHECKS_A_SECOND * 2 - 2)])
+    assert run.finish(lambda: [run.check() for _ in range(CHECKS_A_SECOND * 2 - 2)])
     assert run.elapsed < 5
 
 

@@ -138,7 +138,7 @@ def test_a_limit_keeps_up_with_the_unlimited_budget_search(clock, monkeypatch):
 
 def test_time_that_is_held_back_survives_a_late_stop(clock):
     run = Run(time_limit=10 * TICK)
-    with run.holding_back(3 * TICK):
+    with run.stoppable(keep=3 * TICK):
         assert run.remaining == 7 * TICK
         clock.checks = 20
         run.check()

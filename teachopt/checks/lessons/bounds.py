@@ -5,9 +5,10 @@ from typing import NamedTuple
 from teachopt.checks.containment import STRICTNESS
 from teachopt.checks.lessons.contents import cost_of, items_of
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.question import Question
 from teachopt.core.costs import bound_from, meets
 from teachopt.core.status import Status
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.results.lesson import Lesson
 
 # A bound without a proof is put to a test only in a case this small. Tuning values.

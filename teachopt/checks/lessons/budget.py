@@ -7,9 +7,10 @@ import numpy as np
 from teachopt.checks.containment import STRICTNESS
 from teachopt.checks.lessons.bounds import Standing
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.question import Question
 from teachopt.core.matrices import Mask
 from teachopt.core.status import Status
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
 from teachopt.results.lesson import Lesson
 

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.question import Question
 from teachopt.cones.cone import Cone
 from teachopt.cones.rational import over_common_denominator
 from teachopt.core.costs import COST_PRECISION, are_whole
@@ -26,6 +26,7 @@ from teachopt.core.matrices import (
     batches,
     distinct_rows,
 )
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
 from teachopt.results.certificate import Certificate
 

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.question import Question
 from teachopt.core.costs import COST_PRECISION, are_whole, total_cost
 from teachopt.core.labels import Label, are_same_actions, is_same_label, listed
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
 from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import best_actions

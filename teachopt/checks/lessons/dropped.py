@@ -5,8 +5,8 @@ import numpy as np
 from teachopt.checks.lessons.bounds import Standing
 from teachopt.checks.lessons.contents import require_labels
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, require
 from teachopt.core.labels import listed
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
 from teachopt.results.lesson import Dropped
 

@@ -6,9 +6,10 @@ from teachopt.checks.containment import LENIENCE, STRICTNESS
 from teachopt.checks.lessons.bounds import Standing
 from teachopt.checks.lessons.contents import require_labels
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, Question, require
+from teachopt.checks.lessons.question import Question
 from teachopt.checks.lessons.source import Chunks, Piece, Source, piece_of
 from teachopt.core.matrices import Mask
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.results.lesson import Lesson
 
 

@@ -1,4 +1,4 @@
-"""The question that a lesson answers, and how a check reports a false claim."""
+"""The question that a lesson answers."""
 
 import math
 from collections.abc import Sequence
@@ -10,22 +10,6 @@ import numpy as np
 from teachopt.core.costs import are_whole
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.problems.constraints import Constraints, States
-from teachopt.results.counterexamples import ErringWeights, Misclassified
-
-
-class FalseClaimError(Exception):
-    """Ends a check. The message is the verdict's reason."""
-
-    def __init__(
-        self, reason: str, counterexample: ErringWeights | Misclassified | None = None
-    ) -> None:
-        super().__init__(reason)
-        self.counterexample = counterexample
-
-
-def require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise FalseClaimError(otherwise)
 
 
 def among(ids: Indices, states: Sequence[int] | Indices) -> Mask:

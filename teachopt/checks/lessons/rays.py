@@ -7,7 +7,6 @@ from scipy import sparse
 
 from teachopt.checks.containment import LENIENCE, STRICTNESS, ShownCone
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import FalseClaimError, require
 from teachopt.checks.lessons.source import Chunks, Piece, Source, piece_of
 from teachopt.cones.cone import Cone
 from teachopt.cones.interior import find_interior
@@ -26,6 +25,7 @@ from teachopt.core.matrices import (
     row_max,
     take_rows,
 )
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
 from teachopt.results.lesson import Lesson, stored_rays
 

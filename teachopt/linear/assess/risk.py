@@ -131,7 +131,7 @@ def worst_case(
         target_return = _return_of(instance.mdp, instance.policy, run) if instance.mdp else 0.0
         search = _WorstSearch(instance, space, first, run)
         valuing_seconds = _VALUATIONS_AFTER * (run.elapsed - started)
-        with run.holding_back(min(valuing_seconds, run.remaining / 2)):
+        with run.stoppable(keep=min(valuing_seconds, run.remaining / 2)):
             search.explore(count)
         bracket = None if run.stopped == "interrupt" else search.bracket(target_return)
         # The result has no way to tell of a Ctrl-C.
@@ -204,7 +204,7 @@ class _WorstSearch:
 
         judged = []
         # What the search found is worth little until it is valued, even past the limit.
-        with run.overtime():
+        with run.finishing():
             for _, weight in islice(chain([top], worst_first), _MOST_VALUED_WEIGHTS):
                 judged.append(_judged(instance, self._space, weight, run))
                 run.check()
@@ -218,7 +218,7 @@ class _WorstSearch:
         mdp = self._instance.mdp
         if mdp is None:
             return None
-        with self._run.overtime(_UPPER_RISK_SHARE):
+        with self._run.finishing(_UPPER_RISK_SHARE):
             return _value_risk(self._instance, self._possible, self._run)
         # With no time to plan: no policy earns less than the least reward at every step.
         least_reward = float(mdp.rewards[self._possible].min(initial=0))

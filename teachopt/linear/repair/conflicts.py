@@ -115,10 +115,10 @@ def _search(
         search.find_first_weight()
         lesson_share = _LESSON_SHARE if before_lesson else 0
         held_back = min(lesson_seconds, lesson_share * run.remaining) if before_lesson else 0
-        with run.holding_back(held_back):
+        with run.stoppable(keep=held_back):
             search.spend_fixed_effort()
             if run.has_time_limit:
-                with run.sharing(1 - lesson_share):
+                with run.stoppable(1 - lesson_share):
                     search.prove()
     return search if search and (search.has_weight or search.is_proved) else None
 

@@ -27,7 +27,7 @@ _MOST_IDLE_TESTS = 4_000
 _PROVABLE_CHOICES = 20_000
 _MOST_ROUNDS = 200
 # After a stop, scoring the choice that broke a tie leaves the rest of the time for reporting.
-_TIE_OVERTIME_SHARE = 0.5
+_TIE_GRACE_SHARE = 0.5
 
 
 class BudgetSearch:
@@ -97,7 +97,7 @@ class BudgetSearch:
             is_open = menu.targets & ~menu.determined(self._scores.shown(kept))
             offered = self._scores.candidates[is_open[menu.ids[self._scores.candidates]]]
             items = kept + best_for_training(menu, kept, offered, self._budget - len(kept))
-            with self._run.overtime(_TIE_OVERTIME_SHARE):
+            with self._run.finishing(_TIE_GRACE_SHARE):
                 if (score := self._scores.of(items)) >= self.score:
                     self.best, self.score = items, score
         self._after_tie_break = self.best

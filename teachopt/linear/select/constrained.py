@@ -142,7 +142,7 @@ def _within_budget(menu: Menu, model: _Model, budget: int, selection: Selection)
                 break
             most = min(most, targets - math.ceil(least_missed))
             # Only a choice that was scored is kept, so a stop never cuts it short.
-            with run.overtime():
+            with run.finishing():
                 if (score := _score(menu, items.tolist())) > best_score:
                     best, best_score = items.tolist(), score
             _add_missed_targets(menu, model, items)

@@ -154,10 +154,10 @@ def take_within_budget(
     """
     run = menu.run
     determined = None
-    with run.overtime(_WHOLE_LESSON_SHARE):
+    with run.finishing(_WHOLE_LESSON_SHARE):
         determined = menu.determined(menu.shown_by(order))
     scores = []
-    with run.overtime():
+    with run.finishing():
         for size in range(len(order) + 1):
             so_far = menu.determined(menu.shown_by(order[:size]))
             scores.append(int((so_far & menu.targets).sum()))
@@ -197,10 +197,10 @@ def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
         scoring_seconds = search.start_from(full_lesson)
         # Ordering the choice scores it about once for each item, and so does its curve.
         reporting_seconds = 2 * len(search.best) * scoring_seconds
-        with run.holding_back(min(reporting_seconds, _REPORTING_SHARE * run.remaining)):
+        with run.stoppable(keep=min(reporting_seconds, _REPORTING_SHARE * run.remaining)):
             search.spend_fixed_effort(full_lesson, exact=exact)
             if exact and run.has_time_limit:
-                with run.sharing(1 - _REPORTING_SHARE):
+                with run.stoppable(1 - _REPORTING_SHARE):
                     search.prove()
                 search.break_tie()
     return search

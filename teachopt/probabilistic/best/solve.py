@@ -38,7 +38,7 @@ def best_sampling_learner(question: Question) -> Answer:
     answer.asked = {"prior": question.prior}
     if question.run.stopped and not answer.untaught:
         # The quick teacher that a stop leaves takes no heed of those restrictions.
-        is_usable = question.run.in_overtime(partial(_obeys_sampling, question, answer))
+        is_usable = question.run.finish(partial(_obeys_sampling, question, answer))
         return answer if is_usable else answer.without_teacher()
     return answer
 

@@ -161,7 +161,7 @@ class _Search:
                 self.found[row] = found[row]
             return True
 
-        self._run.in_overtime(check_each)
+        self._run.finish(check_each)
 
     def answer(self) -> Answer:
         question = self._question
