@@ -51,7 +51,7 @@ def from_choices(
     missing
         For a wide table, "drop" leaves out the rows whose choice is blank or not among `actions`.
     **reading
-        For a file, the other keywords of `read`.
+        `decimal` for numbers that are text, and for a file the other keywords of `read`.
 
     Examples
     --------
@@ -75,6 +75,7 @@ def from_choices(
         if not isinstance(instance, LinearInstance):
             raise InputError(f"{table} is not a table of choices")
         return instance
+    decimal = reading.pop("decimal", None)
     if reading:
         raise InputError(f"{next(iter(reading))} applies only to a file")
     table = as_pandas(table)
@@ -82,4 +83,4 @@ def from_choices(
         raise InputError(
             f"table must be a DataFrame, a mapping or a path; got {type(table).__name__}"
         )
-    return choices_from(Table.of(table.items()), TableOptions(**options), "")
+    return choices_from(Table.of(table, decimal), TableOptions(decimal=decimal, **options), "")

@@ -121,15 +121,15 @@ def from_mdp(
         )
     is_episodic = isinstance(transitions, Episodic)
     given = transitions.rows if isinstance(transitions, Episodic) else transitions
-    axes = Axes(given, [rewards, available], [start, features], states, actions)
+    axes = Axes(given, states, actions)
     moves = transition_rows(axes.by_action(given, "transitions"))
     shape = count, action_count = moves.shape[1], moves.shape[0] // moves.shape[1]
+    state_labels = axes.states = counted_labels(axes.states, count, "states")
+    action_labels = axes.actions = counted_labels(axes.actions, action_count, "actions")
     payoffs = given_rewards(axes.by_action(rewards, "rewards"), count, action_count)
     features = features_by_action(
         axes.by_state(features, "features"), shape, are_rewards=successor_features
     )
-    state_labels = counted_labels(axes.states, count, "states")
-    action_labels = counted_labels(axes.actions, action_count, "actions")
     offered = checked_available(axes.by_state(available, "available", axes.actions), shape)
     moving = offered.copy()
     moving[list(state_indices(terminal, count, "terminal"))] = False
@@ -213,9 +213,10 @@ def _refuse_stray_endings(
 ) -> None:
     """A row of zeros is also what an impossible or unseen action leaves in a table."""
     moves_on = (np.diff(chances.indptr) > 0).reshape(offered.shape)
-    for state, action in np.argwhere(offered & ~moves_on & moves_on.any(axis=1)[:, None])[:1]:
+    strays = np.argwhere(offered & ~moves_on & moves_on.any(axis=1)[:, None])
+    if len(strays):
         raise InputError(
-            f"the probabilities of {describe(state, action)} are all 0, beside actions that move. "
+            f"the probabilities of {describe(*strays[0])} are all 0, beside actions that move. "
             "If it is impossible, mark it as false in available=; if it ends the episode, lead it "
             "to a state that is listed in terminal="
         )

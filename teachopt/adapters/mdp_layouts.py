@@ -21,24 +21,20 @@ class Episodic(NamedTuple):
 
 
 class Axes:
-    """The labels of the states and actions: those given, or else the first that the input has.
-
-    The tables `by_action` have a row for each state and a column for each action.
-    """
+    """The labels of the states and actions: those given, or else those of the transitions."""
 
     def __init__(
-        self,
-        transitions: Any,
-        by_action: Sequence[Any],
-        by_state: Sequence[Any],
-        states: Iterable[object] | None,
-        actions: Iterable[object] | None,
+        self, transitions: Any, states: Iterable[object] | None, actions: Iterable[object] | None
     ) -> None:
+        if hasattr(transitions, "columns"):
+            raise InputError(
+                "one DataFrame cannot show the three axes of transitions; pass a dict with a "
+                "DataFrame for each action, or an array"
+            )
         if states is None:
-            states = own_labels([*(_matrices(transitions) or ()), *by_action, *by_state], 0)
-        if actions is None:
-            is_mapping = isinstance(transitions, Mapping)
-            actions = _keys(transitions) if is_mapping else own_labels(by_action, 1)
+            states = own_labels(_matrices(transitions) or (), 0)
+        if actions is None and isinstance(transitions, Mapping):
+            actions = _keys(transitions)
         self.states = None if states is None else checked_labels(states, None, "states")
         self.actions = None if actions is None else checked_labels(actions, None, "actions")
 

@@ -21,7 +21,8 @@ def aligned(table: Any, name: str, rows: Order, columns: Order = None) -> Any:
         table, rows = as_pandas(table), None  # other libraries' rows have no labels
     if hasattr(table, "iloc"):
         for axis, order in enumerate([rows, columns][: table.ndim]):
-            if order is not None:
+            is_in_order = hasattr(order, "get_loc") and table.axes[axis].equals(order)
+            if order is not None and not is_in_order:
                 table = table.take(places(table.axes[axis], order, name), axis=axis)
     return table
 
@@ -50,7 +51,8 @@ def places(given: Iterable[Any], order: Iterable[Any], name: str) -> Sequence[in
     faults = [f"no entry for {listed(missing)}"] * bool(missing)
     faults += [f"the other labels {listed(extra)}"] * bool(extra)
     raise InputError(
-        f"{name} has {', and '.join(faults) or 'too few labels'}; to go by position, pass an array"
+        f"{name} has {', and '.join(faults) or 'too few labels'}; mend its labels or those "
+        "that it goes with, or pass an array to go by position"
     )
 
 

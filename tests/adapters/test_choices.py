@@ -84,7 +84,7 @@ def test_weights_replace_the_choices_and_round_off_does_not_break_their_ties():
         (LONG, {"features": None}, "column 'note': 'v' is not a number.*--features"),
         (LONG, {"chosen": "pick"}, "'pick' not found.*--chosen"),
         (LONG, {"weights": [1]}, "one number for each feature"),
-        (LONG, {"decimal": ","}, "only to a file"),
+        (LONG, {"sheet": "A"}, "only to a file"),
         (LONG.assign(time=[1, 2, np.nan, 4, 5]), {}, "row 2, column 'time'"),
         (LONG.assign(Trip=[1, 1, 1, None, 2]), {}, "row 3, column 'Trip'"),
         (LONG.assign(Took=[0, 1, 0, 2, 0]), {}, "row 3, column 'Took'"),

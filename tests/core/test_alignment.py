@@ -1,5 +1,7 @@
 """Every labelled input goes by its labels, or by position if it has none, or is refused."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -73,6 +75,24 @@ def test_a_default_index_beside_a_shuffled_one_could_go_both_ways():
     for X, y in (shuffled, counted), (counted, shuffled):
         with pytest.raises(to.InputError, match="by label or by position"):
             to.Pool(X.to_frame(), y)
+
+
+def test_without_labels_the_states_of_an_mdp_are_its_numbers():
+    moves = {"stay": np.eye(3), "on": np.roll(np.eye(3), 1, axis=1)}
+    plan = partial(to.adapters.from_mdp, moves, features=np.ones((3, 2, 1)), discount=0.5)
+    found = plan(pd.Series({2: 1, 0: 0, 1: 0}))
+    assert (list(found.states), found.policy.tolist()) == ([0, 1, 2], [1, 1, 0])
+    with pytest.raises(to.InputError, match="rewards has no entry for 0"):
+        plan(pd.Series(VALUES, NAMES))
+
+
+def test_inputs_that_go_together_are_matched_with_each_other():
+    offered = pd.DataFrame([[0, 1], [1, 0]], ["q", "p"])
+    found = to.LinearInstance(np.ones((2, 2, 1)), pd.Series({"p": 0, "q": 1}), available=offered)
+    assert found.available.tolist() == [[1, 0], [0, 1]]
+    table = pd.DataFrame({"state": 0, "action": ["a", "b"], "chosen": [1, 0]}, ["p", "q"])
+    found = to.adapters.from_choices({**table, "x": pd.Series({"q": 5, "p": 7})})
+    assert found.features.tolist() == [[[7], [5]]]
 
 
 def test_new_names_may_not_be_the_old_ones_in_another_order():

@@ -50,7 +50,7 @@ SAVED_AS = {
     "row numbers before any names": "".join(
         f"{n or ''},{line}\n" for n, line in enumerate(CLEAN.replace("name", "animal").splitlines())
     ),
-    "a title and no header": "Animals,,,\n" + BODY,
+    "a title and no header": "Animals,,\n" + without_names(BODY),
     "trailing commas": CLEAN.replace("\n", ",\n"),
 }
 
@@ -67,6 +67,10 @@ def test_an_empty_concept_is_neither_a_title_nor_a_blank_row(tmp_path):
     assert read_text(tmp_path, text, header=False).concepts == ("newt", "cat", "owl")
     with pytest.raises(to.InputError, match=r"line 3 .* empty concept"):
         read_text(tmp_path, "fur,wings\nx,\n,\n,x\n")
+
+
+def test_a_narrow_header_is_no_title(tmp_path):
+    assert read_text(tmp_path, "p,q,,\n1,0,,\n0,1,,\n").domain == ("p", "q")
 
 
 def test_many_valued_columns_and_missing_cells(tmp_path):
@@ -108,6 +112,8 @@ BAD_FILES = [
     ("a.csv", "cls,x,y\nc1,y,n\nc2,n,y\n", "--header"),
     ("a.csv", "name,a\nc1,1\nc2,0\nc3,-1\n", "mixes the marks"),
     ("a.csv", "name,a,Notes\nc1,1,seen\nc2,0,seen\n", "Notes.*--features"),
+    ("a.csv", "pet,0,1\ncat,1,0\nowl,1,1\n", "--no-header"),
+    ("a.csv", "newt,,,\n" + BODY, "title or an empty concept"),
     ("a.csv", "0,1\n1,1\n", "--no-header"),
     ("a.cxt", CXT[:-4], "need 7 lines"),
     ("a.cxt", CXT.replace(".XX", ".X"), "line 12 has 2 cells"),

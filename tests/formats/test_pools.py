@@ -69,7 +69,7 @@ def test_a_likely_id_is_no_silent_feature(read):
         with pytest.raises(to.InputError, match=f"'{name}' looks like an id"):
             read(text, label="y")
         assert read(text, label="y", features=[name, "v"]).feature_names == (name, "v")
-    assert read(repeated, label="y", state="id", number_repeats=True).states == ("5", "5 (2)")
+    assert read(repeated, label="y", number_repeats=True).states == ("5", "5 (2)")
 
 
 @pytest.mark.parametrize(
@@ -106,9 +106,22 @@ def test_codes_are_split_but_a_slip_among_measurements_is_not(read):
 def test_our_own_pool_opens_whatever_it_holds(tmp_path):
     pool = to.Pool(np.arange(12)[:, None], ["Aa", "aa"] * 6, feature_names=["sample_id"])
     to.write(pool, tmp_path / "p.csv")
-    back = to.read(tmp_path / "p.csv", label="label")
+    with pytest.warns(UserWarning, match="differ only in spelling"):
+        back = to.read(tmp_path / "p.csv", label="label")
     assert (back.X.tolist(), back.y.tolist()) == (pool.X.tolist(), pool.y.tolist())
     assert back.feature_names == ("sample_id",)
+
+
+def test_a_feature_of_marks_and_blanks(read):
+    assert read("v,ok,y\n1,X,a\n2,,b\n", label="y").X.tolist() == [[1, 1], [2, 0]]
+    with pytest.raises(to.InputError, match="line 4, column 'ok': the cell is blank"):
+        read("v,ok,y\n1,y,a\n2,n,b\n3,,b\n", label="y")
+
+
+def test_a_title_hides_no_header_and_no_row(read):
+    assert read("Study,,by Ann\ny,400,410\na,1,2\nb,2,3\n", label="y").X.shape == (2, 2)
+    with pytest.raises(to.InputError, match="line 1, column 'x2': the cell is blank"):
+        read("a,,\nb,1,2\na,3,4\n", label=1, header=False)
 
 
 def test_text_and_gaps_on_request(read):
@@ -148,6 +161,7 @@ def test_numbers_as_headers(read):
         ("t,u,y\nred,x,a\nblue,y,b\n", {}, "text in 't', 'u'.*--many-valued"),
         ("v,w,y\n1,2,a\n3,,b\n", {"missing": "drop"}, "class 'b'.*column 'w'"),
         ("v,y\n0,a\nT,a\n1,b\n", {}, "line 3, column 'v': 'T' is not a number"),
+        ("id,v,user_id,label\na,1,7,p\nb,2,9,q\n", {"label": "label"}, "'user_id' looks like"),
         ("v,y\n1,0.5\n2,1\n", {}, "'y' must hold classes"),
         ("v,,y\n1,2,a\n", {}, "column 2 has no header"),
         ("id,y\n1,a\n", {}, "no feature columns"),

@@ -121,9 +121,11 @@ def _in_feature_order(weights: Any, features: Sequence[Label]) -> Floats:
     if isinstance(weights, Mapping) and len(weights) == len(features):
         names, values = list(weights.keys()), list(weights.values())
         weights = [values[find_column(names, feature)] for feature in features]
-    if np.ndim(weights) != 1 or len(weights) != len(features):
+    ordered = numeric_array([] if isinstance(weights, Mapping) else weights, "weights").astype(
+        float
+    )
+    if ordered.shape != (len(features),):
         raise InputError(f"weights needs one number for each feature: {listed(features, 12)}")
-    ordered = numeric_array(weights, "weights").astype(float)
     if not np.isfinite(ordered).all():
         raise InputError("weights must be finite")
     return ordered

@@ -15,9 +15,7 @@ from teachopt.formats.tables.choice_rows import ChoiceRows, instance_from_rows
 from teachopt.formats.tables.features import (
     AVAILABILITY_HEADER,
     availability_error,
-    counts_rows,
     headers_of,
-    is_headed_as_id,
     looks_like_id,
     names_of,
     other_columns,
@@ -122,22 +120,16 @@ def _default_features(table: Table, used: list[int], chosen: Mask) -> list[Colum
     keys = [str(column.name).casefold() for column in features]
     if len(set(keys)) < len(keys):
         raise InputError(f"the column {max(keys, key=keys.count)!r} appears twice")
-    # Our own files begin so, and must open whatever their features are. Only a column that is
-    # both headed and filled like an id, or like availability, is refused there.
-    may_be_ours = table.names[: len(_ROLES)] == _ROLES
+    is_ours = table.names[: len(_ROLES)] == _ROLES
     for column in features:
-        if may_be_ours:
-            is_id = is_headed_as_id(column) and counts_rows(column)
-        else:
-            is_id = looks_like_id(column)
-        if is_id:
+        if looks_like_id(column, is_ours=is_ours):
             raise InputError(
-                f"the column {column.name!r} looks like an id; list the features, with it or "
-                "without it, by features=, or --features"
+                f"the column {column.name!r} looks like an id; list the features with "
+                "features=, or --features"
             )
         if AVAILABILITY_HEADER.fullmatch(str(column.name)) and column.holds_truths:
             marked = column.where(truth)
-            if not may_be_ours or (marked[chosen].all() and not marked.all()):
+            if not is_ours or (marked[chosen].all() and not marked.all()):
                 raise availability_error(column.name)
     return features
 

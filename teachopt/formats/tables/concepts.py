@@ -233,17 +233,14 @@ def _first_row(sheet: Sheet, options: TableOptions, is_value: _IsValue) -> tuple
     if start and len(sheet.head[start].cells) == 1:
         start -= options.header is not False  # above one column, a lone word is its header
     has_header = _is_header(sheet, start, is_value) if options.header is None else options.header
-    if start and not has_header:
-        cells = [cell for row in sheet.head[start:] for cell in row.cells]
-        is_full = len(sheet.head[0].cells) == len(sheet.head[start].cells) > 1
-        if is_full and is_value is _is_mark and False not in map(truth, cells):
-            if options.header is None:
-                raise InputError(
-                    f"line {sheet.head[0].line} could be a title or an empty concept; remove a "
-                    "title, or keep a concept with header=False, or --no-header"
-                )
-            start = 0
-    return start, has_header
+    if has_header or not sheet.has_row_like_title(start, is_value):
+        return start, has_header
+    if options.header is None:
+        raise InputError(
+            f"line {sheet.head[start - 1].line} could be a title or an empty concept; remove a "
+            "title, or keep a concept with header=False, or --no-header"
+        )
+    return 0, False
 
 
 def _is_header(sheet: Sheet, start: int, is_value: _IsValue) -> bool:
@@ -275,7 +272,7 @@ def _is_header(sheet: Sheet, start: int, is_value: _IsValue) -> bool:
         is_doubtful = are_counted or (has_names and len(set(heads)) == len(heads) > 1)
     else:
         is_unlike = len(set(heads)) == len(heads) > 1 and not values.issuperset(heads)
-        is_doubtful = (are_counted and not has_names) or (is_unlike and not are_digits)
+        is_doubtful = are_counted or (is_unlike and not are_digits)
     if words or is_doubtful or not heads:
         raise InputError(
             f"line {line} could be a header or a concept; {_SAY_HEADER}"

@@ -39,13 +39,15 @@ _LEAST_DENSE_SHARE = 0.25
 
 def other_columns(columns: Sequence[Column], used: Collection[int]) -> list[int]:
     """All but the `used` ones, the empty ones without a header, and a leading index."""
-    others: list[int] = []
+    others = []
+    has_begun = False
     for place, column in enumerate(columns):
-        if place in used:
+        has_begun = has_begun or not is_unnamed(column.name)
+        if place in used or not has_begun:
             continue
         if not is_unnamed(column.name):
             others.append(place)
-        elif others and not column.is_blank:
+        elif not column.is_blank:
             raise InputError(
                 f"column {place + 1} has no header; name it, or leave it out with --features"
             )
@@ -71,7 +73,13 @@ def is_headed_as_id(column: Column) -> bool:
     return key_of(header) == "id" or not any(number % 1 for number in numbers)
 
 
-def looks_like_id(column: Column) -> bool:
+def looks_like_id(column: Column, *, is_ours: bool) -> bool:
+    """A file in our own layout must open whatever its features are, so it needs two signs."""
+    if is_ours:
+        if not ID_HEADER.fullmatch(str(column.name)) or not is_headed_as_id(column):
+            return False
+        numbers = [any_number(text) or 0 for text in column.texts]
+        return len(numbers) == len(column.cells) > 1 and numbers == sorted(numbers)
     is_long = len(column.cells) >= _LEAST_ROWS_NUMBERED
     return is_headed_as_id(column) or (is_long and counts_rows(column))
 

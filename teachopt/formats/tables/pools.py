@@ -1,6 +1,7 @@
 """A table of labelled rows, as a `Pool`."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
@@ -68,8 +69,13 @@ def read_pool(sheet: Sheet, name: str, options: TableOptions) -> Pool:
     if state is not None:
         naming = table.columns[state].at(kept)
         states = distinct_names(naming.row_texts(), naming.lines, options.number_repeats)
-    classes = classes.at(kept) if is_ours else classes.at(kept).spelled_alike()
-    return Pool(values, _classes(classes), states=states, feature_names=names, name=name)
+    return Pool(
+        values,
+        _classes(classes.at(kept), is_ours=is_ours),
+        states=states,
+        feature_names=names,
+        name=name,
+    )
 
 
 def pool_text(pool: Pool) -> str:
@@ -108,6 +114,7 @@ def _table(sheet: Sheet, options: TableOptions) -> Table:
 
     if options.header is False:
         start = sheet.below_title(is_number)
+        start = 0 if sheet.has_row_like_title(start, is_number) else start
         table = sheet.table(start, has_header=False, decimal=options.decimal, is_text=is_text)
         return replace(table, columns=[replace(c, name=f"x{c.name}") for c in table.columns])
     start = sheet.header_with([options.label])
@@ -141,12 +148,12 @@ def _state_and_features(
     if label == state or label in features:
         raise InputError(f"the label {options.label!r} cannot also be a feature or the state")
     if state is None:
-        state = _naming_column(table, [label, *features])
+        state = _naming_column(table, [label, *features], may_repeat=options.number_repeats)
     if options.features is None:
         features = other_columns(table.columns, [label] if state is None else [label, state])
         for column in (table.columns[place] for place in features):
-            is_meant = is_ours or has_column(options.many_valued or (), column.name)
-            if not is_meant and looks_like_id(column):
+            is_split = has_column(options.many_valued or (), column.name)
+            if not is_split and looks_like_id(column, is_ours=is_ours):
                 raise InputError(
                     f"the column {column.name!r} looks like an id; name the rows by it with "
                     "state=, or --state, or list the features with features=, or --features"
@@ -156,13 +163,14 @@ def _state_and_features(
     return state, features
 
 
-def _naming_column(table: Table, used: list[int]) -> int | None:
+def _naming_column(table: Table, used: list[int], *, may_repeat: bool) -> int | None:
     """An id or a name, or else the index that leads the table, if its cells tell the rows apart."""
     free = {place: column for place, column in enumerate(table.columns) if place not in used}
     candidates = [place for place, column in free.items() if _is_id_or_name(column)]
     candidates += takewhile(lambda place: is_unnamed(free[place].name), free)
     for place in candidates:
-        if not free[place].is_blank and len(set(free[place].texts) - {""}) == table.count:
+        column = free[place]
+        if not column.is_blank and (may_repeat or len(set(column.texts) - {""}) == table.count):
             return place
     return None
 
@@ -179,8 +187,8 @@ def _rows_kept(classes: Column, features: list[Column], options: TableOptions) -
     kept = np.ones(len(classes.cells), bool)
     remedy = "--missing drop leaves out such rows"
     if options.missing == "drop":
-        for column in (classes, *features):
-            kept &= ~column.missing
+        for gaps in (classes.missing, *map(_gaps, features)):
+            kept &= ~gaps
         _require_every_class(classes, features, kept)
         report_dropped(kept, "a missing cell")
         return kept
@@ -189,17 +197,24 @@ def _rows_kept(classes: Column, features: list[Column], options: TableOptions) -
         remedy += (
             ", and --missing value keeps them: as a class, or as NaN for a learner that takes it"
         )
-        for column in (classes, *features):
-            column.refuse(column.missing, "is a missing value", remedy)
+        classes.refuse(classes.missing, "is a missing value", remedy)
+        for column in features:
+            column.refuse(_gaps(column), "is a missing value", remedy)
     return kept
 
 
+def _gaps(feature: Column) -> Mask:
+    """Its missing cells. Beside marks such as X, a blank is false."""
+    return feature.missing & (not holds_truth_words(feature))
+
+
 def _require_every_class(classes: Column, features: list[Column], kept: Mask) -> None:
-    for lost in np.setdiff1d(classes.codes[~classes.missing], classes.codes[kept])[:1]:
-        rows = classes.codes == lost
-        gaps = max(features, key=lambda column: int(column.missing[rows].sum()))
+    lost = np.setdiff1d(classes.codes[~classes.missing], classes.codes[kept])
+    if len(lost):
+        rows = classes.codes == lost[0]
+        gaps = max(features, key=lambda column: int(_gaps(column)[rows].sum()))
         raise InputError(
-            f"every row of the class {classes.texts[lost]!r} has a missing cell, most often in "
+            f"every row of the class {classes.texts[lost[0]]!r} has a missing cell, most often in "
             f"the column {gaps.name!r}; leave that column out with features=, or --features"
         )
 
@@ -209,7 +224,7 @@ def _features(
 ) -> tuple[Matrix, list[Label]]:
     """A column of numbers is one feature. A many-valued one has a 0/1 feature for each value."""
     columns = {place: table.columns[place].at(kept) for place in features}
-    known = {place: column.at(~column.missing) for place, column in columns.items()}
+    known = {place: column.at(~_gaps(column)) for place, column in columns.items()}
     split = _many_valued(table, known, options)
     measured = [place for place in features if place not in split]
     numbers = dict(zip(measured, table.numbers([known[p] for p in measured]), strict=True))
@@ -223,7 +238,7 @@ def _features(
             parts.append(sparse.csr_array((ones, column.codes, np.arange(len(ones) + 1))))
             names += [f"{header}={text}" for text in plain_texts(column.texts)]
         else:
-            parts.append(_with_gaps(numbers[place], columns[place].missing))
+            parts.append(_with_gaps(numbers[place], _gaps(columns[place])))
             names.append(header)
     return _side_by_side(parts, len(names)), made_distinct(names)
 
@@ -271,8 +286,13 @@ def _side_by_side(parts: list[Matrix], width: int) -> Matrix:
     return np.hstack(list(map(dense, blocks)))
 
 
-def _classes(column: Column) -> NDArray[Any]:
+def _classes(column: Column, *, is_ours: bool) -> NDArray[Any]:
     """Integers if each is a whole number, even one saved as 1.0; and otherwise text."""
+    if not is_ours:
+        column = column.spelled_alike()
+    elif column.has_near_twins:
+        # A stored Pool may truly have such classes, and must open.
+        warnings.warn(f"some classes of {column.name!r} differ only in spelling", stacklevel=2)
     classes: Sequence[Label] = plain_texts(column.texts)
     numbers = [number for number in map(_class_number, column.texts) if number is not None]
     if len(numbers) == len(classes):

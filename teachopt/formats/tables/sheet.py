@@ -70,12 +70,13 @@ class Sheet(ABC):
     def header_with(self, names: Iterable[Label]) -> int:
         """The place in `head` of the first row that has the most of these names.
 
-        Only the first row of full width may hold numbers: any later one that does is data.
+        Only the first full row may hold numbers: any later one that does is data.
         """
         wanted = set(map(key_of, names))
         widths = [row.width for row in self.head]
         ((usual, _),) = Counter(reversed(widths)).most_common(1)
-        first = next(place for place, width in enumerate(widths) if width >= usual)
+        full = (row for row in self.head if row.width >= usual and all(row.cells[1 : row.width]))
+        first = self.head.index(next(full, self.head[0]))
 
         def merit(place: int) -> tuple[int, bool]:
             cells = self.head[place].cells
@@ -90,7 +91,7 @@ class Sheet(ABC):
         # Reversed, so that on a tie the lower rows decide.
         ((width, _),) = Counter(len(row.cells) for row in reversed(self.head)).most_common(1)
         # A title with a comma in it makes two cells, which stand out only in a wider table.
-        most_cells = 2 if width > 3 else 1
+        most_cells = 2 if max(row.width for row in self.head) > 3 else 1
 
         def is_title(row: Row) -> bool:
             is_comment = row.cells[0].startswith("#") and len(row.cells) != width
@@ -98,6 +99,11 @@ class Sheet(ABC):
             return is_comment or (row.width <= most_cells and not has_value)
 
         return next((place for place, row in enumerate(self.head) if not is_title(row)), 0)
+
+    def has_row_like_title(self, start: int, is_value: Callable[[str], bool]) -> bool:
+        """Whether what stands above `start` could be a name and blanks, where rows have names."""
+        above, first = self.head[start - 1].cells, self.head[start].cells
+        return start > 0 and len(above) == len(first) > 1 and not is_value(first[0])
 
     def header(self, start: int) -> list[str]:
         """The names in this row of `head`. R writes no cell above its column of row names."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import getitem
@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from teachopt.core.alignment import aligned
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, is_missing, listed
@@ -143,13 +144,17 @@ class Column:
             raise InputError(f"column {self.name!r} mixes the marks {listed(marks)}; {remedy}")
         return self.where(meanings.get)
 
+    @property
+    def has_near_twins(self) -> bool:
+        # In one pass over one text, since there may be a million labels.
+        return len(set(_spelling("\0".join(self.texts)).split("\0"))) < len(self.texts)
+
     def spelled_alike(self, beside: Indices | None = None) -> Self:
         """Merge labels that differ only in spacing, and refuse any other near twins.
 
         Two spellings that come with the same code in `beside` are known to be different things.
         """
-        # In one pass over one text, since there may be a million labels and no such pair.
-        if len(set(_spelling("\0".join(self.texts)).split("\0"))) == len(self.texts):
+        if not self.has_near_twins:
             return self
         keys, group = coded([_spelling(x) if isinstance(x, str) else x for x in self.values])
         apart = set()
@@ -179,14 +184,18 @@ class Table:
     delimiter: str | None = None
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[Label, object]]) -> Self:
-        """From a DataFrame's or a mapping's items."""
-        arrays = [(name, _as_array(values)) for name, values in pairs]
+    def of(cls, columns: Mapping[Any, Any], decimal: str | None) -> Self:
+        """From a DataFrame or a mapping. Several Series go by the index of the first."""
+        index = next((x.index for _, x in columns.items() if hasattr(x, "iloc")), None)
+        arrays = [
+            (name, _as_array(aligned(values, f"the column {name!r}", index)))
+            for name, values in columns.items()
+        ]
         lengths = {len(array) for _, array in arrays}
         if len(lengths) != 1 or 0 in lengths:
             raise InputError("the table needs rows, and columns of one length")
         rows = np.arange(lengths.pop())
-        return cls([Column(name, array, rows, False) for name, array in arrays])
+        return cls([Column(name, array, rows, False) for name, array in arrays], decimal)
 
     @cached_property
     def names(self) -> list[Label]:
@@ -226,10 +235,12 @@ class Table:
 
 
 def holds_truth_words(column: Column) -> bool:
-    """Such as yes and no. Beside a number, a word such as T means something else."""
+    """Such as yes and no, or X and blank. Beside a number, T means something else."""
     if column.is_typed or any(map(is_number, column.texts)):
         return False
-    return column.holds_truths and not column.missing.any()
+    marks = [truth(text) for text in column.texts if text]
+    has_gaps = "" in column.texts and False in marks
+    return bool(marks) and None not in marks and not has_gaps and column.holds_truths
 
 
 def joint_labels(columns: Sequence[Column]) -> Coded:

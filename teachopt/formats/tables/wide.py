@@ -4,7 +4,6 @@ Such a header joins a *stem*, which names a feature, and an action. The actions 
 unless the user lists them. The features are the stems that have a column for every action.
 """
 
-import difflib
 import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,6 +22,7 @@ from teachopt.formats.tables.cells import key_of, number, text_labels
 from teachopt.formats.tables.choice_rows import ChoiceRows
 from teachopt.formats.tables.features import (
     AVAILABILITY_HEADER,
+    ID_HEADER,
     availability_error,
     report_dropped,
     stays_sparse,
@@ -35,8 +35,6 @@ _OPTIONS = ("state", "chosen", "available", "features", "weights", "decimal", "a
 _JOINTS = "._-: "
 _LIST_ACTIONS = "list the actions with actions=, or --actions"
 _LIST_FEATURES = "list the features with features=, or --features"
-# How alike two stems must be for one to be a slip for the other. A tuning value.
-_LEAST_LIKENESS = 0.8
 
 _Stems = dict[str, dict[str, int]]
 """Stem → action → column, by their keys."""
@@ -232,8 +230,7 @@ class _Layout:
             self._refuse_other_actions([*stems, *special])
         if options.wanted_features is None:
             self._refuse_partial_features(stems)
-        else:
-            self._refuse_misspelt(stems)
+            self._refuse_doubtful_stems(stems)
         present = dict.fromkeys(action for by_action in self.features for action in by_action)
         if lacking := [label for key, label in actions.items() if key not in present]:
             raise InputError(f"the action {lacking[0]!r} has no feature column")
@@ -268,7 +265,11 @@ class _Layout:
             )
         present = set().union(*self._stems.values())
         if lacking := [label for key, label in self._actions.items() if key not in present]:
-            hint = "; to leave out its rows, list the others with actions=, and add missing='drop'"
+            hint = (
+                "; if the headers call it otherwise, map each chosen value to its name with "
+                "actions=. To leave out its rows, list the others with actions=, and add "
+                "missing='drop'"
+            )
             raise InputError(
                 f"the action {lacking[0]!r} has no feature column{'' if are_listed else hint}"
             )
@@ -315,17 +316,15 @@ class _Layout:
                 "without its column"
             )
 
-    def _refuse_misspelt(self, stems: Sequence[str]) -> None:
-        """Beside `cost_bus`, a column `costs_car` shows that the car's cost is not 0."""
-        partial = [stem for stem in self._stems if self._lacking(stem) and stem not in stems]
+    def _refuse_doubtful_stems(self, stems: Sequence[str]) -> None:
+        """Beside `price1` and `price2`, `price11` and `price12` may be about two more actions."""
+        are_numbered = all(map(str.isdecimal, self._actions))
         for stem in stems:
-            for other in difflib.get_close_matches(stem, partial, cutoff=_LEAST_LIKENESS):
-                for action in self._stems[other].keys() - self._stems[stem].keys():
-                    header = self._headers[self._stems[other][action]]
-                    raise InputError(
-                        f"the feature {self._spellings[stem]!r} has no column for the action "
-                        f"{self._actions[action]!r}, and {header!r} is nearly one; rename it"
-                    )
+            shorter = stem.rstrip("0123456789")
+            is_extended = are_numbered and shorter != stem and shorter in stems
+            if is_extended or ID_HEADER.fullmatch(self._spellings[stem]):
+                headers = listed(self._headers[place] for place in self._stems[stem].values())
+                raise InputError(f"the columns {headers} may be no feature; {_LIST_FEATURES}")
 
     def _refuse_other_actions(self, stems: Sequence[str]) -> None:
         complete = [self._stems[stem] for stem in self._stems if not self._lacking(stem)]
@@ -334,7 +333,7 @@ class _Layout:
             if _key(split.stem) in stems and place not in placed:
                 raise InputError(
                     f"the column {self._headers[place]!r} could be about an action "
-                    f"{split.action!r}, which nobody chose; {_LIST_ACTIONS}, with it or without it"
+                    f"{split.action!r}, which nobody chose; {_LIST_ACTIONS}"
                 )
 
 
