@@ -256,12 +256,15 @@ def _is_header(sheet: Sheet, start: int, is_value: _IsValue) -> bool:
     if has_corner or has_column(_NAME_HEADERS, top[0]):
         return True
     pairs = [(head, cells) for head, cells in zip(top, columns, strict=False) if head or any(cells)]
-    heads = [head for head, cells in pairs if all(map(is_value, cells))]
-    values = set().union(*(cells for _, cells in pairs if all(map(is_value, cells))))
-    # A header such as x or y is a mark too, but not above digits.
+    of_values = [(head, cells) for head, cells in pairs if all(map(is_value, cells))]
+    heads = [head for head, _ in of_values]
+    values = set().union(*(cells for _, cells in of_values))
     are_digits = any(map(is_number, values))
+    # A header such as x or y is a mark too, but not above digits.
     words = [
-        x for x in heads if not is_value(x) or (are_digits and truth(x) is not None and x.isalpha())
+        head
+        for head, cells in of_values
+        if not is_value(head) or (head.isalpha() and len(head) == 1 and any(map(is_number, cells)))
     ]
     are_counted = heads in ([str(n) for n in range(x, x + max(len(heads), 2))] for x in (0, 1))
     if 2 * len(words) > len(heads) or (words and are_counted):
