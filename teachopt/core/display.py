@@ -13,7 +13,7 @@ _NO_MATH = "tex2jax_ignore mathjax_ignore"
 
 
 @dataclass(frozen=True)
-class Display:
+class Table:
     """A headline, a table of pairs, and notes. In a terminal, `joint` stands between a pair."""
 
     headline: str
@@ -43,16 +43,16 @@ class Display:
 
 
 class Displayed(ABC):
-    """Prints as its `_display`."""
+    """Prints as its `table`."""
 
     @abstractmethod
-    def _display(self) -> Display: ...
+    def table(self) -> Table: ...
 
     def __str__(self) -> str:
-        return self._display().text()
+        return self.table().text()
 
     def _repr_html_(self) -> str:
-        return self._display().html()
+        return self.table().html()
 
 
 def _tagged(tag: str, values: Sequence[object]) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table
 from teachopt.core.labels import jsonable
 
 
@@ -26,8 +26,9 @@ class Verdict(Displayed):
     def __bool__(self) -> bool:
         return self.valid
 
-    def _display(self) -> Display:
-        return Display(f"{'valid' if self.valid else 'not valid'}: {self.reason}")
+    def table(self) -> Table:
+        """The details, as they are printed."""
+        return Table(f"{'valid' if self.valid else 'not valid'}: {self.reason}")
 
     def to_dict(self) -> dict[str, Any]:
         """The verdict as strict JSON values."""

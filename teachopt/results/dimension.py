@@ -8,7 +8,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, Protocol
 
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import Label, jsonable
 from teachopt.core.status import Status
@@ -163,12 +163,13 @@ class Dimension(Displayed):
     def __repr__(self) -> str:
         return f"Dimension({headline(self)}, status={self.status!r})"
 
-    def _display(self) -> Display:
+    def table(self) -> Table:
+        """The details, as they are printed."""
         rows = [(concept, f"not taught: {why}") for concept, why in self.untaught.items()]
         as_text = str if self.measure == TEACHING_SIZE else witness_text
         rows += [(concept, as_text(witness)) for concept, witness in self.teacher.items()]
         first = f"{headline(self)} ({self.status}): {self.evidence.summary}"
-        return Display(first, header=("concept", "witness"), rows=rows)
+        return Table(first, header=("concept", "witness"), rows=rows)
 
 
 def headline(result: Dimension) -> str:

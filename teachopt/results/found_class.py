@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import jsonable
 from teachopt.core.status import Status
@@ -75,13 +75,14 @@ class FoundClass(Displayed):
         bounds = f"lower_bound={self.lower_bound}, upper_bound={self.upper_bound}"
         return f"FoundClass(size={self.size}, {bounds}, status={self.status!r})"
 
-    def _display(self) -> Display:
+    def table(self) -> Table:
+        """The details, as they are printed."""
         notes = []
         if self.concepts is not None:
             notes.append(f"Concepts: {' '.join(map(str, self.concepts))}")
         if self.dimensions:
             notes.append(f"Measured: {', '.join(map(headline, self.dimensions.values()))}")
-        return Display(self._headline(), notes=notes)
+        return Table(self._headline(), notes=notes)
 
     def _headline(self) -> str:
         asked = self.question

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import state_indices
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table
 from teachopt.core.frozen import ReadOnlyArrays, frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
@@ -225,9 +225,10 @@ class Lesson(Displayed, ReadOnlyArrays):
     def __repr__(self) -> str:
         return f"Lesson(size={self.size}, lower_bound={self.lower_bound}, status={self.status!r})"
 
-    def _display(self) -> Display:
+    def table(self) -> Table:
+        """The details, as they are printed."""
         dropped = [dropped_text(self.dropped)] if self.dropped else []
-        return Display(
+        return Table(
             f"Lesson of {size_text(self)}: {self.status}, lower bound {self.lower_bound}",
             header=("state", "action"),
             rows=list(printed_demonstrations(self).values()),

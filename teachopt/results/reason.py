@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table
 from teachopt.core.labels import Label, jsonable, listed
 from teachopt.core.wording import by_number
 from teachopt.results.showing import state_text
@@ -48,7 +48,8 @@ class Reason(Displayed):
         """The reason as strict JSON values."""
         return {key: jsonable(value) for key, value in vars(self).items() if key[0] != "_"}
 
-    def _display(self) -> Display:
+    def table(self) -> Table:
+        """The details, as they are printed."""
         rows = [("in every best lesson", "yes" if self.necessary else "no")]
         if self.replacements:
             rows.append(("could be replaced by", self._replacements_text()))
@@ -58,7 +59,7 @@ class Reason(Displayed):
             rows.append(("without it, a learner errs in", self._states_text(self.errs_in)))
             rows.append(("with the weights", weights_text(self.weights, self._feature_names)))
         state = state_text(self.label, self.index)
-        return Display(f"Episode {self.index}" if self._is_episode else state, rows=rows)
+        return Table(f"Episode {self.index}" if self._is_episode else state, rows=rows)
 
     def _replacements_text(self) -> str:
         if not self._is_episode:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import Status
 from teachopt.results.dimension import Dimension
@@ -44,13 +44,14 @@ class Solution(Displayed):
         answer = None if self.answer is None else self.answer.to_dict()
         return {**jsonable({**vars(self), "answer": None}), "answer": answer}
 
-    def _display(self) -> Display:
+    def table(self) -> Table:
+        """The details, as they are printed."""
         rows = [
             (name, listed(indices, _LISTED_INDICES))
             for name, indices in self.chosen.items()
             if indices
         ]
-        return Display(
+        return Table(
             f"Objective {self.objective}: {self.status}, bound {self.bound}",
             header=("variable", "chosen"),
             rows=rows,
