@@ -1,35 +1,46 @@
 """Running every source with every solver, so that one failure loses no other row."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Generic, TypeVar
+from itertools import permutations, product
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import click
 
 import teachopt as to
-from teachopt.cli import pictures
-from teachopt.cli.disagreements import report_disagreements
+from teachopt.cli import pictures, workers
 from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, note, warnings_as_notes
 from teachopt.cli.sources import Instance
+from teachopt.core.display import plain
+from teachopt.core.status import ANSWERED, Status
 from teachopt.problems.methods import MODELLED_LEARNERS
+
+if TYPE_CHECKING:
+    from teachopt.results.dimension import Number
 
 Result = TypeVar("Result", "to.Lesson", "to.Dimension")
 Value = TypeVar("Value")
 
+# Relative. Bounds that cross by less than this are put down to rounding. A tuning value.
+_TOLERANCE = 1e-6
+
 
 class Batch(Generic[Result]):
-    """The results so far, each with its source, and the exit code that they add up to."""
+    """The results so far, each after its source, and the largest exit code among them."""
 
-    def __init__(self, repeat: int, plot: str | None) -> None:
+    def __init__(
+        self, solvers: Sequence[str], repeat: int, plot: str | None, where: Mapping[str, Any]
+    ) -> None:
         self.results: list[tuple[str, Result]] = []
         self.code = Exit.ANSWERED
+        self._solvers = solvers
         self._repeat = repeat
         self._plot = plot
-        self._instances_to_draw: dict[str, Instance] = {}
-
-    @property
-    def interrupted(self) -> bool:
-        return self.code is Exit.INTERRUPTED
+        self._where = where
+        self._to_draw: list[tuple[Instance, Result]] = []
 
     def run(
         self,
@@ -38,37 +49,32 @@ class Batch(Generic[Result]):
         jobs: Sequence[Callable[..., Result]],
         follow_up: Callable[[str, Instance, Result], None] | None = None,
     ) -> None:
-        """Call each job with the instance of each source, and `follow_up` on each result."""
-        try:
-            for source in sources:
-                instance = self.attempt(partial(load, source), source)
-                if instance is not None:
-                    self._run_jobs(source, instance, jobs, follow_up)
-                if self.interrupted:
-                    return
-        except KeyboardInterrupt:
-            self.code = Exit.INTERRUPTED
+        """Call `job(instance, solver=, executor=)` for each row, and `follow_up` on its result."""
+        _warm_up(self._solvers)
+        with workers.executor_for(**self._where) as executor:
+            calls = [
+                partial(_median_run, self._repeat, partial(job, solver=solver, executor=executor))
+                for job, solver in product(jobs, self._solvers)
+            ]
+            try:
+                for source in sources:
+                    if (instance := self.attempt(partial(load, source), source)) is not None:
+                        self._run_source(source, instance, calls, follow_up)
+                    if self.code is Exit.INTERRUPTED:
+                        break
+            except KeyboardInterrupt:
+                self.code = Exit.INTERRUPTED
 
-    @staticmethod
-    def warm_up(solvers: Sequence[str]) -> None:
-        """In a comparison, no solver's time should include the imports."""
-        if len(solvers) < 2:
-            return
-        for solver in solvers:
-            with suppress(*EXPECTED_ERRORS):
-                to.teach(to.families.polygon_tower(2), solver=solver, presolve=False)
-
-    def report(self, write: Callable[[], None]) -> None:
-        """If the results cannot be written, their picture and their exit code still count."""
+    def finish(self, report: Callable[[Sequence[tuple[str, Result]]], None]) -> Exit:
+        """Report and draw. If the results cannot be written, their picture and code still count."""
         try:
-            write()
+            if self.results:
+                report(self.results)
         except to.InputError as error:
-            self.code = max(self.code, complain(error))
-
-    def draw(self) -> None:
-        if self._plot and self.results and not self.interrupted:
-            answers = [(self._instances_to_draw[source], result) for source, result in self.results]
-            self.attempt(partial(pictures.draw, answers, self._plot), self._plot)
+            self.earn(complain(error))
+        if self._plot and self.results and self.code is not Exit.INTERRUPTED:
+            self.attempt(partial(pictures.draw, self._to_draw, self._plot), self._plot)
+        return self.code
 
     def attempt(self, action: Callable[[], Value], subject: str) -> Value | None:
         """The action's result, or None after its error has been reported."""
@@ -76,38 +82,58 @@ class Batch(Generic[Result]):
             with warnings_as_notes(subject):
                 return action()
         except EXPECTED_ERRORS as error:
-            self.code = max(self.code, complain(error, subject))
+            self.earn(complain(error, subject))
             return None
 
-    def _run_jobs(
+    def earn(self, code: Exit) -> None:
+        self.code = max(self.code, code)
+
+    def _run_source(
         self,
         source: str,
         instance: Instance,
-        jobs: Sequence[Callable[..., Result]],
+        calls: Sequence[Callable[[Instance], Result]],
         follow_up: Callable[[str, Instance, Result], None] | None,
     ) -> None:
-        if self._plot:
-            self._instances_to_draw[source] = instance
         found: list[Result] = []
-        for job in jobs:
-            result = self.attempt(partial(self._repeated, job, instance), source)
-            if result is not None:
+        for call in calls:
+            if (result := self.attempt(partial(call, instance), source)) is not None:
                 found.append(result)
                 self.results.append((source, result))
-                self.code = max(self.code, exit_of(result, source))
+                if self._plot:
+                    self._to_draw.append((instance, result))
+                self.earn(exit_of(result, source))
                 if follow_up is not None:
                     follow_up(source, instance, result)
-            if self.interrupted:
+            if self.code is Exit.INTERRUPTED:
                 break
-        if not self.interrupted:
+        else:
             _note_idle_solvers(found, source)
-        self.code = max(self.code, report_disagreements(found, source))
+        self.earn(report_disagreements(found, source))
 
-    def _repeated(self, job: Callable[..., Result], instance: Instance) -> Result:
-        runs = [job(instance)]
-        while len(runs) < self._repeat and runs[-1].stats["stopped"] != "interrupt":
-            runs.append(job(instance))
-        return runs[0] if len(runs) == 1 else _with_median_times(runs)
+
+def _warm_up(solvers: Sequence[str]) -> None:
+    """In a comparison, no solver's time should include the imports."""
+    if len(solvers) > 1:
+        for solver in solvers:
+            with suppress(*EXPECTED_ERRORS):
+                to.teach(to.families.polygon_tower(2), solver=solver, presolve=False)
+
+
+def _median_run(repeat: int, job: Callable[[Instance], Result], instance: Instance) -> Result:
+    """The first of several runs, with the median of each time."""
+    from statistics import median  # slow to import, and `--help` would wait for it
+
+    first = job(instance)
+    runs = [first.stats]
+    while len(runs) < repeat and runs[-1]["stopped"] != "interrupt":
+        runs.append(job(instance).stats)
+    if len(runs) == 1:
+        return first
+    stages = first.stats["seconds"]
+    seconds = {stage: median(run["seconds"].get(stage, 0) for run in runs) for stage in stages}
+    stopped = runs[-1]["stopped"] or first.stats["stopped"]
+    return replace(first, stats={**first.stats, "stopped": stopped, "seconds": seconds})
 
 
 def _note_idle_solvers(results: Sequence[Result], source: str) -> None:
@@ -121,14 +147,37 @@ def _note_idle_solvers(results: Sequence[Result], source: str) -> None:
     note(source, f"no solver ran, so these rows do not compare the solvers. {advice}")
 
 
-def _with_median_times(runs: Sequence[Result]) -> Result:
-    """The first result, with the median of each time."""
-    from statistics import median  # slow to import, and `--help` would wait for it
+def report_disagreements(results: Sequence[Result], source: str) -> Exit:
+    """Print each contradiction among one source's results, and return the exit code."""
+    code = Exit.ANSWERED
+    for one, other in permutations(results, 2):
+        (question, _, most), (other_question, least, _) = _claim(one), _claim(other)
+        if question == other_question and most * (1 + _TOLERANCE) < least:
+            message = (
+                f"SOLVERS DISAGREE on {source}: {one.stats['solver']} says at most {most}, "
+                f"{other.stats['solver']} at least {least}"
+            )
+            click.secho(plain(message), err=True, fg="red", bold=True)
+            code = Exit.SOLVER
+    return code
 
-    first, last = runs[0], runs[-1]
-    seconds = {
-        stage: median(run.stats["seconds"].get(stage, 0) for run in runs)
-        for stage in first.stats["seconds"]
-    }
-    stopped = last.stats["stopped"] or first.stats["stopped"]
-    return replace(first, stats={**first.stats, "stopped": stopped, "seconds": seconds})
+
+def _claim(result: "to.Lesson | to.Dimension") -> "tuple[object, Number, Number]":
+    """What was asked, and the least and the most that the best value can be.
+
+    Lessons that dropped different states answer different questions.
+    """
+    from teachopt.results.lesson import targets_determined
+
+    if isinstance(result, to.Dimension):
+        return result.measure, result.lower_bound, result.upper_bound
+    if result.determined is not None:
+        # Under a budget, the value is the number of targets that are determined.
+        most = math.inf if result.most_determined is None else result.most_determined
+        return result.dropped, targets_determined(result), most
+    if "learner" in result.question and "budget" in result.question:
+        # The value is the agreement. A search that stops short of another's contradicts nothing.
+        share = result.agreement or 0
+        return result.dropped, share, share if result.status is Status.OPTIMAL else 1
+    cost = result.cost if result.status in ANSWERED else math.inf
+    return result.dropped, result.lower_bound, cost

@@ -5,12 +5,17 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import click
 
 import teachopt as to
+from teachopt.core.display import plain
 from teachopt.core.errors import NotRealizableError, SolverError, TeachoptError, TimeLimitError
 from teachopt.core.status import Status
+
+if TYPE_CHECKING:
+    from teachopt.results.found_class import FoundClass
 
 EXPECTED_ERRORS = (TeachoptError, MemoryError)
 
@@ -40,15 +45,13 @@ _STOPS = {
 
 def complain(error: BaseException, subject: str = "") -> Exit:
     """Print an error's line, and return its exit code."""
-    from teachopt.core.labels import printable
-
     cause = "not enough memory for this input" if isinstance(error, MemoryError) else str(error)
     prefix = f"{subject}: " if subject and not cause.startswith(subject) else ""
-    click.echo(f"error: {printable(prefix + cause)}", err=True)
+    click.echo(f"error: {plain(prefix + cause)}", err=True)
     return _ERROR_EXITS.get(type(error), Exit.BAD_INPUT)
 
 
-def exit_of(result: "to.Lesson | to.Dimension", subject: str) -> Exit:
+def exit_of(result: "to.Lesson | to.Dimension | FoundClass", subject: str) -> Exit:
     """The exit code that a result earns. An early stop is also noted on standard error."""
     stopped = result.stats["stopped"]
     if stopped == "interrupt" or (stopped and not _is_proved(result)):
@@ -61,7 +64,7 @@ def exit_of(result: "to.Lesson | to.Dimension", subject: str) -> Exit:
     return Exit.NO if gave_up or result.status == Status.INFEASIBLE else Exit.ANSWERED
 
 
-def _is_proved(result: "to.Lesson | to.Dimension") -> bool:
+def _is_proved(result: "to.Lesson | to.Dimension | FoundClass") -> bool:
     """A lesson's status speaks only of the states that were kept."""
     dropped = result.dropped if isinstance(result, to.Lesson) else None
     if dropped is not None and dropped.lower_bound < len(dropped.states):
@@ -78,9 +81,7 @@ def note_stop(subject: str, stopped: str, prefix: str = "") -> Exit:
 
 def note(subject: str, text: str) -> None:
     """What must not go unseen, whatever the format of the results."""
-    from teachopt.core.labels import printable
-
-    click.echo(printable(f"{subject}: {text}"), err=True)
+    click.echo(plain(f"{subject}: {text}"), err=True)
 
 
 @contextmanager

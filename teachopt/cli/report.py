@@ -1,114 +1,21 @@
 """Results as a table, CSV or JSON, on standard output or in a file."""
 
 import io
-import re
 import sys
-import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from functools import partial
-from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Protocol
 
 import click
 
 import teachopt as to
-from teachopt.core.files import csv_text, without_gzip, write_text
-from teachopt.core.wording import MOST_LISTED
-
-if TYPE_CHECKING:
-    from teachopt.results.found_class import FoundClass
-
-Row = Mapping[str, object]
-PAGE_WIDTH = 100
-_INDENT = " " * 4
-# So wide that no cell is ever wrapped.
-_CONSOLE_WIDTH = 10_000
+from teachopt.core.display import Summary, Table
+from teachopt.core.files import without_gzip, write_text
 
 
 class Serializable(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
-
-
-def effort_columns(result: "to.Lesson | to.Dimension | FoundClass") -> Row:
-    seconds = result.stats["seconds"]
-    return {
-        "solver_calls": result.stats["solver_calls"],
-        "build": round(seconds["build"], 3),
-        "solve": round(seconds["solve"], 3),
-        "seconds": round(seconds["total"], 3),
-    }
-
-
-def table_text(
-    header: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    width: int = _CONSOLE_WIDTH,
-    *,
-    stacked: bool = False,
-) -> str:
-    """Cells are wrapped to fit the width. A `stacked` header has a word a line."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    from teachopt.core.labels import printable
-
-    rows = list(rows)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, name in enumerate(header):
-        is_numeric = all(isinstance(row[place], Real | None) for row in rows)
-        justify: Literal["left", "right"] = "right" if is_numeric else "left"
-        title = printable(name).replace(" ", "\n" if stacked else " ")
-        table.add_column(Text(title), justify=justify, overflow="fold")
-    for row in rows:
-        # Text, so that brackets in a label are not read as markup.
-        table.add_row(*(Text("-" if cell is None else printable(cell)) for cell in row))
-    stream = io.StringIO()
-    # Left to itself, rich would write to a notebook's cell, or crop to a dumb terminal's width.
-    Console(
-        file=stream,
-        width=width,
-        color_system=None,
-        force_terminal=False,
-        force_jupyter=False,
-        legacy_windows=False,
-    ).print(table)
-    lines = stream.getvalue().replace("─", "-").splitlines()
-    return "".join(f"{line.rstrip()}\n" for line in lines)
-
-
-def text_width(text: str) -> int:
-    """The terminal columns of the longest line."""
-    from rich.cells import cell_len
-
-    return max(map(cell_len, text.splitlines()), default=0)
-
-
-def wrapped(line: str) -> str:
-    """A line broken to fit the page: after a comma if that will do, and otherwise between words."""
-    from teachopt.core.labels import printable
-
-    first, *items = re.split(r"(?<=,) ", printable(line))
-    lines = [first]
-    for item in items:
-        if text_width(f"{lines[-1]} {item}") <= PAGE_WIDTH:
-            lines[-1] += f" {item}"
-        else:
-            lines.append(_INDENT + item)
-    fill = partial(textwrap.fill, width=PAGE_WIDTH, subsequent_indent=_INDENT)
-    return "".join(f"{fill(part)}\n" for part in lines)
-
-
-def short_table(header: Sequence[str], rows: Sequence[Sequence[object]], remedy: str) -> str:
-    return table_text(header, rows[:MOST_LISTED]) + hidden_note(len(rows), remedy)
-
-
-def hidden_note(count: int, remedy: str) -> str:
-    """What follows the first `MOST_LISTED` of so many items."""
-    return f"... and {count - MOST_LISTED} more; {remedy}\n" if count > MOST_LISTED else ""
 
 
 def chosen_style(style: str | None, output: str | None) -> str | None:
@@ -120,7 +27,7 @@ def chosen_style(style: str | None, output: str | None) -> str | None:
 
 def report(
     results: Sequence[Serializable | dict[str, Any]],
-    rows: Sequence[Row],
+    rows: Sequence[Summary],
     text: str,
     style: str | None,
     output: str | None,
@@ -133,8 +40,7 @@ def report(
         documents = [one if isinstance(one, dict) else one.to_dict() for one in results]
         formatted = json_text(documents)
     elif style == "csv":
-        header = list(rows[0])
-        formatted = csv_text([header, *(row.values() for row in rows)])
+        formatted = Table.of(rows).csv()
     else:
         formatted = text
     deliver(formatted, text, output)

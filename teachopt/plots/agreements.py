@@ -16,8 +16,7 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.results.lesson import Lesson, learner_text
-from teachopt.results.named_notes import percent
+from teachopt.results.lesson import Lesson, learner_text, percent
 
 _MOST_MARKED_STEPS = 60
 _LONGEST_LEARNER = 40

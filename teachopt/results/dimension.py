@@ -8,7 +8,15 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, Protocol
 
-from teachopt.core.display import Displayed, Table
+from teachopt.core.display import (
+    PAGE_WIDTH,
+    Abridged,
+    Displayed,
+    Summary,
+    Table,
+    effort,
+    paragraph,
+)
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import Label, jsonable
 from teachopt.core.status import Status
@@ -21,6 +29,11 @@ GIVEN_LEARNER = "learner"
 """The measure of `teach_learner`'s results."""
 TEACHING_SIZE = "teaching-size"
 """The measure of `teaching_size`'s results."""
+_WITH_EVIDENCE = ("measure", "status", "value", "decided_by", "evidence")
+_WITH_EFFORT = (
+    *("measure", "solver", "status", "value", "decided_by"),
+    *("solver_calls", "build", "solve", "seconds"),
+)
 
 Number = int | float | Fraction
 Witness = tuple[Any, ...]
@@ -163,13 +176,56 @@ class Dimension(Displayed):
     def __repr__(self) -> str:
         return f"Dimension({headline(self)}, status={self.status!r})"
 
+    def summary(self) -> dict[str, object]:
+        """One row, for a table or a CSV."""
+        evidence = self.evidence.summary
+        if self.evidence.rests_on_solver and self.evidence.kind != "solver":
+            evidence += " (by the solver)"
+        return {
+            "measure": self.measure,
+            "solver": self.stats.get("solver"),
+            "status": self.status,
+            "value": self.value,
+            "lower_bound": self.lower_bound,
+            "upper_bound": self.upper_bound,
+            **effort(self.stats),
+            "evidence": evidence,
+        }
+
     def table(self) -> Table:
-        """The details, as they are printed."""
-        rows = [(concept, f"not taught: {why}") for concept, why in self.untaught.items()]
+        """Each `concept` with its `witness`. Those that are not taught come first."""
         as_text = str if self.measure == TEACHING_SIZE else witness_text
-        rows += [(concept, as_text(witness)) for concept, witness in self.teacher.items()]
+        untaught = [(concept, f"not taught: {why}") for concept, why in self.untaught.items()]
+        taught = [(c, Abridged(witness, as_text(witness))) for c, witness in self.teacher.items()]
         first = f"{headline(self)} ({self.status}): {self.evidence.summary}"
-        return Table(first, header=("concept", "witness"), rows=rows)
+        return Table(first, header=("concept", "witness"), rows=[*untaught, *taught])
+
+
+def dimensions_text(results: Sequence[tuple[str, Dimension]]) -> str:
+    """The summaries, each after its source. Several measures make a table for each source."""
+    rows = [{"source": source, **result.summary()} for source, result in results]
+    if len({row["measure"] for row in rows}) > 1:
+        sources = dict.fromkeys(source for source, _ in results)
+        return "\n".join(_profile_text([r for r in rows if r["source"] == s]) for s in sources)
+    if len(rows) > 1:
+        return Table.of(rows).columns_text()
+    evidence = rows[0].pop("evidence")
+    return Table.of(rows).columns_text() + "\n" + paragraph([f"Evidence: {evidence}"])
+
+
+def _profile_text(rows: Sequence[Mapping[str, Any]]) -> str:
+    """One source's measures within a page: with the evidence, or with each solver's effort."""
+    title, columns = f"{rows[0]['source']}", list(_WITH_EFFORT)
+    if len({row["solver"] for row in rows}) == 1:
+        title += f", by {rows[0]['solver']} in {sum(row['seconds'] for row in rows):.3f} s"
+        columns = list(_WITH_EVIDENCE)
+    table = Table.of([{**row, "value": _value_or_bounds(row)} for row in rows], columns)
+    return paragraph([f"{title}:"]) + table.columns_text(width=PAGE_WIDTH)
+
+
+def _value_or_bounds(row: Summary) -> object:
+    is_open = row["value"] is None
+    return f"{row['lower_bound']} to {row['upper_bound']}" if is_open else row["value"]
 
 
 def headline(result: Dimension) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from teachopt.core.display import Displayed, Table
+from teachopt.core.display import Displayed, Table, effort
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import jsonable
 from teachopt.core.status import Status
@@ -75,8 +75,22 @@ class FoundClass(Displayed):
         bounds = f"lower_bound={self.lower_bound}, upper_bound={self.upper_bound}"
         return f"FoundClass(size={self.size}, {bounds}, status={self.status!r})"
 
+    def summary(self) -> dict[str, object]:
+        """One row, for a table or a CSV."""
+        return {
+            "points": self.question["points"],
+            "solver": self.stats.get("solver"),
+            "status": self.status,
+            "size": self.size,
+            "lower_bound": self.lower_bound,
+            "upper_bound": self.upper_bound,
+            **effort(self.stats),
+            "evidence": self.evidence,
+            "concepts": " ".join(map(str, self.concepts or ())),
+        }
+
     def table(self) -> Table:
-        """The details, as they are printed."""
+        """What was found, in a headline and notes. It has no rows."""
         notes = []
         if self.concepts is not None:
             notes.append(f"Concepts: {' '.join(map(str, self.concepts))}")

@@ -1,6 +1,7 @@
-"""What teaching a policy returns."""
+"""What teaching a policy returns: the lesson, what it covers, and how it reads."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,25 +11,27 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import state_indices
-from teachopt.core.display import Displayed, Table
+from teachopt.core.display import Abridged, Displayed, Table, effort
 from teachopt.core.frozen import ReadOnlyArrays, frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
-from teachopt.core.wording import cut_short
+from teachopt.core.wording import MOST_LISTED, by_number, count_of, cut_short
 from teachopt.results.certificate import Certificate
-from teachopt.results.named_notes import named_notes
-from teachopt.results.showing import episode_notes, printed_demonstrations, size_text, states_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 LESSON_VERSION = 1
-# How many items of a sequence, such as the order, a printed line lists.
-_LISTED_STEPS = 20
 # Sparse rays with more cells than this go into JSON as columns and values.
 _MOST_DENSE_RAY_CELLS = 2_000_000
+_MOST_TIED_ACTIONS = 8
+_LONGEST_LEARNER = 200
+_NAMED_COLUMNS = (
+    *("source", "learner", "method", "solver", "status"),
+    *("size", "lower_bound", "agreement", "solver_calls", "seconds"),
+)
 
 
 @dataclass(frozen=True)
@@ -38,16 +41,6 @@ class Dropped:
     states: tuple[int, ...]
     labels: tuple[Label, ...]
     lower_bound: int
-
-
-def dropped_text(dropped: Dropped) -> str:
-    if not dropped.states:
-        return "No state was set aside."
-    proof = "proved fewest"
-    if dropped.lower_bound < len(dropped.states):
-        proof = f"not proved fewest; at least {dropped.lower_bound} must go"
-    labels = states_text(dropped.labels, dropped.states)
-    return f"States set aside: {len(dropped.states)} ({proof}): {labels}"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -154,6 +147,40 @@ class Lesson(Displayed, ReadOnlyArrays):
         require_within(np.prod(self._rays.shape), MAX_ARRAY_CELLS, "cells in the array of rays")
         return read_only(dense(self._rays))
 
+    def summary(self) -> dict[str, object]:
+        """One row, for a table or a CSV. A named learner adds `learner` and `agreement`."""
+        learner = learner_text(self)
+        # A named learner's lesson that misses its goal still has the best rows found.
+        found = self.status in ANSWERED or learner is not None
+        return {
+            "method": self.method,
+            "solver": self.stats.get("solver"),
+            "status": self.status,
+            "size": self.size if found else None,
+            "cost": self.cost if found else None,
+            "lower_bound": self.lower_bound,
+            "rays": self.stats.get("rays"),
+            **effort(self.stats),
+            "states": " ".join(map(str, self.states)),
+            **({} if learner is None else {"learner": learner, "agreement": self.agreement}),
+        }
+
+    def table(self) -> Table:
+        """The `index`, `state` and `action` of each demonstration, in the order to show them."""
+        dropped = [dropped_text(self.dropped)] if self.dropped else []
+        pairs = dict(zip(self.states, self.demonstrations, strict=False))
+        return Table(
+            f"Lesson of {_size_text(self)}: {self.status}, lower bound {self.lower_bound}",
+            header=("index", "state", "action"),
+            rows=[
+                (index, pairs[index][0], _action_cell(pairs[index][1]))
+                for index in showing_order(self)
+                if index in pairs
+            ],
+            notes=[*dropped, *lesson_notes(self)],
+            line="{1} -> {2}",
+        )
+
     def to_frame(self, instance: object, *, alternatives: bool = False) -> "DataFrame":
         """A row for each of `states`, which index it: `state`, `action`, and the named features.
 
@@ -166,10 +193,16 @@ class Lesson(Displayed, ReadOnlyArrays):
         alternatives
             Where features are an action's: a row for each available action, and a column `chosen`.
         """
-        from teachopt.results.lesson_frame import lesson_frame  # it loads pandas
+        from teachopt.results.demonstrations import Demonstrations  # it loads pandas
 
-        width = 0 if learner_text(self) else self._rays.shape[1]
-        return lesson_frame(self, instance, width, alternatives=alternatives)
+        for_each_state = self.determined, self.question.get("costs")
+        shown = Demonstrations(
+            self.states,
+            self.demonstrations,
+            state_counts=[len(values) for values in for_each_state if values is not None],
+            width=0 if learner_text(self) else self._rays.shape[1],
+        )
+        return shown.frame(instance, alternatives=alternatives)
 
     def to_dict(self) -> dict[str, Any]:
         """The lesson as strict JSON values."""
@@ -225,17 +258,6 @@ class Lesson(Displayed, ReadOnlyArrays):
     def __repr__(self) -> str:
         return f"Lesson(size={self.size}, lower_bound={self.lower_bound}, status={self.status!r})"
 
-    def table(self) -> Table:
-        """The details, as they are printed."""
-        dropped = [dropped_text(self.dropped)] if self.dropped else []
-        return Table(
-            f"Lesson of {size_text(self)}: {self.status}, lower bound {self.lower_bound}",
-            header=("state", "action"),
-            rows=list(printed_demonstrations(self).values()),
-            joint=" -> ",
-            notes=[*dropped, *lesson_notes(self)],
-        )
-
 
 def with_rays(lesson: Lesson, rays: Matrix) -> Lesson:
     """The lesson with these rays. They may be sparse, and are made dense only on request."""
@@ -255,51 +277,6 @@ def learner_text(lesson: object) -> str | None:
 def given_learner(lesson: Lesson) -> object:
     """The scikit-learn learner itself, since its text may not rebuild it. No file keeps this."""
     return lesson._learner  # noqa: SLF001
-
-
-def lesson_notes(lesson: Lesson) -> list[str]:
-    """What the constraints add to a lesson, a line each."""
-    if learner_text(lesson) is not None:
-        return named_notes(lesson)
-    notes = []
-    if "costs" in lesson.question and lesson.status in ANSWERED:
-        notes.append(f"Cost: {lesson.cost}")
-    notes += episode_notes(lesson)
-    if lesson.undetermined:
-        states = states_text(list(lesson.undetermined.values()), list(lesson.undetermined))
-        notes.append(printable(f"No allowed lesson determines: {states}"))
-    if lesson.determined is not None:
-        notes += _budget_notes(lesson)
-    return notes
-
-
-def _budget_notes(lesson: Lesson) -> list[str]:
-    count = targets_determined(lesson)
-    order = lesson.order or ()
-    curve = lesson.curve or ()
-    shares = cut_short([f"{share:.2f}" for share in curve], _LISTED_STEPS, " ")
-    return [
-        f"States determined: {count}; no choice determines more than {lesson.most_determined}",
-        f"Order, by index: {listed(order, _LISTED_STEPS)}",
-        f"Share determined: {shares}",
-        *_only_shown_notes(lesson),
-    ]
-
-
-def _only_shown_notes(lesson: Lesson) -> list[str]:
-    """Where the budget is too small for the family to infer anything."""
-    assert lesson.determined is not None
-    count = len(lesson.determined)
-    unseen = states_counted(lesson, count)
-    unseen[list(states_seen(lesson, count))] = False
-    if lesson.size == 0 or not unseen.any() or lesson.determined[unseen].any():
-        return []
-    is_proved = targets_determined(lesson) == lesson.most_determined
-    finding = "No choice can determine" if is_proved else "No choice that was found determines"
-    return [
-        f"{finding} more than the states shown, for every consistent learner.",
-        'To teach one learner with this budget, name it: learner="max-margin", or --learner.',
-    ]
 
 
 def plain_cost(cost: float) -> float:
@@ -349,3 +326,175 @@ def states_dropped(lesson: object, count: int) -> tuple[int, ...]:
 
 def tolerance_of(lesson: object) -> float | None:
     return lesson.question.get("tolerance") if isinstance(lesson, Lesson) else None
+
+
+def _walks(lesson: Lesson) -> dict[int, tuple[int, ...]]:
+    """Each episode to show, with its states in the order of their first visit."""
+    offered = lesson.question.get("episodes", ())
+    return {number: offered[number] for number in lesson.episodes or () if number < len(offered)}
+
+
+def showing_order(lesson: Lesson) -> list[int]:
+    """Each of the lesson's states once: in its own `order`, or as its episodes were walked."""
+    walked = [state for walk in _walks(lesson).values() for state in walk]
+    own = set(lesson.states)
+    planned = dict.fromkeys([*(lesson.order or walked), *lesson.states])
+    return [state for state in planned if state in own]
+
+
+def lessons_text(lessons: Sequence[tuple[str, Lesson]]) -> str:
+    """The summaries of lessons for one question, each after its source, less their long columns."""
+    rows = [{"source": source, **_short_summary(lesson)} for source, lesson in lessons]
+    if "learner" in rows[0]:
+        is_comparison = len({row["solver"] for row in rows}) > 1
+        header = [name for name in _NAMED_COLUMNS if is_comparison or not name.startswith("solver")]
+    else:
+        header = [name for name in rows[0] if name not in ("cost", "states", "episodes")]
+    if any(row["episodes"] for row in rows):
+        # Without costs, the lower bound counts these, and the size counts their states.
+        header.insert(header.index("lower_bound"), "episodes")
+    return Table.of(rows, header).columns_text()
+
+
+def _short_summary(lesson: Lesson) -> dict[str, object]:
+    """A learner's settings are left to the notes. Its agreement is never rounded up to 1."""
+    row = {**lesson.summary(), "episodes": len(lesson.episodes or ()) or None}
+    if (learner := learner_text(lesson)) is not None:
+        share = lesson.agreement or 0
+        row["learner"] = learner.partition("(")[0]
+        row["agreement"] = share if share == 1 else min(round(share, 3), 0.999)
+    return row
+
+
+def label_columns(lesson: Lesson) -> dict[str, object]:
+    """Columns to add to a summary, whose `states` are indices.
+
+    Labels are JSON lists, since a label may hold any mark that could stand between two of them.
+    """
+    dropped = lesson.dropped or Dropped((), (), 0)
+    labels = [label for label, _ in lesson.demonstrations]
+    return {
+        "state_labels": json.dumps(jsonable(labels), ensure_ascii=False),
+        "dropped_states": " ".join(map(str, dropped.states)),
+        "dropped_labels": json.dumps(jsonable(dropped.labels), ensure_ascii=False),
+    }
+
+
+def dropped_text(dropped: Dropped) -> str:
+    if not dropped.states:
+        return "No state was set aside."
+    proof = "proved fewest"
+    if dropped.lower_bound < len(dropped.states):
+        proof = f"not proved fewest; at least {dropped.lower_bound} must go"
+    labels = _states_text(dropped.labels, dropped.states)
+    return f"States set aside: {len(dropped.states)} ({proof}): {labels}"
+
+
+def lesson_notes(lesson: Lesson) -> list[str]:
+    """What the constraints add to a lesson, a line each."""
+    if learner_text(lesson) is not None:
+        return _named_notes(lesson)
+    notes = []
+    if "costs" in lesson.question and lesson.status in ANSWERED:
+        notes.append(f"Cost: {lesson.cost}")
+    notes += _episode_notes(lesson)
+    if lesson.undetermined:
+        states = _states_text(list(lesson.undetermined.values()), list(lesson.undetermined))
+        notes.append(f"No allowed lesson determines: {states}")
+    if lesson.determined is not None:
+        notes += _budget_notes(lesson)
+    return notes
+
+
+def _budget_notes(lesson: Lesson) -> list[str]:
+    count = targets_determined(lesson)
+    return [
+        f"States determined: {count}; no choice determines more than {lesson.most_determined}",
+        *_order_notes(lesson, "Share determined"),
+        *_only_shown_notes(lesson),
+    ]
+
+
+def _only_shown_notes(lesson: Lesson) -> list[str]:
+    """Where the budget is too small for the family to infer anything."""
+    assert lesson.determined is not None
+    count = len(lesson.determined)
+    unseen = states_counted(lesson, count)
+    unseen[list(states_seen(lesson, count))] = False
+    if lesson.size == 0 or not unseen.any() or lesson.determined[unseen].any():
+        return []
+    is_proved = targets_determined(lesson) == lesson.most_determined
+    finding = "No choice can determine" if is_proved else "No choice that was found determines"
+    return [
+        f"{finding} more than the states shown, for every consistent learner.",
+        'To teach one learner with this budget, name it: learner="max-margin", or --learner.',
+    ]
+
+
+def _named_notes(lesson: Lesson) -> list[str]:
+    name = printable(lesson.question["learner"])
+    notes = [f"Learner: {name[:_LONGEST_LEARNER]}{'...' if len(name) > _LONGEST_LEARNER else ''}"]
+    agreement = f"Agreement: {percent(lesson.agreement or 0)}"
+    if lesson.size and lesson.random_agreement is not None:
+        agreement += f"; random picks of this size: {percent(lesson.random_agreement)}"
+    notes.append(agreement)
+    if lesson.most_determined is not None and lesson.status is Status.OPTIMAL:
+        notes.append("No choice within the budget does better.")
+    if lesson.status not in ANSWERED:
+        goal = percent(lesson.question.get("accuracy", 1))
+        verdict = "No lesson reaches" if lesson.status is Status.INFEASIBLE else "Did not reach"
+        notes.append(f"{verdict} the goal of {goal}; this is the best lesson found.")
+    if lesson.stats.get("refused") and not lesson.agreement:
+        notes.append(f"Fits refused: {lesson.stats['refused']} of {lesson.stats.get('fits')}")
+    if lesson.order and lesson.curve:
+        notes += _order_notes(lesson, "Agreement along it")
+    return notes
+
+
+def _order_notes(lesson: Lesson, curve_name: str) -> list[str]:
+    shares = [f"{share:.2f}" for share in lesson.curve or ()]
+    return [
+        f"Order, by index: {listed(lesson.order or (), MOST_LISTED)}",
+        f"{curve_name}: {cut_short(shares, joint=' ')}",
+    ]
+
+
+def percent(share: float) -> str:
+    """Never 100% unless it is."""
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
+
+
+def _states_text(labels: Sequence[Label], indices: Sequence[int]) -> str:
+    """By their labels, and then by their indices if those are not the same."""
+    names = listed(labels, MOST_LISTED)
+    if list(labels) == list(indices):
+        return names
+    if all(isinstance(label, int) for label in labels):
+        names = f"{by_number(len(labels), 'label', 'labels')} {names}"
+    return f"{names} ({by_number(len(indices), 'index', 'indices')} {listed(indices, MOST_LISTED)})"
+
+
+def _size_text(lesson: Lesson) -> str:
+    if not lesson.episodes:
+        return f"size {lesson.size}"
+    return f"{count_of(len(lesson.episodes), 'episode')} with {count_of(lesson.size, 'state')}"
+
+
+def _episode_notes(lesson: Lesson) -> list[str]:
+    if not lesson.episodes:
+        return []
+    # The lesson has no label for a state that was shown before it.
+    pairs = zip(lesson.states, lesson.demonstrations, strict=False)
+    names = {state: repr(label) for state, (label, _) in pairs}
+    notes = [f"Episodes: {listed(lesson.episodes, MOST_LISTED)} ({_size_text(lesson)})"]
+    for number, walk in list(_walks(lesson).items())[:MOST_LISTED]:
+        steps = [names.get(state, f"(index {state}, shown before)") for state in walk]
+        notes.append(f"Episode {number} walks {cut_short(steps)}")
+    return notes
+
+
+def _action_cell(action: Label) -> object:
+    """A long tie is cut short."""
+    if isinstance(action, tuple) and len(action) > _MOST_TIED_ACTIONS:
+        return Abridged(action, f"({listed(action, _MOST_TIED_ACTIONS)})")
+    return action

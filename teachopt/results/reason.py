@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.core.display import Displayed, Table
+from teachopt.core.display import Displayed, Table, state_text
 from teachopt.core.labels import Label, jsonable, listed
 from teachopt.core.wording import by_number
-from teachopt.results.showing import state_text
-from teachopt.results.weights import weights_text
+from teachopt.problems.feature_names import name_at
 
 _MOST_NAMED = 4
+_MOST_WEIGHTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +59,10 @@ class Reason(Displayed):
             rows.append(("without it", "the rest still teaches"))
         else:
             rows.append(("without it, a learner errs in", self._states_text(self.errs_in)))
-            rows.append(("with the weights", weights_text(self.weights, self._feature_names)))
+            rows.append(("with the weights", _weights_text(self.weights, self._feature_names)))
         state = state_text(self.label, self.index)
-        return Table(f"Episode {self.index}" if self._is_episode else state, rows=rows)
+        headline = f"Episode {self.index}" if self._is_episode else state
+        return Table(headline, header=("question", "answer"), rows=rows)
 
     def _replacements_text(self) -> str:
         if not self._is_episode:
@@ -71,3 +74,20 @@ class Reason(Displayed):
         labels = self._state_labels
         names = states if labels is None else [labels[state] for state in states]
         return f"{by_number(len(states), 'state', 'states')} {listed(names, _MOST_NAMED)}"
+
+
+def _weights_text(weights: NDArray[Any], names: Sequence[Label] | None) -> str:
+    """Each feature with its weight; of many, those that are largest in size."""
+    columns = np.arange(len(weights)) if len(weights) <= _MOST_WEIGHTS else np.flatnonzero(weights)
+    largest = columns[np.argsort(-abs(weights[columns]), kind="stable")[:_MOST_WEIGHTS]]
+    terms = [f"{name_at(names, c)} = {_rounded(weights[c])}" for c in sorted(largest.tolist())]
+    if len(largest) < len(columns):
+        terms.append(f"and {len(columns) - len(largest)} more, none larger")
+    elif len(columns) < len(weights):
+        terms.append("and 0 elsewhere" if terms else "all 0")
+    return ", ".join(terms)
+
+
+def _rounded(weight: Any) -> str:
+    # An exact weight can be too large for a float.
+    return f"{Decimal(weight) if isinstance(weight, int) else weight + 0:.6g}"

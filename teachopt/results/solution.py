@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from teachopt.core.display import Displayed, Table
+from teachopt.core.display import Abridged, Displayed, Table, effort
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import Status
+from teachopt.core.wording import MOST_LISTED
 from teachopt.results.dimension import Dimension
 from teachopt.results.lesson import Lesson
-
-_LISTED_INDICES = 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,10 +43,20 @@ class Solution(Displayed):
         answer = None if self.answer is None else self.answer.to_dict()
         return {**jsonable({**vars(self), "answer": None}), "answer": answer}
 
+    def summary(self) -> dict[str, object]:
+        """One row, for a table or a CSV."""
+        return {
+            "solver": self.stats.get("solver"),
+            "status": self.status,
+            "objective": self.objective,
+            "bound": self.bound,
+            **effort(self.stats),
+        }
+
     def table(self) -> Table:
-        """The details, as they are printed."""
+        """Each binary `variable` with the indices `chosen`, and the answer in the notes."""
         rows = [
-            (name, listed(indices, _LISTED_INDICES))
+            (name, Abridged(indices, listed(indices, MOST_LISTED)))
             for name, indices in self.chosen.items()
             if indices
         ]

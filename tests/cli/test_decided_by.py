@@ -42,12 +42,13 @@ def test_a_solver_in_a_worker_counts():
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_the_table_has_it_beside_the_calls_and_the_csv_last(cli, command):
+def test_the_table_and_the_csv_have_it_beside_the_calls(cli, command):
     header, _, row = cli(*command)[1].splitlines()[:3]
     place = header.split().index("decided_by")
     assert (header.split()[place + 1], row.split()[place]) == ("solver_calls", "presolve")
     header, row = csv.reader(io.StringIO(cli(*command, "--no-presolve", "--format", "csv")[1]))
-    assert (header[-1], row[-1]) == ("decided_by", "solver")
+    place = header.index("decided_by")
+    assert (header[place + 1], row[place]) == ("solver_calls", "solver")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

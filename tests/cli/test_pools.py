@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.cli.disagreements import report_disagreements
+from teachopt.cli.batch import report_disagreements
 from teachopt.cli.exits import exit_of
 
 NEAREST = ("--learner", "nearest-neighbor")

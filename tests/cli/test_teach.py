@@ -113,7 +113,7 @@ def test_one_failing_solver_loses_no_other_row(cli):
 
 
 def test_repeats_give_medians_and_disagreement_is_loud(cli, monkeypatch):
-    monkeypatch.setattr("teachopt.cli.batch.Batch.warm_up", lambda *_: None)
+    monkeypatch.setattr("teachopt.cli.batch._warm_up", lambda *_: None)
     honest, times = to.teach, iter([9, 1, 2, 4, 5, 6])
 
     def rigged(instance, solver, **keywords):

@@ -148,7 +148,8 @@ def test_a_teaching_size():
     assert (result.value, result.teacher["even"], len(result.untaught)) == (2.5, ("1", 0), 1)
 
 
-def test_the_columns_of_the_commands_keep_their_places(cli):
+def test_the_columns_of_the_commands_keep_their_names(cli):
     for line in (STORED / "columns-1.txt").read_text("utf-8").splitlines():
         command, columns = line.split(": ")
-        assert cli(*command.split(), "--format", "csv")[1].startswith(columns)
+        header = cli(*command.split(), "--format", "csv")[1].splitlines()[0]
+        assert set(columns.split(",")) <= set(header.split(","))

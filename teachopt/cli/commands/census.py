@@ -7,7 +7,8 @@ import click
 import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.exits import Exit, note_stop, warnings_as_notes
-from teachopt.cli.report import chosen_style, deliver, table_text
+from teachopt.cli.report import chosen_style, deliver
+from teachopt.core.display import table_text
 
 if TYPE_CHECKING:
     import pandas as pd

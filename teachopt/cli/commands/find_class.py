@@ -7,10 +7,10 @@ import click
 
 import teachopt as to
 from teachopt.cli import class_limits, options
-from teachopt.cli.exits import Exit, note, note_stop
-from teachopt.cli.report import Row, effort_columns, report, wrapped
+from teachopt.cli.exits import exit_of, note
+from teachopt.cli.report import report
+from teachopt.core.display import page_text
 from teachopt.core.files import without_gzip
-from teachopt.core.status import Status
 
 if TYPE_CHECKING:
     from teachopt.results.found_class import FoundClass
@@ -41,14 +41,10 @@ def find_class(
     limits = class_limits.take_limits(flags)
     found = to.find_class(points, **limits, solver=solver, **options.take_solving(flags))
     try:
-        report([found], [_row(found)], "".join(map(wrapped, str(found).split("\n"))), style, output)
+        report([found], [found.summary()], page_text([found]), style, output)
     finally:
         _save(found, save_class)
-    stopped = found.stats["stopped"]
-    is_proved = found.status in (Status.OPTIMAL, Status.INFEASIBLE)
-    if stopped == "interrupt" or (stopped and not is_proved):
-        return note_stop("find-class", stopped)
-    return Exit.ANSWERED
+    return exit_of(found, "find-class")
 
 
 def _require_class_file(path: str | None) -> None:
@@ -63,18 +59,3 @@ def _save(found: "FoundClass", path: str | None) -> None:
         note(path, "not written, since no class was found")
     elif path is not None:
         to.write(found.concepts, path)
-
-
-def _row(found: "FoundClass") -> Row:
-    return {
-        "points": found.question["points"],
-        "solver": found.stats["solver"],
-        "status": found.status,
-        "size": found.size,
-        "lower_bound": found.lower_bound,
-        "upper_bound": found.upper_bound,
-        **effort_columns(found),
-        "evidence": found.evidence,
-        "decided_by": found.stats["decided_by"],
-        "concepts": " ".join(map(str, found.concepts or ())),
-    }

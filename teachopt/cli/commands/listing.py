@@ -3,8 +3,9 @@
 import click
 
 import teachopt as to
-from teachopt.cli.report import show, table_text
+from teachopt.cli.report import show
 from teachopt.cli.sources import FAMILIES, usage
+from teachopt.core.display import table_text
 
 
 def _families() -> str:

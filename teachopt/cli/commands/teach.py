@@ -4,6 +4,7 @@ An option that `teach` neither names as a parameter nor takes out with its group
 `teachopt.teach` as a keyword. So a new one needs only its decorator.
 """
 
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +13,11 @@ import click
 import teachopt as to
 from teachopt.cli import constraints, goal, options, pictures, workers
 from teachopt.cli.batch import Batch
-from teachopt.cli.demonstrations import require_showable, shown_frame
-from teachopt.cli.explaining import Explanations
-from teachopt.cli.lesson_report import Taught, report_lessons
+from teachopt.cli.exits import note, note_stop
+from teachopt.cli.report import chosen_style, deliver, report
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
+from teachopt.core.display import page_text, paragraph, plain
+from teachopt.core.status import ANSWERED, Status
 from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
 
 if TYPE_CHECKING:
@@ -23,7 +25,11 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame
 
+    from teachopt.results.reason import Reason
+
 _NOT_LINEAR = "With --learner, such as nearest-neighbor, the labels need not be linear"
+_NOT_EXPLAINED = "--explain could not run: "
+_WHOLE = "--show lists all"
 
 
 @click.command()
@@ -71,15 +77,15 @@ def teach(
     goal.require_coherent({**flags, "explain": explain})
     pictures.require_drawable(plot)
     if show:
-        require_showable(len(sources) * len(solvers), style, output)
+        _require_showable(len(sources) * len(solvers), style, output)
     reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
     limits = constraints.Constraints(flags, reading)
     asked = limits.given | flags
 
-    batch: Batch[to.Lesson] = Batch(repeat, plot)
-    explanations = Explanations(batch, solving)
+    batch: Batch[to.Lesson] = Batch(solvers, repeat, plot, where)
+    details = _Details(batch, solving, show=show, explain=explain)
     needs_whole = explain or limits.needs_labels or asked["learner"] is not None
     chunks_will_do = not needs_whole and not needs_every_state(asked)
 
@@ -99,25 +105,127 @@ def teach(
                 raise
             raise to.NotRealizableError(f"{error}. {_NOT_LINEAR}", error.states) from None
 
-    frames: dict[int, DataFrame | None] = {}
+    batch.run(sources, read, [job], details.add)
+    with_labels = limits.by_label or asked["on_conflict"] == "drop"
+    return batch.finish(partial(_report, details, style, output, with_labels))
 
-    def follow_up(source: str, instance: Instance, lesson: "to.Lesson") -> None:
-        if show:
-            framing = partial(shown_frame, lesson, instance)
-            frames[id(lesson)] = batch.attempt(framing, f"{source}: --show")
-        if explain:
-            explanations.add(source, instance, lesson)
 
-    batch.warm_up(solvers)
-    with workers.executor_for(**where) as executor:
-        jobs = [partial(job, solver=solver, executor=executor) for solver in solvers]
-        batch.run(sources, read, jobs, follow_up)
-    results = [
-        Taught(source, lesson, explanations.of(source, lesson), frames.get(id(lesson)))
-        for source, lesson in batch.results
-    ]
-    if results:
-        with_labels = limits.by_label or asked["on_conflict"] == "drop"
-        batch.report(partial(report_lessons, results, style, output, with_labels=with_labels))
-    batch.draw()
-    return batch.code
+def _require_showable(lesson_count: int, style: str | None, output: str | None) -> None:
+    if style == "json" and output is None:
+        raise to.InputError("--show prints a table or CSV; save the JSON beside it with -o FILE")
+    if chosen_style(style, output) == "csv" and lesson_count > 1:
+        raise to.InputError("with --show, a CSV holds one lesson; give one source and one solver")
+
+
+class _Details:
+    """What `--show` and `--explain` add to each lesson. Failures go to the batch's exit code."""
+
+    def __init__(
+        self, batch: "Batch[to.Lesson]", solving: Mapping[str, Any], *, show: bool, explain: bool
+    ) -> None:
+        self._batch = batch
+        self._solving = solving
+        self._wants_frames = show
+        self._wants_reasons = explain
+        self.frames: dict[to.Lesson, DataFrame | None] = {}
+        self._reasons: dict[Hashable, list[Reason] | None] = {}
+
+    def add(self, source: str, instance: Instance, lesson: "to.Lesson") -> None:
+        if self._wants_frames:
+            framing = partial(_shown_frame, lesson, instance)
+            self.frames[lesson] = self._batch.attempt(framing, f"{source}: --show")
+        if self._wants_reasons:
+            self._add_reasons(source, instance, lesson)
+
+    def reasons(self, source: str, lesson: "to.Lesson") -> "list[Reason] | None":
+        return self._reasons.get(_content(source, lesson))
+
+    def _add_reasons(self, source: str, instance: Instance, lesson: "to.Lesson") -> None:
+        stopped = lesson.stats["stopped"]
+        # Explaining has a time limit of its own, but it would have to finish the lesson's search.
+        finished_in_time = stopped == "time_limit" and lesson.status == Status.OPTIMAL
+        if lesson.status == Status.INFEASIBLE:
+            note(source, _NOT_EXPLAINED + "no lesson is possible")
+        elif self.reasons(source, lesson) is not None:
+            return
+        elif stopped and not finished_in_time:
+            self._batch.earn(note_stop(source, stopped, _NOT_EXPLAINED))
+        elif lesson.status not in ANSWERED:
+            note(source, _NOT_EXPLAINED + "no lesson was found")
+        else:
+            self._reasons[_content(source, lesson)] = self._explain(source, instance, lesson)
+
+    def _explain(
+        self, source: str, instance: Instance, lesson: "to.Lesson"
+    ) -> "list[Reason] | None":
+        assert isinstance(instance, to.LinearInstance | to.Pool)
+        solver = lesson.stats["solver"]
+        explain = partial(to.explain, instance, lesson, solver=solver, **self._solving)
+        try:
+            return self._batch.attempt(explain, f"{source}: --explain")
+        except KeyboardInterrupt:
+            self._batch.earn(note_stop(source, "interrupt", _NOT_EXPLAINED))
+            return None
+
+
+def _content(source: str, lesson: "to.Lesson") -> Hashable:
+    """Lessons that agree in this are explained once, however many solvers find them."""
+    dropped = lesson.dropped.states if lesson.dropped else ()
+    return source, lesson.status in ANSWERED, lesson.states, lesson.episodes, dropped
+
+
+def _shown_frame(lesson: "to.Lesson", instance: Instance) -> "DataFrame":
+    """With the actions that were passed over, in the order of showing."""
+    from teachopt.results.lesson import showing_order
+
+    return lesson.to_frame(instance, alternatives=True).loc[showing_order(lesson)]
+
+
+def _report(
+    details: _Details,
+    style: str | None,
+    output: str | None,
+    with_labels: bool,
+    lessons: Sequence[tuple[str, "to.Lesson"]],
+) -> None:
+    from teachopt.results.lesson import dropped_text, label_columns, lessons_text
+
+    text, rows, documents = lessons_text(lessons), [], []
+    for source, lesson in lessons:
+        if lesson.dropped:
+            note(source, dropped_text(lesson.dropped))
+        text += _details_text(details, source, lesson, alone=len(lessons) == 1)
+        labels = label_columns(lesson) if with_labels else {}
+        rows.append({"source": source, **lesson.summary(), **labels})
+        documents.append(_document(lesson, details.reasons(source, lesson)))
+    frame = details.frames.get(lessons[0][1])
+    if frame is not None and chosen_style(style, output) == "csv":
+        from teachopt.results.demonstrations import frame_table
+
+        deliver(frame_table(frame).csv(), text, output)
+    else:
+        report(documents, rows, text, style, output)
+
+
+def _details_text(details: _Details, source: str, lesson: "to.Lesson", *, alone: bool) -> str:
+    """What follows the summaries. Unasked, only a lone lesson lists its demonstrations."""
+    from teachopt.results.lesson import lesson_notes
+
+    frame = details.frames.get(lesson)
+    if frame is not None and lesson.size:
+        from teachopt.results.demonstrations import frame_text
+
+        shown = frame_text(frame)
+    else:
+        shown = lesson.table().columns_text(_WHOLE) if alone else ""
+    reasons = page_text(details.reasons(source, lesson) or (), _WHOLE if frame is None else None)
+    parts = list(filter(None, [shown, paragraph(lesson_notes(lesson)), reasons]))
+    if parts and not alone:
+        parts.insert(0, f"{plain(source)}, by {lesson.stats['solver']}:")
+    return "".join(f"\n{part}" for part in parts)
+
+
+def _document(lesson: "to.Lesson", reasons: "list[Reason] | None") -> "to.Lesson | dict[str, Any]":
+    if not reasons:
+        return lesson
+    return {**lesson.to_dict(), "reasons": [reason.to_dict() for reason in reasons]}
