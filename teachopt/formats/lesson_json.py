@@ -19,8 +19,7 @@ from teachopt.formats.sparse_parts import sparse_from
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.goal import GOAL_KEYWORDS, checked_goal
 from teachopt.problems.methods import METHODS, NAMED_METHODS
-from teachopt.results.certificate import Certificate
-from teachopt.results.lesson import Dropped, Lesson, with_rays
+from teachopt.results.lesson import Certificate, Dropped, Lesson, with_rays
 
 Item = TypeVar("Item")
 Reader = Callable[[Any, str], Item]

@@ -16,7 +16,7 @@ from teachopt.core.matrices import (
     take_rows,
 )
 from teachopt.linear.problem import TeachingProblem
-from teachopt.results.certificate import Certificate
+from teachopt.results.lesson import Certificate
 
 # A product must clear its own error bound, and the two by which a row may differ from its
 # direction: three, and a fourth to spare. Tilting a weight can double its norm, and so the bounds.

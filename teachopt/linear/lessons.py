@@ -16,8 +16,7 @@ from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import Selection, select
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, demonstrations
-from teachopt.results.certificate import Certificate
-from teachopt.results.lesson import Dropped, Lesson, plain_cost, with_rays
+from teachopt.results.lesson import Certificate, Dropped, Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 
 

@@ -10,9 +10,8 @@ from teachopt.core.matrices import dense
 from teachopt.core.verdict import Verdict
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.narrowed_instance import NarrowedInstance, narrowed
-from teachopt.results.certificate import Certificate
 from teachopt.results.counterexamples import ErringWeights
-from teachopt.results.lesson import Lesson, stored_rays, with_rays
+from teachopt.results.lesson import Certificate, Lesson, stored_rays, with_rays
 
 
 def widened_lesson(lesson: Lesson, instance: LinearInstance) -> Lesson:

@@ -15,10 +15,9 @@ from teachopt.core.display import Abridged, Displayed, Table, effort
 from teachopt.core.frozen import ReadOnlyArrays, frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
-from teachopt.core.matrices import Mask, Matrix, dense
+from teachopt.core.matrices import Floats, Mask, Matrix, dense
 from teachopt.core.status import ANSWERED, Status
 from teachopt.core.wording import MOST_LISTED, by_number, count_of, cut_short
-from teachopt.results.certificate import Certificate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -32,6 +31,32 @@ _NAMED_COLUMNS = (
     *("source", "learner", "method", "solver", "status"),
     *("size", "lower_bound", "agreement", "solver_calls", "seconds"),
 )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Certificate(ReadOnlyArrays):
+    """Wrong weights, each with a price. No lesson costs less than the sum of the prices.
+
+    A state rules out a weight w if ψ·w ≤ 0 for one of its differences ψ, and a lesson must rule out
+    every one of these. No allowed state costs less than the prices of those that it rules out.
+
+    Attributes
+    ----------
+    weights
+        (k, d), in the features' own units. Each errs in some target, and fits all that is `shown`.
+    prices
+        (k,), none below 0.
+    """
+
+    weights: Floats
+    prices: Floats
+
+    def __post_init__(self) -> None:
+        read_only(self.weights)
+        read_only(self.prices)
+
+    def __repr__(self) -> str:
+        return f"Certificate(weights={len(self.weights)}, total_price={self.prices.sum():.12g})"
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from teachopt.core.matrices import (
 )
 from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
-from teachopt.results.certificate import Certificate
+from teachopt.results.lesson import Certificate
 
 # Tuning: how many products of a difference and a weight are in memory at once.
 _BATCH_CELLS = 2**21

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
     from pandas import DataFrame
 
-    from teachopt.results.reason import Reason
+    from teachopt.results.assessments import Reason
 
 _NOT_LINEAR = "With --learner, such as nearest-neighbor, the labels need not be linear"
 _NOT_EXPLAINED = "--explain could not run: "

@@ -18,6 +18,7 @@ from teachopt.linear.select.targets import TargetSearch
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, linear_view
+from teachopt.results.assessments import Reason
 from teachopt.results.lesson import (
     Lesson,
     learner_text,
@@ -25,7 +26,6 @@ from teachopt.results.lesson import (
     states_dropped,
     tolerance_of,
 )
-from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -24,8 +24,8 @@ from teachopt.problems.linear_instance import (
 )
 from teachopt.problems.mdp import Mdp, discounted
 from teachopt.problems.pool import Pool, linear_view
+from teachopt.results.assessments import Trained, WorstCase
 from teachopt.results.lesson import Lesson, states_counted, states_seen, tolerance_of
-from teachopt.results.risk import Trained, WorstCase
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -17,7 +17,7 @@ from teachopt.covering.solve import cheapest_cover
 from teachopt.linear.repair.fitting import fitted_states, promising_weights
 from teachopt.problems.linear_instance import LinearInstance, sub_instance
 from teachopt.problems.pool import Pool, linear_view
-from teachopt.results.realizable_part import RealizablePart
+from teachopt.results.assessments import RealizablePart
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

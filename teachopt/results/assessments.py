@@ -1,6 +1,6 @@
-"""What explaining a lesson returns."""
+"""What explaining a lesson, judging a learner and repairing a policy return."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -10,8 +10,12 @@ from numpy.typing import NDArray
 
 from teachopt.core.display import Displayed, Table, state_text
 from teachopt.core.labels import Label, jsonable, listed
+from teachopt.core.matrices import Floats
+from teachopt.core.status import Status
 from teachopt.core.wording import by_number
 from teachopt.problems.feature_names import name_at
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.results.lesson import Dropped, dropped_text
 
 _MOST_NAMED = 4
 _MOST_WEIGHTS = 6
@@ -91,3 +95,83 @@ def _weights_text(weights: NDArray[Any], names: Sequence[Label] | None) -> str:
 def _rounded(weight: Any) -> str:
     # An exact weight can be too large for a float.
     return f"{Decimal(weight) if isinstance(weight, int) else weight + 0:.6g}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Trained:
+    """A learner after a lesson. Its ties are broken in the worst way.
+
+    Attributes
+    ----------
+    disagreement
+        The share of the states that count where it may play an action that is not a best one.
+        Those are the lesson's targets, by default all states, less any that it dropped.
+    value_risk
+        The target's expected return minus its own, or None without an MDP. In the states that
+        do not count, it plays the target.
+    fits
+        Whether it fits every demonstration: each best action outscores each other one, by more
+        than rounding. A trainer can fail at that when the margin is thin.
+    """
+
+    weights: Floats
+    disagreement: float
+    value_risk: float | None
+    fits: bool
+
+    def __repr__(self) -> str:
+        misfit = "" if self.fits else ", fits=False"
+        return f"Trained(disagreement={self.disagreement}, value_risk={self.value_risk}{misfit})"
+
+
+@dataclass(frozen=True, eq=False)
+class WorstCase:
+    """(lower, upper) bounds on the worst consistent learner's disagreement and value risk.
+
+    `learner` attains the lower bound on the value risk, or without an MDP on the disagreement.
+    If the lesson is so thin that no weight in floats is found to fit it, the lower bounds are 0.
+    """
+
+    disagreement: tuple[float, float]
+    value_risk: tuple[float, float] | None
+    learner: Trained
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RealizablePart:
+    """A realizable instance, and the states that had to go.
+
+    Attributes
+    ----------
+    instance
+        The states that were kept, with their labels. Its state i is the original's `kept[i]`.
+    dropped, labels
+        The others, as indices and as labels.
+    lower_bound
+        No fewer states can be dropped. `status` is "optimal" if `dropped` meets it.
+    """
+
+    instance: LinearInstance
+    kept: tuple[int, ...]
+    dropped: tuple[int, ...]
+    labels: tuple[Label, ...]
+    lower_bound: int
+    status: Status
+    stats: Mapping[str, Any]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What was dropped, as strict JSON values."""
+        return {
+            "status": jsonable(self.status),
+            "dropped": jsonable(self.dropped),
+            "labels": jsonable(self.labels),
+            "lower_bound": jsonable(self.lower_bound),
+            "stats": jsonable(self.stats),
+        }
+
+    def __repr__(self) -> str:
+        sizes = f"kept={len(self.kept)}, dropped={len(self.dropped)}"
+        return f"RealizablePart({sizes}, status={self.status!r})"
+
+    def __str__(self) -> str:
+        return dropped_text(Dropped(self.dropped, self.labels, self.lower_bound))
