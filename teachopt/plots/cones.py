@@ -19,7 +19,7 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.plots.vectors import LessonOrStates, differences_of, rays_of, states_of
+from teachopt.plots.lessons import LessonOrStates, differences_of, rays_of, states_of
 from teachopt.problems.linear_instance import LinearInstance, require_linear
 
 if TYPE_CHECKING:

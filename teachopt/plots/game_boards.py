@@ -24,7 +24,7 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.plots.vectors import LessonOrStates, states_of
+from teachopt.plots.lessons import LessonOrStates, states_of
 from teachopt.problems.linear_instance import LinearInstance, demonstrations, require_linear
 
 _DIAMONDS = re.compile(r"[03-6](-[03-6])*")

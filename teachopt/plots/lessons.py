@@ -1,10 +1,18 @@
-"""What each demonstration of a lesson contributes."""
+"""What each demonstration of a lesson contributes, and the vectors behind that."""
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 
 import teachopt as to
 from teachopt.cones.cone import Cone
+from teachopt.cones.differences import Differences, differences
+from teachopt.core.arguments import state_indices
+from teachopt.core.errors import InputError
+from teachopt.core.labels import jsonable
 from teachopt.core.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
+from teachopt.core.status import Status
 from teachopt.core.wording import by_number
 from teachopt.plots.canvas import (
     BLUE,
@@ -21,13 +29,23 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.plots.vectors import LessonOrStates, differences_of, rays_of, states_of
-from teachopt.problems.linear_instance import LinearInstance, require_linear
-from teachopt.results.lesson import Lesson, learner_text
+from teachopt.problems.linear_instance import (
+    LinearInstance,
+    demonstrations,
+    require_linear,
+    sub_instance,
+)
+from teachopt.problems.pool import Pool, class_indices
+from teachopt.results.lesson import Lesson, learner_text, percent, states_seen, tolerance_of
 
 # A row counts as on a ray within this many times its uncertainty. A tuning value: it decides only
 # where a mark is drawn.
 _NEAR = 4
+_MOST_MARKED_STEPS = 60
+_LONGEST_LEARNER = 40
+_SHORTFALLS = {Status.INFEASIBLE: ", out of reach", Status.UNKNOWN: ", not reached"}
+LessonOrStates: TypeAlias = Lesson | Iterable[int | np.integer]
+_ANOTHER = "the lesson is for another instance"
 
 
 def coverage(instance: LinearInstance, lesson: LessonOrStates, *, ax: "Axes | None" = None) -> Axes:
@@ -146,3 +164,87 @@ def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
     set_title(ax, f"{short(lesson.name)}  budget of {lesson.question['budget']}".strip())
     add_legend(ax, [(line, "this lesson"), (bound, "no choice within the budget exceeds this")])
     return ax
+
+
+def agreement(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
+    """A named learner's agreement after each row of its lesson, beside random picks and the goal.
+
+    A lesson that was stopped before it had a `curve` is one point.
+    """
+    require_kind(lesson, Lesson, "lesson")
+    if (learner := learner_text(lesson)) is None:
+        raise InputError(
+            "plots.agreement draws a lesson from teach(..., learner=); "
+            "for one with only a budget, try plots.budget_curve"
+        )
+    from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+    ax = axes_or_new(ax)
+    reached = lesson.agreement or 0
+    along = dict(enumerate(lesson.curve, 1)) if lesson.curve else {lesson.size: reached}
+    legend = _curve(ax, along, "this lesson", color=BLUE, marker="o", zorder=3)
+    if lesson.random_curve:
+        picks = dict(lesson.random_curve)
+        legend += _curve(ax, picks, "random picks", color=ORANGE, marker="s", linestyle="--")
+    if "budget" not in lesson.question:
+        goal = lesson.question.get("accuracy", 1)
+        line = ax.axhline(goal, color=GRAY, linestyle=":")
+        legend.append((line, f"goal{_SHORTFALLS.get(lesson.status, '')}"))
+
+    shown = " after those already shown" if lesson.question.get("shown") else ""
+    ax.set(xlabel=f"demonstrations{shown}", ylabel="agreement", ylim=(0, 1.03))
+    ax.set_xlim(0, max(lesson.size, 1) * 1.04)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.grid(axis="y", linewidth=0.4, alpha=0.5)
+    set_title(ax, f"{short(lesson.name)}  {short(learner, _LONGEST_LEARNER)}".strip())
+    add_legend(ax, legend, 3)
+    return ax
+
+
+def _curve(ax: Axes, shares: dict[int, float], name: str, **style: Any) -> Legend:
+    """Its entry in the legend says where it ends."""
+    sizes = sorted(shares)
+    if len(sizes) > _MOST_MARKED_STEPS:
+        style["markevery"] = [-1]
+    (line,) = ax.plot(sizes, [shares[size] for size in sizes], ms=5, clip_on=False, **style)
+    return [(line, f"{name}: {percent(shares[sizes[-1]])}")]
+
+
+def states_of(instance: LinearInstance, lesson: LessonOrStates) -> Indices:
+    return np.array(states_seen(lesson, len(instance.states)), np.intp)
+
+
+def differences_of(
+    instance: LinearInstance, lesson: LessonOrStates | None, states: Indices
+) -> Differences:
+    """The differences of at least one state. In the result, `states[i]` is state i."""
+    whole = len(states) == len(instance.states)
+    return differences(instance if whole else sub_instance(instance, states), tolerance_of(lesson))
+
+
+def rays_of(instance: LinearInstance, lesson: LessonOrStates | None) -> Matrix:
+    """The extreme rays that a `Lesson` has found, or else those of the instance."""
+    if isinstance(lesson, Lesson):
+        require_own_lesson(instance, lesson)
+    # A named learner's lesson is found without them.
+    if not isinstance(lesson, Lesson) or learner_text(lesson) is not None:
+        return to.teach(instance, method="greedy").rays
+    if lesson.rays.shape[1] != instance.features.shape[-1]:
+        raise to.InputError(_ANOTHER)
+    if lesson.stats["stopped"] and len(lesson.rays) == 0:
+        raise to.InputError("the lesson stopped before any extreme ray was known")
+    return lesson.rays
+
+
+def require_own_lesson(instance: LinearInstance | Pool, lesson: Lesson) -> None:
+    if max(lesson.states, default=0) >= len(instance.states):
+        raise to.InputError(_ANOTHER)
+    states = state_indices(lesson.states, len(instance.states), "lesson")
+    if isinstance(instance, Pool):
+        class_of = class_indices(instance)
+        own = tuple((instance.states[row], instance.classes[class_of[row]]) for row in states)
+    else:
+        own = demonstrations(instance, states)
+    if jsonable(own) != jsonable(lesson.demonstrations):
+        raise to.InputError(_ANOTHER)
