@@ -16,16 +16,13 @@ import click
 
 from teachopt import __version__
 from teachopt.cli.commands.bench import bench
-from teachopt.cli.commands.census import census
-from teachopt.cli.commands.dimension import dimension
+from teachopt.cli.commands.classes import census, dimension, find_class, teach_learner
 from teachopt.cli.commands.export import export
-from teachopt.cli.commands.find_class import find_class
 from teachopt.cli.commands.generate import generate
 from teachopt.cli.commands.listing import list_names
 from teachopt.cli.commands.teach import teach
-from teachopt.cli.commands.teach_learner import teach_learner
 from teachopt.cli.commands.verify import verify
-from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain
+from teachopt.cli.output import EXPECTED_ERRORS, Exit, complain
 from teachopt.core.files import as_path, require_writable
 
 _OUTPUTS = ("output", "plot", "report", "results", "save_class")

@@ -12,7 +12,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import pictures, workers
-from teachopt.cli.exits import EXPECTED_ERRORS, Exit, complain, exit_of, note, warnings_as_notes
+from teachopt.cli.output import EXPECTED_ERRORS, Exit, complain, exit_of, note, warnings_as_notes
 from teachopt.cli.sources import Instance
 from teachopt.core.display import plain
 from teachopt.core.status import ANSWERED, Status

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 import teachopt as to
-from teachopt.cli.exits import note
+from teachopt.cli.output import note
 from teachopt.cli.sources import Instance
 from teachopt.core.errors import missing_extra
 from teachopt.core.files import replacing

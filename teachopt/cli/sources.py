@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import teachopt as to
-from teachopt.cli.exits import logs_as_notes
+from teachopt.cli.output import logs_as_notes
 
 if TYPE_CHECKING:
     from teachopt.library.entry import Entry

@@ -10,7 +10,7 @@ import pytest
 
 import teachopt as to
 from teachopt.cli.batch import report_disagreements
-from teachopt.cli.exits import exit_of
+from teachopt.cli.output import exit_of
 
 NEAREST = ("--learner", "nearest-neighbor")
 

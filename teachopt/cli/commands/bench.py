@@ -12,8 +12,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import options, workers
-from teachopt.cli.exits import Exit, note
-from teachopt.cli.report import show
+from teachopt.cli.output import Exit, note, show
 from teachopt.cli.sources import load_for
 from teachopt.core.display import table_text
 from teachopt.core.files import without_gzip

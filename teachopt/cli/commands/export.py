@@ -7,8 +7,7 @@ from click.core import ParameterSource
 
 import teachopt as to
 from teachopt.cli import class_limits, constraints, goal, options
-from teachopt.cli.exits import warnings_as_notes
-from teachopt.cli.report import show
+from teachopt.cli.output import show, warnings_as_notes
 from teachopt.cli.sources import WholeInstance, library_entry, load_for
 
 _SUITE_FLAGS = ("suite", "file_format", "output")

@@ -3,7 +3,7 @@
 import click
 
 import teachopt as to
-from teachopt.cli.report import show
+from teachopt.cli.output import show
 from teachopt.cli.sources import FAMILIES, usage
 from teachopt.core.display import table_text
 

@@ -13,8 +13,7 @@ import click
 import teachopt as to
 from teachopt.cli import constraints, goal, options, pictures, workers
 from teachopt.cli.batch import Batch
-from teachopt.cli.exits import note, note_stop
-from teachopt.cli.report import chosen_style, deliver, report
+from teachopt.cli.output import chosen_style, deliver, note, note_stop, report
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.core.display import page_text, paragraph, plain
 from teachopt.core.status import ANSWERED, Status

@@ -7,8 +7,7 @@ import click
 
 import teachopt as to
 from teachopt.cli import constraints, goal, options
-from teachopt.cli.exits import Exit, note, warnings_as_notes
-from teachopt.cli.report import report
+from teachopt.cli.output import Exit, note, report, warnings_as_notes
 from teachopt.cli.sources import POLICY, chunked_family, load
 from teachopt.cli.state_labels import StateFinder
 from teachopt.core.wording import cut_short
