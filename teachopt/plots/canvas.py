@@ -38,11 +38,13 @@ _LONGEST_LABEL = 32
 _MOST_CHARACTERS_SIDE_BY_SIDE = 48
 _MOST_VECTOR_MARKS = 5_000
 # In typographic points: from a marker's center to its number's, and about the side of the axes.
-_DISTANCE = 11
+_NUMBER_DISTANCE = 11
 _AXES_SIDE = 300
-_ANGLES = np.radians([45, 135, -45, -135, 90, 0, 180, -90])
-_OFFSETS = _DISTANCE * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-_ENOUGH_ROOM = 2 * _DISTANCE
+_NUMBER_ANGLES = np.radians([45, 135, -45, -135, 90, 0, 180, -90])
+_NUMBER_OFFSETS = _NUMBER_DISTANCE * np.column_stack(
+    [np.cos(_NUMBER_ANGLES), np.sin(_NUMBER_ANGLES)]
+)
+_ENOUGH_ROOM = 2 * _NUMBER_DISTANCE
 
 
 def axes_or_new(ax: "Axes | None") -> Axes:
@@ -133,8 +135,8 @@ def number_points(ax: Axes, points: Floats, obstacles: Floats) -> None:
     for number, point in enumerate(points, 1):
         center = _AXES_SIDE * ax.transLimits.transform(point)
         others = taken[~np.isclose(taken, center).all(axis=1)]
-        distances = np.linalg.norm((center + _OFFSETS)[:, None] - others, axis=2)
-        offset = _OFFSETS[distances.min(axis=1, initial=_ENOUGH_ROOM).argmax()]
+        distances = np.linalg.norm((center + _NUMBER_OFFSETS)[:, None] - others, axis=2)
+        offset = _NUMBER_OFFSETS[distances.min(axis=1, initial=_ENOUGH_ROOM).argmax()]
         taken = np.vstack([taken, center + offset])
         ax.annotate(
             str(number),

@@ -94,7 +94,7 @@ class Demonstrations:
         if not alternatives:
             return self._beside(_with_ties_joined(features, owner))
         leading = {
-            "state": _labels([self.pairs[row][0] for row in owner]),
+            "state": _labels([self.pairs[row][0] for row in owner.tolist()]),
             "action": _labels([instance.actions[place] for place in action.tolist()]),
             "chosen": pd.Series(best[owner, action]),
         }
