@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from teachopt.core.display import Display, Displayed
+from teachopt.core.display import Displayed, Table, effort
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import jsonable
 from teachopt.core.status import Status
@@ -75,13 +75,28 @@ class FoundClass(Displayed):
         bounds = f"lower_bound={self.lower_bound}, upper_bound={self.upper_bound}"
         return f"FoundClass(size={self.size}, {bounds}, status={self.status!r})"
 
-    def _display(self) -> Display:
+    def summary(self) -> dict[str, object]:
+        """One row, for a table or a CSV."""
+        return {
+            "points": self.question["points"],
+            "solver": self.stats.get("solver"),
+            "status": self.status,
+            "size": self.size,
+            "lower_bound": self.lower_bound,
+            "upper_bound": self.upper_bound,
+            **effort(self.stats),
+            "evidence": self.evidence,
+            "concepts": " ".join(map(str, self.concepts or ())),
+        }
+
+    def table(self) -> Table:
+        """What was found, in a headline and notes. It has no rows."""
         notes = []
         if self.concepts is not None:
             notes.append(f"Concepts: {' '.join(map(str, self.concepts))}")
         if self.dimensions:
             notes.append(f"Measured: {', '.join(map(headline, self.dimensions.values()))}")
-        return Display(self._headline(), notes=notes)
+        return Table(self._headline(), notes=notes)
 
     def _headline(self) -> str:
         asked = self.question

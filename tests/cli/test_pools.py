@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.cli.disagreements import report_disagreements
-from teachopt.cli.exits import exit_of
+from teachopt.cli.batch import report_disagreements
+from teachopt.cli.output import exit_of
 
 NEAREST = ("--learner", "nearest-neighbor")
 
