@@ -1,4 +1,4 @@
-"""Seeded inputs that several benchmarks share. They use only what release 0.1.0 has too."""
+"""Seeded inputs that several benchmarks share."""
 
 import numpy as np
 from scipy import sparse

@@ -17,7 +17,6 @@ import planning
 import probabilistic
 import races
 import rays
-import release
 import search
 from measuring import AbsentError, Row, Timing
 
@@ -36,14 +35,13 @@ CASES = {
     **interfaces.CASES,
     **probabilistic.CASES,
     **rays.CASES,
-    **release.CASES,
     **races.CASES,
     **search.CASES,
 }
 # Each of these takes half a minute or more.
 SLOW = (
     *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
-    *("td-bob", "rtd-bob", "budget", "named", "release", "race-100", "race-200", "race-500"),
+    *("td-bob", "rtd-bob", "budget", "named", "race-100", "race-200", "race-500"),
     *("limit", "search"),
 )
 
