@@ -11,24 +11,15 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
-from teachopt.solvers.backends.pyomo_backend import PyomoBackend
 from teachopt.solvers.compiled import Compiled, as_model, compile_model
 from teachopt.solvers.feasibility import feasible_point
 from teachopt.solvers.options.clocks import earliest_stop
 from teachopt.solvers.options.loosening import loosening_options
-from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome
+from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome, explaining
 from teachopt.solvers.run import Run
-from teachopt.solvers.solver import plain_name, stays_loaded
+from teachopt.solvers.solver import PACKAGES, stays_loaded
 
 _STOPS = (Ending.TIME_LIMIT, Ending.INTERRUPT)
-_ARRAY_BACKENDS = {
-    "highs": ("highs_backend", "HighsBackend"),
-    "scip": ("scip_backend", "ScipBackend"),
-    "cp-sat": ("cpsat_backend", "CpSatBackend"),
-    "gurobi": ("gurobi_backend", "GurobiBackend"),
-    "cplex": ("cplex_backend", "CplexBackend"),
-    "xpress": ("xpress_backend", "XpressBackend"),
-}
 
 
 class LoadedModel:
@@ -69,13 +60,26 @@ def solve_arrays(arrays: Compiled, run: Run) -> Outcome[Floats]:
     return _Session(arrays, len(arrays.costs), run).solve(None)
 
 
-def _array_backend(name: str) -> Callable[[Compiled | None, Run], Backend]:
-    """Imported late, since each needs its solver's package."""
-    module, backend = _ARRAY_BACKENDS[plain_name(name)]
-    found: Callable[[Compiled | None, Run], Backend] = getattr(
-        import_module(f"teachopt.solvers.backends.{module}"), backend
-    )
-    return found
+def loader_of(name: str) -> Callable[[Model | Compiled, Run], Backend]:
+    """What loads a model into this solver. All that it needs is imported by now."""
+    from teachopt.solvers.backends.pyomo_backend import PyomoBackend
+
+    if not stays_loaded(name):
+        return lambda source, run: PyomoBackend(_as_pyomo(source), run)
+    with explaining(name):
+        import_module(PACKAGES[name])
+    if name == "highs":
+        from teachopt.solvers.backends.highs_backend import HighsBackend
+
+        return lambda source, run: HighsBackend(_as_arrays(source), run)
+    if name == "cp-sat":
+        from teachopt.solvers.backends.cpsat_backend import CpSatBackend
+
+        return lambda source, run: CpSatBackend(_as_arrays(source), run)
+    from teachopt.solvers.backends.packages import ContribBackend, CplexBackend
+
+    backend = CplexBackend if name == "cplex" else ContribBackend
+    return lambda source, run: backend(_as_pyomo(source), run)
 
 
 def _as_pyomo(source: Model | Compiled) -> Model:
@@ -94,11 +98,9 @@ class _Session:
         self._is_loosened = bool(loosening_options(run.solver))
         run.check()
         # Importing the solver's package is no part of loading a model.
-        keeper = _array_backend(run.solver.name) if stays_loaded(run.solver.name) else None
+        load = loader_of(run.solver.name)
         with run.loading(), PYOMO_LOCK:
-            self.backend: Backend = (
-                keeper(_as_arrays(source), run) if keeper else PyomoBackend(_as_pyomo(source), run)
-            )
+            self.backend = load(source, run)
             self._arrays = _as_arrays(source) if self._is_loosened else None
 
     def solve(self, start: Floats | None) -> Outcome[Floats]:

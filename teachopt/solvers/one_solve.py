@@ -1,9 +1,7 @@
 """One solve of a whole model, with the solver's claims left as it made them."""
 
-import importlib
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import pyomo.environ as pyo
@@ -12,20 +10,11 @@ from teachopt.core.errors import InputError, SolverError
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model
 from teachopt.solvers.compiled import Compiled, as_model
-from teachopt.solvers.gateway import LoadedModel
+from teachopt.solvers.gateway import LoadedModel, loader_of
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.usable import usable_solver
-
-# What a back end imports only once it is at work.
-_LATE_IMPORTS = {
-    "scip": "pyscipopt",
-    "cp-sat": "ortools.sat.python.cp_model",
-    "gurobi": "gurobipy",
-    "cplex": "cplex",
-    "xpress": "xpress",
-}
 
 
 @dataclass(frozen=True)
@@ -55,9 +44,7 @@ def solve_once(
 ) -> Claim:
     """`on_start` is called as the clock starts: after the imports, with the Pyomo model built."""
     solver = usable_solver(solver)
-    if solver.name in _LATE_IMPORTS:
-        with suppress(ImportError):
-            importlib.import_module(_LATE_IMPORTS[solver.name])
+    loader_of(solver.name)
     model = as_model(arrays)
     on_start()
     run = Run(solver, False, time_limit, seed)

@@ -1,11 +1,16 @@
-"""One vocabulary for what every solver says."""
+"""One vocabulary for what every solver says, and what the back ends share."""
 
 import math
+import signal
 import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from typing import Generic, Protocol, TypeVar
 
+from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 
 SOLVER_ERROR = 1e-5
@@ -17,7 +22,7 @@ GLPK prunes within 1e-7 of it, and the others' feasibility tolerances are 1e-6 a
 """
 PYOMO_LOCK = threading.RLock()
 """Pyomo swaps the process's streams and keeps global stacks, so one thread uses it at a time."""
-
+_FIRST_POLL_SECONDS, _POLL_SECONDS = 0.001, 0.05
 
 Values = TypeVar("Values")
 
@@ -78,3 +83,51 @@ class Backend(Protocol):
 def trusted(bound: float) -> float:
     """As much of a solver's lower bound as its tolerances leave."""
     return bound - SOLVER_ERROR - SOLVER_PRECISION * abs(bound) if math.isfinite(bound) else bound
+
+
+@contextmanager
+def explaining(name: str) -> Iterator[None]:
+    """Turn any failure of this solver into a `SolverError`."""
+    try:
+        yield
+    except SolverError:
+        raise
+    except Exception as error:  # each solver fails in its own way
+        reason = " ".join(str(error).split()) or type(error).__name__
+        raise SolverError(f"solver {name!r} failed: {reason}") from error
+
+
+def search_until_ctrl_c(
+    search: Callable[[], object],
+    stop: Callable[[], object],
+    show_progress: Callable[[], None],
+    *,
+    takes_ctrl_c: bool = False,
+) -> bool:
+    """Search in another thread while this one waits for Ctrl-C. Gives whether that came.
+
+    `takes_ctrl_c` says that the solver swaps the process's handler, which is then put back.
+    """
+    interrupted, finished, pause = False, threading.Event(), _FIRST_POLL_SECONDS
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(search)
+        future.add_done_callback(lambda _: finished.set())
+        while not finished.is_set():
+            try:
+                if takes_ctrl_c:
+                    _take_back_ctrl_c()
+                if interrupted:  # asked again and again: a solver that is starting forgets
+                    stop()
+                finished.wait(pause)
+                show_progress()
+                pause = min(2 * pause, _POLL_SECONDS)
+            except KeyboardInterrupt:
+                interrupted = True
+    future.result()
+    return interrupted
+
+
+def _take_back_ctrl_c() -> None:
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is not None and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, handler)

@@ -10,10 +10,11 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import FrozenDict
 
-_PACKAGES = {
+# The module through which each of these solvers is reached.
+PACKAGES = {
     "highs": "highspy",
     "scip": "pyscipopt",
-    "cp-sat": "ortools",
+    "cp-sat": "ortools.sat.python.cp_model",
     "gurobi": "gurobipy",
     "cplex": "cplex",
     "xpress": "xpress",
@@ -28,21 +29,6 @@ INSTALL_COMMANDS = {
     "gurobi": "pip install gurobipy",
     "cplex": "pip install cplex",
     "xpress": "pip install xpress",
-}
-# Pyomo's other names for the solvers that we keep loaded in their own packages.
-_OTHER_NAMES = {
-    "highs": ("appsi_highs",),
-    "scip": ("scip_direct", "scip_persistent"),
-    "gurobi": (
-        "appsi_gurobi",
-        "gurobi_direct",
-        "gurobi_direct_v2",
-        "gurobi_direct_minlp",
-        "gurobi_persistent",
-        "gurobi_persistent_v2",
-    ),
-    "cplex": ("appsi_cplex", "cplex_direct", "cplex_persistent"),
-    "xpress": ("xpress_direct", "xpress_direct_v2", "xpress_persistent", "xpress_persistent_v2"),
 }
 _GAP_OPTION = re.compile(
     r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop"
@@ -107,11 +93,6 @@ def available_solvers() -> list[str]:
     return [name for name in INSTALL_COMMANDS if is_installed(name)]
 
 
-def plain_name(name: str) -> str:
-    """Our name for a solver, such as "gurobi" for "gurobi_persistent"."""
-    return next((plain for plain, others in _OTHER_NAMES.items() if name in others), name)
-
-
 def solves_lps(name: str) -> bool:
     return name != "cp-sat"
 
@@ -120,10 +101,10 @@ def stays_loaded(name: str) -> bool:
     """Whether we reach the solver through its own Python package, which keeps the model."""
     if name == "cplex" and shutil.which("cplex"):
         return False  # the program comes with a full licence, which the package may lack
-    return plain_name(name) in _PACKAGES and is_installed(plain_name(name))
+    return name in PACKAGES and is_installed(name)
 
 
 def is_installed(name: str) -> bool:
     if name in _PROGRAMS:
         return shutil.which(_PROGRAMS[name]) is not None
-    return importlib.util.find_spec(_PACKAGES[name]) is not None
+    return importlib.util.find_spec(PACKAGES[name].partition(".")[0]) is not None

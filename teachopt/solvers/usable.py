@@ -6,7 +6,7 @@ import warnings
 
 from teachopt.core.errors import SolverError
 from teachopt.solvers.options.loosening import loosening_options
-from teachopt.solvers.solver import INSTALL_COMMANDS, Solver, is_installed, plain_name
+from teachopt.solvers.solver import INSTALL_COMMANDS, Solver, is_installed
 
 # Without their Python packages, Pyomo can still run these solvers as programs.
 _PROGRAMS = {"gurobi": ("gurobi.sh", "gurobi.bat", "gurobi_cl", "gurobi"), "cplex": ("cplex",)}
@@ -19,7 +19,7 @@ class _WarnedSolver(Solver):
 def usable_solver(solver: str | Solver) -> Solver:
     """Refuse a missing solver at once, even if presolve might never have called it."""
     chosen = solver if isinstance(solver, Solver) else Solver(solver)
-    name = plain_name(chosen.name)
+    name = chosen.name
     has_program = any(map(shutil.which, _PROGRAMS.get(chosen.name, ())))
     if name not in INSTALL_COMMANDS or (has_program and not is_installed(name)):
         from teachopt.solvers.pyomo_plugins import require_available
@@ -33,7 +33,7 @@ def usable_solver(solver: str | Solver) -> Solver:
 
         configured(chosen, seed=0)
     elif chosen.name == "cp-sat" and chosen.options:
-        from teachopt.solvers.options.cpsat_options import configured_cp_sat
+        from teachopt.solvers.backends.cpsat_backend import configured_cp_sat
 
         configured_cp_sat(chosen, seed=0)
     loosening = loosening_options(chosen)

@@ -5,8 +5,8 @@ import time
 import pytest
 
 import teachopt as to
-from teachopt.solvers.backends.array_backend import ArrayBackend
 from teachopt.solvers.backends.highs_backend import HighsBackend
+from teachopt.solvers.backends.packages import ContribBackend
 from teachopt.solvers.backends.pyomo_backend import PyomoBackend
 from teachopt.solvers.outcome import Ending, Outcome
 from tests.linear_oracle import steiner_triples
@@ -25,7 +25,7 @@ def end_after(monkeypatch, seconds, ending):
         return Outcome(ending)
 
     monkeypatch.setattr(time, "monotonic", lambda: clock() + sum(skipped))
-    for backend in (ArrayBackend, HighsBackend, PyomoBackend):
+    for backend in (ContribBackend, HighsBackend, PyomoBackend):
         monkeypatch.setattr(backend, "solve", solve)
 
 

@@ -15,11 +15,11 @@ import pytest
 import teachopt as to
 from teachopt.models.cones import extreme_ray
 from teachopt.models.cover import set_cover
-from teachopt.solvers.backends.array_backend import ArrayBackend
+from teachopt.solvers.backends import packages
 from teachopt.solvers.gateway import LoadedModel
+from teachopt.solvers.options.option_names import engine_of
 from teachopt.solvers.outcome import Ending
 from teachopt.solvers.run import Run
-from teachopt.solvers.solver import plain_name
 from tests.linear_oracle import steiner_triples
 
 COMMERCIAL = ["gurobi", "cplex", "xpress"]
@@ -29,7 +29,7 @@ NINE_POINTS = to.families.from_set_cover(steiner_triples(2))
 
 
 def installed(name):
-    if plain_name(name) not in to.available_solvers():
+    if engine_of(to.Solver(name)) not in to.available_solvers():
         pytest.skip(f"{name} is not installed")
     return name
 
@@ -99,7 +99,7 @@ def test_models_without_an_optimum(name, domain):
     assert to.solve_model(model, solver=name).status == "infeasible"
 
 
-@pytest.mark.parametrize("name", [*PACKAGED, "cp-sat"])
+@pytest.mark.parametrize("name", [*PACKAGED, "cp-sat", *(f"{name}_direct" for name in PACKAGED)])
 def test_the_time_limit_is_kept(name):
     solution = to.solve_model(hard_cover(), solver=installed(name), time_limit=0.3)
     assert solution.stats["stopped"] == "time_limit"
@@ -108,20 +108,14 @@ def test_the_time_limit_is_kept(name):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("name", [*PACKAGED, "cp-sat"])
-def test_ctrl_c_keeps_the_best_answer(name, monkeypatch, capfd):
+def test_ctrl_c_keeps_the_best_answer(name, capfd):
     loaded = LoadedModel(hard_cover, Run(installed(name), time_limit=20))
-    optimize = ArrayBackend._optimize_in_thread
-
-    def interrupted(backend):
-        timer = threading.Timer(0.4, os.kill, (os.getpid(), signal.SIGINT))
-        timer.start()
-        try:
-            return optimize(backend)
-        finally:
-            timer.cancel()
-
-    monkeypatch.setattr(ArrayBackend, "_optimize_in_thread", interrupted)
-    outcome = loaded.solve({"show": np.ones(81)})
+    timer = threading.Timer(0.4, os.kill, (os.getpid(), signal.SIGINT))
+    timer.start()
+    try:
+        outcome = loaded.solve({"show": np.ones(81)})
+    finally:
+        timer.cancel()
     assert outcome.ending is Ending.INTERRUPT
     assert outcome.bound <= outcome.point["show"].sum() <= 81 + 1e-6
     assert capfd.readouterr() == ("", "")
@@ -160,11 +154,11 @@ def test_an_unknown_option_is_named(name):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        ("gurobi_direct", {"TimeLimit": "0.2", "presolve": "0"}),
-        ("cplex_direct", {"timelimit": "0.2", "threads": 1.0}),
-        ("xpress_direct", {"TIMELIMIT": "0.2", "threads": 1.0}),
+        ("gurobi", {"TimeLimit": "0.2", "presolve": "0"}),
+        ("cplex", {"timelimit": "0.2", "threads": 1.0}),
+        ("xpress", {"TIMELIMIT": "0.2", "threads": 1.0}),
         ("xpress", {"maxtime": -1}),
-        ("scip_direct", {"limits/time": "0.2"}),
+        ("scip", {"limits/time": "0.2"}),
     ],
 )
 def test_a_maximization_stopped_by_the_solvers_own_limit_has_a_bound(name, options):
@@ -192,3 +186,34 @@ def test_ctrl_c_still_works_after_calls_from_several_threads(name):
         assert list(pool.map(size, [6] * 4)) == [3] * 4
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
+
+
+@pytest.mark.parametrize("name", PACKAGED)
+def test_every_round_may_have_a_start(name):
+    model = to.build_model(NINE_POINTS, "set-cover")
+    loaded = LoadedModel(lambda: model, Run(installed(name)))
+    assert [round(loaded.solve({"show": np.ones(9)}).bound) for _ in range(12)] == [5] * 12
+
+
+@pytest.mark.parametrize("name", ["scip", "gurobi"])
+def test_two_threads_search_side_by_side(name, monkeypatch):
+    search, both = packages.search_until_ctrl_c, threading.Barrier(2, timeout=60)
+
+    def meet_and_search(*arguments, **keywords):
+        both.wait()
+        return search(*arguments, **keywords)
+
+    monkeypatch.setattr(packages, "search_until_ctrl_c", meet_and_search)
+    models = [to.build_model(NINE_POINTS, "set-cover") for _ in range(2)]
+    installed(name)
+    with ThreadPoolExecutor(2) as pool:
+        found = pool.map(lambda model: LoadedModel(lambda: model, Run(name)).solve(), models)
+        assert [round(outcome.bound) for outcome in found] == [5, 5]
+
+
+@pytest.mark.parametrize("name", PACKAGED)
+def test_a_row_without_variables_holds_or_fails(name):
+    loaded = LoadedModel(lambda: extreme_ray(np.zeros((1, 2)), np.ones(2)), Run(installed(name)))
+    assert loaded.solve().bound == pytest.approx(-2)
+    loaded.add_rows({"weight": np.zeros((1, 2))}, 1)
+    assert loaded.solve().ending is Ending.INFEASIBLE

@@ -91,13 +91,12 @@ def test_spellings(name, option, value, loosens):
     assert loosening_options(to.Solver(name, options={option: value})) == [option] * loosens
 
 
-@pytest.mark.parametrize("name", ["highs", "appsi_highs"])
-def test_the_threads_option_after_an_earlier_lp(name):
+def test_the_threads_option_after_an_earlier_lp():
     model = pyo.ConcreteModel()
     model.x = pyo.Var(bounds=(0, None))
     model.row = pyo.Constraint(expr=2 * model.x >= 1)
     model.objective = pyo.Objective(expr=model.x)
-    for solver in ("highs", installed(name, threads=3), installed(name, threads=5), "highs"):
+    for solver in ("highs", installed("highs", threads=3), installed("highs", threads=5), "highs"):
         solution = to.solve_model(model, solver=solver)
         assert (solution.status, solution.objective) == ("optimal", 0.5)
 

@@ -1,39 +1,116 @@
 """OR-Tools' CP-SAT, on a compiled Pyomo model. It takes only whole numbers."""
 
 import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from ortools.sat.python import cp_model
 from scipy import sparse
 
 from teachopt.core.costs import are_whole
-from teachopt.core.errors import SolverError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
-from teachopt.core.matrices import Floats
-from teachopt.solvers.backends.array_backend import ArrayBackend, row_entries
-from teachopt.solvers.compiled import Compiled
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.objective import common_unit
-from teachopt.solvers.options.cpsat_options import configured_cp_sat
-from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.outcome import Ending, Outcome, explaining, search_until_ctrl_c
+
+if TYPE_CHECKING:
+    from teachopt.solvers.compiled import Compiled
+    from teachopt.solvers.run import Run
+    from teachopt.solvers.solver import Solver
+
+# CP-SAT runs a different strategy on each worker, and eight pay even on two cores.
+_WORKERS = 8
+_LEAST, _MOST = -(2**63), 2**63 - 1
 
 
-class CpSatBackend(ArrayBackend):
+def configured_cp_sat(solver: "Solver", seed: int) -> Any:
+    """A fresh CP-SAT with our settings, then the user's."""
+    from ortools.sat.python import cp_model
+
+    cp_sat = cp_model.CpSolver()
+    options = {
+        "absolute_gap_limit": 0.0,
+        "num_workers": solver.threads or _WORKERS,
+        "random_seed": seed % 2**31,
+        "log_search_progress": solver.verbose,
+        "catch_sigint_signal": False,
+        **(solver.options or {}),
+    }
+    if "num_search_workers" in options:  # the older name, which may not stand beside the newer
+        options["num_workers"] = options.pop("num_search_workers")
+    for name, value in options.items():
+        try:
+            default = getattr(cp_sat.parameters, name)
+            if isinstance(value, list | tuple):
+                default.extend(value)
+            else:
+                choices = getattr(default, "__members__", {})
+                setattr(cp_sat.parameters, name, choices.get(value, value))
+        except (AttributeError, TypeError, ValueError, RuntimeError):
+            raise InputError(f"CP-SAT does not accept the option {name}={value!r}") from None
+    return cp_sat
+
+
+class CpSatBackend:
     """CP-SAT keeps the model between solves, but nothing that it learned."""
 
-    def _open(self, arrays: Compiled) -> None:
-        _require_bounded_integers(arrays)
-        self._cp_sat = configured_cp_sat(self._run.solver, self._run.seed)
+    def __init__(self, arrays: "Compiled | None", run: "Run") -> None:
+        from ortools.sat.python import cp_model
+
+        self._run, self._model = run, cp_model.CpModel()
+        self._cp_sat = configured_cp_sat(run.solver, run.seed)
         self._own_limit = self._cp_sat.parameters.max_time_in_seconds
-        self._model = cp_model.CpModel()
-        self._variables = [
-            self._model.new_int_var(*_whole_range(lower, upper), "")
-            for lower, upper in zip(arrays.lower.tolist(), arrays.upper.tolist(), strict=True)
-        ]
-        self._set_costs(arrays.costs)
+        self._is_false = arrays is None
+        if arrays is None:
+            return
+        _require_bounded_integers(arrays)
+        with explaining("cp-sat"):
+            self._variables = [
+                self._model.new_int_var(*_whole_range(lower, upper), "")
+                for lower, upper in zip(arrays.lower.tolist(), arrays.upper.tolist(), strict=True)
+            ]
+            self.set_costs(arrays.costs)
+            self._add(sparse.csr_array(arrays.matrix), arrays.row_lower, arrays.row_upper)
+        self._offset = arrays.offset
+
+    def set_costs(self, costs: Floats) -> None:
+        from ortools.sat.python.cp_model import LinearExpr
+
+        weights = list(map(int, costs)) if are_whole(costs) else costs.tolist()
+        with explaining("cp-sat"):
+            self._model.minimize(LinearExpr.weighted_sum(self._variables, weights))
+        self._offset = 0.0
+
+    def add_rows(self, matrix: Matrix, bound: float | Floats) -> None:
+        rows, count = sparse.csr_array(matrix, dtype=float), matrix.shape[0]
+        with explaining("cp-sat"):
+            self._add(rows, np.full(count, bound, float), np.full(count, np.inf))
+
+    def set_row_bound(self, row: int, bound: float) -> None:
+        raise _refusal("cannot change a constraint once it has it")
+
+    def solve(self, start: Floats | None = None) -> Outcome[Floats]:
+        if self._is_false:
+            return Outcome(Ending.INFEASIBLE)
+        cp_sat, model, run = self._cp_sat, self._model, self._run
+        with explaining("cp-sat"):
+            cp_sat.parameters.max_time_in_seconds = min(run.remaining, self._own_limit)
+            model.clear_hints()
+            if start is not None:
+                for variable, value in zip(self._variables, start.tolist(), strict=True):
+                    model.add_hint(variable, round(value))
+            interrupted = search_until_ctrl_c(
+                lambda: cp_sat.solve(model), cp_sat.stop_search, run.show_progress
+            )
+            found = self._read()
+        return replace(found, ending=Ending.INTERRUPT) if interrupted else found
 
     def _add(self, rows: sparse.csr_array, lower: Floats, upper: Floats) -> None:
         is_whole = are_whole(rows.data)
-        for row, (columns, values) in enumerate(row_entries(rows)):
+        for row in range(rows.shape[0]):
+            span = slice(rows.indptr[row], rows.indptr[row + 1])
+            columns, values = rows.indices[span].tolist(), rows.data[span].tolist()
             unit = 1 if is_whole else common_unit(np.array(values))
             if unit is None or max(map(abs, values), default=0) / unit >= EXACT_INTEGER_LIMIT:
                 raise _refusal("takes only constraints that scale to whole numbers below 2^53")
@@ -46,48 +123,28 @@ class CpSatBackend(ArrayBackend):
             linear.coeffs.extend([round(value / unit) for value in values])
             linear.domain.extend([least, most])
 
-    def _set_costs(self, costs: Floats) -> None:
-        weights = list(map(int, costs)) if are_whole(costs) else costs.tolist()
-        self._model.minimize(cp_model.LinearExpr.weighted_sum(self._variables, weights))
-
-    def _set_row_bound(self, row: int, bound: float) -> None:
-        raise _refusal("cannot change a constraint once it has it")
-
-    def _prepare(self, seconds: float, start: Floats | None) -> None:
-        self._cp_sat.parameters.max_time_in_seconds = min(seconds, self._own_limit)
-        self._model.clear_hints()
-        if start is not None:
-            for variable, value in zip(self._variables, start.tolist(), strict=True):
-                self._model.add_hint(variable, round(value))
-
-    def _optimize(self) -> None:
-        self._status = self._cp_sat.solve(self._model)
-
-    def _interrupt(self) -> None:
-        self._cp_sat.stop_search()
-
     def _read(self) -> Outcome[Floats]:
-        cp_sat, status = self._cp_sat, self._status
-        if status == cp_model.MODEL_INVALID:
+        cp_sat, status = self._cp_sat, self._cp_sat.response_proto.status.name
+        if status == "MODEL_INVALID":
             raise _refusal(f"refused the model ({cp_sat.solution_info().splitlines()[0]})")
-        if status == cp_model.INFEASIBLE:
+        if status == "INFEASIBLE":
             return Outcome(Ending.INFEASIBLE, nodes=cp_sat.num_branches)
         # It does not say why it stopped, and it may stop well before its time is up.
-        only_time_limits_it = self._run.has_time_limit and not self._options
+        only_time_limits_it = self._run.has_time_limit and not self._run.solver.options
         stop = Ending.TIME_LIMIT if only_time_limits_it else Ending.UNDECIDED
-        if status == cp_model.UNKNOWN:  # with no point, its bound may be a 0 that means nothing
+        if status == "UNKNOWN":  # with no point, its bound may be a 0 that means nothing
             return Outcome(stop, nodes=cp_sat.num_branches)
         return Outcome(
-            Ending.OPTIMAL if status == cp_model.OPTIMAL else stop,
+            Ending.OPTIMAL if status == "OPTIMAL" else stop,
             np.array(list(cp_sat.response_proto.solution), float),
-            cp_sat.best_objective_bound,
+            cp_sat.best_objective_bound + self._offset,
             nodes=cp_sat.num_branches,
         )
 
 
 def _whole_range(lower: float, upper: float) -> tuple[int, int]:
-    least = math.ceil(_snapped(lower)) if lower > cp_model.INT_MIN else cp_model.INT_MIN
-    most = math.floor(_snapped(upper)) if upper < cp_model.INT_MAX else cp_model.INT_MAX
+    least = math.ceil(_snapped(lower)) if lower > _LEAST else _LEAST
+    most = math.floor(_snapped(upper)) if upper < _MOST else _MOST
     return least, most
 
 
@@ -97,7 +154,7 @@ def _snapped(bound: float) -> float:
     return nearest if math.isclose(bound, nearest, rel_tol=1e-14, abs_tol=1e-9) else bound
 
 
-def _require_bounded_integers(arrays: Compiled) -> None:
+def _require_bounded_integers(arrays: "Compiled") -> None:
     is_whole_constant = (arrays.lower == arrays.upper) & (arrays.lower == np.rint(arrays.lower))
     if not (arrays.integer | is_whole_constant).all():
         raise _refusal(

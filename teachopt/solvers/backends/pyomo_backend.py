@@ -3,12 +3,15 @@
 import logging
 import math
 import subprocess
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.common.log import LoggingIntercept
+from pyomo.core.base.constraint import ConstraintData
 from pyomo.core.base.var import VarData
 from pyomo.opt import SolverResults
 from pyomo.solvers.plugins.solvers.persistent_solver import PersistentSolver
@@ -20,7 +23,7 @@ from teachopt.solvers.backends.cbc_digits import FullPrecisionCbc
 from teachopt.solvers.compiled import variables_of
 from teachopt.solvers.options.clocks import own_limits
 from teachopt.solvers.options.option_names import engine_of
-from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome
+from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining
 from teachopt.solvers.run import Run
 
 
@@ -28,16 +31,41 @@ from teachopt.solvers.run import Run
 class _Dialect:
     """A solver's names for the options that we set."""
 
-    zero_gap: dict[str, float] = field(default_factory=dict)
+    zero_gap: tuple[str, ...] = ()
     seed: str | None = None
     threads: str | None = None
+    time_limit: str | None = None
+
+    def settings(self, run: Run) -> dict[str, object]:
+        """Our options, but for the time limit."""
+        options: dict[str, object] = dict.fromkeys(self.zero_gap, 0)
+        if self.seed:
+            # To CBC a seed of 0 means the time of day.
+            options[self.seed] = run.seed % 2**30 + 1
+        if self.threads and run.solver.threads:
+            options[self.threads] = run.solver.threads
+        return options
 
 
-_DIALECTS = {
-    "glpk": _Dialect({"mipgap": 0}, "seed"),
-    "cbc": _Dialect({"ratioGap": 0, "allowableGap": 0}, "randomCbcSeed", "threads"),
-    "gurobi": _Dialect({"MIPGap": 0, "MIPGapAbs": 0}, "Seed", "Threads"),
-    "cplex": _Dialect({"mip_tolerances_mipgap": 0}, "randomseed", "threads"),
+DIALECTS = {
+    # HiGHS fails if its thread count changes between Pyomo's solves.
+    "highs": _Dialect(("mip_rel_gap", "mip_abs_gap"), "random_seed"),
+    "glpk": _Dialect(("mipgap",), "seed"),
+    "cbc": _Dialect(("ratioGap", "allowableGap"), "randomCbcSeed", "threads"),
+    "scip": _Dialect(
+        ("limits/gap", "limits/absgap"),
+        "randomization/randomseedshift",
+        "lp/threads",
+        "limits/time",
+    ),
+    "gurobi": _Dialect(("MIPGap", "MIPGapAbs"), "Seed", "Threads", "TimeLimit"),
+    "cplex": _Dialect(
+        ("mip_tolerances_mipgap", "mip_tolerances_absmipgap"), "randomseed", "threads", "timelimit"
+    ),
+    # By default its cutoff skips answers that are better by under 0.01%.
+    "xpress": _Dialect(
+        ("miprelstop", "mipabsstop", "miprelcutoff"), "randomseed", "threads", "timelimit"
+    ),
 }
 _ENDINGS = {
     "optimal": Ending.OPTIMAL,
@@ -53,63 +81,96 @@ _NO_LIMIT = 1e6
 _CRASHES = {"error", "solverFailure", "internalSolverError", "invalidProblem", "licensingProblems"}
 
 
-class PyomoBackend:
+@contextmanager
+def taking_turns(run: Run) -> Iterator[bool]:
+    """Hold `PYOMO_LOCK` for the block. Gives False if the deadline came first."""
+    remaining = run.remaining
+    has_turn = PYOMO_LOCK.acquire(timeout=remaining if remaining < _NO_LIMIT else -1)
+    try:
+        yield has_turn
+    finally:
+        if has_turn:
+            PYOMO_LOCK.release()
+
+
+class EditedModel:
+    """A Pyomo model that takes a session's changes. A subclass may pass each on to its solver."""
+
     def __init__(self, model: Model, run: Run) -> None:
         self._model, self._run = model, run
-        self._name = run.solver.name
         self._variables = variables_of(model)
         self._rows = list(model.component_data_objects(pyo.Constraint, active=True))
         self._objective = next(model.component_data_objects(pyo.Objective, active=True))
 
     def set_costs(self, costs: Floats) -> None:
         self._objective.set_value(weighted_sum(costs, self._variables))
+        self._objective.sense = pyo.minimize
+        self._load_objective()
 
     def add_rows(self, matrix: Matrix, bound: float | Floats) -> None:
         if not hasattr(self._model, "added"):
             self._model.added = pyo.ConstraintList()
         bounds = np.full(matrix.shape[0], bound, float).tolist()
-        for least, total in zip(bounds, row_sums(matrix, self._variables), strict=True):
-            self._rows.append(self._model.added.add((least, total, None)))
+        pairs = zip(bounds, row_sums(matrix, self._variables), strict=True)
+        added = [self._model.added.add((least, total, None)) for least, total in pairs]
+        self._rows += added
+        self._load_rows(added)
 
     def set_row_bound(self, row: int, bound: float) -> None:
         constraint = self._rows[row]
-        if bound == -math.inf:
+        if constraint.active:
+            self._unload_row(constraint)
             constraint.deactivate()
-        else:
-            constraint.set_value((bound, constraint.body, None))
+        if bound > -math.inf:
+            constraint.set_value((float(bound), constraint.body, None))
             constraint.activate()
+            self._load_rows([constraint])
+
+    def _load_objective(self) -> None: ...
+
+    def _load_rows(self, rows: list[ConstraintData]) -> None: ...
+
+    def _unload_row(self, row: ConstraintData) -> None: ...
+
+    def _values(self) -> Floats:
+        return np.array([variable.value for variable in self._variables], dtype=float)
+
+    def _set_values(self, values: Floats) -> None:
+        for variable, value in zip(self._variables, values.tolist(), strict=True):
+            if not variable.fixed:
+                variable.set_value(value, skip_validation=True)
+
+    def _clear_values(self) -> None:
+        """A variable that the solver never saw keeps the value that it gets here."""
+        self._set_values(np.array([_nearest_to_zero(variable) for variable in self._variables]))
+
+
+class PyomoBackend(EditedModel):
+    """Each solve hands the whole model to a new plugin from Pyomo's `SolverFactory`."""
+
+    def __init__(self, model: Model, run: Run) -> None:
+        super().__init__(model, run)
+        self._name = run.solver.name
 
     def solve(self, start: Floats | None = None) -> Outcome[Floats]:
-        remaining = self._run.remaining
-        if not PYOMO_LOCK.acquire(timeout=remaining if remaining < _NO_LIMIT else -1):
-            return Outcome(Ending.TIME_LIMIT)
-        try:
-            with LoggingIntercept(module="pyomo", level=logging.ERROR):
-                results = self._call(start)
-                return self._with_effort(self._read(results), results)
-        except InfeasibleConstraintException:
-            return Outcome(Ending.INFEASIBLE)
-        except subprocess.TimeoutExpired:
-            return Outcome(Ending.TIME_LIMIT)
-        except KeyboardInterrupt:
-            return Outcome(Ending.INTERRUPT)
-        except SolverError:
-            raise
-        except Exception as error:  # each plugin fails in its own way
-            reason = " ".join(str(error).split()) or type(error).__name__
-            raise SolverError(f"solver {self._run.solver.name!r} failed: {reason}") from error
-        finally:
-            PYOMO_LOCK.release()
+        with taking_turns(self._run) as has_turn, explaining(self._name):
+            if not has_turn:
+                return Outcome(Ending.TIME_LIMIT)
+            try:
+                with LoggingIntercept(module="pyomo", level=logging.ERROR):
+                    results = self._call(start)
+                    return self._with_effort(self._read(results), results)
+            except InfeasibleConstraintException:
+                return Outcome(Ending.INFEASIBLE)
+            except subprocess.TimeoutExpired:
+                return Outcome(Ending.TIME_LIMIT)
+            except KeyboardInterrupt:
+                return Outcome(Ending.INTERRUPT)
 
     def _call(self, start: Floats | None) -> SolverResults:
-        solver, dialect = self._run.solver, _DIALECTS.get(self._name, _Dialect())
-        options: dict[str, object] = dict(dialect.zero_gap)
-        if dialect.seed:
-            # To CBC a seed of 0 means the time of day.
-            options[dialect.seed] = self._run.seed % (2**30) + 1
-        if dialect.threads and solver.threads:
-            options[dialect.threads] = solver.threads
-        options.update(solver.options or {})
+        solver = self._run.solver
+        dialect = DIALECTS.get(engine_of(solver), _Dialect())
+        options = {**dialect.settings(self._run), **(solver.options or {})}
         keywords: dict[str, object] = {}
         if (remaining := self._run.remaining) < _NO_LIMIT:
             # Of our limit and the solver's own, the shorter must win, whichever is read last.
@@ -118,10 +179,11 @@ class PyomoBackend:
                     remaining = min(remaining, seconds)
                 elif seconds > remaining:
                     options[option] = remaining
+            if dialect.time_limit and not own_limits(solver):  # some plugins ignore the keyword
+                options[dialect.time_limit] = remaining
             keywords["timelimit"] = math.ceil(remaining) if self._name == "glpk" else remaining
         if start is not None and self._name == "cbc":
-            for variable, value in zip(self._variables, start.tolist(), strict=True):
-                variable.set_value(value, skip_validation=True)
+            self._set_values(start)
             keywords["warmstart"] = True
         plugin = FullPrecisionCbc() if self._name == "cbc" else pyo.SolverFactory(self._name)
         if isinstance(plugin, PersistentSolver):
@@ -143,13 +205,10 @@ class PyomoBackend:
         pointless = ending in (Ending.INFEASIBLE, Ending.UNBOUNDED)
         if pointless or condition in ("intermediateNonInteger", "other") or not results.solution:
             return Outcome(ending)
-        for variable in self._variables:
-            if not variable.fixed:
-                variable.set_value(_nearest_to_zero(variable), skip_validation=True)
+        self._clear_values()
         results.solver.status = "ok"
         self._model.solutions.load_from(results)
-        point = np.array([variable.value for variable in self._variables], dtype=float)
-        return Outcome(ending, point, self._bound(results, ending))
+        return Outcome(ending, self._values(), self._bound(results, ending))
 
     def _with_effort(self, outcome: Outcome[Floats], results: SolverResults) -> Outcome[Floats]:
         """For a solver that is a program, Pyomo times the process, which also reads the file."""
@@ -165,7 +224,7 @@ class PyomoBackend:
 
     def _bound(self, results: SolverResults, ending: Ending) -> float:
         sense = int(self._objective.sense)
-        if ending is Ending.OPTIMAL and self._name in _DIALECTS:
+        if ending is Ending.OPTIMAL and self._name in DIALECTS:
             return sense * float(pyo.value(self._objective))
         # Without a known gap option, "optimal" may mean "close"; only the bound counts.
         # GLPK has none, and CBC's has the wrong sign when maximizing.
@@ -180,4 +239,4 @@ class PyomoBackend:
 def _nearest_to_zero(variable: VarData) -> float:
     """A value for a variable that the solver never saw."""
     lower, upper = variable.bounds
-    return float(np.clip(0, -math.inf if lower is None else lower, upper))
+    return float(min(max(0, lower or 0), math.inf if upper is None else upper))

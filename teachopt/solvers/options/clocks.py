@@ -25,12 +25,12 @@ def own_limits(solver: Solver) -> dict[str, float]:
     """The time limits among the solver's options, in seconds, by the keys that the user wrote."""
     if not solver.options:
         return {}
-    return {
-        key: as_number(value)
+    limits = {
+        key: abs(as_number(value)) or math.inf if name == "maxtime" else as_number(value)
         for name in _TIME_OPTIONS.get(engine_of(solver), ())
         for key, value in settings(solver, name).items()
-        if as_number(value) >= 0
     }
+    return {key: seconds for key, seconds in limits.items() if seconds >= 0}
 
 
 def earliest_stop(solver: Solver, remaining: float) -> float:

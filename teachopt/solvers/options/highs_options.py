@@ -22,7 +22,6 @@ def configured(solver: Solver, seed: int) -> highspy.Highs:
             accepted = highs.setOptionValue(name, value) == highspy.HighsStatus.kOk
         except TypeError:
             accepted = False
-        # Under Pyomo's name for it, a bad option is ignored, as it is in Pyomo.
-        if not accepted and solver.name == "highs":
+        if not accepted:
             raise InputError(f"HiGHS does not accept the option {name}={value!r}")
     return highs

@@ -10,7 +10,8 @@ _ENGINES = ("highs", "glpk", "cbc", "scip", "gurobi", "cplex", "xpress")
 
 def engine_of(solver: Solver) -> str:
     """The program behind a name such as "appsi_highs" or "gurobi_direct"."""
-    return next((engine for engine in _ENGINES if engine in solver.name.lower()), solver.name)
+    word = solver.name.removeprefix("appsi_").partition("_")[0]
+    return word if word in _ENGINES else solver.name
 
 
 def settings(solver: Solver, name: str) -> dict[str, object]:
