@@ -13,8 +13,7 @@ from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
 from teachopt.solvers.compiled import Compiled, as_model, compile_model
 from teachopt.solvers.feasibility import feasible_point
-from teachopt.solvers.options.clocks import earliest_stop
-from teachopt.solvers.options.loosening import loosening_options
+from teachopt.solvers.options import earliest_stop, loosening_options
 from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome, explaining
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import PACKAGES, stays_loaded

@@ -1,7 +1,6 @@
 """Which solver to use, and whether it is installed."""
 
 import importlib.util
-import re
 import shutil
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
@@ -9,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import FrozenDict
+from teachopt.solvers.options import is_gap
 
 # The module through which each of these solvers is reached.
 PACKAGES = {
@@ -30,11 +30,6 @@ INSTALL_COMMANDS = {
     "cplex": "pip install cplex",
     "xpress": "pip install xpress",
 }
-_GAP_OPTION = re.compile(
-    r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop"
-    r"|^(absolute|relative)gaplimit$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,7 @@ class Solver:
         if self.threads is not None:
             whole_number(self.threads, "threads", least=1)
         for option, value in (self.options or {}).items():
-            if _GAP_OPTION.search(str(option).replace("_", "")) and value != 0:
+            if is_gap(option) and value != 0:
                 raise InputError(
                     f"solver option {option!r} must stay 0, or 'optimal' would prove nothing; "
                     "use time_limit to stop early with bounds"

@@ -5,7 +5,7 @@ import shutil
 import warnings
 
 from teachopt.core.errors import SolverError
-from teachopt.solvers.options.loosening import loosening_options
+from teachopt.solvers.options import loosening_options
 from teachopt.solvers.solver import INSTALL_COMMANDS, Solver, is_installed
 
 # Without their Python packages, Pyomo can still run these solvers as programs.
@@ -29,7 +29,7 @@ def usable_solver(solver: str | Solver) -> Solver:
         command = INSTALL_COMMANDS[name]
         raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
     elif chosen.name == "highs" and chosen.options:
-        from teachopt.solvers.options.highs_options import configured
+        from teachopt.solvers.backends.highs_backend import configured
 
         configured(chosen, seed=0)
     elif chosen.name == "cp-sat" and chosen.options:

@@ -17,7 +17,7 @@ from teachopt.models.cones import extreme_ray
 from teachopt.models.cover import set_cover
 from teachopt.solvers.backends import packages
 from teachopt.solvers.gateway import LoadedModel
-from teachopt.solvers.options.option_names import engine_of
+from teachopt.solvers.options import engine_of
 from teachopt.solvers.outcome import Ending
 from teachopt.solvers.run import Run
 from tests.linear_oracle import steiner_triples

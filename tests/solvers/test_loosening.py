@@ -8,7 +8,7 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.solvers.options.loosening import loosening_options
+from teachopt.solvers.options import loosening_options
 from tests.linear_oracle import steiner_triples
 
 # The least cover of the affine plane of order 3 has 5 points; its relaxation has value 3.
@@ -77,6 +77,10 @@ def test_a_tighter_tolerance_keeps_the_proof():
         ("cbc", "-increment=2", "", True),
         ("cbc", "integerT", 1e-9, False),
         ("cbc", "cuts", "off", False),
+        ("cbc", "-sec=5", "", False),
+        ("highs", "mip_rel_gap", 0, False),
+        ("highs", "mip_pool_age_limit", 9, True),
+        ("ipopt", "tol", 1e-9, True),
         ("cbc", "maxNodes", 10, False),
         ("appsi_cbc", "cuto", 3, True),
         ("scip_direct", "lp/checkdualfeas", False, True),

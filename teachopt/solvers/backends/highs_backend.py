@@ -1,18 +1,21 @@
 """HiGHS through highspy, on a compiled Pyomo model."""
 
 import math
+from typing import TYPE_CHECKING
 
 import highspy
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.errors import SolverError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.backends.highs_thread import HighsThread
-from teachopt.solvers.compiled import Compiled
-from teachopt.solvers.options.highs_options import configured
 from teachopt.solvers.outcome import Ending, Outcome
-from teachopt.solvers.run import Run
+
+if TYPE_CHECKING:
+    from teachopt.solvers.compiled import Compiled
+    from teachopt.solvers.run import Run
+    from teachopt.solvers.solver import Solver
 
 _ENDINGS = {
     "kOptimal": Ending.OPTIMAL,
@@ -26,8 +29,29 @@ _CRASHES = {"kLoadError", "kModelError", "kMemoryLimit"}
 _QUICK_NONZEROS = 200_000
 
 
+def configured(solver: "Solver", seed: int) -> highspy.Highs:
+    """A fresh HiGHS with our settings, then the user's."""
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", solver.verbose)
+    options = {
+        "mip_rel_gap": 0.0,
+        "mip_abs_gap": 0.0,
+        "small_matrix_value": 1e-12,
+        "random_seed": seed % 2**31,
+        **(solver.options or {}),
+    }
+    for name, value in options.items():
+        try:
+            accepted = highs.setOptionValue(name, value) == highspy.HighsStatus.kOk
+        except TypeError:
+            accepted = False
+        if not accepted:
+            raise InputError(f"HiGHS does not accept the option {name}={value!r}")
+    return highs
+
+
 class HighsBackend:
-    def __init__(self, arrays: Compiled | None, run: Run) -> None:
+    def __init__(self, arrays: "Compiled | None", run: "Run") -> None:
         self._run = run
         self._loaded = configured(run.solver, run.seed)
         self._left_running: HighsThread | None = None

@@ -6,12 +6,15 @@ between solves, and leaves no workers behind to hang a forked child.
 
 import math
 import threading
+from typing import TYPE_CHECKING
 
 import highspy
 import numpy as np
 
 from teachopt.core.matrices import Floats
-from teachopt.solvers.run import Run
+
+if TYPE_CHECKING:
+    from teachopt.solvers.run import Run
 
 _POLL_SECONDS = 0.05
 # HiGHS does not look at its clock in parts of presolve and of the root node, for seconds on end.
@@ -35,7 +38,7 @@ class HighsThread:
         self.point: Floats | None = None
         threading.Thread(target=self._work, name="highs").start()
 
-    def wait(self, run: Run) -> bool:
+    def wait(self, run: "Run") -> bool:
         """Whether it ended: by itself, or soon enough after the deadline or Ctrl-C."""
         give_up_at = run.elapsed + run.remaining + _PATIENCE
         with run.watching("the model's optimum", lambda: (self.bound, self.objective)):
@@ -50,7 +53,7 @@ class HighsThread:
         self._cancelled.set()
         return self._finished.is_set()
 
-    def join(self, run: Run) -> None:
+    def join(self, run: "Run") -> None:
         """Until it ends, nothing else may touch its model."""
         while not self._finished.wait(_POLL_SECONDS):
             run.check()

@@ -29,8 +29,7 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model
 from teachopt.solvers.backends.pyomo_backend import DIALECTS, EditedModel, taking_turns
-from teachopt.solvers.options.clocks import own_limits
-from teachopt.solvers.options.option_names import as_number
+from teachopt.solvers.options import as_number, own_limits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining, search_until_ctrl_c
 from teachopt.solvers.run import Run
 

@@ -21,8 +21,7 @@ from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
 from teachopt.solvers.backends.cbc_digits import FullPrecisionCbc
 from teachopt.solvers.compiled import variables_of
-from teachopt.solvers.options.clocks import own_limits
-from teachopt.solvers.options.option_names import engine_of
+from teachopt.solvers.options import engine_of, own_limits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining
 from teachopt.solvers.run import Run
 

@@ -1,1 +1,0 @@
-"""What the options of each solver mean. Nothing here solves."""
