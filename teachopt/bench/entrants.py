@@ -49,9 +49,9 @@ class Problem:
         """Whether HiGHS finds a feasible point, and then an improving ray, that pass the checks."""
         if time_limit not in self._recessions:
             model = self.model
-            point = _proposed(model.without_objective(), time_limit)
+            point = _proposed(model.arrays.without_objective(), time_limit)
             has_point = point is not None and model.objective_at(point) is not None
-            ray = _proposed(model.directions(), time_limit) if has_point else None
+            ray = _proposed(model.arrays.directions(), time_limit) if has_point else None
             self._recessions[time_limit] = (
                 has_point,
                 ray is not None and model.is_improving_ray(ray),

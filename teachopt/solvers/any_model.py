@@ -9,18 +9,18 @@ import numpy as np
 import pyomo.environ as pyo
 from scipy import sparse
 
-from teachopt.core.errors import InputError, SolverError
+from teachopt.core.errors import SolverError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.matrices import Floats, divide_rows, row_max
 from teachopt.core.status import Status
 from teachopt.models.parts import Model, sole_objective
 from teachopt.results.solution import Solution
-from teachopt.solvers.compiled import Compiled, compile_model, variables_of
+from teachopt.solvers.compiled import Compiled, compile_users_model, variables_of
 from teachopt.solvers.exact_minimum import Exclusion, exact_minimum
 from teachopt.solvers.feasibility import feasible_point
 from teachopt.solvers.gateway import solve_arrays
 from teachopt.solvers.objective import common_unit
-from teachopt.solvers.outcome import PYOMO_LOCK, SOLVER_ERROR, Ending, Outcome, trusted
+from teachopt.solvers.outcome import SOLVER_ERROR, Ending, Outcome, trusted
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
@@ -28,8 +28,6 @@ from teachopt.solvers.solver import Solver
 _WIDEST_COSTS = 1e9
 # A continuous variable's cost this far below the largest is what rounding left of a zero.
 _ROUNDING = 1e-14
-# The error allowed in a sum, relative to the sizes of its terms.
-_RELATIVE_ERROR = 1e-9
 
 
 def solve_model(
@@ -72,20 +70,8 @@ def solve_model(
 
 def _linear(model: Model) -> Compiled | None:
     """Arrays that solvers' absolute tolerances suit, or None if they are plainly infeasible."""
-    for variable in variables_of(model):
-        if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
-            raise InputError(f"{variable.name} must range over the reals or the integers")
-    try:
-        with PYOMO_LOCK:
-            arrays = compile_model(model)
-    except (ValueError, KeyError) as error:
-        reason = " ".join(str(error).split())
-        raise InputError(f"solve_model takes a linear model: {reason}") from error
-    if arrays is None:
-        return None
-    lower = np.where(arrays.integer, np.ceil(arrays.lower - 1e-9), arrays.lower)
-    upper = np.where(arrays.integer, np.floor(arrays.upper + 1e-9), arrays.upper)
-    if (lower > upper).any():
+    arrays = compile_users_model(model, "solve_model")
+    if arrays is None or (arrays.lower > arrays.upper).any():
         return None
     largest = row_max(arrays.matrix)
     sizes = np.where((largest > 0) & (largest < 1), largest, 1.0)
@@ -94,8 +80,6 @@ def _linear(model: Model) -> Compiled | None:
         matrix=divide_rows(arrays.matrix, sizes),
         row_lower=arrays.row_lower / sizes,
         row_upper=arrays.row_upper / sizes,
-        lower=lower,
-        upper=upper,
     )
 
 
@@ -157,22 +141,10 @@ def _within_tolerance(arrays: Compiled, run: Run) -> Outcome[Floats]:
 
 def _without_optimum(arrays: Compiled, run: Run) -> Ending:
     """Solvers confuse these cases. Unbounded takes a point, and a direction that gains."""
-    anywhere = _checked(replace(arrays, costs=0 * arrays.costs), run)
+    anywhere = _checked(arrays.without_objective(), run)
     if anywhere.point is None:
         return Ending.INFEASIBLE if anywhere.ending is Ending.INFEASIBLE else Ending.UNDECIDED
-
-    def ends(bounds: Floats, otherwise: float) -> Floats:
-        return np.where(np.isfinite(bounds), 0.0, otherwise)
-
-    directions = replace(
-        arrays,
-        row_lower=ends(arrays.row_lower, -np.inf),
-        row_upper=ends(arrays.row_upper, np.inf),
-        lower=ends(arrays.lower, -1),
-        upper=ends(arrays.upper, 1),
-        integer=np.zeros_like(arrays.integer),
-    )
-    way = _checked(directions, run).point
+    way = _checked(arrays.directions(), run).point
     gains = way is not None and arrays.costs @ way < -SOLVER_ERROR
     return Ending.UNBOUNDED if gains else Ending.UNDECIDED
 

@@ -1,6 +1,6 @@
 """A Pyomo model as plain arrays, which HiGHS takes far faster than expressions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyomo.environ as pyo
@@ -9,8 +9,13 @@ from pyomo.core.base.var import VarData
 from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
 from scipy import sparse
 
+from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Mask, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
+from teachopt.solvers.outcome import PYOMO_LOCK
+
+# A bound this near a whole number means that number, as 0.3 / 0.1 means 3.
+NEARLY_WHOLE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,26 @@ class Compiled:
     lower: Floats
     upper: Floats
     integer: Mask
+
+    def with_whole_bounds(self) -> "Compiled":
+        """GLPK refuses an integer variable with a fractional bound."""
+        lower = np.where(self.integer, np.ceil(self.lower - NEARLY_WHOLE), self.lower)
+        upper = np.where(self.integer, np.floor(self.upper + NEARLY_WHOLE), self.upper)
+        return replace(self, lower=lower, upper=upper)
+
+    def without_objective(self) -> "Compiled":
+        return replace(self, costs=np.zeros_like(self.costs))
+
+    def directions(self) -> "Compiled":
+        """An LP over the directions, within a box, in which a feasible point can go for ever."""
+        return replace(
+            self,
+            row_lower=np.where(np.isfinite(self.row_lower), 0.0, -np.inf),
+            row_upper=np.where(np.isfinite(self.row_upper), 0.0, np.inf),
+            lower=np.where(np.isfinite(self.lower), 0.0, -1.0),
+            upper=np.where(np.isfinite(self.upper), 0.0, 1.0),
+            integer=np.zeros_like(self.integer),
+        )
 
 
 def variables_of(model: Model) -> list[VarData]:
@@ -64,6 +89,20 @@ def compile_model(model: Model) -> Compiled | None:
         upper=np.where(np.isnan(upper), np.inf, upper),
         integer=np.array([variable.is_integer() for variable in variables], dtype=bool),
     )
+
+
+def compile_users_model(model: Model, function: str) -> Compiled | None:
+    """As `compile_model`, with whole bounds. What arrays cannot hold is refused for `function`."""
+    for variable in variables_of(model):
+        if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
+            raise InputError(f"{variable.name} must range over the reals or the integers")
+    try:
+        with PYOMO_LOCK:
+            arrays = compile_model(model)
+    except (ValueError, KeyError) as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"{function} takes a linear model: {reason}") from error
+    return None if arrays is None else arrays.with_whole_bounds()
 
 
 def as_model(arrays: Compiled) -> Model:

@@ -4,13 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.core.matrices import Floats, Mask
-from teachopt.solvers.compiled import Compiled
+from teachopt.solvers.compiled import NEARLY_WHOLE, Compiled
 from teachopt.solvers.outcome import SOLVER_ERROR
 
 # The error allowed in a sum of reals, relative to the sizes of its terms.
 _RELATIVE_ERROR = 1e-9
-# A bound this near a whole number means that number, as 0.3 / 0.1 means 3.
-_NEARLY_WHOLE = 1e-9
 _ROUNDING_STEPS = 4
 
 
@@ -52,7 +50,7 @@ def _between(lower: Floats, values: list[int], upper: Floats) -> bool:
 
 def _as_meant(bounds: Floats) -> Floats:
     finite = np.where(np.isfinite(bounds), bounds, 0.0)
-    error = _NEARLY_WHOLE + _ROUNDING_STEPS * np.spacing(abs(finite))
+    error = NEARLY_WHOLE + _ROUNDING_STEPS * np.spacing(abs(finite))
     return np.where(abs(finite - np.rint(finite)) <= error, np.rint(bounds), bounds)
 
 

@@ -5,7 +5,7 @@ import hashlib
 import math
 import re
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import highspy
@@ -16,14 +16,11 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import printable
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model, sole_objective
-from teachopt.solvers.compiled import Compiled, compile_model, variables_of
+from teachopt.solvers.compiled import Compiled, compile_users_model
 from teachopt.solvers.feasibility import feasible_point
-from teachopt.solvers.outcome import PYOMO_LOCK
 
 # Ten times the loosest integrality tolerance among the solvers' defaults.
 _NEARLY_INTEGER = 1e-4
-# A bound this near a whole number means that number.
-_NEARLY_WHOLE = 1e-9
 _DIGEST_LENGTH = 16
 # The error allowed in a row's product with a ray, relative to the sizes of its terms.
 _RAY_ERROR = 1e-14
@@ -39,6 +36,10 @@ class PortableModel:
 
     arrays: Compiled
     sense: int
+
+    def __post_init__(self) -> None:
+        if len(self.arrays.costs) == 0:
+            raise InputError("this model has no variables")
 
     def digest(self) -> str:
         """A fingerprint of every number in the model."""
@@ -68,24 +69,9 @@ class PortableModel:
             return None
         return self.sense * math.fsum([*arrays.costs * point, arrays.offset]) + 0.0
 
-    def without_objective(self) -> Compiled:
-        return replace(self.arrays, costs=np.zeros_like(self.arrays.costs))
-
-    def directions(self) -> Compiled:
-        """An LP over the directions, within a box, in which a feasible point can go for ever."""
-        arrays = self.arrays
-        return replace(
-            arrays,
-            row_lower=np.where(np.isfinite(arrays.row_lower), 0.0, -np.inf),
-            row_upper=np.where(np.isfinite(arrays.row_upper), 0.0, np.inf),
-            lower=np.where(np.isfinite(arrays.lower), 0.0, -1.0),
-            upper=np.where(np.isfinite(arrays.upper), 0.0, 1.0),
-            integer=np.zeros_like(arrays.integer),
-        )
-
     def is_improving_ray(self, values: Floats) -> bool:
         """Any slack that rounding does not explain would grow without limit, so it gets none."""
-        cone = self.directions()
+        cone = self.arrays.directions()
         ray = np.clip(np.where(abs(values) > _RAY_ERROR, values, 0), cone.lower, cone.upper)
         sums, error = cone.matrix @ ray, _RAY_ERROR * (abs(cone.matrix) @ abs(ray))
         holds = ((cone.row_lower - error <= sums) & (sums <= cone.row_upper + error)).all()
@@ -94,18 +80,10 @@ class PortableModel:
 
 def from_model(model: Model) -> PortableModel:
     sense = int(sole_objective(model, "benchmark").sense)
-    for variable in variables_of(model):
-        if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
-            raise InputError(f"{variable.name} must range over the reals or the integers")
-    try:
-        with PYOMO_LOCK:
-            arrays = compile_model(model)
-    except (ValueError, KeyError) as error:
-        reason = " ".join(str(error).split())
-        raise InputError(f"benchmark takes a linear model: {reason}") from error
+    arrays = compile_users_model(model, "benchmark")
     if arrays is None:
         raise InputError("a constraint with no free variable is false, so no solver has work to do")
-    return _portable(arrays, sense)
+    return PortableModel(arrays, sense)
 
 
 def from_file(path: Path) -> PortableModel:
@@ -151,7 +129,7 @@ def from_file(path: Path) -> PortableModel:
         upper=np.array(lp.col_upper_),
         integer=np.array([kind == "kInteger" for kind in kinds], dtype=bool),
     )
-    return _portable(arrays, sense)
+    return PortableModel(arrays.with_whole_bounds(), sense)
 
 
 def _scanned(path: Path) -> bool:
@@ -171,12 +149,3 @@ def _scanned(path: Path) -> bool:
     if (name := line(rb"OBJNAME\s+(\S+)")) and name != line(rb"N[ \t]+(\S+)"):
         raise InputError(f"OBJNAME is not supported; make {name} the first N row")
     return bool(line(rb"OBJSENSE?\s+(MAX)\w*"))
-
-
-def _portable(arrays: Compiled, sense: int) -> PortableModel:
-    if len(arrays.costs) == 0:
-        raise InputError("this model has no variables")
-    # GLPK refuses an integer variable with a fractional bound.
-    lower = np.where(arrays.integer, np.ceil(arrays.lower - _NEARLY_WHOLE), arrays.lower)
-    upper = np.where(arrays.integer, np.floor(arrays.upper + _NEARLY_WHOLE), arrays.upper)
-    return PortableModel(replace(arrays, lower=lower, upper=upper), sense)
