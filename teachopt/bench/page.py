@@ -1,7 +1,10 @@
 """The report: one HTML page that loads nothing and runs no script."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import asdict
 from html import escape
+
+import pandas as pd
 
 from teachopt.bench.profile import profile_svg
 from teachopt.bench.rows import Row
@@ -17,17 +20,24 @@ svg { max-width: 100%; height: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; font-size: 14px; }
 th, td { padding: .25rem .6rem; text-align: left; border-bottom: 1px solid #ddd; }
 th { border-bottom: 2px solid #888; }
-.number { text-align: right; white-space: nowrap; }
-.wrong { background: #fde3e0; color: #8a1408; }
-div.wrong { padding: .1rem 1rem; border-left: 4px solid; }
+.wrong { background: #fde3e0; color: #8a1408; padding: .1rem 1rem; border-left: 4px solid; }
 """
-_NUMERIC = {
-    *("Solved", "Wrong", "Mean seconds", "Repeat", "Objective", "Bound"),
-    *("Load s", "Solve s", "Nodes", "Peak MB"),
+# The heading and the format of each column of the runs that the page shows.
+_SHOWN = {
+    "problem": ("Problem", ""),
+    "solver": ("Solver", ""),
+    "repeat": ("Repeat", ""),
+    "status": ("Status", ""),
+    "objective": ("Objective", ".9g"),
+    "bound": ("Bound", ".9g"),
+    "correct": ("Correct", ""),
+    "load_seconds": ("Load s", ".3f"),
+    "solve_seconds": ("Solve s", ".3f"),
+    "nodes": ("Nodes", ","),
+    "peak_mb": ("Peak MB", ".0f"),
+    "note": ("Note", ""),
 }
 _VERDICTS = {True: "yes", False: "WRONG", None: ""}
-
-Cells = dict[str, str]
 
 
 def page(rows: Sequence[Row]) -> str:
@@ -36,13 +46,15 @@ def page(rows: Sequence[Row]) -> str:
         {
             "Solver": solver,
             "Solved": f"{score.solved} of {score.problems}",
-            "Wrong": str(score.wrong),
+            "Wrong": score.wrong,
             "Mean seconds": f"{score.mean_seconds:.3f}",
         }
         for solver, score in scores(rows).items()
     ]
-    setups = dict.fromkeys((row.solver, row.versions, row.machine) for row in rows)
-    setup_columns = ("Solver", "Versions", "Hardware")
+    setups = pd.DataFrame(
+        [(row.solver, row.versions, row.machine) for row in rows],
+        columns=["Solver", "Versions", "Hardware"],
+    )
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -52,17 +64,15 @@ def page(rows: Sequence[Row]) -> str:
 Every solver got the same complete model, in a process of its own.</p>
 {_alarm(rows)}
 <h2>Summary</h2>
-{_table(summary)}
+{_table(pd.DataFrame(summary))}
 <p>The mean is the geometric mean of the solve times, shifted by {SHIFT:g} s. A problem that was not
 solved, or was answered wrongly, is charged the time limit. Repeats count by their median.</p>
 <h2>Performance profile</h2>
-<p>Higher is better. The left edge shows how often a solver was fastest, and the right edge how
-much it solved.</p>
-{profile_svg(solve_times(rows))}
+{_picture(rows)}
 <h2>Every run</h2>
-{_table(map(_cells, rows))}
+{_table(pd.DataFrame(map(_cells, rows)))}
 <h2>Versions and hardware</h2>
-{_table(dict(zip(setup_columns, setup, strict=True)) for setup in setups)}
+{_table(setups.drop_duplicates())}
 </body></html>
 """
 
@@ -75,35 +85,28 @@ def _alarm(rows: Sequence[Row]) -> str:
     return f'<div class="wrong"><p><b>Wrong answers</b></p><ul>{items}</ul></div>' if items else ""
 
 
-def _cells(row: Row) -> Cells:
-    def number(value: float | None, style: str) -> str:
-        return "" if value is None else format(value, style)
+def _picture(rows: Sequence[Row]) -> str:
+    try:
+        svg = profile_svg(solve_times(rows))
+    except ImportError:
+        return (
+            "<p>This picture needs Matplotlib. Install it with <code>pip install matplotlib</code> "
+            "(the teachopt[plot] extra), and write the report again.</p>"
+        )
+    return (
+        "<p>Higher is better. The left edge shows how often a solver was fastest, and the right "
+        f"edge how much it solved.</p>"
+        f'<div role="img" aria-label="Performance profile">{svg}</div>'
+    )
 
+
+def _cells(row: Row) -> dict[str, str]:
+    values = asdict(row) | {"correct": _VERDICTS[row.correct]}
     return {
-        "Problem": row.problem,
-        "Solver": row.solver,
-        "Repeat": str(row.repeat),
-        "Status": row.status,
-        "Objective": number(row.objective, ".9g"),
-        "Bound": number(row.bound, ".9g"),
-        "Correct": _VERDICTS[row.correct],
-        "Load s": number(row.load_seconds, ".3f"),
-        "Solve s": number(row.solve_seconds, ".3f"),
-        "Nodes": number(row.nodes, ","),
-        "Peak MB": number(row.peak_mb, ".0f"),
-        "Note": row.note,
+        heading: "" if values[column] is None else format(values[column], style)
+        for column, (heading, style) in _SHOWN.items()
     }
 
 
-def _table(records: Iterable[Cells]) -> str:
-    def cell(tag: str, column: str, text: str) -> str:
-        style = ' class="number"' if column in _NUMERIC else ""
-        return f"<{tag}{style}>{escape(text)}</{tag}>"
-
-    records = list(records)
-    lines = ["<tr>" + "".join(cell("th", column, column) for column in records[0]) + "</tr>"]
-    for record in records:
-        style = ' class="wrong"' if record.get("Correct") == _VERDICTS[False] else ""
-        cells = "".join(cell("td", column, text) for column, text in record.items())
-        lines.append(f"<tr{style}>{cells}</tr>")
-    return '<div class="scroll"><table>\n' + "\n".join(lines) + "\n</table></div>"
+def _table(frame: pd.DataFrame) -> str:
+    return f'<div class="scroll">{frame.to_html(index=False, border=0, escape=True)}</div>'

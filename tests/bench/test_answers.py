@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 import teachopt as to
 from teachopt.bench.entrants import Problem, named_problems
 from teachopt.bench.judging import judged
+from teachopt.bench.profile import profile_svg
 from teachopt.bench.rows import Row
 from teachopt.bench.scores import ratios, scores, solve_times
 from teachopt.library.entries import entry
@@ -131,6 +133,20 @@ def test_names_stay_text(triangle):
     to.benchmark({name: triangle}, "highs", results="r.csv", report="r.html")
     assert "<script" not in Path("r.html").read_text("utf-8")
     assert pd.read_csv("r.csv")["problem"].tolist() == [f"'{name}"]
+
+
+def test_the_profile_shows_a_solvers_name_as_text():
+    svg = profile_svg({r"<b> $\nonesuch$": {"p": 1.0}, "unsolved": {"p": math.inf}})
+    assert svg.startswith("<svg")
+    assert r"&lt;b&gt; $\nonesuch$" in svg
+
+
+def test_the_report_is_written_without_matplotlib(triangle, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    to.benchmark(triangle, "highs", report="r.html")
+    report = Path("r.html").read_text("utf-8")
+    assert "pip install matplotlib" in report
+    assert "<td>optimal</td>" in report
 
 
 def test_a_family_with_a_formulation(cli):
