@@ -21,7 +21,7 @@ import search
 from measuring import AbsentError, Row, Timing
 
 import teachopt as to
-from teachopt.bench.profile import profile_svg
+from teachopt.bench.report import profile_svg
 
 CASES = {
     **linear.CASES,

@@ -1,31 +1,50 @@
-"""`benchmark`: every solver on every problem."""
+"""`benchmark`: every solver on every problem, all checked and named before any run."""
 
 import math
+import os
 import pickle
 import sys
+import unicodedata
 import warnings
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, Future, wait
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
+from pathlib import Path
+from typing import TypeAlias
 
 import cloudpickle
 import pandas as pd
 
-from teachopt.bench.entrants import Problem, Solvers, Sources, named_problems, named_solvers
-from teachopt.bench.judging import judged
-from teachopt.bench.ledger import Ledger
-from teachopt.bench.page import page
-from teachopt.bench.rows import COLUMNS, Key, Row
-from teachopt.bench.runs import run
-from teachopt.bench.scores import scores
+from teachopt.bench.isolation import Failure, Task, hardware, in_own_process, versions
+from teachopt.bench.judge import Problem, judged, with_answer
+from teachopt.bench.report import page, scores
+from teachopt.bench.results import COLUMNS, Key, Ledger, Row
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TeachoptError
-from teachopt.core.files import PathLike, WriteError, as_path, require_writable, write_text
+from teachopt.core.files import (
+    PathLike,
+    WriteError,
+    as_path,
+    require_writable,
+    without_gzip,
+    write_text,
+)
+from teachopt.core.labels import printable
 from teachopt.core.wording import by_number, count_of
-from teachopt.solvers.one_solve import own_plugin
+from teachopt.formats.contents import naming
+from teachopt.library.entries import PREFIX, entry
+from teachopt.models.parts import Model
+from teachopt.solvers.portable import PortableModel, from_file, from_model
+from teachopt.solvers.pyomo import own_plugin
+from teachopt.solvers.solver import Solver, usable_solver
 
+Source: TypeAlias = "Model | PathLike"
+Sources: TypeAlias = "Source | Iterable[Source] | Mapping[str, Source]"
+Solvers: TypeAlias = str | Solver | Iterable[str | Solver]
+
+_KINDS = f"a Pyomo model, an .lp or .mps path, or {PREFIX}NAME"
 _TYPES = {
     **dict.fromkeys(("objective", "bound", "load_seconds", "solve_seconds", "peak_mb"), float),
     "correct": "boolean",
@@ -201,3 +220,95 @@ def _as_they_finish(
     finally:
         for future in pending:
             future.cancel()
+
+
+def run(key: Key, model: PortableModel, solver: Solver, plugin: bytes | None) -> Row:
+    """One run, from its task to its row. This is what an executor is given.
+
+    The point is checked here, out of the solver's reach. `correct` is left for the judge.
+    """
+    reply, peak = in_own_process(Task(model.arrays, solver, plugin, key.time_limit, key.seed))
+    row = Row(
+        **key._asdict(),
+        status="unknown",
+        peak_mb=round(peak / 1e6, 1),
+        versions=printable(versions(solver.name)),
+        machine=printable(hardware()),
+    )
+    if isinstance(reply, Failure):
+        return replace(row, status=reply.status, note=printable(reply.reason))
+    row = replace(
+        row,
+        load_seconds=round(reply.load_seconds, 6),
+        solve_seconds=round(reply.solve_seconds, 6),
+        nodes=reply.nodes,
+    )
+    return with_answer(row, reply.outcome, model)
+
+
+def named_problems(sources: Sources) -> list[Problem]:
+    """Each model is built once. A name that repeats gets a number."""
+    if isinstance(sources, str | os.PathLike | Model) or not isinstance(sources, Iterable):
+        sources = [sources]
+    if isinstance(sources, Mapping):
+        found = [_problem(source, str(name)) for name, source in sources.items()]
+    else:
+        found = [_problem(source) for source in sources]
+    if not found:
+        raise InputError(f"benchmark needs at least one problem: {_KINDS}")
+    problems: dict[str, Problem] = {}
+    for problem in found:
+        name, count = _as_cell(problem.name), 1
+        while name in problems:
+            count += 1
+            name = f"{_as_cell(problem.name)} ({count})"
+        problems[name] = replace(problem, name=name)
+    return list(problems.values())
+
+
+def _problem(source: Source, name: str = "") -> Problem:
+    if isinstance(source, str) and source.startswith(PREFIX):
+        known = entry(source)
+        return Problem(name or source, from_model(known.model()), known.lower, known.upper)
+    if isinstance(source, str | os.PathLike):
+        name = name or os.fspath(source)
+        with naming(name):
+            return Problem(name, _from_path(as_path(source)), path=source)
+    if not hasattr(source, "component_data_objects"):
+        raise InputError(f"a problem is {_KINDS}; got {type(source).__name__} (see build_model)")
+    name = name or str(source.local_name)
+    with naming(name):
+        return Problem(name, from_model(source))
+
+
+def _from_path(path: Path) -> PortableModel:
+    if without_gzip(path).suffix.lower() not in (".lp", ".mps"):
+        raise InputError(f"a problem is {_KINDS}")
+    return from_file(path)
+
+
+def named_solvers(solvers: Solvers) -> dict[str, Solver]:
+    """By a label that spells out the settings, so that two settings of a solver can race."""
+    if isinstance(solvers, str | Solver) or not isinstance(solvers, Iterable):
+        solvers = [solvers]
+    named: dict[str, Solver] = {}
+    for solver in map(usable_solver, solvers):
+        label = _label(solver)
+        if label in named:
+            raise InputError(f"solver {label} is given twice; use repeat to run it again")
+        named[label] = solver
+    if not named:
+        raise InputError("benchmark needs at least one solver")
+    return named
+
+
+def _as_cell(name: str) -> str:
+    """As it will come back from the results file, or its runs would be made again."""
+    return unicodedata.normalize("NFC", printable(name)).strip() or "unnamed"
+
+
+def _label(solver: Solver) -> str:
+    settings = sorted(f"{option}={value}" for option, value in (solver.options or {}).items())
+    if solver.threads is not None:
+        settings.append(f"threads: {solver.threads}")
+    return _as_cell(f"{solver.name} ({', '.join(settings)})" if settings else solver.name)

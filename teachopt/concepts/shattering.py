@@ -15,7 +15,7 @@ from teachopt.core.matrices import Indices, Mask, distinct_rows
 from teachopt.core.wording import MOST_LISTED
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Evidence
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 
 

@@ -42,7 +42,7 @@ class GrowingLP:
         coefficients: Callable[[Indices], Mapping[str, Matrix]],
         run: Run,
     ) -> None:
-        from teachopt.solvers.gateway import LoadedModel
+        from teachopt.solvers.session import LoadedModel
 
         self._rows = rows
         self._coefficients = coefficients

@@ -58,7 +58,7 @@ def _solve_lp(problem: CoverProblem, cover: Indices, run: Run) -> tuple[Floats, 
     """The prices, and the columns of the cheapest fractional cover if the solver names them."""
     run.check()
     from teachopt.models.cover import cover_prices, read_prices
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
     count = problem.incidence.shape[0]
     ceiling = float(problem.cost(cover))

@@ -10,7 +10,7 @@ from teachopt.covering.greedy import greedy_prices, lean_greedy_cover, without_s
 from teachopt.covering.prices import priced
 from teachopt.covering.problem import Cover, CoverProblem
 from teachopt.covering.reduction import Reduction, reduced, unreduced
-from teachopt.solvers.exact_minimum import Exclusion, exact_minimum
+from teachopt.solvers.exact import Exclusion, exact_minimum
 from teachopt.solvers.outcome import SOLVER_PRECISION, Ending, Outcome
 from teachopt.solvers.run import Run
 
@@ -121,7 +121,7 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     """The better of `start` and the solver's cover, and a lower bound."""
     run.check()
     from teachopt.models.cover import read_shown, set_cover
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
     name, count = run.solver.name, len(problem.costs)
 

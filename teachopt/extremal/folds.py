@@ -17,12 +17,10 @@ from teachopt.models.extremal.symmetry import column_images
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
 from teachopt.problems.class_search import ClassSearch
-from teachopt.solvers.compiled import Compiled, compile_model
-from teachopt.solvers.feasibility import feasible_point
-from teachopt.solvers.folding import folded, orbits
-from teachopt.solvers.gateway import solve_arrays
+from teachopt.solvers.compiled import Compiled, compile_model, feasible_point, folded, orbits
 from teachopt.solvers.outcome import PYOMO_LOCK
 from teachopt.solvers.run import Run
+from teachopt.solvers.session import solve_arrays
 
 # Tuning values. A group is worth trying if it leaves this many orbits of concepts.
 _ORBITS_OF_CONCEPTS = range(2, 41)

@@ -20,9 +20,9 @@ from teachopt.models.extremal.model import (
 from teachopt.models.extremal.symmetry import break_symmetry
 from teachopt.models.parts import Model
 from teachopt.problems.class_search import ClassSearch
-from teachopt.solvers.gateway import LoadedModel
 from teachopt.solvers.outcome import Ending, trusted
 from teachopt.solvers.run import Run
+from teachopt.solvers.session import LoadedModel
 
 _BY_SOLVER = "by the solver's search"
 # Of the time that is left, for each step before the whole model.

@@ -16,7 +16,7 @@ from teachopt.learners.trials import Judge, Trial
 from teachopt.solvers.outcome import Ending, trusted
 
 if TYPE_CHECKING:
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
 # A proof can take exponential time. The fixed effort ends after so many solves, or once the solver
 # has searched so many nodes, or the nonzeros that it was given add up to so many. Tuning values.
@@ -70,7 +70,7 @@ class RowGeneration:
 
     def _round(self) -> None:
         from teachopt.models.cover import read_shown
-        from teachopt.solvers.gateway import LoadedModel
+        from teachopt.solvers.session import LoadedModel
 
         if self._loaded is None:
             self._loaded = LoadedModel(

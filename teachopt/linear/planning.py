@@ -130,7 +130,7 @@ def _spread(mdp: Mdp, values: Floats) -> Floats:
 def _values_by_model(mdp: Mdp, available: Mask, run: Run) -> Floats:
     """The optimal values by linear programming, as a start for policy iteration."""
     from teachopt.models.policies import optimal_values, read_values
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
     rows = np.flatnonzero(available)
     state = rows // available.shape[1]

@@ -8,10 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
+from fractions import Fraction
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
+
+from teachopt.core.costs import are_whole
 from teachopt.core.errors import SolverError
-from teachopt.core.matrices import Floats, Matrix
+from teachopt.core.matrices import EPSILON, Floats, Matrix
 
 SOLVER_ERROR = 1e-5
 """Solvers hold integrality to 1e-6, so a bound of 9.000001 may mean 9."""
@@ -22,6 +26,11 @@ GLPK prunes within 1e-7 of it, and the others' feasibility tolerances are 1e-6 a
 """
 PYOMO_LOCK = threading.RLock()
 """Pyomo swaps the process's streams and keeps global stacks, so one thread uses it at a time."""
+LARGEST_COST = 2.0**30
+"""Solvers' tolerances are absolute, near 10⁻⁷, so they cannot tell larger costs apart."""
+# Fractional costs share a unit if each is a multiple of it but for a few roundings, as 0.1 and 0.3.
+_ROUNDING = 16 * EPSILON
+_FINEST_DIVISION = 10**6
 _FIRST_POLL_SECONDS, _POLL_SECONDS = 0.001, 0.05
 
 Values = TypeVar("Values")
@@ -83,6 +92,22 @@ class Backend(Protocol):
 def trusted(bound: float) -> float:
     """As much of a solver's lower bound as its tolerances leave."""
     return bound - SOLVER_ERROR - SOLVER_PRECISION * abs(bound) if math.isfinite(bound) else bound
+
+
+def common_unit(costs: Floats) -> float | None:
+    """The largest number of which each cost is a whole multiple: an int for whole costs."""
+    sizes = np.unique(abs(costs[costs != 0]))
+    if are_whole(sizes):
+        return math.gcd(*map(int, sizes.tolist())) or 1
+    if sizes[-1] > sizes[0] * LARGEST_COST:
+        return None
+    divisions = 1
+    for ratio in (sizes / sizes[0]).tolist():
+        fraction = Fraction(ratio).limit_denominator(_FINEST_DIVISION)
+        divisions = math.lcm(divisions, fraction.denominator)
+        if abs(fraction - ratio) > _ROUNDING * ratio or divisions > _FINEST_DIVISION:
+            return None
+    return float(sizes[0] / divisions)
 
 
 @contextmanager

@@ -16,8 +16,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import printable
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model, sole_objective
-from teachopt.solvers.compiled import Compiled, compile_users_model
-from teachopt.solvers.feasibility import feasible_point
+from teachopt.solvers.compiled import Compiled, compile_users_model, feasible_point
 
 # Ten times the loosest integrality tolerance among the solvers' defaults.
 _NEARLY_INTEGER = 1e-4

@@ -10,7 +10,7 @@ from teachopt.solvers.outcome import Ending, Outcome
 
 if TYPE_CHECKING:
     from teachopt.models.point import Point
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
 
 class Rows(NamedTuple):

@@ -13,8 +13,7 @@ import numpy as np
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TimeLimitError
 from teachopt.solvers.progress import Bounds, ProgressLine
-from teachopt.solvers.solver import Solver
-from teachopt.solvers.usable import usable_solver
+from teachopt.solvers.solver import Solver, usable_solver
 
 Result = TypeVar("Result")
 

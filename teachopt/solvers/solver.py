@@ -1,14 +1,18 @@
-"""Which solver to use, and whether it is installed."""
+"""Which solver to use, and refusing one that cannot run before any work is done."""
 
 import importlib.util
+import inspect
+import logging
 import shutil
+import warnings
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 
 from teachopt.core.arguments import whole_number
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.frozen import FrozenDict
-from teachopt.solvers.options import is_gap
+from teachopt.solvers.options import is_gap, loosening_options
+from teachopt.solvers.outcome import PYOMO_LOCK
 
 # The module through which each of these solvers is reached.
 PACKAGES = {
@@ -103,3 +107,74 @@ def is_installed(name: str) -> bool:
     if name in _PROGRAMS:
         return shutil.which(_PROGRAMS[name]) is not None
     return importlib.util.find_spec(PACKAGES[name].partition(".")[0]) is not None
+
+
+# Without their Python packages, Pyomo can still run these solvers as programs.
+_FALLBACK_PROGRAMS = {
+    "gurobi": ("gurobi.sh", "gurobi.bat", "gurobi_cl", "gurobi"),
+    "cplex": ("cplex",),
+}
+
+
+class _WarnedSolver(Solver):
+    """A call hands this to the runs of its parts, so that they do not warn again."""
+
+
+def usable_solver(solver: str | Solver) -> Solver:
+    """Refuse a missing solver at once, even if presolve might never have called it."""
+    chosen = solver if isinstance(solver, Solver) else Solver(solver)
+    name = chosen.name
+    has_program = any(map(shutil.which, _FALLBACK_PROGRAMS.get(chosen.name, ())))
+    if name not in INSTALL_COMMANDS or (has_program and not is_installed(name)):
+        _require_plugin(chosen.name)
+    elif not is_installed(name):
+        command = INSTALL_COMMANDS[name]
+        raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
+    elif chosen.name == "highs" and chosen.options:
+        from teachopt.solvers.highs import configured
+
+        configured(chosen, seed=0)
+    elif chosen.name == "cp-sat" and chosen.options:
+        from teachopt.solvers.cpsat import configured_cp_sat
+
+        configured_cp_sat(chosen, seed=0)
+    loosening = loosening_options(chosen)
+    if not loosening or isinstance(chosen, _WarnedSolver):
+        return chosen
+    warnings.warn(
+        f"with {', '.join(map(repr, loosening))} set as given, the search of solver "
+        f"{chosen.name!r} proves nothing: its answers are used, but not its bounds or its "
+        "'optimal'; use the solver's default to get a proof",
+        stacklevel=_callers_level(),
+    )
+    return _WarnedSolver(
+        chosen.name, options=chosen.options, threads=chosen.threads, verbose=chosen.verbose
+    )
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the nearest code outside this package."""
+    frame, level = inspect.currentframe(), 0
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("teachopt."):
+        frame, level = frame.f_back, level + 1
+    return level
+
+
+def _require_plugin(name: str) -> None:
+    """Refuse a name by which Pyomo reaches no solver."""
+    import pyomo.environ as pyo
+    from pyomo.common.log import LoggingIntercept
+
+    installed = ", ".join(available_solvers())
+    if name not in pyo.SolverFactory:
+        raise SolverError(f"Pyomo knows no solver named {name!r}; installed here: {installed}")
+    with PYOMO_LOCK, LoggingIntercept(module="pyomo", level=logging.ERROR):
+        try:
+            found = bool(pyo.SolverFactory(name).available(exception_flag=False))
+        except Exception:  # each plugin fails in its own way
+            found = False
+    if not found:
+        raise SolverError(
+            f"solver {name!r} is not installed; install its program or Python package as its "
+            f"makers describe, or use one of: {installed}"
+        )

@@ -1,10 +1,9 @@
 import pyomo.environ as pyo
 import pytest
 
-from teachopt.bench import runs
-from teachopt.bench.child import Failure
+from teachopt.bench import race
+from teachopt.bench.isolation import Failure, solve_once
 from teachopt.core.errors import InputError
-from teachopt.solvers.one_solve import solve_once
 from tests.bench import stand_ins
 
 
@@ -38,5 +37,5 @@ def solved_here(monkeypatch):
         except InputError as error:
             return Failure("unsupported", str(error)), 0
 
-    monkeypatch.setattr(runs, "in_own_process", solve)
+    monkeypatch.setattr(race, "in_own_process", solve)
     return names

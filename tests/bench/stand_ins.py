@@ -7,7 +7,7 @@ from pathlib import Path
 import pyomo.environ as pyo
 from pyomo.opt import SolverResults, TerminationCondition
 
-from teachopt.solvers.one_solve import register_plugin
+from teachopt.solvers.pyomo import register_plugin
 
 
 class StandIn:

@@ -10,13 +10,12 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.bench.entrants import Problem, named_problems
-from teachopt.bench.judging import judged
-from teachopt.bench.profile import profile_svg
-from teachopt.bench.rows import Row
-from teachopt.bench.scores import ratios, scores, solve_times
+from teachopt.bench import isolation
+from teachopt.bench.judge import Problem, judged
+from teachopt.bench.race import named_problems
+from teachopt.bench.report import profile_svg, ratios, scores, solve_times
+from teachopt.bench.results import Row
 from teachopt.library.entries import entry
-from teachopt.solvers import one_solve
 from tests.bench.stand_ins import StandIn
 
 pytestmark = pytest.mark.usefixtures("solved_here")
@@ -100,7 +99,7 @@ def test_a_refusal_is_neither_wrong_nor_a_crash(triangle, cli, monkeypatch):
     def refuse(*_):
         raise to.SolverError("it takes no such model")
 
-    monkeypatch.setattr(one_solve, "LoadedModel", refuse)
+    monkeypatch.setattr(isolation, "LoadedModel", refuse)
     code, out, _ = cli("bench", triangle, "--solver", "highs")
     assert (code, out.splitlines()[2].split()[2]) == (0, "unsupported")
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import teachopt as to
-from teachopt.bench.results_csv import read_rows
+from teachopt.bench.results import read_rows
 
 RESULTS = Path("runs.csv")
 

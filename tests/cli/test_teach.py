@@ -90,7 +90,7 @@ def test_ctrl_c_prints_the_best_lesson(cli, tmp_path, monkeypatch):
         raise KeyboardInterrupt
 
     to.write(to.families.from_set_cover(steiner_triples(2)), tmp_path / "a.json")
-    monkeypatch.setattr("teachopt.solvers.gateway.LoadedModel.solve", interrupt)
+    monkeypatch.setattr("teachopt.solvers.session.LoadedModel.solve", interrupt)
     code, out, _ = cli("teach", tmp_path / "a.json", "tower:4", "--format", "json")
     assert (code, [row["status"] for row in json.loads(out)]) == (130, ["feasible"])
 

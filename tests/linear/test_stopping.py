@@ -48,10 +48,10 @@ def test_ctrl_c_inside_highs_keeps_the_lesson():
 def test_ctrl_c_inside_any_solver_exits_130_with_the_lesson(solver, tmp_path):
     to.write(HARD, tmp_path / "hard.npz")
     script = (
-        "import signal, sys; from teachopt.cli import main; from teachopt.solvers import gateway\n"
+        "import signal, sys; from teachopt.cli import main; from teachopt.solvers import session\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "solve = gateway.LoadedModel.solve\n"
-        "gateway.LoadedModel.solve = lambda *a: print(file=sys.stderr, flush=True) or solve(*a)\n"
+        "solve = session.LoadedModel.solve\n"
+        "session.LoadedModel.solve = lambda *a: print(file=sys.stderr, flush=True) or solve(*a)\n"
         "sys.exit(main())"
     )
     command = [sys.executable, "-c", script, "teach", tmp_path / "hard.npz", "--solver", solver]

@@ -5,10 +5,10 @@ import time
 import pytest
 
 import teachopt as to
-from teachopt.solvers.backends.highs_backend import HighsBackend
-from teachopt.solvers.backends.packages import ContribBackend
-from teachopt.solvers.backends.pyomo_backend import PyomoBackend
+from teachopt.solvers.highs import HighsBackend
 from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.packages import ContribBackend
+from teachopt.solvers.pyomo import PyomoBackend
 from tests.linear_oracle import steiner_triples
 
 NINE_POINTS = to.families.from_set_cover(steiner_triples(2))

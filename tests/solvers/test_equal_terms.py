@@ -15,11 +15,11 @@ import pytest
 import teachopt as to
 from teachopt.models.cones import extreme_ray
 from teachopt.models.cover import set_cover
-from teachopt.solvers.backends import packages
-from teachopt.solvers.gateway import LoadedModel
+from teachopt.solvers import packages
 from teachopt.solvers.options import engine_of
 from teachopt.solvers.outcome import Ending
 from teachopt.solvers.run import Run
+from teachopt.solvers.session import LoadedModel
 from tests.linear_oracle import steiner_triples
 
 COMMERCIAL = ["gurobi", "cplex", "xpress"]

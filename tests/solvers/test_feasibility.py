@@ -5,8 +5,7 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.solvers.compiled import compile_model
-from teachopt.solvers.feasibility import feasible_point
+from teachopt.solvers.compiled import compile_model, feasible_point
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,10 @@ import pytest
 import teachopt as to
 from teachopt.models.cones import extreme_ray, extreme_ray_unbounded
 from teachopt.models.cover import set_cover
-from teachopt.solvers.backends.highs_backend import HighsBackend
-from teachopt.solvers.gateway import LoadedModel
+from teachopt.solvers.highs import HighsBackend
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.run import Run
+from teachopt.solvers.session import LoadedModel
 from tests.linear_oracle import steiner_triples
 
 NINE_POINTS = to.families.from_set_cover(steiner_triples(2))

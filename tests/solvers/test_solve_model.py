@@ -7,7 +7,7 @@ import pytest
 
 import teachopt as to
 from teachopt.solvers import any_model
-from teachopt.solvers.backends.highs_backend import HighsBackend
+from teachopt.solvers.highs import HighsBackend
 from teachopt.solvers.outcome import Ending, Outcome
 
 COVER = to.families.from_set_cover([{1, 2}, {3, 4}, {1, 3}, {2}, {4}])

@@ -145,7 +145,7 @@ def _rows_text(runs: "pd.DataFrame") -> str:
 
 
 def _summary_text(runs: "pd.DataFrame") -> str:
-    from teachopt.bench.scores import SHIFT
+    from teachopt.bench.report import SHIFT
 
     rows = [
         (name, f"{own['solved']} of {own['problems']}", own["wrong"], round(own["mean_seconds"], 3))

@@ -19,7 +19,7 @@ from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check
 from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.outcome import Ending
 
 # Greedy samples that are tried for one labelling. A tuning value.
@@ -79,7 +79,7 @@ def _tree_depth(matrix: Mask, check: Check) -> int:
 
 def _by_model(question: Question, answer: Answer) -> None:
     from teachopt.models.labellings import disagreeing, hard_labelling, read_labelling
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
     matrix, run = question.matrix, question.run
     no_samples = np.zeros((0, matrix.shape[1]), bool)

@@ -11,7 +11,7 @@ from teachopt.core.matrices import Indices
 from teachopt.core.wording import count_of
 from teachopt.problems.witness_graph import WitnessGraph
 from teachopt.results.dimension import TEACHING_SIZE, Dimension, Evidence, status_of
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 
 

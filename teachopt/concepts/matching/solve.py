@@ -22,7 +22,7 @@ from teachopt.core.pacing import paced
 from teachopt.core.wording import count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.exact import solve_integer
 
 # Tuning values: the witnesses first listed for a concept, and their growth while it is blocked.
 _FIRST_AMOUNT = 6

@@ -13,7 +13,7 @@ from teachopt.concepts.non_clashing.local_search import ClashSearch
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Indices, batches
 from teachopt.results.dimension import Evidence
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.exact import solve_integer
 
 # These two are tuning values.
 # The first model has every pair if there are no more than this, and otherwise aims at as many.

@@ -59,7 +59,7 @@ class _MarginProgram:
 
     def __init__(self, cone: Cone, shown_count: int, run: Run) -> None:
         from teachopt.models.cones import realizability
-        from teachopt.solvers.gateway import LoadedModel
+        from teachopt.solvers.session import LoadedModel
 
         self._cone = cone
         self._run = run

@@ -57,7 +57,7 @@ def _by_least_violation(cone: Cone, owner: Indices, sizes: Floats, run: Run) -> 
     """Each round cares less about the states that were far off, and so comes nearer a count."""
     from teachopt.models.cones import read_weight
     from teachopt.models.policies import least_violation, read_slacks
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
     states = np.sort(run.random.permutation(len(sizes))[:_MOST_LP_STATES])
     rows = np.flatnonzero(np.isin(owner, states))

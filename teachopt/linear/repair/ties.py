@@ -86,7 +86,7 @@ def _is_realizable(options: Options, taken: Indices, run: Run) -> bool:
 def _by_model(options: Options, run: Run) -> Indices:
     """An option for each state, chosen by the solver and then checked."""
     from teachopt.models.policies import read_options, realizable_choice
-    from teachopt.solvers.gateway import LoadedModel
+    from teachopt.solvers.session import LoadedModel
 
     # Options with the same directions are of one kind. States that offer the same kinds need only
     # one place in the model.

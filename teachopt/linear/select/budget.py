@@ -105,7 +105,7 @@ class BudgetSearch:
     def prove(self, rounds: float = math.inf) -> None:
         """Solve the relaxation and cut off its choice, until the bound meets the score."""
         from teachopt.models.cover import read_shown
-        from teachopt.solvers.gateway import LoadedModel
+        from teachopt.solvers.session import LoadedModel
 
         target_count = self._scores.target_count
         while self.score < self.bound and rounds > 0:

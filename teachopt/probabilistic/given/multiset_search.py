@@ -12,7 +12,7 @@ from teachopt.core.matrices import Floats, Indices
 from teachopt.probabilistic.distributions.numbered import as_shown
 from teachopt.probabilistic.distributions.sampling import SamplingDistribution
 from teachopt.probabilistic.given.odds import Odds, odds_of, teaches
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 
 if TYPE_CHECKING:

@@ -1,18 +1,74 @@
-"""The results file's lines: as we write them, and as a kill or a spreadsheet leaves them."""
+"""A run's row, and the CSV file that keeps the rows through a kill or a spreadsheet."""
 
 import csv
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from teachopt.bench.rows import ANSWERS, COLUMNS, FAILURES, Key, Row
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.files import csv_text, spreadsheet_plain
+from teachopt.core.files import append_bytes, csv_text, replacing, spreadsheet_plain
 from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.tables.cells import number, truth
 from teachopt.formats.tables.sheet import TextSheet
+
+PROVED = ("optimal", "infeasible", "unbounded")
+"""The statuses that claim to settle a problem."""
+ANSWERS = (*PROVED, "feasible", "unknown")
+FAILURES = ("unsupported", "error", "killed")
+
+
+class Key(NamedTuple):
+    """Two runs with the same key are the same run."""
+
+    problem: str
+    model: str
+    solver: str
+    time_limit: float
+    seed: int
+    repeat: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """The columns of the results, in order. docs/formats.md says what each holds."""
+
+    problem: str
+    solver: str
+    status: str
+    objective: float | None = None
+    bound: float | None = None
+    correct: bool | None = None
+    load_seconds: float | None = None
+    solve_seconds: float | None = None
+    nodes: int | None = None
+    peak_mb: float | None = None
+    repeat: int
+    time_limit: float
+    seed: int
+    note: str = ""
+    model: str
+    versions: str = ""
+    machine: str = ""
+
+    @property
+    def key(self) -> Key:
+        return Key(self.problem, self.model, self.solver, self.time_limit, self.seed, self.repeat)
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.correct is False
+
+    @property
+    def is_solved(self) -> bool:
+        is_in_time = self.solve_seconds is not None and self.solve_seconds <= self.time_limit
+        return self.status in PROVED and bool(self.correct) and is_in_time
+
+
+COLUMNS = tuple(field.name for field in fields(Row))
+
 
 _REAL = ("objective", "bound", "load_seconds", "solve_seconds", "peak_mb", "time_limit")
 _WHOLE = ("nodes", "repeat", "seed")
@@ -100,3 +156,32 @@ def _value(column: str, cell: str, decimal: str, where: str) -> Any:
         kind = "a whole number" if column in _WHOLE else "a number"
         raise InputError(f"{where}: {cell!r} is not {kind}; mend or delete that line")
     return float(value) if column in _REAL else int(value)
+
+
+class Ledger:
+    """A row is on the disk before `add` returns. Without a path, rows stay in memory."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self.rows: dict[Key, Row] = {}
+        if path is not None:
+            self.rows = read_rows(path)
+            # This drops a line that a kill cut short, and shows early that the file is writable.
+            _write(path, self.rows.values())
+
+    def add(self, row: Row) -> None:
+        self.rows[row.key] = row
+        if self._path is not None:
+            append_bytes(self._path, line(astuple(row)))
+
+    def revise(self, rows: Sequence[Row]) -> None:
+        """Replace rows whose verdict has changed."""
+        revised = {row.key: row for row in rows}
+        self.rows.update(revised)
+        if revised and self._path is not None:
+            _write(self._path, (read_rows(self._path) | revised).values())
+
+
+def _write(path: Path, rows: Iterable[Row]) -> None:
+    with replacing(path) as stream:
+        stream.writelines([line(COLUMNS), *(line(astuple(row)) for row in rows)])

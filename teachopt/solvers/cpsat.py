@@ -11,8 +11,7 @@ from teachopt.core.costs import are_whole
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
 from teachopt.core.matrices import Floats, Matrix
-from teachopt.solvers.objective import common_unit
-from teachopt.solvers.outcome import Ending, Outcome, explaining, search_until_ctrl_c
+from teachopt.solvers.outcome import Ending, Outcome, common_unit, explaining, search_until_ctrl_c
 
 if TYPE_CHECKING:
     from teachopt.solvers.compiled import Compiled

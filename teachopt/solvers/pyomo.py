@@ -1,4 +1,4 @@
-"""GLPK, CBC and every other solver, through Pyomo's own interfaces."""
+"""GLPK, CBC and every other solver that Pyomo's `SolverFactory` reaches by name."""
 
 import logging
 import math
@@ -6,20 +6,23 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.common.collections import Bunch
 from pyomo.common.errors import InfeasibleConstraintException
 from pyomo.common.log import LoggingIntercept
+from pyomo.common.tempfiles import TempfileManager
 from pyomo.core.base.constraint import ConstraintData
 from pyomo.core.base.var import VarData
 from pyomo.opt import SolverResults
+from pyomo.solvers.plugins.solvers.CBCplugin import CBCSHELL
 from pyomo.solvers.plugins.solvers.persistent_solver import PersistentSolver
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
-from teachopt.solvers.backends.cbc_digits import FullPrecisionCbc
 from teachopt.solvers.compiled import variables_of
 from teachopt.solvers.options import engine_of, own_limits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining
@@ -184,7 +187,7 @@ class PyomoBackend(EditedModel):
         if start is not None and self._name == "cbc":
             self._set_values(start)
             keywords["warmstart"] = True
-        plugin = FullPrecisionCbc() if self._name == "cbc" else pyo.SolverFactory(self._name)
+        plugin = _FullPrecisionCbc() if self._name == "cbc" else pyo.SolverFactory(self._name)
         if isinstance(plugin, PersistentSolver):
             plugin.set_instance(self._model)
         return plugin.solve(
@@ -239,3 +242,53 @@ def _nearest_to_zero(variable: VarData) -> float:
     """A value for a variable that the solver never saw."""
     lower, upper = variable.bounds
     return float(min(max(0, lower or 0), math.inf if upper is None else upper))
+
+
+def own_plugin(name: str) -> type | None:
+    """The class that the user registered with Pyomo under this name. A new process lacks it."""
+    if name not in pyo.SolverFactory:
+        return None
+    plugin: type = pyo.SolverFactory.get_class(name)
+    return None if plugin.__module__.startswith(("pyomo.", "teachopt.")) else plugin
+
+
+def register_plugin(name: str, plugin: type) -> None:
+    pyo.SolverFactory.register(name)(plugin)
+
+
+# The binary file has these, then two doubles a row, the columns' values, and their reduced costs.
+_HEADER = np.dtype([("rows", np.intc), ("columns", np.intc), ("objective", float)])
+_PRINTING_ERROR = 1e-7
+
+
+class _FullPrecisionCbc(CBCSHELL):  # type: ignore[misc]
+    """Pyomo reads CBC's text file, which has eight digits. This also reads its binary one."""
+
+    def create_command_line(self, executable: str, problem_files: list[str]) -> Bunch:
+        command = super().create_command_line(executable, problem_files)
+        self._binary_file = Path(TempfileManager.create_tempfile(suffix=".cbc.bin"))
+        command.cmd += ["-saveSolution", str(self._binary_file)]
+        return command
+
+    def process_soln_file(self, results: SolverResults) -> None:
+        super().process_soln_file(results)
+        if not results.solution:
+            return
+        # The text file names the columns, in their order.
+        entries = list(results.solution(0).variable.values())
+        printed = np.array([entry["Value"] for entry in entries], dtype=float)
+        saved = _column_values(self._binary_file.read_bytes())
+        if len(saved) == len(printed) and np.allclose(
+            saved, printed, rtol=_PRINTING_ERROR, atol=_PRINTING_ERROR
+        ):
+            for entry, value in zip(entries, saved.tolist(), strict=True):
+                entry["Value"] = value
+
+
+def _column_values(content: bytes) -> Floats:
+    if len(content) < _HEADER.itemsize:
+        return np.zeros(0)
+    header = np.frombuffer(content, _HEADER, count=1)[0]
+    doubles = np.frombuffer(content, float, offset=_HEADER.itemsize)
+    first = 2 * int(header["rows"])
+    return doubles[first : first + int(header["columns"])]

@@ -11,10 +11,10 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
-from teachopt.solvers.compiled import Compiled, as_model, compile_model
-from teachopt.solvers.feasibility import feasible_point
+from teachopt.solvers.compiled import Compiled, as_model, compile_model, feasible_point
 from teachopt.solvers.options import earliest_stop, loosening_options
 from teachopt.solvers.outcome import PYOMO_LOCK, Backend, Ending, Outcome, explaining
+from teachopt.solvers.pyomo import PyomoBackend
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import PACKAGES, stays_loaded
 
@@ -61,21 +61,19 @@ def solve_arrays(arrays: Compiled, run: Run) -> Outcome[Floats]:
 
 def loader_of(name: str) -> Callable[[Model | Compiled, Run], Backend]:
     """What loads a model into this solver. All that it needs is imported by now."""
-    from teachopt.solvers.backends.pyomo_backend import PyomoBackend
-
     if not stays_loaded(name):
         return lambda source, run: PyomoBackend(_as_pyomo(source), run)
     with explaining(name):
         import_module(PACKAGES[name])
     if name == "highs":
-        from teachopt.solvers.backends.highs_backend import HighsBackend
+        from teachopt.solvers.highs import HighsBackend
 
         return lambda source, run: HighsBackend(_as_arrays(source), run)
     if name == "cp-sat":
-        from teachopt.solvers.backends.cpsat_backend import CpSatBackend
+        from teachopt.solvers.cpsat import CpSatBackend
 
         return lambda source, run: CpSatBackend(_as_arrays(source), run)
-    from teachopt.solvers.backends.packages import ContribBackend, CplexBackend
+    from teachopt.solvers.packages import ContribBackend, CplexBackend
 
     backend = CplexBackend if name == "cplex" else ContribBackend
     return lambda source, run: backend(_as_pyomo(source), run)

@@ -28,9 +28,9 @@ from pyomo.core.expr import LinearExpression, MonomialTermExpression, identify_v
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model
-from teachopt.solvers.backends.pyomo_backend import DIALECTS, EditedModel, taking_turns
 from teachopt.solvers.options import as_number, own_limits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining, search_until_ctrl_c
+from teachopt.solvers.pyomo import DIALECTS, EditedModel, taking_turns
 from teachopt.solvers.run import Run
 
 # From here on, these solvers take a number to be infinite.

@@ -1,1 +1,0 @@
-"""The interface to each solver."""
