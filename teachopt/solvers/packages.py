@@ -126,6 +126,7 @@ class _PackageBackend(EditedModel, ABC):
     """A subclass speaks to one family of Pyomo's interfaces."""
 
     _interface: Any
+    _native: Any
 
     def __init__(self, model: Model, run: Run) -> None:
         super().__init__(model, run)
@@ -137,12 +138,14 @@ class _PackageBackend(EditedModel, ABC):
         options = {**self._package.settings(solver.verbose), **self._dialect.settings(run), **given}
         self._is_integer = any(one.is_integer() and not one.fixed for one in self._variables)
         with self._explaining():
-            self._native = self._open(options)
-            for name, value in options.items():
-                try:
-                    self._package.set_option(self._native, name, value)
-                except Exception as error:  # each package fails in its own way
-                    raise ValueError(f"it does not accept {name}={value!r} ({error})") from error
+            self._open(options)
+
+    def _configure(self, options: dict[str, object]) -> None:
+        for name, value in options.items():
+            try:
+                self._package.set_option(self._native, name, value)
+            except Exception as error:  # each package fails in its own way
+                raise ValueError(f"it does not accept {name}={value!r} ({error})") from error
 
     def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         package, native, run = self._package, self._native, self._run
@@ -208,8 +211,8 @@ class _PackageBackend(EditedModel, ABC):
                 ) from error
 
     @abstractmethod
-    def _open(self, options: dict[str, object]) -> Any:
-        """Translate the model, and give the package's own model."""
+    def _open(self, options: dict[str, object]) -> None:
+        """Translate the model into the package's own, `_native`, and set these options."""
 
     @abstractmethod
     def _prepare(self, has_start: bool) -> None:
@@ -241,7 +244,7 @@ _ENDINGS = {
 class ContribBackend(_PackageBackend):
     """SCIP, Gurobi and Xpress, through `pyomo.contrib.solver`."""
 
-    def _open(self, options: dict[str, object]) -> Any:
+    def _open(self, options: dict[str, object]) -> None:
         self._name = self._run.solver.name
         self._interface = interface = SolverFactory(f"{self._name}_persistent")
         config = interface.config
@@ -260,7 +263,10 @@ class ContribBackend(_PackageBackend):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Using the Community license")
             interface.set_instance(self._model)
-        return interface.get_xpress_problem() if self._name == "xpress" else interface._solver_model
+        is_xpress = self._name == "xpress"
+        self._native = interface.get_xpress_problem() if is_xpress else interface._solver_model
+        if self._name != "gurobi":  # a licence's options can be given only to its environment
+            self._configure(options)
 
     def _load_rows(self, rows: list[Any]) -> None:
         with self._explaining(), PYOMO_LOCK:
@@ -353,18 +359,18 @@ _CPLEX_ENDINGS = {
 class CplexBackend(_PackageBackend):
     """CPLEX, which has only an interface of Pyomo's older kind."""
 
-    def _open(self, options: dict[str, object]) -> Any:
+    def _open(self, options: dict[str, object]) -> None:
         import cplex
 
         self._interface = pyo.SolverFactory("cplex_persistent")
         self._interface.set_instance(self._model)
-        problem = self._interface._solver_model
+        self._native = problem = self._interface._solver_model
         for kind in ("log", "results", "warning", "error"):
             getattr(problem, f"set_{kind}_stream")(sys.stdout if self._run.solver.verbose else None)
         problem.use_aborter(cplex.Aborter())
         if not self._is_integer:
             problem.set_problem_type(problem.problem_type.LP)
-        return problem
+        self._configure(options)
 
     def _load_objective(self) -> None:
         with self._explaining(), PYOMO_LOCK:

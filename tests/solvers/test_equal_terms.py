@@ -147,7 +147,7 @@ def test_a_licences_size_limit_is_named(name, capfd):
 @pytest.mark.parametrize("name", PACKAGED)
 def test_an_unknown_option_is_named(name):
     solver = to.Solver(installed(name), options={"nonesuch": 1})
-    with pytest.raises(to.SolverError, match="nonesuch"):
+    with pytest.raises(to.SolverError, match="nonesuch"), pytest.warns(match="proves nothing"):
         to.solve_model(to.build_model(NINE_POINTS, "set-cover"), solver=solver)
 
 
