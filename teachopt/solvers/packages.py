@@ -14,7 +14,7 @@ import time
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -149,16 +149,16 @@ class _PackageBackend(EditedModel, ABC):
 
     def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         package, native, run = self._package, self._native, self._run
-        # Two at once would each put back the other's handler for Ctrl-C.
-        turn = taking_turns(run) if package.takes_ctrl_c else nullcontext(True)
-        with turn as has_turn, self._explaining():
-            if not has_turn:
+        with ExitStack() as turn, self._explaining():
+            if not turn.enter_context(taking_turns(run)):
                 return Outcome(Ending.TIME_LIMIT)
             has_start = start is not None and self._is_integer
             if start is not None and has_start:
                 self._set_values(start)
-            with PYOMO_LOCK:
-                self._prepare(has_start)
+            self._prepare(has_start)
+            # Two searches that take Ctrl-C would each put back the other's handler.
+            if not package.takes_ctrl_c:
+                turn.close()
             seconds = min(run.remaining, self._own_limit)
             package.set_option(native, str(self._dialect.time_limit), seconds)
             started = time.monotonic()
