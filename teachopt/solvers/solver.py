@@ -1,19 +1,24 @@
-"""Which solver to use, and whether it is installed."""
+"""Which solver to use, and refusing one that cannot run before any work is done."""
 
 import importlib.util
-import re
+import inspect
+import logging
 import shutil
+import warnings
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 
 from teachopt.core.arguments import whole_number
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.frozen import FrozenDict
+from teachopt.solvers.options import is_gap, loosening_options
+from teachopt.solvers.outcome import PYOMO_LOCK
 
-_PACKAGES = {
+# The module through which each of these solvers is reached.
+PACKAGES = {
     "highs": "highspy",
     "scip": "pyscipopt",
-    "cp-sat": "ortools",
+    "cp-sat": "ortools.sat.python.cp_model",
     "gurobi": "gurobipy",
     "cplex": "cplex",
     "xpress": "xpress",
@@ -29,26 +34,6 @@ INSTALL_COMMANDS = {
     "cplex": "pip install cplex",
     "xpress": "pip install xpress",
 }
-# Pyomo's other names for the solvers that we keep loaded in their own packages.
-_OTHER_NAMES = {
-    "highs": ("appsi_highs",),
-    "scip": ("scip_direct", "scip_persistent"),
-    "gurobi": (
-        "appsi_gurobi",
-        "gurobi_direct",
-        "gurobi_direct_v2",
-        "gurobi_direct_minlp",
-        "gurobi_persistent",
-        "gurobi_persistent_v2",
-    ),
-    "cplex": ("appsi_cplex", "cplex_direct", "cplex_persistent"),
-    "xpress": ("xpress_direct", "xpress_direct_v2", "xpress_persistent", "xpress_persistent_v2"),
-}
-_GAP_OPTION = re.compile(
-    r"gap(tolerance)?(abs)?$|^(ratio|allow)(g|ga|a|ab|abl|able|ableg|ablega)?$|mip(rel|abs)stop"
-    r"|^(absolute|relative)gaplimit$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -87,7 +72,7 @@ class Solver:
         if self.threads is not None:
             whole_number(self.threads, "threads", least=1)
         for option, value in (self.options or {}).items():
-            if _GAP_OPTION.search(str(option).replace("_", "")) and value != 0:
+            if is_gap(option) and value != 0:
                 raise InputError(
                     f"solver option {option!r} must stay 0, or 'optimal' would prove nothing; "
                     "use time_limit to stop early with bounds"
@@ -107,11 +92,6 @@ def available_solvers() -> list[str]:
     return [name for name in INSTALL_COMMANDS if is_installed(name)]
 
 
-def plain_name(name: str) -> str:
-    """Our name for a solver, such as "gurobi" for "gurobi_persistent"."""
-    return next((plain for plain, others in _OTHER_NAMES.items() if name in others), name)
-
-
 def solves_lps(name: str) -> bool:
     return name != "cp-sat"
 
@@ -120,10 +100,81 @@ def stays_loaded(name: str) -> bool:
     """Whether we reach the solver through its own Python package, which keeps the model."""
     if name == "cplex" and shutil.which("cplex"):
         return False  # the program comes with a full licence, which the package may lack
-    return plain_name(name) in _PACKAGES and is_installed(plain_name(name))
+    return name in PACKAGES and is_installed(name)
 
 
 def is_installed(name: str) -> bool:
     if name in _PROGRAMS:
         return shutil.which(_PROGRAMS[name]) is not None
-    return importlib.util.find_spec(_PACKAGES[name]) is not None
+    return importlib.util.find_spec(PACKAGES[name].partition(".")[0]) is not None
+
+
+# Without their Python packages, Pyomo can still run these solvers as programs.
+_FALLBACK_PROGRAMS = {
+    "gurobi": ("gurobi.sh", "gurobi.bat", "gurobi_cl", "gurobi"),
+    "cplex": ("cplex",),
+}
+
+
+class _WarnedSolver(Solver):
+    """A call hands this to the runs of its parts, so that they do not warn again."""
+
+
+def usable_solver(solver: str | Solver) -> Solver:
+    """Refuse a missing solver at once, even if presolve might never have called it."""
+    chosen = solver if isinstance(solver, Solver) else Solver(solver)
+    name = chosen.name
+    has_program = any(map(shutil.which, _FALLBACK_PROGRAMS.get(chosen.name, ())))
+    if name not in INSTALL_COMMANDS or (has_program and not is_installed(name)):
+        _require_plugin(chosen.name)
+    elif not is_installed(name):
+        command = INSTALL_COMMANDS[name]
+        raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
+    elif chosen.name == "highs" and chosen.options:
+        from teachopt.solvers.highs import configured
+
+        configured(chosen, seed=0)
+    elif chosen.name == "cp-sat" and chosen.options:
+        from teachopt.solvers.cpsat import configured_cp_sat
+
+        configured_cp_sat(chosen, seed=0)
+    loosening = loosening_options(chosen)
+    if not loosening or isinstance(chosen, _WarnedSolver):
+        return chosen
+    warnings.warn(
+        f"with {', '.join(map(repr, loosening))} set as given, the search of solver "
+        f"{chosen.name!r} proves nothing: its answers are used, but not its bounds or its "
+        "'optimal'; use the solver's default to get a proof",
+        stacklevel=_callers_level(),
+    )
+    return _WarnedSolver(
+        chosen.name, options=chosen.options, threads=chosen.threads, verbose=chosen.verbose
+    )
+
+
+def _callers_level() -> int:
+    """The `stacklevel` of the nearest code outside this package."""
+    frame, level = inspect.currentframe(), 0
+    while frame is not None and frame.f_globals.get("__name__", "").startswith("teachopt."):
+        frame, level = frame.f_back, level + 1
+    return level
+
+
+def _require_plugin(name: str) -> None:
+    """Refuse a name by which Pyomo reaches no solver."""
+    import pyomo.environ as pyo
+    from pyomo.common.log import LoggingIntercept
+
+    installed = ", ".join(available_solvers())
+    if name not in pyo.SolverFactory:
+        raise SolverError(f"Pyomo knows no solver named {name!r}; installed here: {installed}")
+    with PYOMO_LOCK, LoggingIntercept(module="pyomo", level=logging.ERROR):
+        try:
+            found = bool(pyo.SolverFactory(name).available(exception_flag=False))
+        except Exception:  # each plugin fails in its own way
+            found = False
+    if not found:
+        raise SolverError(
+            f"solver {name!r} is not installed; install its program or Python package as its "
+            f"makers describe, or use one of: {installed}"
+        )

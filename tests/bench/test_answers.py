@@ -2,6 +2,7 @@
 
 import gzip
 import math
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +10,12 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.bench.entrants import Problem, named_problems
-from teachopt.bench.judging import judged
-from teachopt.bench.rows import Row
-from teachopt.bench.scores import ratios, scores, solve_times
+from teachopt.bench import isolation
+from teachopt.bench.judge import Problem, judged
+from teachopt.bench.race import named_problems
+from teachopt.bench.report import profile_svg, ratios, scores, solve_times
+from teachopt.bench.results import Row
 from teachopt.library.entries import entry
-from teachopt.solvers import one_solve
 from tests.bench.stand_ins import StandIn
 
 pytestmark = pytest.mark.usefixtures("solved_here")
@@ -98,7 +99,7 @@ def test_a_refusal_is_neither_wrong_nor_a_crash(triangle, cli, monkeypatch):
     def refuse(*_):
         raise to.SolverError("it takes no such model")
 
-    monkeypatch.setattr(one_solve, "LoadedModel", refuse)
+    monkeypatch.setattr(isolation, "LoadedModel", refuse)
     code, out, _ = cli("bench", triangle, "--solver", "highs")
     assert (code, out.splitlines()[2].split()[2]) == (0, "unsupported")
 
@@ -131,6 +132,20 @@ def test_names_stay_text(triangle):
     to.benchmark({name: triangle}, "highs", results="r.csv", report="r.html")
     assert "<script" not in Path("r.html").read_text("utf-8")
     assert pd.read_csv("r.csv")["problem"].tolist() == [f"'{name}"]
+
+
+def test_the_profile_shows_a_solvers_name_as_text():
+    svg = profile_svg({r"<b> $\nonesuch$": {"p": 1.0}, "unsolved": {"p": math.inf}})
+    assert svg.startswith("<svg")
+    assert r"&lt;b&gt; $\nonesuch$" in svg
+
+
+def test_the_report_is_written_without_matplotlib(triangle, monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    to.benchmark(triangle, "highs", report="r.html")
+    report = Path("r.html").read_text("utf-8")
+    assert "pip install matplotlib" in report
+    assert "<td>optimal</td>" in report
 
 
 def test_a_family_with_a_formulation(cli):

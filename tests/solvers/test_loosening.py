@@ -8,7 +8,7 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.solvers.options.loosening import loosening_options
+from teachopt.solvers.options import loosening_options
 from tests.linear_oracle import steiner_triples
 
 # The least cover of the affine plane of order 3 has 5 points; its relaxation has value 3.
@@ -77,6 +77,10 @@ def test_a_tighter_tolerance_keeps_the_proof():
         ("cbc", "-increment=2", "", True),
         ("cbc", "integerT", 1e-9, False),
         ("cbc", "cuts", "off", False),
+        ("cbc", "-sec=5", "", False),
+        ("highs", "mip_rel_gap", 0, False),
+        ("highs", "mip_pool_age_limit", 9, True),
+        ("ipopt", "tol", 1e-9, True),
         ("cbc", "maxNodes", 10, False),
         ("appsi_cbc", "cuto", 3, True),
         ("scip_direct", "lp/checkdualfeas", False, True),
@@ -91,13 +95,12 @@ def test_spellings(name, option, value, loosens):
     assert loosening_options(to.Solver(name, options={option: value})) == [option] * loosens
 
 
-@pytest.mark.parametrize("name", ["highs", "appsi_highs"])
-def test_the_threads_option_after_an_earlier_lp(name):
+def test_the_threads_option_after_an_earlier_lp():
     model = pyo.ConcreteModel()
     model.x = pyo.Var(bounds=(0, None))
     model.row = pyo.Constraint(expr=2 * model.x >= 1)
     model.objective = pyo.Objective(expr=model.x)
-    for solver in ("highs", installed(name, threads=3), installed(name, threads=5), "highs"):
+    for solver in ("highs", installed("highs", threads=3), installed("highs", threads=5), "highs"):
         solution = to.solve_model(model, solver=solver)
         assert (solution.status, solution.objective) == ("optimal", 0.5)
 
