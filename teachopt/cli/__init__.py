@@ -69,7 +69,7 @@ def _sparing_inputs(callback: Callable[..., object], /, **values: Any) -> object
     ]
     files = list(filter(os.path.isfile, map(as_path, texts)))
     if files:
-        from teachopt.formats.svmlight.rankings import group_file
+        from teachopt.formats.svmlight import group_file
 
         files += [groups for groups in map(group_file, files) if groups]
     require_writable(outputs.values(), files)

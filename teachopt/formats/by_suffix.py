@@ -27,8 +27,13 @@ from teachopt.formats.linear_json import (
     instance_from,
 )
 from teachopt.formats.npz import read_npz, write_npz
-from teachopt.formats.svmlight.classes import looks_like_libsvm, read_libsvm
-from teachopt.formats.svmlight.rankings import group_file, looks_like_rankings, read_rankings
+from teachopt.formats.svmlight import (
+    group_file,
+    looks_like_libsvm,
+    looks_like_rankings,
+    read_libsvm,
+    read_rankings,
+)
 from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
 from teachopt.formats.tables.concepts import (
     concepts_text,

@@ -1,1 +1,0 @@
-"""Lines of `index:value` pairs: rankings by query, and LIBSVM's rows with a class."""
