@@ -21,12 +21,8 @@ from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
 from teachopt.formats.learner_json import LEARNER_KINDS, wsc_from
 from teachopt.formats.lesson_json import lesson_from
-from teachopt.formats.linear_json import (
-    INSTANCE_VERSION,
-    instance_document,
-    instance_from,
-)
-from teachopt.formats.npz import read_npz, write_npz
+from teachopt.formats.linear_json import instance_document, instance_from
+from teachopt.formats.npz import INSTANCE_VERSION, read_npz, write_npz
 from teachopt.formats.svmlight import (
     group_file,
     looks_like_libsvm,

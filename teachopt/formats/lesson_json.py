@@ -15,7 +15,7 @@ from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
 from teachopt.core.wording import count_of
 from teachopt.formats.documents import Document, well_formed
-from teachopt.formats.sparse_parts import sparse_from
+from teachopt.formats.npz import sparse_from
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.goal import GOAL_KEYWORDS, checked_goal
 from teachopt.problems.methods import METHODS, NAMED_METHODS

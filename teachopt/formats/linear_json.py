@@ -10,14 +10,18 @@ from teachopt.core.arguments import one_of
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Matrix
-from teachopt.formats.documents import Document, require_keys, stored_labels
-from teachopt.formats.sparse_parts import NamedArrays, sparse_from, sparse_parts
-from teachopt.formats.stored_mdp import mdp_from, mdp_parts
+from teachopt.formats.documents import Document, require_keys
+from teachopt.formats.npz import (
+    INSTANCE_VERSION,
+    NamedArrays,
+    instance_header,
+    mdp_from,
+    mdp_parts,
+    sparse_from,
+    sparse_parts,
+)
 from teachopt.problems.linear_instance import LinearInstance
 
-INSTANCE_VERSION = 2
-# Version 2 only adds `feature_names`, so a file is marked with it only if older readers would balk.
-_FIRST_VERSION = 1
 _DTYPES = (
     "bool",
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
@@ -25,25 +29,12 @@ _DTYPES = (
 )
 
 
-def instance_header(instance: LinearInstance) -> dict[str, Any]:
-    """Everything but the arrays."""
-    names = instance.feature_names
-    return {
-        "kind": "linear-instance",
-        "version": _FIRST_VERSION,
-        "name": instance.name,
-        "states": stored_labels(instance.states),
-        "actions": stored_labels(instance.actions),
-        **({} if names is None else {"feature_names": stored_labels(names)}),
-    }
-
-
 def instance_document(instance: LinearInstance) -> dict[str, Any]:
     features = instance.features
     stored = _as_lists(sparse_parts(features)) if sparse.issparse(features) else features.tolist()
     return {
         **instance_header(instance),
-        "version": _FIRST_VERSION if instance.feature_names is None else INSTANCE_VERSION,
+        "version": 1 if instance.feature_names is None else INSTANCE_VERSION,
         "policy": instance.policy.tolist(),
         "available": None if instance.available.all() else instance.available.tolist(),
         "dtype": features.dtype.name,

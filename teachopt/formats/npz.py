@@ -1,4 +1,7 @@
-"""Linear instances as NumPy archives."""
+"""A linear instance as a header and named arrays, and the NumPy archive that holds them.
+
+A JSON file holds the same header, and the same arrays as lists.
+"""
 
 import io
 import math
@@ -6,6 +9,7 @@ import tokenize
 import warnings
 import zipfile
 import zlib
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import IO, Any, BinaryIO
 
@@ -14,17 +18,32 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 from scipy import sparse
 
+from teachopt.core.arguments import whole_number
+from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Matrix
 from teachopt.formats.contents import ZIP_MARK
-from teachopt.formats.documents import Document, json_text, kind_of, parse_json
-from teachopt.formats.linear_json import INSTANCE_VERSION, instance_header
-from teachopt.formats.sparse_parts import SPARSE_PARTS, NamedArrays, sparse_from, sparse_parts
-from teachopt.formats.stored_mdp import MDP_PARTS, mdp_from, mdp_parts
+from teachopt.formats.documents import (
+    Document,
+    json_text,
+    kind_of,
+    parse_json,
+    stored_labels,
+    well_formed,
+)
 from teachopt.problems.feature_names import made_distinct
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.mdp import Mdp
 
+NamedArrays = dict[str, NDArray[Any]]
+
+INSTANCE_VERSION = 2
+# Version 2 only adds `feature_names`, so a file is marked with it only if older readers would balk.
+_FIRST_VERSION = 1
+_SPARSE_PARTS = ("shape", "indptr", "indices", "data")
+_MDP_PARTS = ("rewards", "discount", "start", *_SPARSE_PARTS)
 _HEADER = "teachopt"
 _NAMES = "feature_names"
 _FEATURES_PREFIX = "features_"
@@ -34,13 +53,60 @@ _KNOWN_ARRAYS = {
     "policy",
     "available",
     _HEADER,
-    *(_FEATURES_PREFIX + part for part in SPARSE_PARTS),
-    *(_MDP_PREFIX + part for part in MDP_PARTS),
+    *(_FEATURES_PREFIX + part for part in _SPARSE_PARTS),
+    *(_MDP_PREFIX + part for part in _MDP_PARTS),
 }
 _EMPTY_ZIP_MARK = b"PK\x05\x06"
 # Sparse features up to this size are stored dense, which any NumPy user can load.
 _MOST_DENSIFIED_CELLS = 2**24
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, tokenize.TokenError)
+
+
+def instance_header(instance: LinearInstance) -> dict[str, Any]:
+    """Everything but the arrays."""
+    names = instance.feature_names
+    return {
+        "kind": "linear-instance",
+        "version": _FIRST_VERSION,
+        "name": instance.name,
+        "states": stored_labels(instance.states),
+        "actions": stored_labels(instance.actions),
+        **({} if names is None else {"feature_names": stored_labels(names)}),
+    }
+
+
+def sparse_parts(matrix: Matrix) -> NamedArrays:
+    return {part: np.asarray(getattr(matrix, part)) for part in _SPARSE_PARTS}
+
+
+def sparse_from(parts: Mapping[str, Any]) -> Matrix:
+    with well_formed("sparse matrix"):
+        shape = tuple(whole_number(size, "a size") for size in parts["shape"])
+        require_within(max(shape), MAX_ARRAY_CELLS, "size of sparse features")
+        indices = numeric_array(parts["indices"], "indices")
+        starts = numeric_array(parts["indptr"], "indptr")
+        if (indices % 1).any() or (starts % 1).any():
+            raise ValueError("indices must be whole numbers")
+        pattern = indices.astype(np.int64), starts.astype(np.int64)
+        matrix = sparse.csr_array((numeric_array(parts["data"], "data"), *pattern), shape=shape)
+        matrix.check_format(full_check=True)
+    return matrix
+
+
+def mdp_parts(mdp: Mdp) -> NamedArrays:
+    return {
+        "rewards": mdp.rewards,
+        "discount": np.array(mdp.discount),
+        "start": mdp.start,
+        **sparse_parts(mdp.transitions),
+    }
+
+
+def mdp_from(parts: Mapping[str, Any] | None) -> Mdp | None:
+    if not parts:
+        return None
+    with well_formed("MDP"):
+        return Mdp(sparse_from(parts), parts["rewards"], float(parts["discount"]), parts["start"])
 
 
 def read_npz(data: bytes, name: str) -> LinearInstance:
