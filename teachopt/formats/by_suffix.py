@@ -9,19 +9,18 @@ from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
 from teachopt.core.labels import Label
-from teachopt.formats.concept_json import (
-    CLASS_VERSION,
-    class_document,
-    class_from,
-    dimension_from,
-    found_class_from,
-)
 from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
-from teachopt.formats.learner_json import LEARNER_KINDS, wsc_from
-from teachopt.formats.lesson_json import lesson_from
-from teachopt.formats.linear_json import instance_document, instance_from
+from teachopt.formats.json_instances import (
+    CLASS_VERSION,
+    LEARNER_KINDS,
+    class_document,
+    class_from,
+    instance_document,
+    instance_from,
+)
+from teachopt.formats.json_results import dimension_from, found_class_from, lesson_from
 from teachopt.formats.npz import INSTANCE_VERSION, read_npz, write_npz
 from teachopt.formats.svmlight import (
     group_file,
@@ -42,6 +41,7 @@ from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.pools import pool_text, read_pool
 from teachopt.formats.tables.sheet import Sheet, TextSheet
 from teachopt.formats.tables.workbook import WorkbookSheet
+from teachopt.formats.upgrade import upgrade
 from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.distributions.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
@@ -205,7 +205,7 @@ def _from_text(text: str, file: Path, kind: str | None, options: TableOptions) -
     if suffix == ".json" or looks_like_json(text):
         value = parse_json(text)
         if options.replacement is not None and kind_of(value, _VERSIONS) == "wsc-learner":
-            return wsc_from(value, name, options.replacement)
+            return from_json({**value, "replacement": options.replacement}, name)
         options.refuse_all_but([], "this JSON file")
         return from_json(value, name)
     if suffix == ".cxt" or looks_like_cxt(text):
@@ -268,4 +268,4 @@ def from_json(value: object, name: str) -> object:
 
 def _from_document(document: Any, name: str) -> object:
     _, reader = _KINDS[kind_of(document, _VERSIONS)]
-    return reader(document, name)
+    return reader(upgrade(document), name)

@@ -1,17 +1,33 @@
-"""What every JSON file shares: strict parsing, a kind and a version."""
+"""What every JSON file shares: strict parsing, a kind and a version, and declared keys."""
 
 import json
 import re
+import sys
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError, LimitError
-from teachopt.core.labels import Label, as_label, jsonable, listed
+from teachopt.core.labels import Label, as_label, jsonable
 
 Document = Mapping[str, Any]
+
+_Declared = TypeVar("_Declared", bound=msgspec.Struct)
+_FREE_KEYS = ("kind", "version", "name", "source")
+# msgspec names Python's types, and whoever edits a file thinks in JSON's.
+_TYPE_WORDS = {
+    "array": "a list",
+    "bool": "true or false",
+    "float": "a number",
+    "int": "a whole number",
+    "null": "null",
+    "object": "an object",
+    "str": "text",
+}
 
 
 def looks_like_json(text: str) -> bool:
@@ -63,13 +79,44 @@ def kind_of(document: object, versions: Mapping[str, int]) -> str:
     return kind
 
 
-def require_keys(document: Document, required: Collection[str], optional: Collection[str]) -> None:
-    if missing := [key for key in required if key not in document]:
-        raise InputError(f"the JSON lacks {listed(missing)}")
+def converted(document: Document, declared: type[_Declared], within: str = "") -> _Declared:
+    """The document's values, once each has its declared type. Other keys are ignored.
+
+    A value that is declared as a `Label` goes through `as_label`. `within` is the document's own
+    key, if it is part of another.
+    """
+    try:
+        return msgspec.convert(document, declared, dec_hook=lambda _, value: as_label(value))
+    except msgspec.ValidationError as error:
+        raise InputError(_in_json_words(str(error), within)) from None
+    except UnicodeEncodeError as error:
+        # msgspec cannot look at a text with a lone surrogate, which `json.loads` lets through.
+        raise InputError(f"the text {error.object!r:.60} is not valid Unicode") from None
+
+
+def _in_json_words(message: str, within: str) -> str:
+    """msgspec's message has the form "Expected `int`, got `str` - at `$.states[0]`"."""
+    cause, _, path = message.partition(" - at `$")
+    key = (within + path.removesuffix("`")).removeprefix(".")
+    if missing := re.fullmatch(r"Object missing required field `(\w+)`", cause):
+        return f"{repr(key) if key else 'the JSON'} lacks {missing[1]!r}"
+    if str(sys.float_info.max) in cause:
+        cause = "expected a finite number"
+    elif cause.startswith("Expected"):
+        cause = re.sub(r"`(.*?)`", _type_words, cause.lower().replace("int | float", "float"))
+    return f"{key!r}: {cause}" if key else cause
+
+
+def _type_words(types: re.Match[str]) -> str:
+    return " or ".join(_TYPE_WORDS.get(name, name) for name in types[1].split(" | "))
+
+
+def require_known_keys(document: Document, declared: type[msgspec.Struct]) -> None:
+    """A misspelled "available" would otherwise change the answer without a word."""
+    known = dict.fromkeys([*declared.__struct_fields__, *_FREE_KEYS])
     for key in document:
-        # A misspelled "available" would otherwise change the answer without a word.
         if not key.startswith(("_", "$")):
-            one_of(key, [*required, *optional, "kind", "version", "name", "source"], "key")
+            one_of(key, known, "key")
 
 
 @contextmanager

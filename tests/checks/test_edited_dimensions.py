@@ -11,7 +11,7 @@ import pytest
 import teachopt as to
 from teachopt.catalogue.measures import MEASURES
 from teachopt.core.errors import LimitError
-from teachopt.formats.concept_json import dimension_from
+from teachopt.formats.json_results import dimension_from
 from tests import concept_oracle as oracle
 from tests import sampling_oracle
 

@@ -8,7 +8,7 @@ import pytest
 import teachopt as to
 from teachopt.catalogue.measures import MEASURES
 from teachopt.checks import counting
-from teachopt.formats.concept_json import dimension_from
+from teachopt.formats.json_results import dimension_from
 from teachopt.results.dimension import Evidence
 
 WARMUTH = to.families.warmuth()
@@ -74,10 +74,11 @@ def test_stages_list_the_concepts_that_they_count():
     assert len(evidence.concepts) == 1
 
 
-def test_the_stronger_form_of_a_bound_is_judged():
+def test_the_two_copies_of_a_bound_must_agree():
     document = to.dimension(WARMUTH, "td").to_dict()
     for edit in [{"exact_bounds": ["4", "4"]}, {"upper_bound": 2}, {"lower_bound": None}]:
-        assert not to.verify(WARMUTH, dimension_from(document | edit, ""))
+        with pytest.raises(to.InputError, match="_bound' disagrees"):
+            dimension_from(document | edit, "")
     for edit in [{"value": 4}, {"value": None}, {"order": [0]}, {"lower_bound": "3"}]:
         with pytest.raises(to.InputError, match=next(iter(edit))):
             dimension_from(document | edit, "")
