@@ -28,7 +28,6 @@ from teachopt.formats.documents import (
     well_formed,
 )
 from teachopt.formats.npz import (
-    INSTANCE_VERSION,
     NamedArrays,
     instance_header,
     mdp_from,
@@ -89,7 +88,6 @@ def instance_document(instance: LinearInstance) -> dict[str, Any]:
     stored = _as_lists(sparse_parts(features)) if sparse.issparse(features) else features.tolist()
     return {
         **instance_header(instance),
-        "version": 1 if instance.feature_names is None else INSTANCE_VERSION,
         "policy": instance.policy.tolist(),
         "available": None if instance.available.all() else instance.available.tolist(),
         "dtype": features.dtype.name,

@@ -40,8 +40,6 @@ from teachopt.problems.mdp import Mdp
 NamedArrays = dict[str, NDArray[Any]]
 
 INSTANCE_VERSION = 2
-# Version 2 only adds `feature_names`, so a file is marked with it only if older readers would balk.
-_FIRST_VERSION = 1
 _SPARSE_PARTS = ("shape", "indptr", "indices", "data")
 _MDP_PARTS = ("rewards", "discount", "start", *_SPARSE_PARTS)
 _HEADER = "teachopt"
@@ -67,7 +65,7 @@ def instance_header(instance: LinearInstance) -> dict[str, Any]:
     names = instance.feature_names
     return {
         "kind": "linear-instance",
-        "version": _FIRST_VERSION,
+        "version": INSTANCE_VERSION,
         "name": instance.name,
         "states": stored_labels(instance.states),
         "actions": stored_labels(instance.actions),

@@ -67,11 +67,14 @@ def test_any_text_survives_a_table(tmp_path, names):
     assert to.read(tmp_path / "a.csv").feature_names == tuple(names)
 
 
-def test_an_unnamed_instance_is_still_version_1(tmp_path):
+def test_an_unnamed_instance_is_written_in_the_latest_version(tmp_path):
     to.write(to.LinearInstance([[[1], [0]]], [0]), tmp_path / "a.json")
     document = json.loads((tmp_path / "a.json").read_text())
-    assert (document["version"], "feature_names" in document) == (1, False)
+    assert (document["version"], "feature_names" in document) == (2, False)
     assert to.read(tmp_path / "a.json").feature_names is None
+    to.write(to.read(tmp_path / "a.json"), tmp_path / "a.npz")
+    with np.load(tmp_path / "a.npz") as archive:
+        assert json.loads(archive["teachopt"].tobytes())["version"] == 2
 
 
 def test_tables(tmp_path):
