@@ -103,7 +103,9 @@ def _in_json_words(message: str, within: str) -> str:
     if str(sys.float_info.max) in cause:
         cause = "expected a finite number"
     elif cause.startswith("Expected"):
-        cause = re.sub(r"`(.*?)`", _type_words, cause.lower().replace("int | float", "float"))
+        cause = cause.lower().replace("int | float", "float")
+        cause = cause.replace("got `float`", "got a number with a decimal point")
+        cause = re.sub(r"`(.*?)`", _type_words, cause)
     return f"{key!r}: {cause}" if key else cause
 
 

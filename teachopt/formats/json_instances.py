@@ -74,8 +74,8 @@ class _MdpFile(_SparseFile):
 
 class _InstanceFile(Struct):
     features: list[Any] | _SparseFile
-    policy: _Rows
-    available: _Rows | None = None
+    policy: list[Any]
+    available: list[Any] | None = None
     states: _Labels | None = None
     actions: _Labels | None = None
     feature_names: list[Any] | None = None

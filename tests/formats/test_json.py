@@ -23,6 +23,7 @@ def stored(name):
     ("name", "edit", "message"),
     [
         ("lesson", {"states": [0, "1"]}, "'states[1]': expected a whole number, got text"),
+        ("lesson", {"size": 2.0}, "expected a whole number, got a number with a decimal point"),
         ("lesson", {"cost": None}, "'cost': expected a number, got null"),
         ("lesson", {"cost": float("inf")}, "'cost': expected a finite number"),
         ("lesson", {"cost": 10**400}, "within the range of a float"),
