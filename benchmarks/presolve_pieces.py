@@ -9,7 +9,6 @@ import numpy as np
 from teachopt.concepts.answer import TRIVIAL
 from teachopt.concepts.samples import Finding
 from teachopt.cones.membership import Membership
-from teachopt.covering import reduction
 from teachopt.solvers.run import Run
 
 Patches = dict[str, object]
@@ -41,10 +40,6 @@ def with_every_row(cone: Any, alive: Any, interior: Any, start: Any, run: Run) -
     return Membership(cone, alive, interior, np.flatnonzero(alive), run)
 
 
-def every_column(search: Any, run: Run) -> np.ndarray:
-    return np.arange(len(search._problem.costs))  # noqa: SLF001
-
-
 def whole_concept(view: Any, rivals: int) -> tuple[int, ...]:
     """In place of a greedy sample: every example that rules a rival out."""
     return tuple(e for e, fitting in enumerate(view.fitting) if rivals & ~fitting)
@@ -73,12 +68,7 @@ SWITCHES: dict[str, Patches] = {
     "Projection": {"cones.presolve.nearest._project": giving({})},
     "Wide sparse rays": {"cones.rays.prove_sparse_rays": NOTHING},
     "Ray LP grown from the known rays": {"cones.rays.Membership": with_every_row},
-    "Forced columns": {"covering.solve.reduced": lambda problem, _: reduction.unreduced(problem)},
-    "Greedy prices": {
-        "covering.solve.greedy_prices": lambda problem: np.zeros(problem.incidence.shape[0])
-    },
-    "Cover LP before the integer model": {"covering.solve._Search._price": every_column},
-    "Cover LP on a few columns": unpresolved("covering.prices._first_columns"),
+    "Cover LP before the integer model": {"covering.solve._Search.solve_lp": NOTHING},
     "Implication by projection": {"linear.select.implication.Implication._by_projection": NOTHING},
     "Implication's shared supports": {"linear.select.implication.Implication._held_by": giving(0)},
     "Mending a hitting set": {"linear.select.targets.mended": NOTHING},

@@ -1,10 +1,10 @@
-"""Quick covers, and quick lower bounds."""
+"""Quick covers."""
 
 import heapq
 
 import numpy as np
 
-from teachopt.core.matrices import Floats, Indices, distinct_rows
+from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.problem import CoverProblem, row_lists
 
 
@@ -17,7 +17,11 @@ def distinct_columns(problem: CoverProblem) -> Indices:
 
 def greedy_cover(problem: CoverProblem) -> Indices:
     """Take the column with the least cost per new row, the first on a tie, until done."""
-    columns = distinct_columns(problem)
+    return greedy_among(problem, distinct_columns(problem))
+
+
+def greedy_among(problem: CoverProblem, columns: Indices) -> Indices:
+    """The greedy cover by these columns. None may be empty, and they must cover every row."""
     members, costs = row_lists(problem.by_column[columns]), problem.costs[columns].tolist()
     queue = [(costs[column] / len(rows), column) for column, rows in enumerate(members)]
     heapq.heapify(queue)
@@ -50,26 +54,3 @@ def without_spares(problem: CoverProblem, columns: Indices) -> Indices:
 
 def lean_greedy_cover(problem: CoverProblem) -> Indices:
     return without_spares(problem, greedy_cover(problem))
-
-
-def greedy_prices(problem: CoverProblem) -> Floats:
-    """Affordable prices: row by row, the shortest first, each is raised as far as it can go."""
-    count = problem.incidence.shape[0]
-    if count == 0:
-        return np.zeros(0)
-    rows = row_lists(problem.incidence)
-    shortest_first = np.argsort(np.diff(problem.incidence.indptr), kind="stable").tolist()
-
-    def raised(start: Floats) -> Floats:
-        prices = start.tolist()
-        unpaid = np.maximum(problem.costs - problem.by_column @ start, 0).tolist()
-        for row in shortest_first:
-            if rise := min(map(unpaid.__getitem__, rows[row])):
-                prices[row] += rise
-                for column in rows[row]:
-                    unpaid[column] -= rise
-        return np.array(prices)
-
-    # On a tie the first wins: it prices fewer rows, which makes a shorter certificate.
-    candidates = raised(np.zeros(count)), raised(problem.even_prices())
-    return max(map(problem.affordable, candidates), key=problem.bound)

@@ -40,14 +40,6 @@ class CoverProblem:
     def times_covered(self, columns: Indices) -> Indices:
         return np.bincount(self.by_column[columns].indices, minlength=self.incidence.shape[0])
 
-    def even_prices(self) -> Floats:
-        """For each row, the least cost per row among its columns. No column is overpaid."""
-        shares = self.costs / np.maximum(np.diff(self.by_column.indptr), 1)
-        return self._least_in_each_row(shares)
-
-    def part(self, rows: Indices, columns: Indices) -> "CoverProblem":
-        return CoverProblem(self.incidence[rows][:, columns], self.costs[columns])
-
     def affordable(self, prices: Floats) -> Floats:
         """These prices, lowered until no column costs less than its rows' prices, even exactly."""
         prices = np.maximum(prices, 0)
@@ -64,7 +56,7 @@ class CoverProblem:
             return prices
         shares = np.ones(len(paid))
         shares[overpaid] = self.costs[overpaid] / paid[overpaid] * (1 - 2 * EPSILON)
-        return np.asarray(prices * self._least_in_each_row(shares))
+        return np.asarray(prices * self.least_in_each_row(shares))
 
     def bound(self, prices: Floats) -> float:
         """No cover costs less than this, if the prices are affordable."""
@@ -74,7 +66,8 @@ class CoverProblem:
         """Whether the bound proves these columns cheapest."""
         return meets(bound, self.cost(columns), whole=self.has_whole_costs)
 
-    def _least_in_each_row(self, of_column: Floats) -> Floats:
+    def least_in_each_row(self, of_column: Floats) -> Floats:
+        """For each row, the least of these values among its columns."""
         return np.minimum.reduceat(of_column[self.incidence.indices], self.incidence.indptr[:-1])
 
 
@@ -92,6 +85,22 @@ class Cover:
     cost: float
     lower_bound: float
     prices: Floats | None = None
+
+
+def greedy_prices(problem: CoverProblem) -> Floats:
+    """Affordable prices that take no solver and no search, for a run that has stopped.
+
+    A row with only one column pays for that column. The rows that such columns leave uncovered
+    share the cost of each of their columns evenly.
+    """
+    incidence = problem.incidence
+    lone_rows = np.flatnonzero(np.diff(incidence.indptr) == 1)
+    needed, first = np.unique(incidence.indices[incidence.indptr[lone_rows]], return_index=True)
+    is_left = problem.times_covered(needed) == 0
+    sharers = np.maximum(problem.by_column @ is_left.astype(float), 1)
+    prices = problem.least_in_each_row(problem.costs / sharers) * is_left
+    prices[lone_rows[first]] = problem.costs[needed]
+    return problem.affordable(prices)
 
 
 def incidence_matrix(rows: Indices, columns: Indices, shape: tuple[int, int]) -> Matrix:

@@ -5,9 +5,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from teachopt.covering.prices import priced
 from teachopt.covering.problem import CoverProblem
-from teachopt.covering.solve import cheapest_cover, quick_bound
+from teachopt.covering.solve import cheapest_cover, quick_bound, quick_prices
 from teachopt.solvers.run import Run
 from tests.linear_oracle import seeds, subsets
 
@@ -36,19 +35,25 @@ def test_covers_match_enumeration(seed, costs, presolve):
 
 @settings(max_examples=200)
 @given(seeds, st.sampled_from(list(COSTS)))
-def test_prices_keep_a_cheapest_cover(seed, costs):
+def test_prices_are_affordable_with_or_without_time(seed, costs):
     random = np.random.default_rng(seed)
-    matrix = random.random((14, 9)) < 0.35
+    matrix = random.random((14, 9)) < 0.2
     matrix[range(14), random.integers(9, size=14)] = True
     problem = CoverProblem(sparse.csr_array(matrix.astype(np.int32)), COSTS[costs](random))
-    pricing = priced(problem, np.arange(9), Run())
+    covers = (list(s) for s in subsets(range(9)) if matrix[:, list(s)].any(axis=1).all())
+    cheapest = min(map(problem.cost, covers))
+    in_every_cover = np.flatnonzero(matrix[matrix.sum(axis=1) == 1].any(axis=0))
+    for time_limit in (None, 0):
+        prices = quick_prices(problem, Run(time_limit=time_limit))
+        assert (prices >= 0).all()
+        assert (prices @ matrix <= problem.costs).all()
+        assert problem.cost(in_every_cover) <= problem.bound(prices) <= cheapest
 
-    def cheapest(columns):
-        covers = (list(s) for s in subsets(columns) if matrix[:, list(s)].any(axis=1).all())
-        return min(map(problem.cost, covers))
 
-    assert problem.bound(pricing.prices) <= cheapest(range(9)) == cheapest(pricing.useful.tolist())
-    assert matrix[:, pricing.cover].any(axis=1).all()
+def test_a_small_whole_cost_is_priced_beside_a_huge_one():
+    matrix = np.array([[1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 1, 1]], np.int32)
+    problem = CoverProblem(sparse.csr_array(matrix), np.array([1e15, 1, 3, 5]))
+    assert quick_bound(problem, Run()) == 10**15 + 3
 
 
 @pytest.mark.parametrize("seed", range(12))
