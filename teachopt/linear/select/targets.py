@@ -7,9 +7,8 @@ from teachopt.core.bits import bits_of
 from teachopt.core.matrices import Indices
 from teachopt.covering.exchange import mended
 from teachopt.covering.greedy import lean_greedy_cover
-from teachopt.covering.prices import priced
 from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
-from teachopt.covering.solve import cheapest_cover, quick_prices
+from teachopt.covering.solve import cheapest_cover, priced, quick_prices
 from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
 
