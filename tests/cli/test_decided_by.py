@@ -11,7 +11,10 @@ import teachopt as to
 
 STORED = Path(__file__).parents[1] / "compatibility" / "stored"
 TWO_SOLVERS = ("--solver", "highs", "--solver", "appsi_highs")
-COMMANDS = [("teach", "tower:4"), ("dimension", "warmuth", "--measure", "nctd")]
+COMMANDS = {
+    "solver": ("teach", "tower:4"),
+    "presolve": ("dimension", "warmuth", "--measure", "nctd"),
+}
 COINS = to.WSCLearner([[8, 2], [5, 5], [2, 8]], replacement=True)
 CALLS = {
     "teach": lambda **how: to.teach(to.families.polygon_tower(4), **how),
@@ -24,11 +27,11 @@ CALLS = {
 
 @pytest.mark.parametrize("name", CALLS)
 def test_every_result_says_who_decided(name):
-    assert CALLS[name]().stats["decided_by"] == "presolve"
+    assert CALLS[name]().stats["decided_by"] == ("solver" if name == "teach" else "presolve")
     assert CALLS[name](presolve=False).to_dict()["stats"]["decided_by"] == "solver"
 
 
-def test_a_cover_that_presolve_leaves_open_is_the_solvers():
+def test_a_cover_that_its_lp_leaves_open_is_the_solvers():
     """The Fano plane's lines cover its points fractionally with 7/3, and need 3 when whole."""
     lines = [{start, (start + 1) % 7, (start + 3) % 7} for start in range(7)]
     lesson = to.teach(to.families.from_set_cover(lines), costs=[2] * 7)
@@ -41,22 +44,23 @@ def test_a_solver_in_a_worker_counts():
     assert result.stats["decided_by"] == "solver"
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_the_table_has_it_beside_the_calls_and_the_csv_last(cli, command):
+@pytest.mark.parametrize(("decider", "command"), COMMANDS.items())
+def test_the_table_has_it_beside_the_calls_and_the_csv_last(cli, decider, command):
     header, _, row = cli(*command)[1].splitlines()[:3]
     place = header.split().index("decided_by")
-    assert (header.split()[place + 1], row.split()[place]) == ("solver_calls", "presolve")
+    assert (header.split()[place + 1], row.split()[place]) == ("solver_calls", decider)
     header, row = csv.reader(io.StringIO(cli(*command, "--no-presolve", "--format", "csv")[1]))
     assert (header[-1], row[-1]) == ("decided_by", "solver")
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_a_comparison_in_which_no_solver_ran_says_so(cli, command):
+def test_a_comparison_in_which_no_solver_ran_says_so(cli):
+    command = COMMANDS["presolve"]
     code, out, err = cli(*command, *TWO_SOLVERS)
     assert (code, err.count("no solver ran"), "teachopt bench" in err) == (0, 1, True)
     assert "no solver ran" not in out
     assert cli(*command, *TWO_SOLVERS, "--no-presolve")[2] == ""
     assert cli(*command)[2] == ""
+    assert cli(*COMMANDS["solver"], *TWO_SOLVERS)[2] == ""
 
 
 @pytest.mark.parametrize("name", ["lesson-1.json", "rtd-1.json"])
@@ -66,8 +70,8 @@ def test_a_result_stored_without_it_opens_and_prints(name):
     assert "optimal" in str(result) + repr(result)
 
 
-@pytest.mark.parametrize(("presolve", "expected"), [(True, "presolve"), (False, "solver")])
-def test_it_survives_chunks_and_a_file(tmp_path, presolve, expected):
+@pytest.mark.parametrize("presolve", [True, False])
+def test_it_survives_chunks_and_a_file(tmp_path, presolve):
     tower = to.families.polygon_tower(4)
     parts = [
         to.LinearInstance(tower.features, tower.policy, states=list(s)) for s in ("abc", "xyz")
@@ -76,7 +80,7 @@ def test_it_survives_chunks_and_a_file(tmp_path, presolve, expected):
     lesson = to.teach(chunked, presolve=presolve)
     to.write(lesson, tmp_path / "lesson.json")
     stats = to.read(tmp_path / "lesson.json").stats
-    assert (stats["chunks"] > 1, stats["decided_by"]) == (True, expected)
+    assert (stats["chunks"] > 1, stats["decided_by"]) == (True, "solver")
 
 
 def test_a_model_is_the_solvers():

@@ -36,7 +36,7 @@ def test_rays_match_one_lp_a_vector_and_keep_their_weights(kind, seed):
         vectors = np.column_stack([vectors, vectors[:, 1] - vectors[:, 2]])
     instance = against_zero(vectors)
     lesson = to.teach(instance)
-    assert (lesson.states, lesson.stats["solver_calls"]) == (expected, 0)
+    assert (lesson.states, lesson.stats["solver_calls"]) == (expected, 1)
     products = vectors[list(expected)] @ np.transpose(lesson.certificate.weights)
     assert ((products > 1e-7).sum(axis=1) == len(expected) - 1).all()
     assert to.verify(instance, lesson).valid

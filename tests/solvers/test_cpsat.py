@@ -51,9 +51,10 @@ def test_a_row_with_no_whole_value_is_false():
     assert to.solve_model(model, solver="cp-sat").status == "infeasible"
 
 
-def test_a_cover_needs_no_price_lp(capfd):
+def test_highs_prices_a_cover_that_cp_sat_solves(capfd):
     lesson = to.teach(NINE_POINTS, solver="cp-sat")
-    assert (lesson.size, lesson.status, lesson.stats["solver_calls"]) == (5, "optimal", 1)
+    assert (lesson.size, lesson.status, lesson.stats["solver_calls"]) == (5, "optimal", 2)
+    assert (lesson.stats["solver"], lesson.certificate.prices.sum()) == ("cp-sat", pytest.approx(3))
     assert capfd.readouterr() == ("", "")
 
 
