@@ -1,6 +1,6 @@
 """Vectors that generate a cone, in units where their errors compare."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.matrices import (
+    CACHED_CELLS,
     EPSILON,
     Floats,
     Indices,
     Mask,
     Matrix,
     batches,
+    by_columns,
     column_max,
     dense,
     divide_columns,
@@ -47,6 +49,7 @@ _SCALING_ROUNDINGS = 4
 _SMALL_ENTRY_FACTOR = 10
 _WIDEST_ALWAYS_DENSE = 8
 _SPARSE_BELOW_DENSITY = 1 / 16
+_SPARSE_BATCH_ENTRIES = 2**18
 
 
 @dataclass(frozen=True)
@@ -155,13 +158,15 @@ def scaled_cone(
     `magnitude` comes in batches of rows.
     """
     error = precision.error if precision else 0.0
-    column_scale, row_scale, unit, least_entry = _choose_scaling(raw, error)
+    column_scale, row_scale, unit, least_entry, _ = _choose_scaling(raw, error)
     noise = np.full(len(row_scale), error)
     if magnitude:
-        largest = np.concatenate(
-            [row_max(divide_columns(part, column_scale)) for part in magnitude]
-        )
-        noise *= largest / np.where(row_scale > 0, row_scale, 1)
+        done = 0
+        for part in magnitude:
+            rows = slice(done, done + part.shape[0])
+            done = rows.stop
+            largest = row_max(divide_columns(by_columns(part), column_scale))
+            noise[rows] *= largest / np.where(row_scale[rows] > 0, row_scale[rows], 1)
     if precision and least_entry <= error:
         # What is left of a zero, such as sin(π), by the error of its own column.
         values = entries(unit)
@@ -193,10 +198,13 @@ def coarse_rows(cone: Cone, precision: Precision) -> Mask:
 
 
 class _Scaling(NamedTuple):
+    """`least_entry` is the least nonzero size in `unit`, and one of the `least_rows` holds it."""
+
     column_scale: Floats
     row_scale: Floats
     unit: Matrix
     least_entry: float
+    least_rows: slice
 
 
 def _choose_scaling(raw: Matrix, error: float) -> _Scaling:
@@ -206,31 +214,44 @@ def _choose_scaling(raw: Matrix, error: float) -> _Scaling:
     if columns_first.least_entry >= small:
         return columns_first
     # Rows of very different lengths look like features in very different units.
-    rows_first = _scale(raw, column_max(divide_rows(raw, row_max(raw))))
+    sizes = np.zeros(raw.shape[1])
+    for part in row_batches(raw, raw.shape[0]):
+        rows = by_columns(raw[part])
+        np.maximum(sizes, column_max(divide_rows(rows, row_max(rows))), out=sizes)
+    # In a large input some entry is small by chance, and then it usually stays so.
+    if _scale(raw[columns_first.least_rows], sizes).least_entry < small:
+        return columns_first
+    rows_first = _scale(raw, sizes)
     return rows_first if rows_first.least_entry >= small else columns_first
 
 
 def _scale(raw: Matrix, column_sizes: Floats | NDArray[np.int64]) -> _Scaling:
     column_scale = np.where(column_sizes > 0, column_sizes, 1).astype(np.float64)
-    unit = divide_columns(raw, column_scale)
-    row_scale = row_max(unit)
-    divisors = np.where(row_scale > 0, row_scale, 1)
-    # In place, since these are the largest arrays of a run.
-    if sparse.issparse(unit):
-        for part in batches(len(divisors), unit.nnz // max(len(divisors), 1)):
-            starts = unit.indptr[part.start : part.stop + 1]
-            unit.data[starts[0] : starts[-1]] /= np.repeat(divisors[part], np.diff(starts))
-    else:
-        unit /= divisors[:, None]
-    return _Scaling(column_scale, row_scale, unit, _least_nonzero_entry(unit))
+    is_sparse = sparse.issparse(raw)
+    unit = divide_columns(raw, column_scale) if is_sparse else np.empty(raw.shape)
+    row_scale = np.empty(raw.shape[0])
+    least_entry, least_rows = 1.0, slice(0)
+    # All the steps are done on one batch at a time, since these are the largest arrays of a run.
+    for part in row_batches(raw, raw.shape[0]):
+        rows = unit[part] if is_sparse else divide_columns(by_columns(raw[part]), column_scale)
+        row_scale[part] = row_max(rows)
+        values = entries(divide_rows(rows, row_scale[part]))
+        if is_sparse:
+            unit.data[unit.indptr[part.start] : unit.indptr[part.stop]] = values
+        else:
+            unit[part] = values
+        sizes = abs(values)
+        least = sizes.min(initial=1.0) or sizes[sizes > 0].min(initial=1.0)
+        if least < least_entry:
+            least_entry, least_rows = float(least), part
+    return _Scaling(column_scale, row_scale, unit, least_entry, least_rows)
 
 
-def _least_nonzero_entry(unit: Matrix) -> float:
-    values, least = entries(unit).ravel(order="K"), 1.0
-    for part in batches(len(values), 1):
-        sizes = abs(values[part])
-        least = min(least, sizes.min() or sizes[sizes > 0].min(initial=1.0))
-    return float(least)
+def row_batches(matrix: Matrix, count: int) -> Iterator[slice]:
+    """Batches of `count` rows like the matrix's own. Dense ones fit the cache."""
+    if sparse.issparse(matrix):
+        return batches(count, matrix.nnz // max(matrix.shape[0], 1), _SPARSE_BATCH_ENTRIES)
+    return batches(count, matrix.shape[1], CACHED_CELLS)
 
 
 def in_best_storage(matrix: Matrix) -> Matrix:

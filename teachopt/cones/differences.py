@@ -6,14 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from teachopt.cones.cone import Cone, coarse_rows, error_shares, in_best_storage, scaled_cone
+from teachopt.cones.cone import (
+    Cone,
+    coarse_rows,
+    error_shares,
+    in_best_storage,
+    row_batches,
+    scaled_cone,
+)
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_DENSE_WEIGHT, MAX_DIFFERENCES, require_within
 from teachopt.core.matrices import (
     Indices,
     Mask,
     Matrix,
-    batches,
     entries,
     row_max,
     take_rows,
@@ -26,8 +32,6 @@ from teachopt.problems.linear_instance import LinearInstance, best_actions, feat
 # offset that two features share is charged (ε/2) / 2ε of the tolerance, and their difference all
 # of it.
 _OFFSET_SHARE = 0.25
-# A tuning value.
-_BATCH_ENTRIES = 2**18
 
 
 @dataclass(frozen=True)
@@ -117,15 +121,38 @@ class _Pairs:
     check: Callable[[], None]
 
     def sides(self, dtype: type) -> Iterator[tuple[Matrix, Matrix]]:
-        """Sparse rows come in batches, since each step on them makes a copy."""
-        features, count = self.features, len(self.high)
-        parts = [slice(count)]
-        if sparse.issparse(features) and count:
-            parts = list(batches(count, features.nnz // features.shape[0], _BATCH_ENTRIES))
-        for part in parts:
+        """In batches, since each step on them makes a copy. There is always at least one."""
+        features = self.features
+        for part in list(row_batches(features, len(self.high))) or [slice(0)]:
             self.check()
             high, low = take_rows(features, self.high[part]), take_rows(features, self.low[part])
             yield high.astype(dtype, copy=False), low.astype(dtype, copy=False)
+
+
+class _Stack:
+    """Batches of rows that make one matrix. Dense ones go straight to their place in it."""
+
+    def __init__(self, count: int) -> None:
+        self.parts: list[Matrix] = []
+        self._count, self._filled = count, 0
+        self._dense: Matrix = None
+
+    def append(self, part: Matrix) -> None:
+        if not sparse.issparse(part):
+            if self._dense is None:
+                self._dense = np.empty((self._count, part.shape[1]), part.dtype)
+            place = self._dense[self._filled : self._filled + len(part)]
+            place[:] = part
+            part = place
+        self._filled += part.shape[0]
+        self.parts.append(part)
+
+    def whole(self) -> Matrix:
+        """The matrix. The parts are let go, to free them."""
+        parts, self.parts = self.parts, []
+        if self._dense is not None:
+            return self._dense
+        return parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
 
 
 def _subtract(pairs: _Pairs, precision: Precision, tolerance: float | None) -> tuple[Cone, Mask]:
@@ -136,9 +163,12 @@ def _subtract(pairs: _Pairs, precision: Precision, tolerance: float | None) -> t
     The mask has the rows in which a short float's entry was within its allowance, and became zero.
     """
     no_rows = np.zeros(len(pairs.high), bool)
+    raws, magnitudes = _Stack(len(no_rows)), _Stack(len(no_rows))
     whole = precision.errors == 0
     if whole.all():
-        return scaled_cone(_stacked([high - low for high, low in pairs.sides(np.int64)])), no_rows
+        for high, low in pairs.sides(np.int64):
+            raws.append(high - low)
+        return scaled_cone(raws.whole()), no_rows
     dtype = np.float64 if pairs.features.dtype.kind == "f" else np.int64
     short = (precision.errors > DOUBLE_TOLERANCE) & (tolerance is None)
     free = whole | (tolerance == 0)
@@ -147,7 +177,7 @@ def _subtract(pairs: _Pairs, precision: Precision, tolerance: float | None) -> t
         shares = error_shares(precision)
         of_magnitude, of_difference = shares * charged, shares * (1 - charged)
 
-    raws, magnitudes, erased, fraction_differs = [], [], [], not whole.any()
+    erased, fraction_differs = [], not whole.any()
     for high, low in pairs.sides(dtype):
         raw = high - low
         fraction_differs = fraction_differs or bool(entries(times_columns(raw, ~whole)).any())
@@ -159,27 +189,20 @@ def _subtract(pairs: _Pairs, precision: Precision, tolerance: float | None) -> t
         raws.append(_where(significant, raw))
         magnitudes.append(_where(significant, magnitude))
         if short.any():
-            erased.append(row_max(raw - raws[-1]) > 0)
+            erased.append(row_max(raw - raws.parts[-1]) > 0)
     if fraction_differs:
-        cone = scaled_cone(_stacked(raws), precision, magnitudes)
+        cone = scaled_cone(raws.whole(), precision, magnitudes.parts)
         return cone, np.concatenate(erased) if erased else no_rows
 
     # Subtract again in integers, since floats round past 2⁵³.
-    exact = [
-        times_columns(high, whole).astype(np.int64) - times_columns(low, whole).astype(np.int64)
-        for high, low in pairs.sides(dtype)
-    ]
-    return scaled_cone(_stacked(exact)), no_rows
+    exact = _Stack(len(no_rows))
+    for sides in pairs.sides(dtype):
+        high, low = (times_columns(side, whole).astype(np.int64) for side in sides)
+        exact.append(high - low)
+    return scaled_cone(exact.whole()), no_rows
 
 
 def _where(mask: Matrix, values: Matrix) -> Matrix:
     """Floats, with zeros elsewhere. Unlike `np.where`, a product keeps a matrix sparse."""
     # A sparse product holds on to twice its room, until it is copied.
     return (values * mask).astype(np.float64, copy=sparse.issparse(values))
-
-
-def _stacked(parts: list[Matrix]) -> Matrix:
-    """One matrix of these. The list is emptied, to free them."""
-    whole = parts[0] if len(parts) == 1 else sparse.vstack(parts, format="csr")
-    parts.clear()
-    return whole

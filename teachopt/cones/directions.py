@@ -18,13 +18,15 @@ from teachopt.core.matrices import (
     take_rows,
 )
 
-# Twins' keys differ by at most the sum of their uncertainties, so by twice the largest one. If all
-# gaps are wider there are no twins. Any factor from 2 up is sound, and this leaves as much again.
+# Twins' keys differ by at most the sum of their uncertainties, so by twice the largest one. A key
+# with wider gaps has no twin. Any factor from 2 up is sound, and this leaves as much again.
 _CLEAR_GAP = 4
 
 # Tuning values: they choose which rows are compared, and `_agree` decides each merge.
 
 _MOST_ROUNDS = 12
+# A table with an entry for each pattern of so many bits stays in the cache.
+_MOST_KEY_BITS = 20
 # Another row can sort between two twins, so one quiet round does not show that none are left.
 _QUIET_ROUNDS = 3
 # Noises within this ratio count as equal, so that the earliest row leads, whatever the last digits.
@@ -56,11 +58,10 @@ def _find_leaders(cone: Cone) -> Indices:
         probe = generator.standard_normal(cone.width)
         # With ‖probe‖₁ = 1, a key is off by at most its row's uncertainty.
         keys = part.unit @ (probe / abs(probe).sum())
-        # Sorting values is several times faster than ranking them.
-        least_gap = np.diff(np.sort(keys)).min(initial=np.inf)
-        if least_gap > _CLEAR_GAP * (part.noise.max() + cone.rounding):
+        near = _near_another(keys, _CLEAR_GAP * (part.noise.max() + cone.rounding))
+        if len(near) == 0:
             break
-        order = np.argsort(keys)
+        order = near[np.argsort(keys[near])]
         crowded = order[_overlapping(keys[order], part.noise[order] + cone.rounding)]
         if len(crowded) == 0:
             break
@@ -80,6 +81,22 @@ def _find_leaders(cone: Cone) -> Indices:
         if len(strays):
             roots[strays] = strays[_find_leaders(cone.rows(strays))]
     return roots
+
+
+def _near_another(keys: Floats, gap: float) -> Indices:
+    """The places of all the keys that are within `gap` of another, and perhaps of a few more.
+
+    Sorting values is several times faster than ranking them. The close ones are then found again
+    by their last bits.
+    """
+    ordered = np.sort(keys)
+    close = np.flatnonzero(np.diff(ordered) <= gap)
+    if len(close) == 0:
+        return close
+    last_bits = 2 ** min(len(keys).bit_length(), _MOST_KEY_BITS) - 1
+    is_marked = np.zeros(last_bits + 1, bool)
+    is_marked[ordered[np.append(close, close + 1)].view(np.int64) & last_bits] = True
+    return np.flatnonzero(is_marked.take(keys.view(np.int64) & last_bits))
 
 
 def _follow_to_roots(leader: Indices) -> Indices:

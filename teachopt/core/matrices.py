@@ -20,7 +20,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 _NARROW = 12
 _TALL = 100
 # So many cells stay in the cache while each of their columns is passed over.
-_CACHED_CELLS = 2**15
+CACHED_CELLS = 2**15
 # Below this many distinct hashes, a binary search for each beats sorting them all again.
 _FEW_HASHES = 4096
 
@@ -36,6 +36,15 @@ def dense(matrix: Matrix) -> NDArray[Any]:
 def entries(matrix: Matrix) -> NDArray[Any]:
     """The stored entries, as a view."""
     return np.asarray(matrix.data if sparse.issparse(matrix) else matrix)
+
+
+def by_columns(matrix: Matrix) -> Matrix:
+    """The same matrix, stored so that arithmetic on it is fast even if its rows are short.
+
+    NumPy's inner loop runs along the storage, and costs more to start than a few entries take.
+    """
+    is_narrow = not sparse.issparse(matrix) and matrix.shape[1] <= _NARROW
+    return np.asfortranarray(matrix) if is_narrow else matrix
 
 
 def take_rows(matrix: Matrix, rows: Indices) -> Matrix:
@@ -77,7 +86,7 @@ def row_max(matrix: Matrix) -> NDArray[Any]:
         highest, lowest = reduce_rows(np.maximum, matrix), reduce_rows(np.minimum, matrix)
         return np.asarray(np.maximum(highest, abs(lowest)))
     result = np.empty(len(matrix), matrix.dtype)
-    for part in batches(len(matrix), matrix.shape[1], _CACHED_CELLS):
+    for part in batches(len(matrix), matrix.shape[1], CACHED_CELLS):
         result[part] = reduce_rows(np.maximum, abs(matrix[part]))
     return result
 
@@ -91,7 +100,7 @@ def column_max(matrix: Matrix) -> NDArray[Any]:
         return sizes
     if 0 < matrix.shape[1] <= _NARROW:
         result = np.zeros(matrix.shape[1], matrix.dtype)
-        for part in batches(len(matrix), matrix.shape[1], _CACHED_CELLS):
+        for part in batches(len(matrix), matrix.shape[1], CACHED_CELLS):
             np.maximum(result, np.abs(matrix[part].T, order="C").max(axis=1), out=result)
         return result
     return np.asarray(abs(matrix).max(axis=0, initial=0))

@@ -10,7 +10,7 @@ from scipy import sparse
 from teachopt.core.arguments import non_negative
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_INTEGER
-from teachopt.core.matrices import EPSILON, Floats, Mask, Matrix, entries
+from teachopt.core.matrices import CACHED_CELLS, EPSILON, Floats, Mask, Matrix, batches, entries
 
 DOUBLE_TOLERANCE = 64 * EPSILON
 """The default for float64.
@@ -31,9 +31,6 @@ MAY_BE_ROUNDING = (
 # The default for float32 and float16, in their own ε. Storing a value in such a type is off by up
 # to ε/2, so this leaves room for four roundings.
 _NARROW_FLOAT_EPSILONS = 2
-
-# Fractions usually show at once, so this many rows are tried first. It bears on speed only.
-_FIRST_ROWS = 256
 
 
 @dataclass(frozen=True)
@@ -90,14 +87,16 @@ def _whole_columns(matrix: Matrix) -> Mask:
     """The columns that hold only whole numbers whose differences fit an int64."""
     if matrix.dtype.kind != "f":
         return np.ones(matrix.shape[1], bool)
-    if not sparse.issparse(matrix) and not _whole(matrix[:_FIRST_ROWS]).all(axis=0).any():
-        return np.zeros(matrix.shape[1], bool)
-    is_whole = _whole(entries(matrix))
-    if is_whole.all():
-        return np.ones(matrix.shape[1], bool)
     if sparse.issparse(matrix):
-        return np.asarray(np.bincount(matrix.indices[~is_whole], minlength=matrix.shape[1]) == 0)
-    return np.asarray(is_whole.all(axis=0))
+        fractions = matrix.indices[~_whole(matrix.data)]
+        return np.asarray(np.bincount(fractions, minlength=matrix.shape[1]) == 0)
+    whole = np.ones(matrix.shape[1], bool)
+    # Fractions usually show at once, and their columns need no further look.
+    for part in batches(*matrix.shape, CACHED_CELLS):
+        whole[whole] = _whole(matrix[part].T[whole]).all(axis=1)
+        if not whole.any():
+            break
+    return whole
 
 
 def _whole(values: NDArray[Any]) -> Mask:

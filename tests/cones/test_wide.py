@@ -145,7 +145,7 @@ def test_batches_change_no_difference(monkeypatch, kind):
         features[..., 0] = random.random((50, 1))
     if kind == "floats":
         features[-1, 0, 0] += 0.1
-    monkeypatch.setattr(differences, "_BATCH_ENTRIES", 1)
+    monkeypatch.setattr("teachopt.cones.cone._SPARSE_BATCH_ENTRIES", 1)
     instance = to.LinearInstance(sparse.csr_array(features.reshape(100, 12)), [0] * 50)
     cone = differences.differences(instance, None).cone
     assert np.array_equal(cone.raw.toarray(), features[:, 0] - features[:, 1])

@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.cones.cone import Cone, product_error, sum_rounding
-from teachopt.core.matrices import Floats, Indices, Mask, batches, reduce_rows, row_max
+from teachopt.core.matrices import (
+    Floats,
+    Indices,
+    Mask,
+    batches,
+    by_columns,
+    reduce_rows,
+    row_max,
+    take_columns,
+)
 
 # Soundness constants: a certificate's inequality rests on each.
 
@@ -54,8 +63,7 @@ _LARGEST_LOG_DETERMINANT = 44.0
 # Keeps singular matrices from `inv`, which would raise for the whole batch. e⁻⁶⁰⁰ is about 10⁻²⁶¹:
 # nearly as small as a float can be, since a good wide basis may have a tiny determinant.
 _LEAST_LOG_DETERMINANT = -600
-# Up to this width, NumPy finds each row's minimum faster in a transposed copy.
-_NARROW = 12
+_FIRST_ROWS = 256
 
 
 def is_interior(cone: Cone, weight: Floats) -> bool:
@@ -93,10 +101,13 @@ def _lone_entries(cone: Cone) -> tuple[Indices, Floats]:
         only_one = np.bincount(bins)[bins] == 1
         return cells.row[only_one], abs(cells.data[only_one])
     rows, columns = [], []
-    for has_sign in (cone.unit > 0, cone.unit < 0):
-        lone = np.flatnonzero(np.einsum("ij->j", has_sign, dtype=np.intp) == 1)
-        rows.append(has_sign[:, lone].argmax(axis=0))
-        columns.append(lone)
+    for has_sign in (np.greater, np.less):
+        # Two entries among the first rows rule out most columns.
+        possible = np.flatnonzero(has_sign(cone.unit[:_FIRST_ROWS], 0).sum(axis=0) <= 1)
+        signed = has_sign(take_columns(cone.unit, possible), 0)
+        lone = np.einsum("ij->j", signed, dtype=np.intp) == 1
+        rows.append(signed[:, lone].argmax(axis=0))
+        columns.append(possible[lone])
     cells = np.concatenate(rows), np.concatenate(columns)
     return cells[0], abs(cone.unit[cells])
 
@@ -180,7 +191,8 @@ def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> 
 
         min λ > 2 ‖X‖₁ (‖ψ − λB‖∞ + rounding · (1 + ‖λ‖₁)).
 
-    A row on a face of the simplex cannot pass that, and is given to `is_combination`.
+    Most rows pass with `_worst_error` in place of the bracket, and need no residual of their own.
+    A row on a face of the simplex cannot pass at all, and is given to `is_combination`.
 
     Returns
     -------
@@ -193,24 +205,42 @@ def in_simplices(cone: Cone, rows: Indices, bases: Indices, choice: Indices) -> 
     inverses, usable = _inverses(corners)
     # How far the coefficients can move for each unit of residual.
     gains = _INVERSE_NORM_FACTOR * _largest_column_sums(inverses)
+    clear = np.where(usable, gains * _worst_error(corners, inverses, cone.rounding), np.inf)
     surely, nearly = np.zeros((2, len(rows)), bool)
     passed_on_face = surely if cone.exact else nearly
     for part in batches(len(rows), cone.width**2):
         which = choice[part]
         targets = cone.unit.take(rows[part], axis=0)
         weights = _apply(targets, inverses, which)
-        residuals = targets - _apply(weights, corners, which)
-        error = row_max(residuals) + cone.rounding * (1 + reduce_rows(np.add, abs(weights)))
-        least = weights.min(axis=1) if cone.width > _NARROW else weights.T.copy().min(axis=0)
-        surely[part] = usable[which] & (least > gains[which] * error)
+        least = by_columns(weights).min(axis=1)
+        surely[part] = least > clear.take(which)
 
-        on_face = np.flatnonzero(usable[which] & ~surely[part] & (least > _NEAR_FACE))
-        if len(on_face):
-            refined = weights[on_face] + _apply(residuals[on_face], inverses, which[on_face])
-            passed_on_face[part][on_face] = is_combination(
-                cone, rows[part][on_face], bases[which[on_face]], np.maximum(refined, 0)
+        close = np.flatnonzero(~surely[part] & (least > _NEAR_FACE) & usable.take(which))
+        if len(close) == 0:
+            continue
+        places, which, weights = part.start + close, which[close], weights[close]
+        residuals = targets[close] - _apply(weights, corners, which)
+        error = row_max(residuals) + cone.rounding * (1 + reduce_rows(np.add, abs(weights)))
+        surely[places] = least[close] > gains[which] * error
+
+        if (on_face := ~surely[places]).any():
+            places, which = places[on_face], which[on_face]
+            refined = weights[on_face] + _apply(residuals[on_face], inverses, which)
+            passed_on_face[places] = is_combination(
+                cone, rows[places], bases[which], np.maximum(refined, 0)
             )
     return surely, nearly
+
+
+def _worst_error(corners: Floats, inverses: Floats, rounding: float) -> Floats:
+    """For each basis B, a bound on ‖ψ − λB‖∞ + rounding · (1 + ‖λ‖₁) for any unit row ψ.
+
+    We compute λ = ψX + δ, so ψ − λB = ψ (I − XB) − δB. No entry of ψ or B exceeds 1. With S the
+    sum of X's sizes, the rounding of XB and ‖δ‖₁ are thus at most rounding · S each, and ‖λ‖₁ is
+    at most 2S.
+    """
+    computed = _largest_column_sums(inverses @ corners - np.eye(corners.shape[1]))
+    return np.asarray(computed + rounding * (1 + 4 * abs(inverses).sum(axis=(1, 2))))
 
 
 def in_interior(cone: Cone, rows: Indices, support: Indices, weights: Floats) -> Mask:

@@ -5,7 +5,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from teachopt.cones.presolve.certificates import convex_polygon, in_simplices
 from teachopt.cones.presolve.section import Section
-from teachopt.core.matrices import Indices, batches
+from teachopt.core.matrices import Indices, batches, by_columns
 from teachopt.solvers.run import Run
 
 # Tuning values: all that is proposed here goes through `certificates`.
@@ -65,7 +65,7 @@ def _coarse_hull(
     A few outliers may win every direction, and yet not surround the rest. So the hull starts from
     a simplex of ordinary points, and is pushed out across its facets while it has few corners.
     """
-    points = section.points[sample].T
+    points = section.points[sample].T.copy()
     directions = run.random.standard_normal((count, section.dimension))
     corners = sample[: section.dimension + 1]
     while True:
@@ -120,7 +120,7 @@ def _drop_inner_points(section: Section, corners: Indices, hull: ConvexHull, run
     choice = np.empty(len(rows), np.intp)
     for part in batches(len(rows), len(bases)):
         run.check()
-        offsets = section.points.take(rows[part], axis=0) - hull.points[apex]
+        offsets = by_columns(section.points.take(rows[part], axis=0)) - hull.points[apex]
         choice[part] = (offsets @ gauges).argmax(axis=1)
     _drop_if_inside(section, rows, bases, choice)
     # Facets in one plane tie on the gauge. Those points get the simplex that holds them best.

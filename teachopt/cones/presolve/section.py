@@ -5,7 +5,7 @@ import numpy as np
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import in_interior, separated
 from teachopt.cones.separators import Keep
-from teachopt.core.matrices import Floats, Indices, Mask, batches
+from teachopt.core.matrices import CACHED_CELLS, Floats, Indices, Mask, batches, by_columns
 from teachopt.solvers.run import Run
 
 # Tuning values: the points only propose, and what they propose goes through `certificates`.
@@ -43,9 +43,10 @@ class Section:
         center = sample.mean(axis=0)
         self._whitening = _whitening(sample - center, interior, run)
         self.points = np.empty((len(cone), cone.width - 1))
-        for part in batches(len(cone), cone.width):
+        for part in batches(len(cone), cone.width, max(CACHED_CELLS, cone.width**2)):
             run.check()
-            self.points[part] = (cone.unit[part] / heights[part] - center) @ self._whitening
+            rows = by_columns(cone.unit[part])
+            self.points[part] = (rows / heights[part] - center) @ self._whitening
 
     @property
     def dimension(self) -> int:
