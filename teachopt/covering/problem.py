@@ -1,5 +1,6 @@
-"""A set cover, and what is known about it."""
+"""A set cover, and the quick covers and prices that need no solver."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +10,15 @@ from scipy import sparse
 
 from teachopt.core.costs import are_whole, bound_from, meets, total_cost
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
-from teachopt.core.matrices import EPSILON, Floats, Indices, Matrix
+from teachopt.core.matrices import EPSILON, Floats, Indices, Matrix, distinct_rows
+from teachopt.solvers.run import Run
 
 # A solver's price this near a whole number is taken for that number.
 _NEARLY_WHOLE = 1e-7
+
+# Tuning values: the exchanges to try before giving up, and the largest dense table to do them on.
+_MOST_EXCHANGES = 60
+_MOST_CELLS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -119,3 +125,84 @@ def row_lists(matrix: Matrix) -> list[list[int]]:
     """Each row's columns as a list, which Python loops read faster than an array."""
     starts, columns = matrix.indptr.tolist(), matrix.indices.tolist()
     return [columns[starts[row] : starts[row + 1]] for row in range(matrix.shape[0])]
+
+
+def distinct_columns(problem: CoverProblem) -> Indices:
+    """The cheapest, then first, of each set of equal nonempty columns."""
+    columns = np.flatnonzero(np.diff(problem.by_column.indptr))
+    columns = columns[np.argsort(problem.costs[columns], kind="stable")]
+    return np.sort(columns[distinct_rows(problem.by_column[columns])[0]])
+
+
+def greedy_cover(problem: CoverProblem) -> Indices:
+    """Take the column with the least cost per new row, the first on a tie, until done."""
+    return greedy_among(problem, distinct_columns(problem))
+
+
+def greedy_among(problem: CoverProblem, columns: Indices) -> Indices:
+    """The greedy cover by these columns. None may be empty, and they must cover every row."""
+    members, costs = row_lists(problem.by_column[columns]), problem.costs[columns].tolist()
+    queue = [(costs[column] / len(rows), column) for column, rows in enumerate(members)]
+    heapq.heapify(queue)
+    uncovered, chosen = set(range(problem.incidence.shape[0])), []
+    while uncovered:
+        price, column = heapq.heappop(queue)
+        if not (fresh := uncovered.intersection(members[column])):
+            continue
+        if (current := costs[column] / len(fresh)) > price:
+            heapq.heappush(queue, (current, column))
+        else:
+            chosen.append(column)
+            uncovered -= fresh
+    return np.sort(columns[chosen])
+
+
+def without_spares(problem: CoverProblem, columns: Indices) -> Indices:
+    """Drop columns, dearest first, whose rows are all covered twice."""
+    counts = problem.times_covered(columns).tolist()
+    columns = columns[np.argsort(-problem.costs[columns], kind="stable")]
+    kept = []
+    for column, rows in zip(columns.tolist(), row_lists(problem.by_column[columns]), strict=True):
+        if any(counts[row] == 1 for row in rows):
+            kept.append(column)
+        else:
+            for row in rows:
+                counts[row] -= 1
+    return np.array(sorted(kept), dtype=np.intp)
+
+
+def lean_greedy_cover(problem: CoverProblem) -> Indices:
+    return without_spares(problem, greedy_cover(problem))
+
+
+def mended(problem: CoverProblem, columns: Indices, run: Run) -> Indices | None:
+    """A cover that comes of exchanging these columns for others that are no dearer, if found.
+
+    Each exchange takes a column of some uncovered row, and leaves the least weight uncovered. A
+    row gains weight while it is uncovered, which leads the search out of local optima.
+    """
+    incidence, costs = problem.incidence, problem.costs
+    longest_row = np.diff(incidence.indptr).max(initial=0)
+    if not 0 < len(columns) * (incidence.shape[0] + longest_row) <= _MOST_CELLS:
+        return None
+    columns = columns.copy()
+    weights = np.ones(incidence.shape[0])
+    covers = problem.by_column[columns].toarray()
+    for _ in range(_MOST_EXCHANGES):
+        run.check()
+        times = covers.sum(axis=0)
+        if times.all():
+            return np.unique(columns)
+        weights[times == 0] += 1
+        row = np.where(times == 0, weights, 0).argmax()
+        entering = incidence.indices[incidence.indptr[row] : incidence.indptr[row + 1]]
+        # For each column that may leave: the weights of the rows that are uncovered without it.
+        open_rows = (covers == times) * weights
+        left_open = open_rows.sum(axis=1) - problem.by_column[entering] @ open_rows.T
+        left_open[costs[entering, None] > costs[columns]] = np.inf
+        if np.isinf(left_open.min()):
+            break
+        best, place = np.unravel_index(left_open.argmin(), left_open.shape)
+        columns[place] = entering[best]
+        covers[place] = problem.by_column[entering[[best]]].toarray()[0]
+    return None

@@ -13,13 +13,15 @@ import numpy as np
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Indices, distinct_rows
-from teachopt.covering.greedy import (
+from teachopt.covering.problem import (
+    Cover,
+    CoverProblem,
     distinct_columns,
     greedy_among,
+    greedy_prices,
     lean_greedy_cover,
     without_spares,
 )
-from teachopt.covering.problem import Cover, CoverProblem, greedy_prices
 from teachopt.solvers.exact_minimum import Exclusion, exact_minimum
 from teachopt.solvers.outcome import SOLVER_PRECISION, Ending, Outcome
 from teachopt.solvers.run import Run

@@ -14,8 +14,7 @@ import numpy as np
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.matrices import Indices
-from teachopt.covering.greedy import distinct_columns
-from teachopt.covering.problem import CoverProblem
+from teachopt.covering.problem import CoverProblem, distinct_columns
 from teachopt.linear.lessons import find_lesson, question_of, unknown_lesson
 from teachopt.linear.problem import REMEDY, TeachingProblem, teaching_problem
 from teachopt.problems.chunked_instance import (

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from teachopt.covering.exchange import mended
-from teachopt.covering.problem import CoverProblem
+from teachopt.covering.problem import CoverProblem, mended
 from teachopt.solvers.run import Run
 
 

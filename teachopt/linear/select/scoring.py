@@ -7,8 +7,7 @@ import numpy as np
 
 from teachopt.core.bits import bits_of, indices
 from teachopt.core.matrices import Indices, distinct_rows
-from teachopt.covering.greedy import distinct_columns
-from teachopt.covering.problem import CoverProblem, row_lists
+from teachopt.covering.problem import CoverProblem, distinct_columns, row_lists
 from teachopt.linear.select.menu import Menu
 
 # Tuning values. Thinning measures each loss once that takes less arithmetic than this, or the items

@@ -9,8 +9,7 @@ import numpy as np
 from teachopt.cones.proofs import Outside
 from teachopt.core.matrices import Indices, Mask
 from teachopt.core.status import Status
-from teachopt.covering.greedy import greedy_cover
-from teachopt.covering.problem import Cover, CoverProblem, greedy_prices
+from teachopt.covering.problem import Cover, CoverProblem, greedy_cover, greedy_prices
 from teachopt.covering.solve import cheapest_cover, checked_cover, quick_bound, quick_prices
 from teachopt.linear.select.budget import BudgetSearch
 from teachopt.linear.select.menu import Menu

@@ -5,9 +5,13 @@ import numpy as np
 from teachopt.cones.proofs import Outside
 from teachopt.core.bits import bits_of
 from teachopt.core.matrices import Indices
-from teachopt.covering.exchange import mended
-from teachopt.covering.greedy import lean_greedy_cover
-from teachopt.covering.problem import Cover, CoverProblem, incidence_of_lists
+from teachopt.covering.problem import (
+    Cover,
+    CoverProblem,
+    incidence_of_lists,
+    lean_greedy_cover,
+    mended,
+)
 from teachopt.covering.solve import cheapest_cover, priced, quick_prices
 from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
