@@ -8,7 +8,7 @@ import numpy as np
 
 from teachopt.concepts.answer import TRIVIAL
 from teachopt.concepts.samples import Finding
-from teachopt.cones.membership import Membership
+from teachopt.cones.lp import Membership
 from teachopt.solvers.run import Run
 
 Patches = dict[str, object]
@@ -52,11 +52,11 @@ def first_inseparable(view: Any, rivals: int) -> Finding:
 
 NOTHING = giving(None)
 SWITCHES: dict[str, Patches] = {
-    "Least-squares weight": {"cones.realizability._guess_by_projection": NOTHING},
+    "Least-squares weight": {"cones.rays._guess_by_projection": NOTHING},
     "Sparse weight by descent": {
-        "cones.realizability.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
+        "cones.rays.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
     },
-    "Realizability LP on a sample of rows": {"cones.interior._LEAST_BATCH": _ALL},
+    "Realizability LP on a sample of rows": {"cones.lp._LEAST_BATCH": _ALL},
     "Lone signs": {"cones.rays.alone_in_sign": lambda cone, _: np.zeros(len(cone), bool)},
     "Dependent columns": {
         "cones.rays.without_dependent_columns": lambda cone, w: (cone, w, np.arange(cone.width))

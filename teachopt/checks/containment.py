@@ -8,9 +8,8 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from teachopt.cones.cone import Cone, product_error
-from teachopt.cones.membership import Membership
-from teachopt.cones.proofs import Outside
-from teachopt.cones.rational import solve_gram
+from teachopt.cones.lp import Membership
+from teachopt.cones.proofs import Outside, solve_gram
 from teachopt.core.matrices import Floats, Indices, Mask, dense, row_max
 from teachopt.solvers.run import Run
 

@@ -6,8 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from teachopt.cones.cone import Cone
-from teachopt.cones.proofs import Outside
-from teachopt.cones.rational import Integers, as_floats, over_common_denominator
+from teachopt.cones.proofs import Integers, Outside, as_floats, over_common_denominator
 from teachopt.core.matrices import Floats, Mask, Matrix, column_max
 
 

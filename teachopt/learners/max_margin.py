@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 from scipy.optimize import nnls
 
-from teachopt.cones.differences import differences
-from teachopt.cones.realizability import is_realizable
+from teachopt.cones.cone import differences
+from teachopt.cones.rays import is_realizable
 from teachopt.core.matrices import Floats, Indices, dense
 from teachopt.learners.base import TIE, Cut, ModelledLearner, RefusalError, UndecidedError
 from teachopt.learners.least_distance import shortest_weight

@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from teachopt.cones.differences import differences
+from teachopt.cones.cone import differences
 from teachopt.core.matrices import (
     Floats,
     Indices,

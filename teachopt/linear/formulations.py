@@ -7,10 +7,9 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teachopt.cones.cone import Cone
-from teachopt.cones.differences import Differences, differences
-from teachopt.cones.directions import merge_directions
+from teachopt.cones.cone import Cone, Differences, differences
 from teachopt.cones.proofs import Outside
+from teachopt.cones.rays import merge_directions
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows

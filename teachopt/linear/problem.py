@@ -6,9 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from teachopt.cones.differences import Differences, differences
-from teachopt.cones.rays import Coarse, Directions, find_rays
-from teachopt.cones.realizability import conflicting_owners
+from teachopt.cones.cone import Differences, differences
+from teachopt.cones.rays import Coarse, Directions, conflicting_owners, find_rays
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices, Mask, Matrix

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 import teachopt as to
-from teachopt.cones.differences import Differences, differences
+from teachopt.cones.cone import Differences, differences
 from teachopt.core.arguments import state_indices
 from teachopt.core.labels import jsonable
 from teachopt.core.matrices import Indices, Matrix

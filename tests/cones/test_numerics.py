@@ -9,11 +9,9 @@ from scipy import sparse
 
 import teachopt as to
 from teachopt.cones import rays as rays_module
-from teachopt.cones.cone import Cone
-from teachopt.cones.differences import differences
-from teachopt.cones.directions import merge_directions
+from teachopt.cones.cone import Cone, differences
 from teachopt.cones.presolve.certificates import alone_in_sign
-from teachopt.cones.realizability import interior_or_conflict
+from teachopt.cones.rays import interior_or_conflict, merge_directions
 from teachopt.solvers.run import Run
 from tests import linear_oracle as oracle
 

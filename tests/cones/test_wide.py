@@ -8,8 +8,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 import teachopt as to
-from teachopt.cones import differences
-from teachopt.cones.cone import cone_of_vectors
+from teachopt.cones.cone import cone_of_vectors, differences
 from teachopt.cones.presolve import wide
 from teachopt.core.precision import column_precision
 from teachopt.solvers import run as run_module
@@ -147,8 +146,8 @@ def test_batches_change_no_difference(monkeypatch, kind):
         features[-1, 0, 0] += 0.1
     monkeypatch.setattr("teachopt.cones.cone._SPARSE_BATCH_ENTRIES", 1)
     instance = to.LinearInstance(sparse.csr_array(features.reshape(100, 12)), [0] * 50)
-    cone = differences.differences(instance, None).cone
+    cone = differences(instance, None).cone
     assert np.array_equal(cone.raw.toarray(), features[:, 0] - features[:, 1])
     assert cone.exact == (kind != "floats")
-    whole = differences.differences(to.LinearInstance(features, [0] * 50), None).cone
+    whole = differences(to.LinearInstance(features, [0] * 50), None).cone
     assert np.array_equal(cone.noise, whole.noise)

@@ -13,7 +13,7 @@ from scipy import sparse
 from teachopt.checks.lessons.part import Part
 from teachopt.checks.lessons.question import Question
 from teachopt.cones.cone import Cone
-from teachopt.cones.rational import over_common_denominator
+from teachopt.cones.proofs import over_common_denominator
 from teachopt.core.costs import COST_PRECISION, are_whole
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
 from teachopt.core.matrices import (

@@ -9,8 +9,8 @@ import numpy as np
 from teachopt.checks.containment import LENIENCE, ShownCone
 from teachopt.checks.lessons.question import among
 from teachopt.checks.weights import erring_weights
-from teachopt.cones.differences import differences
-from teachopt.cones.interior import find_interior
+from teachopt.cones.cone import differences
+from teachopt.cones.lp import find_interior
 from teachopt.cones.proofs import Inside, Outside
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows

@@ -9,8 +9,7 @@ from teachopt.checks.containment import LENIENCE, STRICTNESS, ShownCone
 from teachopt.checks.lessons.part import Part
 from teachopt.checks.lessons.source import Chunks, Piece, Source, piece_of
 from teachopt.cones.cone import Cone
-from teachopt.cones.interior import find_interior
-from teachopt.cones.membership import Membership
+from teachopt.cones.lp import Membership, find_interior
 from teachopt.cones.proofs import Inside, Outside
 from teachopt.core.limits import MAX_FLOAT
 from teachopt.core.matrices import (

@@ -1,14 +1,25 @@
 """Any rank: test many points at once against the rays known so far.
 
-That leaves the points on or near a face. From each, walk toward the hull of all the others.
+That leaves the points on or near a face. From each, walk toward the hull of all the others, by
+non-negative least squares. Nothing that either method proposes is trusted until it is certified.
+
+The test takes Douglas–Rachford steps. With Q an orthonormal basis for the columns of some rays, we
+want λ > 0 with λQ = y. A step is
+
+    w = y − |z| Q,  p = |z| + w Qᵀ,  z ← max(z, 0) + w Qᵀ.
+
+Each p solves the equations, so the first positive one is a combination. If there is none, w settles
+on a direction that separates y from the rays. A batch of targets takes two matrix products a step.
 """
 
+from contextlib import suppress
+from typing import NamedTuple
+
 import numpy as np
+from scipy.optimize import nnls
 
 from teachopt.cones.cone import Cone
 from teachopt.cones.presolve.certificates import in_simplices, is_combination
-from teachopt.cones.presolve.projection import ZERO_RESIDUAL, nonnegative_fit
-from teachopt.cones.presolve.reflection import reflect
 from teachopt.cones.presolve.section import Section
 from teachopt.core.matrices import Floats, Indices, Mask, batches, largest
 from teachopt.solvers.run import Run
@@ -25,6 +36,27 @@ _PROJECTION_ROUNDS = 30
 _LEAST_ENTERING = 8
 # A projection ends when no rival scores this share of what its own point does.
 _MOST_RIVAL_SHARE = 0.9
+
+# Tuning values of the least squares.
+
+ZERO_RESIDUAL = 1e-11
+"""A residual this short, relative to the target, suggests that the target is in the cone."""
+_NNLS_STEPS_PER_ROW = 10
+_NNLS_SPARE_STEPS = 100
+_ROUNDS = 60
+# A weight will do once every row has this share of the margin that the working rows have.
+_ENOUGH_MARGIN = 0.5
+# The working set grows with the width, up to this many columns.
+_MOST_COUNTED_COLUMNS = 100
+
+# Tuning values of the Douglas–Rachford steps.
+
+_STEPS_PER_LOOK = 8
+# A target that is given up goes to least squares, which costs more the more columns there are.
+_COLUMNS_PER_LOOK = 4
+_LEAST_LOOKS = 8
+# Each axis is taken to have at least this share of the widest one's variance.
+_LEAST_VARIANCE = 1e-12
 
 
 def decide_by_nearest_points(section: Section, run: Run) -> None:
@@ -152,3 +184,101 @@ def _held(cone: Cone, rows: Indices, supports: Indices) -> tuple[Mask, Mask]:
     held = is_combination(cone, rows, supports, np.maximum(shares[:, 0], 0))
     surely = held if cone.exact else np.zeros_like(held)
     return surely, held
+
+
+def nonnegative_fit(
+    points: Floats, target: Floats, working: Indices
+) -> tuple[Indices, Floats, Floats]:
+    """The support, coefficients and residual of the closest combination of the working rows."""
+    weights = np.zeros(len(working))
+    if len(working):
+        steps = _NNLS_STEPS_PER_ROW * len(working) + _NNLS_SPARE_STEPS
+        with suppress(RuntimeError):
+            weights, _ = nnls(points[working].T, target, maxiter=steps)
+    used = weights > 0
+    support, weights = working[used], weights[used]
+    # SciPy's own residual can be 0 for a wrong point.
+    return support, weights, target - weights @ points[support]
+
+
+def widest_weight(unit: Floats, run: Run) -> tuple[Floats, Indices, Floats]:
+    """The shortest point of the rows' convex hull, with the rows and shares that make it.
+
+    It is a weight far from every row's boundary, or else zero, and those rows cancel.
+    """
+    count, width = unit.shape
+    columns = min(width, _MOST_COUNTED_COLUMNS)
+    starting_rows = 4 * columns + 20
+    entering_rows = 2 * columns + 8
+    working = np.arange(0, count, max(1, count // starting_rows))
+    # Projecting (0, 1) onto the cone of the rows (ψ, 1) leaves the residual (−weight, margin).
+    apex = np.append(np.zeros(width), 1.0)
+    for _ in range(_ROUNDS):
+        run.check()
+        lifted = np.column_stack([unit[working], np.ones(len(working))])
+        support, shares, residual = nonnegative_fit(lifted, apex, np.arange(len(working)))
+        weight, margin = -residual[:-1], residual[-1]
+        rows = working[support]
+        if residual @ residual < ZERO_RESIDUAL**2:
+            break
+        products = unit @ weight
+        short = np.flatnonzero(products < _ENOUGH_MARGIN * margin)
+        if len(short) == 0:
+            break
+        working = np.union1d(rows, short[largest(-products[short], entering_rows)])
+    return weight, rows, shares
+
+
+class Proposals(NamedTuple):
+    """For each target, where its steps ended.
+
+    Attributes
+    ----------
+    inside
+        Its `shares` are positive, and combine the rays to about the target.
+    shares
+        Where not `inside`, the largest ones mark the rays that are closest to the target.
+    directions
+        Where not `inside`, a direction that leads from the rays toward the target.
+    """
+
+    inside: Mask
+    shares: Floats
+    directions: Floats
+
+
+def reflect(rays: Floats, targets: Floats, run: Run) -> Proposals:
+    """Seek each target in the cone of the rays. All of them have the same last coordinate."""
+    lengths = np.linalg.norm(rays, axis=1)
+    scaled = rays / lengths[:, None]
+    variances, axes = np.linalg.eigh(scaled.T @ scaled)
+    to_basis = axes / np.sqrt(np.maximum(variances, _LEAST_VARIANCE * variances[-1]))
+    basis = (scaled @ to_basis).astype(np.float32)
+    transposed = basis.T.copy()
+    goals = (targets @ to_basis).astype(np.float32)
+    short_lengths = lengths.astype(np.float32)
+
+    inside = np.zeros(len(targets), bool)
+    shares = np.zeros((len(targets), len(rays)))
+    directions = np.zeros(targets.shape)
+    moving = np.arange(len(targets))
+    state = goals @ transposed
+    for looks_left in reversed(range(max(_LEAST_LOOKS, rays.shape[1] // _COLUMNS_PER_LOOK))):
+        run.check()
+        # NumPy's maximum is several times faster with an array than with a scalar.
+        sizes, moves, zeros = np.zeros((3, *state.shape), np.float32)
+        for _ in range(_STEPS_PER_LOOK):
+            residuals = goals - np.abs(state, out=sizes) @ basis
+            np.maximum(state, zeros, out=state)
+            state += np.matmul(residuals, transposed, out=moves)
+        sizes += moves
+        positive = sizes.min(axis=1) > 0
+        beyond = np.einsum("ij,ij->i", residuals, goals) > (moves * short_lengths).max(axis=1)
+        ended = positive | beyond | (looks_left == 0)
+        inside[moving[positive]] = True
+        shares[moving[ended]] = np.where(positive[ended, None], sizes[ended], state[ended])
+        directions[moving[ended]] = residuals[ended]
+        moving, state, goals = moving[~ended], state[~ended], goals[~ended]
+        if len(moving) == 0:
+            break
+    return Proposals(inside, shares / lengths, directions @ to_basis.T)

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from teachopt.cones.rational import Integers, over_common_denominator
+from teachopt.cones.proofs import Integers, over_common_denominator
 from teachopt.core.matrices import EPSILON, Floats, Mask, column_max
 from teachopt.linear.problem import TeachingProblem
 from teachopt.problems.linear_instance import feature_rows

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from teachopt.cones.cone import Cone
-from teachopt.cones.differences import Differences, pair_differences
-from teachopt.cones.interior import lifted
+from teachopt.cones.cone import Cone, Differences, pair_differences
+from teachopt.cones.lp import lifted
 from teachopt.cones.proofs import Inside, settle
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows, take_rows
 from teachopt.problems.linear_instance import LinearInstance

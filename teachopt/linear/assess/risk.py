@@ -6,10 +6,10 @@ from itertools import chain, islice
 
 import numpy as np
 
-from teachopt.cones.differences import Differences, differences
+from teachopt.cones.cone import Differences, differences
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.cones.proofs import Inside
-from teachopt.cones.realizability import interior_or_conflict
+from teachopt.cones.rays import interior_or_conflict
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.matrices import EPSILON, Floats, Indices, Mask

@@ -7,8 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from teachopt.cones.cone import Cone, product_error
-from teachopt.cones.differences import Differences
+from teachopt.cones.cone import Cone, Differences, product_error
 from teachopt.cones.presolve.certificates import is_interior
 from teachopt.core.errors import missing_extra
 from teachopt.core.matrices import Floats, Indices, dense, largest

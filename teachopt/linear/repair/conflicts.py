@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.cones.differences import differences
-from teachopt.cones.directions import merge_directions
+from teachopt.cones.cone import differences
 from teachopt.cones.proofs import Inside
-from teachopt.cones.realizability import interior_or_conflict
+from teachopt.cones.rays import interior_or_conflict, merge_directions
 from teachopt.core.errors import NotRealizableError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows

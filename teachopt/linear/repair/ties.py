@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from teachopt.cones.cone import Cone
-from teachopt.cones.differences import pair_differences
-from teachopt.cones.directions import merge_directions
+from teachopt.cones.cone import Cone, pair_differences
 from teachopt.cones.proofs import Inside
-from teachopt.cones.realizability import interior_or_conflict
+from teachopt.cones.rays import interior_or_conflict, merge_directions
 from teachopt.core.errors import NotRealizableError, SolverError
 from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.problem import incidence_matrix

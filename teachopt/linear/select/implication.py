@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from teachopt.cones.cone import product_error
-from teachopt.cones.membership import Membership
+from teachopt.cones.lp import Membership
 from teachopt.cones.presolve.certificates import is_combination, is_interior
-from teachopt.cones.presolve.projection import ZERO_RESIDUAL, nonnegative_fit
+from teachopt.cones.presolve.nearest import ZERO_RESIDUAL, nonnegative_fit
 from teachopt.cones.proofs import Inside, Outside, separating_weight
 from teachopt.cones.rays import Directions
 from teachopt.core.bits import bits_of, indices, lowest
