@@ -131,7 +131,7 @@ def test_repeats_give_medians_and_disagreement_is_loud(cli, monkeypatch):
     )
     assert [row["seconds"] for row in csv.DictReader(out.splitlines())] == ["2", "5"]
     assert code == 4
-    assert err.endswith("\nSOLVERS DISAGREE on tower:4: a says at most 1, bb at least 2\n")
+    assert err == "SOLVERS DISAGREE on tower:4: a says at most 1, bb at least 2\n"
 
 
 def test_each_source_gets_its_own_reasons(cli, tmp_path):
