@@ -239,7 +239,7 @@ def _choose_scaling(raw: Matrix, error: float) -> _Scaling:
 def _scale(raw: Matrix, column_sizes: Floats | NDArray[np.int64]) -> _Scaling:
     column_scale = np.where(column_sizes > 0, column_sizes, 1).astype(np.float64)
     is_sparse = sparse.issparse(raw)
-    unit = divide_columns(raw, column_scale) if is_sparse else np.empty(raw.shape)
+    unit: Matrix = divide_columns(raw, column_scale) if is_sparse else np.empty(raw.shape)
     row_scale = np.empty(raw.shape[0])
     least_entry, least_rows = 1.0, slice(0)
     # All the steps are done on one batch at a time, since these are the largest arrays of a run.

@@ -92,7 +92,7 @@ def _whole_columns(matrix: Matrix) -> Mask:
         return np.asarray(np.bincount(fractions, minlength=matrix.shape[1]) == 0)
     whole = np.ones(matrix.shape[1], bool)
     # Fractions usually show at once, and their columns need no further look.
-    for part in batches(*matrix.shape, CACHED_CELLS):
+    for part in batches(len(matrix), matrix.shape[1], CACHED_CELLS):
         whole[whole] = _whole(matrix[part].T[whole]).all(axis=1)
         if not whole.any():
             break
