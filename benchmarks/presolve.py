@@ -1,4 +1,8 @@
-"""Switch off each piece of presolve, or those whose names hold the given words, and time it."""
+"""Switch off each piece of presolve, or those whose names hold the given words, and time it.
+
+A piece stays only while switching it off makes a real input three times slower and also a second
+slower, or leaves a worse answer or bound.
+"""
 
 import math
 import multiprocessing
@@ -18,8 +22,8 @@ from threadpoolctl import threadpool_limits
 
 import teachopt as to
 
-NEEDED = 3
-CAP = 5
+NEEDED_RATIO = 3
+NEEDED_SECONDS = 1
 # Quick work is repeated for this long, and its least time counts.
 _REPEAT_SECONDS = 0.25
 
@@ -66,16 +70,19 @@ def as_shipped(work: str, limit: float) -> tuple[float, object]:
     return cpu_seconds(work, {}, limit)
 
 
-def line(piece: str, work: str, limit: float) -> tuple[str, float]:
+def line(piece: str, work: str, limit: float) -> tuple[str, bool]:
+    """A row of the table, and whether this work is slow enough without the piece."""
     seconds, answer = as_shipped(work, limit)
     if seconds > limit:
         raise AbsentError(f"it takes over {limit:g} s")
-    without, other_answer = cpu_seconds(work, SWITCHES[piece], CAP * seconds)
-    ratio = without / seconds
-    shown = f"over {CAP}" if ratio > CAP else f"{ratio:.1f}"
-    if other_answer not in (None, answer):
-        shown += f", and gives {other_answer} for {answer}"
-    return f"| {piece} | `{work}` | {seconds:.2g} | {shown} |", ratio
+    needed = max(NEEDED_RATIO * seconds, seconds + NEEDED_SECONDS)
+    without, other_answer = cpu_seconds(work, SWITCHES[piece], needed)
+    is_needed = without >= needed
+    shown = f"over {needed:.2g}" if is_needed else f"{without:.2g}"
+    verdict = "Yes" if is_needed else "No"
+    if not is_needed and other_answer != answer:
+        verdict = f"If {other_answer} is worse than {answer}"
+    return f"| {piece} | `{work}` | {seconds:.2g} | {shown} | {verdict} |", is_needed
 
 
 @click.command(help=__doc__)
@@ -88,18 +95,18 @@ def main(words: tuple[str, ...], works: tuple[str, ...], limit: float) -> None:
     alone = to.Solver("highs", options={"threads": 1})
     to.teach(to.families.polygon_tower(3), solver=alone, presolve=False)
     to.dimension(to.families.warmuth(), "nctd", solver=alone, presolve=False)
-    click.echo("| Piece | Input | CPU seconds | Times slower without |\n|---|---|---|---|")
+    click.echo("| Piece | Input | CPU seconds | Without it | Meets the rule |\n" + "|---" * 5 + "|")
     for piece in SWITCHES:
         if words and not any(word in piece for word in words):
             continue
         for work in works or [TRIALS[piece]]:
             try:
-                text, ratio = line(piece, work, limit)
+                text, is_needed = line(piece, work, limit)
             except AbsentError as reason:
                 click.echo(f"Skipped {work}: {reason}", err=True)
                 continue
             click.echo(text)
-            if ratio >= NEEDED:
+            if is_needed:
                 break
 
 

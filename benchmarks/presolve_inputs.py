@@ -86,7 +86,7 @@ def _dropped(part: Any) -> str:
 
 def _summary(lesson: to.Lesson) -> str:
     if lesson.determined is None:
-        return f"{lesson.size} ({lesson.status})"
+        return f"{lesson.size} (at least {lesson.lower_bound})"
     return f"{lesson.determined.sum()} determined ({lesson.status})"
 
 
@@ -94,11 +94,11 @@ TRIALS = {
     "Least-squares weight": "realizable_part unrealizable/cliff_local.npz",
     "Sparse weight by descent": "texts 2000",
     "Realizability LP on a sample of rows": "teach maze-global:10",
-    "Lone signs": "tabular 5000",
-    "Dependent columns": "teach linear/iris_logreg.npz",
+    "Lone signs": "tabular 20000",
+    "Dependent columns": "teach linear/digits_pca5_logreg.npz",
     "Coarse hulls": "cloud 5",
-    "Qhull": "teach tower:44",
-    "Polygon check": "teach tower:300",
+    "Qhull": "teach tower:500",
+    "Polygon check": "teach tower:500",
     "Douglas-Rachford steps": "teach linear/digits_pca5_logreg.npz",
     "Projection": "teach linear/digits200_pca5_logreg.npz",
     "Wide sparse rays": "texts 2000",
@@ -120,7 +120,6 @@ TRIALS = {
     "Augmenting paths": "lbtd+ contexts/animals_with_attributes.csv",
     "Counting bound, `nctd`": "nctd singletons:1200",
     "Counting bound, `nctd+`": "nctd+ contexts/guess_who.csv",
-    "Density bound": "nctd powerset:11",
     "Subconcept bound": "nctd+ balls-cycle:30",
     "Pair-weight bound": "nctd classes/warmuth_squared.csv",
     "Elimination of witnesses": "nctd+ contexts/animals_with_attributes.csv",
