@@ -144,10 +144,14 @@ def test_batches_change_no_difference(monkeypatch, kind):
         features[..., 0] = random.random((50, 1))
     if kind == "floats":
         features[-1, 0, 0] += 0.1
+    whole = differences(to.LinearInstance(features, [0] * 50), None).cone
     monkeypatch.setattr("teachopt.cones.cone._SPARSE_BATCH_ENTRIES", 1)
+    monkeypatch.setattr("teachopt.cones.cone.CACHED_CELLS", 1)
     instance = to.LinearInstance(sparse.csr_array(features.reshape(100, 12)), [0] * 50)
     cone = differences(instance, None).cone
     assert np.array_equal(cone.raw.toarray(), features[:, 0] - features[:, 1])
     assert cone.exact == (kind != "floats")
-    whole = differences(to.LinearInstance(features, [0] * 50), None).cone
     assert np.array_equal(cone.noise, whole.noise)
+    batched = differences(to.LinearInstance(features, [0] * 50), None).cone
+    assert np.array_equal(batched.unit, whole.unit)
+    assert np.array_equal(batched.noise, whole.noise)
