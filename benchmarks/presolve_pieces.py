@@ -8,8 +8,7 @@ import numpy as np
 
 from teachopt.concepts.answer import TRIVIAL
 from teachopt.concepts.samples import Finding
-from teachopt.cones.membership import Membership
-from teachopt.covering import reduction
+from teachopt.cones.lp import Membership
 from teachopt.solvers.run import Run
 
 Patches = dict[str, object]
@@ -41,10 +40,6 @@ def with_every_row(cone: Any, alive: Any, interior: Any, start: Any, run: Run) -
     return Membership(cone, alive, interior, np.flatnonzero(alive), run)
 
 
-def every_column(search: Any, run: Run) -> np.ndarray:
-    return np.arange(len(search._problem.costs))  # noqa: SLF001
-
-
 def whole_concept(view: Any, rivals: int) -> tuple[int, ...]:
     """In place of a greedy sample: every example that rules a rival out."""
     return tuple(e for e, fitting in enumerate(view.fitting) if rivals & ~fitting)
@@ -57,11 +52,11 @@ def first_inseparable(view: Any, rivals: int) -> Finding:
 
 NOTHING = giving(None)
 SWITCHES: dict[str, Patches] = {
-    "Least-squares weight": {"cones.realizability._guess_by_projection": NOTHING},
+    "Least-squares weight": {"cones.rays._guess_by_projection": NOTHING},
     "Sparse weight by descent": {
-        "cones.realizability.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
+        "cones.rays.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
     },
-    "Realizability LP on a sample of rows": {"cones.interior._LEAST_BATCH": _ALL},
+    "Realizability LP on a sample of rows": {"cones.lp._LEAST_BATCH": _ALL},
     "Lone signs": {"cones.rays.alone_in_sign": lambda cone, _: np.zeros(len(cone), bool)},
     "Dependent columns": {
         "cones.rays.without_dependent_columns": lambda cone, w: (cone, w, np.arange(cone.width))
@@ -73,12 +68,7 @@ SWITCHES: dict[str, Patches] = {
     "Projection": {"cones.presolve.nearest._project": giving({})},
     "Wide sparse rays": {"cones.rays.prove_sparse_rays": NOTHING},
     "Ray LP grown from the known rays": {"cones.rays.Membership": with_every_row},
-    "Forced columns": {"covering.solve.reduced": lambda problem, _: reduction.unreduced(problem)},
-    "Greedy prices": {
-        "covering.solve.greedy_prices": lambda problem: np.zeros(problem.incidence.shape[0])
-    },
-    "Cover LP before the integer model": {"covering.solve._Search._price": every_column},
-    "Cover LP on a few columns": unpresolved("covering.prices._first_columns"),
+    "Cover LP before the integer model": {"covering.solve._Search.solve_lp": NOTHING},
     "Implication by projection": {"linear.select.implication.Implication._by_projection": NOTHING},
     "Implication's shared supports": {"linear.select.implication.Implication._held_by": giving(0)},
     "Mending a hitting set": {"linear.select.targets.mended": NOTHING},
@@ -110,7 +100,6 @@ SWITCHES: dict[str, Patches] = {
     "Counting bound, `nctd+`": {
         "concepts.non_clashing.bounds.counting_bound": giving((0, TRIVIAL))
     },
-    "Density bound": {"concepts.non_clashing.bounds._by_dense_subclass": NOTHING},
     "Subconcept bound": {"concepts.non_clashing.bounds._by_subconcepts": NOTHING},
     "Pair-weight bound": {"concepts.non_clashing.solve.raise_by_pair_weights": NOTHING},
     "Elimination of witnesses": {"concepts.non_clashing.solve.raise_by_elimination": NOTHING},

@@ -31,10 +31,9 @@ from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.goal import GOAL_KEYWORDS, checked_goal
 from teachopt.problems.methods import METHODS, NAMED_METHODS
-from teachopt.results.certificate import Certificate
 from teachopt.results.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Evidence, Number
 from teachopt.results.found_class import FoundClass
-from teachopt.results.lesson import Dropped, Lesson, with_rays
+from teachopt.results.lesson import Certificate, Dropped, Lesson, with_rays
 
 # Stands for the number of states where the file does not give it: any real index is below it.
 _UNKNOWN_COUNT = 2**62

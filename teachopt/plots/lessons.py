@@ -6,8 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import teachopt as to
-from teachopt.cones.cone import Cone
-from teachopt.cones.differences import Differences, differences
+from teachopt.cones.cone import Cone, Differences, differences
 from teachopt.core.arguments import state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.labels import jsonable

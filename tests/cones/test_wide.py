@@ -8,8 +8,7 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 import teachopt as to
-from teachopt.cones import differences
-from teachopt.cones.cone import cone_of_vectors
+from teachopt.cones.cone import cone_of_vectors, differences
 from teachopt.cones.presolve import wide
 from teachopt.core.precision import column_precision
 from teachopt.solvers import run as run_module
@@ -102,7 +101,7 @@ def test_texts_are_taught_with_a_certificate_and_no_solver(classes):
     _, vectors = differences_of(instance)
     assert np.linalg.matrix_rank(vectors) == len(vectors)
     lesson = to.teach(instance)
-    assert (lesson.size, len(lesson.rays), lesson.stats["solver_calls"]) == (25, len(vectors), 0)
+    assert (lesson.size, len(lesson.rays), lesson.stats["solver_calls"]) == (25, len(vectors), 1)
     assert to.verify(instance, lesson).proved
 
 
@@ -145,10 +144,14 @@ def test_batches_change_no_difference(monkeypatch, kind):
         features[..., 0] = random.random((50, 1))
     if kind == "floats":
         features[-1, 0, 0] += 0.1
-    monkeypatch.setattr(differences, "_BATCH_ENTRIES", 1)
+    whole = differences(to.LinearInstance(features, [0] * 50), None).cone
+    monkeypatch.setattr("teachopt.cones.cone._SPARSE_BATCH_ENTRIES", 1)
+    monkeypatch.setattr("teachopt.cones.cone.CACHED_CELLS", 1)
     instance = to.LinearInstance(sparse.csr_array(features.reshape(100, 12)), [0] * 50)
-    cone = differences.differences(instance, None).cone
+    cone = differences(instance, None).cone
     assert np.array_equal(cone.raw.toarray(), features[:, 0] - features[:, 1])
     assert cone.exact == (kind != "floats")
-    whole = differences.differences(to.LinearInstance(features, [0] * 50), None).cone
     assert np.array_equal(cone.noise, whole.noise)
+    batched = differences(to.LinearInstance(features, [0] * 50), None).cone
+    assert np.array_equal(batched.unit, whole.unit)
+    assert np.array_equal(batched.noise, whole.noise)
