@@ -117,3 +117,12 @@ def test_an_embedded_learner_is_matched_by_label():
     document = result.to_dict()
     document["learner"]["concepts"][0] = "z"
     assert "not those of the class" in to.verify(ring, dimension_from(document, "")).reason
+
+
+def test_the_dense_subclass_of_a_stored_result_is_still_recounted():
+    cube = to.families.powerset(3)
+    result = to.dimension(cube, "nctd")
+    whole = replace(result.evidence, kind="dense-subclass", concepts=tuple(cube.concepts), pairs=())
+    assert to.verify(cube, replace(result, evidence=whole)).proved
+    part = replace(whole, concepts=whole.concepts[:2])
+    assert not to.verify(cube, replace(result, evidence=part))

@@ -3,15 +3,11 @@
 import math
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.matching.bounds import counting_bound
 from teachopt.concepts.samples import THOROUGH_STEPS, Samples
-from teachopt.core.bits import members, row_bits
-from teachopt.core.matrices import Indices
-from teachopt.core.pacing import paced
+from teachopt.core.bits import members
 from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 
@@ -23,7 +19,6 @@ def raise_clash_bounds(question: Question, answer: Answer) -> None:
         _by_subconcepts(question, answer)
     else:
         _by_labelled_samples(question, answer)
-        _by_dense_subclass(question, answer)
 
 
 def _by_labelled_samples(question: Question, answer: Answer) -> None:
@@ -48,60 +43,6 @@ def _by_labelled_samples(question: Question, answer: Answer) -> None:
                 f"keep at most {most} concepts from clashing"
             )
             answer.raise_bound(size + 1, Evidence("double-counting", summary))
-
-
-def _by_dense_subclass(question: Question, answer: Answer) -> None:
-    """Of two concepts that differ in one element, one must show it.
-
-    That example serves no other such pair. So a subclass with e of these pairs among v concepts
-    has a witness of at least e / v examples.
-    """
-    edges = _one_inclusion_edges(question)
-    while answer.lower < answer.upper:
-        dense = _denser_than(edges, len(question.matrix), int(answer.lower))
-        if len(dense) == 0:
-            return
-        question.run.check()
-        inside = int(np.isin(edges, dense).all(axis=1).sum())
-        summary = (
-            f"{len(dense)} concepts form "
-            f"{count_of(inside, 'pair that differs', 'pairs that differ')} in one element, "
-            "and each such pair needs its own example"
-        )
-        evidence = Evidence("dense-subclass", summary, question.labels(dense))
-        answer.raise_bound(math.ceil(inside / len(dense)), evidence)
-
-
-def _one_inclusion_edges(question: Question) -> Indices:
-    """The pairs of concepts that differ in one element, the larger first."""
-    rows = row_bits(question.matrix)
-    row_of = {bits: row for row, bits in enumerate(rows)}
-    edges = []
-    for row, bits in paced(enumerate(rows), question.run.check):
-        for element in members(bits):
-            smaller = row_of.get(bits ^ (1 << element))
-            if smaller is not None:
-                edges.append((row, smaller))
-    return np.array(edges, np.intp).reshape(-1, 2)
-
-
-def _denser_than(edges: Indices, count: int, density: int) -> Indices:
-    """Vertices that span more than `density` edges each, or none if there is no such set.
-
-    Each edge is charged to its first vertex, and a unit of flow along it moves the charge to the
-    other. The flow runs from vertices with more than `density` charges to those with fewer. A
-    surplus that cannot leave is confined to the source's side of the minimum cut.
-    """
-    source, sink = count, count + 1
-    vertices = np.arange(count)
-    surplus = np.bincount(edges[:, 0], minlength=count) - density
-    tails = np.concatenate([edges[:, 0], np.where(surplus > 0, source, vertices)])
-    heads = np.concatenate([edges[:, 1], np.where(surplus > 0, vertices, sink)])
-    capacities = np.concatenate([np.ones(len(edges)), abs(surplus)]).astype(np.int32)
-    network = sparse.csr_array((capacities, (tails, heads)), shape=(count + 2, count + 2))
-    residual = network - maximum_flow(network, source, sink).flow
-    reached = breadth_first_order(residual > 0, source, return_predecessors=False)
-    return np.sort(reached[reached != source])
 
 
 def _by_subconcepts(question: Question, answer: Answer) -> None:
