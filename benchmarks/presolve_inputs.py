@@ -123,7 +123,6 @@ TRIALS = {
     "Augmenting paths": "lbtd+ contexts/animals_with_attributes.csv",
     "Counting bound, `nctd`": "nctd singletons:1200",
     "Counting bound, `nctd+`": "nctd+ contexts/guess_who.csv",
-    "Density bound": "nctd powerset:11",
     "Subconcept bound": "nctd+ balls-cycle:30",
     "Pair-weight bound": "nctd classes/warmuth_squared.csv",
     "Elimination of witnesses": "nctd+ contexts/animals_with_attributes.csv",

@@ -110,7 +110,6 @@ SWITCHES: dict[str, Patches] = {
     "Counting bound, `nctd+`": {
         "concepts.non_clashing.bounds.counting_bound": giving((0, TRIVIAL))
     },
-    "Density bound": {"concepts.non_clashing.bounds._by_dense_subclass": NOTHING},
     "Subconcept bound": {"concepts.non_clashing.bounds._by_subconcepts": NOTHING},
     "Pair-weight bound": {"concepts.non_clashing.solve.raise_by_pair_weights": NOTHING},
     "Elimination of witnesses": {"concepts.non_clashing.solve.raise_by_elimination": NOTHING},
