@@ -8,10 +8,13 @@ from typing import Any
 
 from teachopt.catalogue.measures import MEASURES, PROFILE, Measure
 from teachopt.catalogue.start import no_worse_than_start, with_start
+from teachopt.checks.claims import (
+    checking_own_answer,
+)
 from teachopt.checks.dimension import TeacherChecker
 from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
 from teachopt.core.arguments import one_of
-from teachopt.core.errors import LimitError, SolverError
+from teachopt.core.errors import LimitError
 from teachopt.core.pacing import Check, never_stop
 from teachopt.probabilistic.best.solve import with_learner
 from teachopt.problems.concept_class import ConceptClass, require_concepts
@@ -117,9 +120,8 @@ def _answer(record: Measure, question: Question) -> Answer:
 
 def _checked(record: Measure, question: Question, answer: Answer, check: Check) -> Dimension:
     result = answer.dimension(question, record.name, check)
-    fault = record.checker.fault_in_answer(record, question.concepts, result, check)
-    if fault is not None:
-        raise SolverError(f"the answer failed its check: {fault.reason}")
+    with checking_own_answer():
+        record.checker.require_answer(record, question.concepts, result, check)
     return result
 
 

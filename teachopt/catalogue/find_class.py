@@ -9,13 +9,16 @@ import numpy as np
 from teachopt.catalogue.dimension import measured
 from teachopt.catalogue.measures import MEASURES
 from teachopt.catalogue.verify_teacher import verify_teacher
+from teachopt.checks.claims import (
+    gives_verdict,
+)
 from teachopt.core.bits import members
 from teachopt.core.cube import as_matrix
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import Verdict, require
 from teachopt.extremal.limits import checked_search
 from teachopt.extremal.search import search_classes
 from teachopt.models.extremal.model import Kept
@@ -90,6 +93,7 @@ def find_class(
     )
 
 
+@gives_verdict
 def verify_found(given: ConceptClass | None, found: FoundClass, run: Run) -> Verdict:
     """That the class is within the limits. That none is better cannot be rechecked."""
     asked, concepts = found.question, found.concepts
@@ -99,27 +103,40 @@ def verify_found(given: ConceptClass | None, found: FoundClass, run: Run) -> Ver
     lower, upper = found.lower_bound, found.upper_bound
     size: Number = 0 if search.largest else math.inf
     if concepts is not None:
-        if given is None or not np.array_equal(concepts.matrix, given.matrix):
-            return Verdict(False, "the result is not about this class")
+        require(
+            given is not None and np.array_equal(concepts.matrix, given.matrix),
+            "the result is not about this class",
+        )
         size = len(concepts.merge_repeats())
-        if (size, search.points) != concepts.matrix.shape:
-            return Verdict(False, "its class repeats a concept, or has other points than it sought")
-    if size != (lower if search.largest else upper):
-        return Verdict(False, "its bounds misstate the size of its class")
-    if lower > upper or found.status != _status(concepts is not None, lower == upper):
-        return Verdict(False, f"its bounds do not fit its status, {found.status}")
+        require(
+            (size, search.points) == concepts.matrix.shape,
+            "its class repeats a concept, or has other points than it sought",
+        )
+    require(
+        size == (lower if search.largest else upper), "its bounds misstate the size of its class"
+    )
+    require(
+        lower <= upper and found.status == _status(concepts is not None, lower == upper),
+        f"its bounds do not fit its status, {found.status}",
+    )
     measures = {name: result.measure for name, result in found.dimensions.items()}
-    if measures != {name: name for name in search.measures if concepts is not None}:
-        return Verdict(False, "its dimensions are not those that its question limits")
+    require(
+        measures == {name: name for name in search.measures if concepts is not None},
+        "its dimensions are not those that its question limits",
+    )
     if concepts is None:
-        if given is not None and _refutes(given, found, search, run):
-            return Verdict(False, "this class is within the limits, and beats its bounds")
+        require(
+            given is None or not _refutes(given, found, search, run),
+            "this class is within the limits, and beats its bounds",
+        )
         return Verdict(True, "it has no class, and its bounds are left to the search's word")
     for result in found.dimensions.values():
-        if not (verdict := verify_teacher(concepts, result, {}, run.check)):
-            return verdict
-        if not (_is_within(result, search) and result.question.get("empty_witness", True)):
-            return Verdict(False, f"{headline(result)}, which is not within its limit")
+        verdict = verify_teacher(concepts, result, {}, run.check)
+        require(verdict, verdict.reason, verdict.counterexample)
+        require(
+            _is_within(result, search) and result.question.get("empty_witness", True),
+            f"{headline(result)}, which is not within its limit",
+        )
     return Verdict(True, "the class is within the limits; that none is better was not rechecked")
 
 

@@ -9,6 +9,7 @@ from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.recursive import plan_of
 from teachopt.core.errors import InputError
 from teachopt.core.pacing import never_stop
+from teachopt.core.verdict import FalseClaimError
 from teachopt.results.dimension import Aggregate
 from teachopt.results.teacher import Teacher
 
@@ -19,11 +20,12 @@ def with_start(question: Question, record: Measure, start: object) -> Question:
             f"start does not apply to {record.name}, which no choice of teacher lowers"
         )
     concepts = question.concepts
-    verdict = record.checker.check_answer(
-        record, concepts, start, question.empty_witness, question.prior, never_stop
-    )
-    if not verdict:
-        raise InputError(f"start is no teacher for {record.name}: {verdict.reason}")
+    try:
+        record.checker.check_answer(
+            record, concepts, start, question.empty_witness, question.prior, never_stop
+        )
+    except FalseClaimError as error:
+        raise InputError(f"start is no teacher for {record.name}: {error}") from None
     shown = Teacher(concepts, start, record.examples).shown
     samples = {row: tuple(column for column, _ in shown[row].elements()) for row in shown}
     return replace(question, start=samples)

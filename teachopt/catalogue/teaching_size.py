@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from teachopt.checks.graph_matching import fault_in_teacher
+from teachopt.checks.claims import (
+    checking_own_answer,
+)
+from teachopt.checks.graph_matching import require_matching
 from teachopt.concepts.matching.sized import MatchingSearch
-from teachopt.core.errors import SolverError
 from teachopt.problems.witness_graph import read_graph
 from teachopt.results.dimension import Dimension
 from teachopt.solvers.run import Run
@@ -66,6 +68,6 @@ def teaching_size(
         else:
             search.by_model()
     result = search.result()
-    if (fault := fault_in_teacher(graph, result.teacher)) is not None:
-        raise SolverError(f"the answer failed its check: {fault.reason}")
+    with checking_own_answer():
+        require_matching(graph, result.teacher)
     return replace(result, stats=run.stats())

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from teachopt.catalogue.measures import MEASURES
+from teachopt.checks.claims import (
+    gives_verdict,
+)
 from teachopt.checks.guesses import draws
 from teachopt.checks.learner import check_learner_result, check_witnesses
 from teachopt.core.arguments import one_of
@@ -24,6 +27,7 @@ from teachopt.results.teacher import Teacher
 _RESCALING = 1e-12
 
 
+@gives_verdict
 def verify_teacher(
     concepts: ConceptClass, answer: object, asked: Mapping[str, Any], check: Check = never_stop
 ) -> Verdict:
@@ -47,6 +51,7 @@ def verify_teacher(
     return record.checker.check_answer(record, concepts, answer, empty_witness, prior, check)
 
 
+@gives_verdict
 def verify_guesses(
     learner: Guesser, answer: object, empty_witness: bool | None, check: Check = never_stop
 ) -> Verdict:
@@ -58,8 +63,6 @@ def verify_guesses(
     own_rule = answer.question.get("empty_witness", True)
     allowed = own_rule if empty_witness is None else empty_witness
     guessed = check_witnesses(teacher, learner, empty_witness=allowed, complete=False)
-    if not guessed:
-        return guessed
     own = learner if answer.learner is None or _same(learner, answer.learner) else answer.learner
     if answer.measure == GIVEN_LEARNER:
         verdict = check_learner_result(own, answer, check)
@@ -71,7 +74,7 @@ def verify_guesses(
         verdict = _check_class_result(own.support, answer, check)
         if verdict.proved:
             verdict = replace(verdict, reason=guessed.reason)
-    if not verdict or (own is learner and allowed == own_rule):
+    if own is learner and allowed == own_rule:
         return verdict
     other = "learner" if own is not learner else "empty_witness"
     reason = f"{guessed.reason}; the bounds are about another {other}, and for that one: "
@@ -81,7 +84,7 @@ def verify_guesses(
 def _check_class_result(concepts: ConceptClass, result: Dimension, check: Check) -> Verdict:
     record = MEASURES[one_of(result.measure, MEASURES, "measure")]
     verdict = record.checker.check_result(record, concepts, result, check)
-    if verdict and result.question.get("changed_model"):
+    if result.question.get("changed_model"):
         return replace(
             verdict, reason=f"{verdict.reason}; it came from a model that the user changed"
         )

@@ -23,7 +23,10 @@ class Definition(Protocol):
 
 
 class Checker(Protocol):
-    """Each method calls `check` as it goes, so that its caller can stop it."""
+    """Each method raises `FalseClaimError` at the first false claim, so its verdicts are valid.
+
+    It calls `check` as it goes, so that its caller can stop it.
+    """
 
     def check_answer(
         self,
@@ -36,10 +39,10 @@ class Checker(Protocol):
     ) -> Verdict:
         """The verdict on anyone's bare answer, such as a mapping from concept to witness."""
 
-    def fault_in_answer(
+    def require_answer(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
-    ) -> Verdict | None:
-        """A fault in a result's own answer, or in the bound that rests on it. This is quick."""
+    ) -> None:
+        """Check a result's own answer, and the bound that rests on it. This is quick."""
 
     def check_result(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check

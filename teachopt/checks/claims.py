@@ -1,21 +1,26 @@
-"""What every `Dimension` says, whatever its measure. Each check returns the first fault, if any."""
+"""What every `Dimension` says, whatever its measure. A false claim raises `FalseClaimError`."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import wraps
 from numbers import Real
+from typing import ParamSpec
 
 from teachopt.checks.rules import fault
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.bits import lowest
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.labels import Label, listed
 from teachopt.core.pacing import paced
 from teachopt.core.status import Status
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import PRIORS
 from teachopt.results.dimension import Dimension, Evidence, Number
-from teachopt.results.teacher import Teacher, numbering
+from teachopt.results.teacher import NumberedWitness, Teacher, numbering
+
+Arguments = ParamSpec("Arguments")
 
 _FLAGS = ("empty_witness", "changed_model")
 _MAY_REST_ON_SOLVER = (
@@ -27,6 +32,42 @@ _MAY_REST_ON_SOLVER = (
     "search",
     "hard-labelling",
 )
+
+
+def gives_verdict(check: Callable[Arguments, Verdict]) -> Callable[Arguments, Verdict]:
+    """The check's first false claim becomes its verdict."""
+
+    @wraps(check)
+    def judged(*args: Arguments.args, **keywords: Arguments.kwargs) -> Verdict:
+        try:
+            return check(*args, **keywords)
+        except FalseClaimError as error:
+            return Verdict(False, str(error), error.counterexample)
+
+    return judged
+
+
+@contextmanager
+def checking_own_answer() -> Iterator[None]:
+    """A false claim in an answer that we computed is an error, not a verdict."""
+    try:
+        yield
+    except FalseClaimError as error:
+        raise SolverError(f"the answer failed its check: {error}") from None
+
+
+def require_no(found: Verdict | None) -> None:
+    """A rule returns its first fault, if there is one."""
+    if found is not None:
+        raise FalseClaimError(found.reason, found.counterexample)
+
+
+def false_claim(
+    teacher: Teacher, rows: list[int], template: str, shown: NumberedWitness | None = None
+) -> FalseClaimError:
+    """About these concepts, and about `shown` or else the first one's witness."""
+    found = fault(teacher, rows, template, shown)
+    return FalseClaimError(found.reason, found.counterexample)
 
 
 def is_number(value: object) -> bool:
@@ -58,22 +99,22 @@ def not_rechecked(claim: str, *, by_solver: bool) -> str:
     return f"{claim} was not rechecked, and is left to a {source}'s word"
 
 
-def fault_in_form(result: Dimension) -> Verdict | None:
-    """A way in which the result contradicts itself."""
+def require_form(result: Dimension) -> None:
+    """The result must not contradict itself."""
     _require_known_question(result)
     lower, upper = result.lower_bound, result.upper_bound
     if not is_number(lower) or not is_number(upper):
         raise InputError(f"the bounds must be numbers; got {lower!r} and {upper!r}")
-    if lower > upper:
-        return Verdict(False, "the lower bound is above the upper bound")
+    require_ordered_bounds(result)
     if upper == math.inf:
         status = Status.INFEASIBLE if lower == upper else Status.UNKNOWN
     else:
         status = Status.OPTIMAL if lower == upper else Status.FEASIBLE
-    if result.status != status:
-        bounds = f"with bounds {lower} and {upper}"
-        return Verdict(False, f"{bounds}, the status is {status}, not {result.status}")
-    return _fault_in_evidence(result.evidence)
+    require(
+        result.status == status,
+        f"with bounds {lower} and {upper}, the status is {status}, not {result.status}",
+    )
+    _require_evidence_form(result.evidence)
 
 
 def _require_known_question(result: Dimension) -> None:
@@ -88,62 +129,79 @@ def _require_known_question(result: Dimension) -> None:
         whole_number(question["max_size"], "max_size")
 
 
-def _fault_in_evidence(evidence: Evidence) -> Verdict | None:
-    kind = evidence.kind
-    if evidence.rests_on_solver and kind not in _MAY_REST_ON_SOLVER:
-        return Verdict(False, f"evidence of kind {kind!r} does not rest on a solver")
-    if kind == "solver" and not evidence.rests_on_solver:
-        return Verdict(False, "evidence of kind 'solver' rests on a solver, and this denies it")
-    if evidence.elements and kind not in ("shattered-set", "hard-labelling"):
-        return Verdict(False, f"evidence of kind {kind!r} has no elements")
-    if evidence.pairs and kind != "weighted-pairs":
-        return Verdict(False, f"evidence of kind {kind!r} has no pairs")
-    return None
+def _require_evidence_form(evidence: Evidence) -> None:
+    kind, named = evidence.kind, f"evidence of kind {evidence.kind!r}"
+    if evidence.rests_on_solver:
+        require(kind in _MAY_REST_ON_SOLVER, f"{named} does not rest on a solver")
+    else:
+        require(kind != "solver", f"{named} rests on a solver, and this denies it")
+    if evidence.elements:
+        require(kind in ("shattered-set", "hard-labelling"), f"{named} has no elements")
+    if evidence.pairs:
+        require(kind == "weighted-pairs", f"{named} has no pairs")
 
 
-def fault_in_bounds(result: Dimension, attained: Number) -> Verdict | None:
+def require_ordered_bounds(result: Dimension) -> None:
+    require(result.lower_bound <= result.upper_bound, "the lower bound is above the upper bound")
+
+
+def require_teacher_or_proof(result: Dimension) -> None:
+    require(
+        result.upper_bound < math.inf or result.lower_bound == math.inf,
+        "the result has no teacher for every concept, and no proof of none",
+    )
+
+
+def require_evidence(holds: object, result: Dimension) -> None:
+    require(holds, f"the evidence does not show that {result.measure} >= {result.lower_bound}")
+
+
+def require_upper_bound(result: Dimension, attained: Number) -> None:
+    """`attained` is the value of the result's own teacher."""
+    require(
+        attained <= result.upper_bound,
+        f"the teacher shows only {result.measure} <= {attained}, not {result.upper_bound}",
+    )
+
+
+def require_bounds(result: Dimension, attained: Number) -> None:
     """The bounds must hold the value that the result's own teacher attains."""
-    shown = f"{result.measure} <= {attained}"
-    if attained > result.upper_bound:
-        return Verdict(False, f"the teacher shows only {shown}, not {result.upper_bound}")
-    if attained < result.lower_bound:
-        lower = f"the lower bound {result.lower_bound}"
-        return Verdict(False, f"the teacher shows that {shown}, which is below {lower}")
-    return None
+    require_upper_bound(result, attained)
+    require(
+        attained >= result.lower_bound,
+        f"the teacher shows that {result.measure} <= {attained}, "
+        f"which is below the lower bound {result.lower_bound}",
+    )
 
 
-def fault_in_partition(concepts: ConceptClass, result: Dimension) -> Verdict | None:
+def require_partition(concepts: ConceptClass, result: Dimension) -> None:
     """Each concept either has a witness, or a reason why not."""
     rows = positions(concepts.concepts, [*result.teacher, *result.untaught], "result")
-    return _not_once_each(concepts, rows, "the teacher, with the untaught,")
+    _require_once_each(concepts, rows, "the teacher, with the untaught,")
 
 
-def fault_in_plan(teacher: Teacher, result: Dimension) -> Verdict | None:
+def require_plan(teacher: Teacher, result: Dimension) -> None:
     """A witness may fit only those other concepts that an earlier stage has set aside."""
     if result.plan is None:
-        return None
+        return
     concepts = teacher.concepts
     rows = positions(concepts.concepts, (c for stage in result.plan for c in stage), "plan")
-    if (miscount := _not_once_each(concepts, rows, "the plan")) is not None:
-        return miscount
+    _require_once_each(concepts, rows, "the plan")
     set_aside = done = 0
     for stage in paced(result.plan, teacher.check):
         in_stage = rows[done : done + len(stage)]
         for row in paced(in_stage, teacher.check):
             if row not in teacher.shown:
-                return fault(teacher, [row], "the plan sets aside {0}, which has no witness")
+                raise false_claim(teacher, [row], "the plan sets aside {0}, which has no witness")
             if rivals := teacher.others_fitting(row) & ~set_aside:
                 template = "{1} fits the witness {witness} of {0}, and is no earlier in the plan"
-                return fault(teacher, [row, lowest(rivals)], template)
+                raise false_claim(teacher, [row, lowest(rivals)], template)
         set_aside |= sum(1 << row for row in paced(in_stage, teacher.check))
         done += len(stage)
-    return None
 
 
-def _not_once_each(concepts: ConceptClass, rows: list[int], what: str) -> Verdict | None:
+def _require_once_each(concepts: ConceptClass, rows: list[int], what: str) -> None:
     seen = set(rows)
-    if missing := [label for row, label in enumerate(concepts.concepts) if row not in seen]:
-        return Verdict(False, f"{what} leaves out {listed(missing)}")
-    if len(rows) > len(seen):
-        return Verdict(False, f"{what} names a concept twice")
-    return None
+    missing = [label for row, label in enumerate(concepts.concepts) if row not in seen]
+    require(not missing, f"{what} leaves out {listed(missing)}")
+    require(len(rows) == len(seen), f"{what} names a concept twice")

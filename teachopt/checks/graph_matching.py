@@ -5,10 +5,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from teachopt.checks.claims import fault_in_form
+from teachopt.checks.claims import (
+    gives_verdict,
+    require_evidence,
+    require_form,
+    require_teacher_or_proof,
+    require_upper_bound,
+)
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, listed
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.core.wording import count_of
 from teachopt.problems.witness_graph import size_of
 from teachopt.results.counterexamples import Clash
@@ -19,6 +25,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
+@gives_verdict
 def check_matching(graph: "nx.Graph[Any]", answer: object, size: str | None) -> Verdict:
     """A result is checked whole, unless `size` names another attribute than its own."""
     if isinstance(answer, Dimension):
@@ -26,27 +33,25 @@ def check_matching(graph: "nx.Graph[Any]", answer: object, size: str | None) -> 
             raise InputError(f"this result of {answer.measure} is about a class, not a graph")
         own_size = answer.question.get("size", "size")
         if size in (None, own_size):
-            return _check_result(_Graph(graph, own_size), answer)
+            return _check_graph_result(_Graph(graph, own_size), answer)
         answer = answer.teacher
     if not isinstance(answer, Mapping):
         raise InputError(f"a teacher must map each concept to its witness; got {answer!r:.60}")
     sized = _Graph(graph, size or "size")
     teacher = sized.teacher(answer)
-    if (fault := sized.first_fault(teacher, set(teacher))) is not None:
-        return fault
+    sized.require_teacher(teacher, set(teacher))
     return Verdict(True, f"the teacher shows that {TEACHING_SIZE} <= {sized.largest(teacher)}")
 
 
-def fault_in_teacher(graph: "nx.Graph[Any]", teacher: Mapping[Label, Label]) -> Verdict | None:
+def require_matching(graph: "nx.Graph[Any]", teacher: Mapping[Label, Label]) -> None:
     holders: dict[Label, Label] = {}
     for concept, witness in teacher.items():
         if not (graph.has_edge(concept, witness) or graph.has_edge(witness, concept)):
             reason = f"no edge joins {concept!r} to {witness!r}"
-            return Verdict(False, reason, Clash((concept,), (witness,)))
+            raise FalseClaimError(reason, Clash((concept,), (witness,)))
         if (other := holders.setdefault(witness, concept)) != concept:
             reason = f"{other!r} and {concept!r} have the same witness {witness!r}"
-            return Verdict(False, reason, Clash((other, concept), (witness,)))
-    return None
+            raise FalseClaimError(reason, Clash((other, concept), (witness,)))
 
 
 class _Graph:
@@ -65,29 +70,24 @@ class _Graph:
     def teacher(self, given: Mapping[Any, Any]) -> dict[Label, Label]:
         return dict(zip(self.nodes(given), self.nodes(given.values()), strict=True))
 
-    def first_fault(self, teacher: Mapping[Label, Label], concepts: set[Label]) -> Verdict | None:
+    def require_teacher(self, teacher: Mapping[Label, Label], concepts: set[Label]) -> None:
         """The answer must name one end of each edge, and every node that has no size."""
         graph = self._graph
-        unsized = [n for n in graph if n not in concepts and self._size not in graph.nodes[n]]
-        if unsized:
-            why = f"which cannot be witnesses, having no {self._size!r}"
-            return Verdict(False, f"the answer leaves out {listed(unsized)}, {why}")
+        others = [node for node in graph if node not in concepts]
+        unsized = [node for node in others if self._size not in graph.nodes[node]]
+        why = f"which cannot be witnesses, having no {self._size!r}"
+        require(not unsized, f"the answer leaves out {listed(unsized)}, {why}")
         sides = {graph.nodes[concept].get("bipartite") for concept in concepts}
         if len(sides) == 1 and None not in sides:
-            beside = [
-                n for n in graph if n not in concepts and graph.nodes[n].get("bipartite") in sides
-            ]
-            if beside:
-                return Verdict(
-                    False, f"the answer leaves out {listed(beside)}, of the concepts' side"
-                )
+            beside = [node for node in others if graph.nodes[node].get("bipartite") in sides]
+            require(not beside, f"the answer leaves out {listed(beside)}, of the concepts' side")
         for one, other in graph.edges():
             if (one in concepts) == (other in concepts):
                 how_many = "both" if one in concepts else "neither"
-                return Verdict(
-                    False, f"{one!r} and {other!r} are joined, and {how_many} is a concept"
+                raise FalseClaimError(
+                    f"{one!r} and {other!r} are joined, and {how_many} is a concept"
                 )
-        return fault_in_teacher(graph, teacher)
+        require_matching(graph, teacher)
 
     def largest(self, teacher: Mapping[Label, Label]) -> float:
         return max((size_of(self._graph, w, self._size) for w in teacher.values()), default=0)
@@ -112,32 +112,32 @@ class _Graph:
         return False
 
 
-def _check_result(graph: _Graph, result: Dimension) -> Verdict:
-    if (fault := fault_in_form(replace(result, question={}))) is not None:
-        return fault
-    if result.plan is not None or result.learner is not None:
-        return Verdict(False, "a teaching size has no plan or learner")
+def _check_graph_result(graph: _Graph, result: Dimension) -> Verdict:
+    require_form(replace(result, question={}))
+    require(
+        result.plan is None and result.learner is None, "a teaching size has no plan or learner"
+    )
     teacher, untaught = graph.teacher(result.teacher), graph.nodes(result.untaught)
     concepts = {*teacher, *untaught}
-    if len(concepts) < len(result.teacher) + len(untaught):
-        return Verdict(False, "the teacher, with the untaught, names a concept twice")
-    if (fault := graph.first_fault(teacher, concepts)) is not None:
-        return fault
-    if result.upper_bound == math.inf > result.lower_bound:
-        return Verdict(False, "the result has no teacher for every concept, and no proof of none")
-    if graph.could_teach_more(teacher, untaught):
-        return Verdict(False, "more concepts can be taught than the teacher has")
+    require(
+        len(concepts) == len(result.teacher) + len(untaught),
+        "the teacher, with the untaught, names a concept twice",
+    )
+    graph.require_teacher(teacher, concepts)
+    require_teacher_or_proof(result)
+    require(
+        not graph.could_teach_more(teacher, untaught),
+        "more concepts can be taught than the teacher has",
+    )
     may_skip = len(untaught) if result.question.get("partial") else 0
     attained = graph.largest(teacher) if len(untaught) == may_skip else math.inf
-    lower, upper = (f"{TEACHING_SIZE} >= {result.lower_bound}", f"{TEACHING_SIZE} <= {attained}")
-    if attained > result.upper_bound:
-        return Verdict(False, f"the teacher shows only {upper}, not {result.upper_bound}")
+    require_upper_bound(result, attained)
     violator = set(graph.nodes(result.evidence.concepts))
-    is_violator = result.evidence.kind == "hall-violator" and violator <= concepts
-    if result.lower_bound > 0 and not (
-        is_violator and graph.shortage(violator, result.lower_bound) > may_skip
-    ):
-        return Verdict(False, f"the evidence does not show that {lower}")
+    if result.lower_bound > 0:
+        require_evidence(result.evidence.kind == "hall-violator" and violator <= concepts, result)
+        require_evidence(graph.shortage(violator, result.lower_bound) > may_skip, result)
+
+    lower, upper = f"{TEACHING_SIZE} >= {result.lower_bound}", f"{TEACHING_SIZE} <= {attained}"
     claims = [f"the evidence shows that {lower}"]
     if attained < math.inf:
         claims.insert(0, f"the teacher shows that {upper}")

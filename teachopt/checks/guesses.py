@@ -7,10 +7,12 @@ from typing import Any, Protocol, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.checks.rules import fault
+from teachopt.checks.claims import (
+    false_claim,
+)
 from teachopt.core.labels import Label
 from teachopt.core.pacing import SCORES_A_CHECK, paced, paced_chunks
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import require
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Guesser
 from teachopt.results.teacher import Teacher, numbering
@@ -37,55 +39,52 @@ def guesses_on(teacher: Teacher, learner: Guesser) -> Iterator[tuple[int, Label 
         yield from zip(rows, learner.guesses(map(teacher.witness, rows)), strict=True)
 
 
-def check_guesses(teacher: Teacher, learner: Guesser) -> Verdict | None:
-    """The first witness on which the learner does not guess its concept."""
+def require_guesses(teacher: Teacher, learner: Guesser) -> None:
+    """The learner must guess each concept from its witness."""
     labels = teacher.concepts.concepts
     for row, guess in guesses_on(teacher, learner):
         if guess is None and labels[row] is not None:
-            return fault(
-                teacher, [row], "the learner has no single guess on the witness {witness} of {0}"
-            )
+            template = "the learner has no single guess on the witness {witness} of {0}"
+            raise false_claim(teacher, [row], template)
         if guess != labels[row]:
-            return fault(
-                teacher,
-                [row, labels.index(guess)],
-                "the learner guesses {1} on the witness {witness} of {0}",
-            )
-    return None
+            template = "the learner guesses {1} on the witness {witness} of {0}"
+            raise false_claim(teacher, [row, labels.index(guess)], template)
 
 
-def check_learner(teacher: Teacher, learner: Guesser, prior: str) -> Verdict | None:
+def require_learner(teacher: Teacher, learner: Guesser, prior: str) -> None:
     """Also that it has probability exactly where the class has elements, and the prior asked."""
     concepts, support = teacher.concepts, learner.support
     rows = _places(concepts.concepts, support.concepts)
     columns = _places(concepts.domain, support.domain)
-    if rows is None or columns is None:
-        return Verdict(False, "the learner's concepts or elements are not those of the class")
     in_order = rows == sorted(rows) and columns == sorted(columns)
     matrix = concepts.matrix if in_order else concepts.matrix[np.ix_(rows, columns)]
-    if not np.array_equal(support.matrix, matrix):
-        return Verdict(
-            False, "the learner's probabilities are not above zero exactly where the concepts fit"
-        )
-    if learner.examples != teacher.examples:
-        return Verdict(
-            False, f"the learner takes {learner.examples}, and the measure {teacher.examples}"
-        )
-    priors = map(learner.prior, paced(support.concepts, teacher.check))
-    if prior == "uniform" and len(set(priors)) > 1:
-        return Verdict(False, "the learner's prior is not uniform")
+    require(
+        np.array_equal(support.matrix, matrix),
+        "the learner's probabilities are not above zero exactly where the concepts fit",
+    )
+    require(
+        learner.examples == teacher.examples,
+        f"the learner takes {learner.examples}, and the measure {teacher.examples}",
+    )
+    if prior == "uniform":
+        priors = set(map(learner.prior, paced(support.concepts, teacher.check)))
+        require(len(priors) <= 1, "the learner's prior is not uniform")
     if support.concepts != concepts.concepts or support.domain != concepts.domain:
         teacher = _renumbered(teacher, support, rows, columns)
-    return check_guesses(teacher, learner)
+    require_guesses(teacher, learner)
 
 
-def _places(labels: Sequence[Label], wanted: Sequence[Label]) -> list[int] | None:
-    """Where each wanted label stands among `labels`, if they are the same labels."""
+def _places(labels: Sequence[Label], wanted: Sequence[Label]) -> list[int]:
+    """Where each wanted label stands among `labels`, which must be the same labels."""
     if labels == wanted:
         return list(range(len(labels)))
     places = numbering(labels)
     found = [places[label] for label in wanted if label in places]
-    return found if len(set(found)) == len(labels) == len(wanted) else None
+    require(
+        len(set(found)) == len(labels) == len(wanted),
+        "the learner's concepts or elements are not those of the class",
+    )
+    return found
 
 
 def _renumbered(

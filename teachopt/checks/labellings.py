@@ -8,14 +8,22 @@ from operator import and_
 import numpy as np
 
 from teachopt.checks.checker import Definition
-from teachopt.checks.claims import fault_in_form, least_size, not_rechecked, positions, rounded_up
+from teachopt.checks.claims import (
+    least_size,
+    not_rechecked,
+    positions,
+    require_evidence,
+    require_form,
+    require_ordered_bounds,
+    rounded_up,
+)
 from teachopt.checks.counting import CELLS_AT_ONCE, Work, as_bits
 from teachopt.checks.evidence import evidence_holds
 from teachopt.checks.rules import SUBSETS
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check, paced
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import Verdict, require
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Dimension, Number
 
@@ -24,6 +32,8 @@ _PASSES = 20
 
 
 class LabellingChecker:
+    """The answer for the extended teaching dimension is a labelling that is hard to specify."""
+
     def check_answer(
         self,
         measure: Definition,
@@ -35,28 +45,25 @@ class LabellingChecker:
     ) -> Verdict:
         raise InputError("xtd has no teacher, so only a result of xtd can be checked under it")
 
-    def fault_in_answer(
+    def require_answer(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
-    ) -> Verdict | None:
-        if result.lower_bound > result.upper_bound:
-            return Verdict(False, "the lower bound is above the upper bound")
-        return None
+    ) -> None:
+        require_ordered_bounds(result)
 
     def check_result(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict:
-        if (fault := fault_in_form(result)) is not None:
-            return fault
-        if any([result.teacher, result.untaught, result.plan, result.learner]):
-            return Verdict(False, "a result of xtd has a labelling, and no teacher or learner")
+        require_form(result)
+        require(
+            not any([result.teacher, result.untaught, result.plan, result.learner]),
+            "a result of xtd has a labelling, and no teacher or learner",
+        )
         lower, upper = f"xtd >= {result.lower_bound}", f"xtd <= {result.upper_bound}"
         below = _lower_bound_holds(measure, concepts, result, check)
-        if below is False:
-            return Verdict(False, f"the evidence does not show that {lower}")
-        least = least_size(result)
-        above = _all_specified(concepts.matrix, least, result.upper_bound, check)
-        if above is False:
-            return Verdict(False, f"some labelling needs more examples, so not {upper}")
+        require_evidence(below is not False, result)
+        above = _all_specified(concepts.matrix, least_size(result), result.upper_bound, check)
+        require(above is not False, f"some labelling needs more examples, so not {upper}")
+
         by_solver = result.evidence.rests_on_solver
         claims = [
             f"the evidence shows that {lower}"

@@ -13,21 +13,24 @@ from itertools import combinations, combinations_with_replacement, count
 import numpy as np
 
 from teachopt.checks.claims import (
-    fault_in_bounds,
-    fault_in_form,
-    fault_in_partition,
+    false_claim,
     least_size,
     not_rechecked,
     positions,
+    require_bounds,
+    require_evidence,
+    require_form,
+    require_no,
+    require_partition,
     rounded_up,
 )
 from teachopt.checks.counting import Work
-from teachopt.checks.guesses import Sampler, check_guesses, draws
-from teachopt.checks.rules import MATCHING, check_rule, fault
+from teachopt.checks.guesses import Sampler, draws, require_guesses
+from teachopt.checks.rules import MATCHING, check_rule
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
 from teachopt.core.pacing import Check, paced
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import Verdict, require
 from teachopt.core.wording import by_number, count_of
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Guesser, Number
@@ -48,10 +51,8 @@ def check_witnesses(
     teacher: Teacher, learner: Guesser, *, empty_witness: bool, complete: bool
 ) -> Verdict:
     """Whether the learner guesses each concept from its witness."""
-    found = check_rule(teacher, MATCHING, empty_witness=empty_witness, complete=complete)
-    found = check_guesses(teacher, learner) if found is None else found
-    if found is not None:
-        return found
+    require_no(check_rule(teacher, MATCHING, empty_witness=empty_witness, complete=complete))
+    require_guesses(teacher, learner)
     taught = f"{len(teacher.shown)} of the {count_of(len(teacher.concepts), 'concept')}"
     witnesses = by_number(len(teacher.shown), "its witness", "their witnesses")
     return Verdict(True, f"the learner guesses {taught} from {witnesses}")
@@ -59,26 +60,20 @@ def check_witnesses(
 
 def check_learner_result(learner: Guesser, result: Dimension, check: Check) -> Verdict:
     """The verdict on a result that is about this learner."""
-    if (found := fault_in_form(result)) is not None:
-        return found
+    require_form(result)
     teacher, least = Teacher(learner.support, result, learner.examples, check), least_size(result)
     guessed = check_witnesses(teacher, learner, empty_witness=least == 0, complete=False)
-    if not guessed:
-        return guessed
-    if (found := _fault_in_claims(teacher, result)) is not None:
-        return found
-    lower = f"{result.measure} >= {result.lower_bound}"
+    _require_claims(teacher, result)
     hardest = _floor_in_evidence(teacher, result)
-    if hardest is None:
-        return Verdict(False, f"the evidence does not show that {lower}")
     others = {
         row: floor for row, floor in _floors(teacher, result).items() if floor > hardest.get(row, 0)
     }
     # The bound has an allowance of its own, so that the lesser claims cannot use it up.
     bound, rest = _Recount(teacher, learner, least), _Recount(teacher, learner, least)
-    for recount, floors in ((bound, hardest), (rest, others)):
-        if (found := recount.refute(floors)) is not None:
-            return found
+    bound.require_floors(hardest)
+    rest.require_floors(others)
+
+    lower = f"{result.measure} >= {result.lower_bound}"
     claims = [guessed.reason]
     if bound.unchecked:
         claims.append(not_rechecked(lower, by_solver=result.evidence.rests_on_solver))
@@ -92,28 +87,26 @@ def check_learner_result(learner: Guesser, result: Dimension, check: Check) -> V
     return Verdict(True, "; ".join(claims), proved=result.value is not None and not bound.unchecked)
 
 
-def _fault_in_claims(teacher: Teacher, result: Dimension) -> Verdict | None:
-    if (found := fault_in_partition(teacher.concepts, result)) is not None:
-        return found
-    if result.plan is not None:
-        return Verdict(False, "a result for a given learner has no plan")
+def _require_claims(teacher: Teacher, result: Dimension) -> None:
+    require_partition(teacher.concepts, result)
+    require(result.plan is None, "a result for a given learner has no plan")
     most = result.question.get("max_size")
     for row in teacher.shown:
         if most is not None and teacher.size(row) > most:
-            return fault(teacher, [row], "the witness {witness} of {0} is larger than max_size")
+            template = "the witness {witness} of {0} is larger than max_size"
+            raise false_claim(teacher, [row], template)
     sizes = [teacher.size(row) for row in teacher.shown]
-    return fault_in_bounds(result, Aggregate.LARGEST.of(sizes, len(teacher.concepts)))
+    require_bounds(result, Aggregate.LARGEST.of(sizes, len(teacher.concepts)))
 
 
-def _floor_in_evidence(teacher: Teacher, result: Dimension) -> Floors | None:
-    """The claim that the lower bound rests on, or None if the evidence makes no such claim."""
+def _floor_in_evidence(teacher: Teacher, result: Dimension) -> Floors:
+    """The claim that the lower bound rests on."""
     kind, bound = result.evidence.kind, rounded_up(result.lower_bound)
     rows = positions(teacher.concepts.concepts, result.evidence.concepts, "evidence")
     if kind == "trivial" and bound <= least_size(result):
         return {}
-    if kind in ("search", "never") and len(rows) == 1:
-        return {rows[0]: math.inf if kind == "never" else bound}
-    return None
+    require_evidence(kind in ("search", "never") and len(rows) == 1, result)
+    return {rows[0]: math.inf if kind == "never" else bound}
 
 
 def _floors(teacher: Teacher, result: Dimension) -> Floors:
@@ -143,11 +136,17 @@ class _Recount:
         self._multisets = learner.examples is Examples.MULTISETS
         self.unchecked: set[int] = set()
 
-    def refute(self, floors: Floors) -> Verdict | None:
+    def require_floors(self, floors: Floors) -> None:
         learner = self._learner
-        if not draws(learner):
-            table = learner.to_dict().get("table")
-            return self._by_size(floors) if table is None else self._by_table(floors, table)
+        if draws(learner):
+            self._by_size(self._without_twins(learner, floors))
+        elif (table := learner.to_dict().get("table")) is None:
+            self._by_size(floors)
+        else:
+            self._by_table(floors, table)
+
+    def _without_twins(self, learner: Sampler, floors: Floors) -> Floors:
+        """A twin proves that a concept is never the guess, with no search."""
         floors = dict(floors)
         never = [row for row, floor in floors.items() if floor == math.inf]
         for row in paced(never, self._teacher.check):
@@ -157,18 +156,16 @@ class _Recount:
             elif twin is False and learner.replacement:
                 # Enough draws in a concept's own proportions beat every rival but a twin.
                 template = "{0} can be taught: no rival draws the same way with no smaller prior"
-                return fault(self._teacher, [row], template)
-        return self._by_size(floors)
+                raise false_claim(self._teacher, [row], template)
+        return floors
 
-    def _by_table(self, floors: Floors, table: list[list[list[list[object]]]]) -> Verdict | None:
+    def _by_table(self, floors: Floors, table: list[list[list[list[object]]]]) -> None:
         """A concept can be the guess only on a witness in its own row of the table."""
         for row, floor in paced(floors.items(), self._teacher.check):
             own = (witness for witness, _ in table[row] if self._least <= len(witness) < floor)
-            if (found := self._win(row, own)) is not None:
-                return found
-        return None
+            self._require_no_win(row, own)
 
-    def _by_size(self, floors: Floors) -> Verdict | None:
+    def _by_size(self, floors: Floors) -> None:
         """A concept can be the guess only on its own elements."""
         support = self._learner.support
         choose = combinations_with_replacement if self._multisets else combinations
@@ -189,9 +186,8 @@ class _Recount:
                     _CALL_COST + self._count(len(pool), size) * self._cost(size)
                 ):
                     self.unchecked.add(row)
-                elif (found := self._win(row, choose(pool, size))) is not None:
-                    return found
-        return None
+                else:
+                    self._require_no_win(row, choose(pool, size))
 
     def _count(self, elements: int, size: int) -> int:
         """The witnesses of this size over so many elements."""
@@ -207,14 +203,13 @@ class _Recount:
         # Without replacement, a likelihood is a sum over subsets, with a step for each draw.
         return (_WITNESS_COST * (1 + size) + (concepts << size) // _SCORES_AT_ONCE) * (1 + size)
 
-    def _win(self, row: int, witnesses: Iterable[Iterable[object]]) -> Verdict | None:
+    def _require_no_win(self, row: int, witnesses: Iterable[Iterable[object]]) -> None:
         teacher, tried = self._teacher, list(witnesses)
         for witness, guess in zip(tried, self._learner.guesses(tried), strict=True):
             if guess is not None and guess == teacher.concepts.concepts[row]:
                 shown = read_witness(teacher.columns, witness, teacher.examples)
                 template = "the learner guesses {0} on {witness}, which the result rules out"
-                return fault(teacher, [row], template, shown)
-        return None
+                raise false_claim(teacher, [row], template, shown)
 
 
 def _has_twin(learner: Sampler, row: int) -> bool | None:

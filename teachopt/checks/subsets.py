@@ -6,21 +6,25 @@ from itertools import chain, combinations, count
 
 from teachopt.checks.checker import Definition
 from teachopt.checks.claims import (
-    fault_in_bounds,
-    fault_in_form,
-    fault_in_partition,
+    false_claim,
     least_size,
     not_rechecked,
+    require_bounds,
+    require_evidence,
+    require_form,
+    require_no,
+    require_partition,
 )
 from teachopt.checks.counting import Work
+from teachopt.checks.dimension import teacher_value
 from teachopt.checks.evidence import evidence_holds
-from teachopt.checks.rules import SUBSETS, check_rule, fault
+from teachopt.checks.rules import SUBSETS, check_rule
 from teachopt.core.errors import LimitError
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import Verdict, require
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.results.dimension import Aggregate, Dimension
+from teachopt.results.dimension import Dimension
 from teachopt.results.teacher import Teacher
 
 Sample = tuple[tuple[int, bool], ...]
@@ -30,7 +34,10 @@ Round = list[set[Sample]]
 
 
 class SubsetChecker:
-    """A teacher is right if it takes one set of each concept from the same round."""
+    """Plays the rounds of subset teaching again, from the definition.
+
+    A teacher is right if it takes one set of each concept from the same round.
+    """
 
     def check_answer(
         self,
@@ -42,78 +49,58 @@ class SubsetChecker:
         check: Check,
     ) -> Verdict:
         teacher = Teacher(concepts, answer, measure.examples, check)
-        broken = check_rule(teacher, SUBSETS, empty_witness=empty_witness, complete=True)
-        if broken is not None:
-            return broken
+        require_no(check_rule(teacher, SUBSETS, empty_witness=empty_witness, complete=True))
         rounds = _rounds(concepts.matrix, 0 if empty_witness else 1, check)
         if rounds is None:
             raise LimitError("the class is too large to play the rounds of std again")
-        if (broken := _fault_in_rounds(teacher, rounds)) is not None:
-            return broken
+        _require_one_round(teacher, rounds)
         return Verdict(
             True, f"the teacher shows that std <= {max(map(teacher.size, teacher.shown))}"
         )
 
-    def fault_in_answer(
+    def require_answer(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
-    ) -> Verdict | None:
+    ) -> None:
         teacher = Teacher(concepts, result, measure.examples, check)
-        broken = check_rule(teacher, SUBSETS, empty_witness=not least_size(result))
-        attained = Aggregate.LARGEST.of(list(map(teacher.size, teacher.shown)), len(concepts))
-        return fault_in_bounds(result, attained) if broken is None else broken
+        require_no(check_rule(teacher, SUBSETS, empty_witness=not least_size(result)))
+        require_bounds(result, teacher_value(measure, teacher))
 
     def check_result(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict:
-        if (broken := self._fault_in_claims(measure, concepts, result, check)) is not None:
-            return broken
+        require_form(result)
+        require(
+            result.plan is None and result.learner is None, "a result of std has no plan or learner"
+        )
+        self.require_answer(measure, concepts, result, check)
+        require_partition(concepts, result)
         lower, upper = f"std >= {result.lower_bound}", f"std <= {result.upper_bound}"
-        unproved = Verdict(False, f"the evidence does not show that {lower}")
         if result.lower_bound == math.inf:
-            is_shown = evidence_holds(measure, SUBSETS, concepts, result, check)
-            return (
-                Verdict(True, f"the evidence shows that {lower}", proved=True)
-                if is_shown
-                else unproved
-            )
-        if result.untaught:
-            return Verdict(
-                False, "the result has no teacher for every concept, and no proof of none"
-            )
-        if result.lower_bound > least_size(result) and result.evidence.kind != "rounds":
-            return unproved
+            require_evidence(evidence_holds(measure, SUBSETS, concepts, result, check), result)
+            return Verdict(True, f"the evidence shows that {lower}", proved=True)
+        require(
+            not result.untaught, "the result has no teacher for every concept, and no proof of none"
+        )
+        is_trivial = result.lower_bound <= least_size(result)
+        require_evidence(is_trivial or result.evidence.kind == "rounds", result)
         rounds = _rounds(concepts.matrix, least_size(result), check)
         if rounds is None:
             on_trust = not_rechecked(f"{result.lower_bound} <= {upper}", by_solver=False)
             return Verdict(True, f"no witness lies inside another; {on_trust}")
-        teacher = Teacher(concepts, result, measure.examples, check)
-        if (broken := _fault_in_rounds(teacher, rounds)) is not None:
-            return broken
-        if max(len(sample) for own in rounds[-1] for sample in own) < result.lower_bound:
-            return unproved
+        _require_one_round(Teacher(concepts, result, measure.examples, check), rounds)
+        largest = max(len(sample) for own in rounds[-1] for sample in own)
+        require_evidence(largest >= result.lower_bound, result)
         reason = f"playing the rounds again shows that {upper} and {lower}"
         return Verdict(True, reason, proved=result.value is not None)
 
-    def _fault_in_claims(
-        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
-    ) -> Verdict | None:
-        if (broken := fault_in_form(result)) is not None:
-            return broken
-        if result.plan is not None or result.learner is not None:
-            return Verdict(False, "a result of std has no plan or learner")
-        if (broken := self.fault_in_answer(measure, concepts, result, check)) is not None:
-            return broken
-        return fault_in_partition(concepts, result)
 
-
-def _fault_in_rounds(teacher: Teacher, rounds: list[Round]) -> Verdict | None:
+def _require_one_round(teacher: Teacher, rounds: list[Round]) -> None:
     strays = [
         [row for row, shown in teacher.items() if tuple(sorted(shown)) not in sets[row]]
         for sets in rounds
     ]
-    if not all(strays):
-        return None
-    return fault(teacher, strays[-1][:1], "{witness} is no subset teaching set of {0}")
+    if all(strays):
+        raise false_claim(teacher, strays[-1][:1], "{witness} is no subset teaching set of {0}")
 
 
 def _rounds(matrix: Mask, least: int, check: Check) -> list[Round] | None:

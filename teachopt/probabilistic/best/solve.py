@@ -8,11 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from teachopt.checks.guesses import check_learner
+from teachopt.checks.claims import (
+    checking_own_answer,
+)
+from teachopt.checks.guesses import require_learner
 from teachopt.checks.rules import SAMPLING, check_rule
 from teachopt.concepts.answer import Answer, Question
 from teachopt.concepts.matching.solve import matching
-from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check, never_stop
@@ -63,8 +65,8 @@ def with_learner(
     """With the learner that the answer's teacher teaches, which must have passed its rule."""
     teacher = _teacher(question, answer, check)
     learner = build(teacher)
-    if (fault := check_learner(teacher, learner, question.prior)) is not None:
-        raise SolverError(f"the answer failed its check: {fault.reason}")
+    with checking_own_answer():
+        require_learner(teacher, learner, question.prior)
     counts = _against_floor(numbered(learner)) if isinstance(learner, WSCLearner) else {}
     return replace(answer, learner=learner, counts=counts, asked={"prior": question.prior})
 

@@ -4,7 +4,10 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import product
 
-from teachopt.checks.guesses import check_guesses
+from teachopt.checks.claims import (
+    gives_verdict,
+)
+from teachopt.checks.guesses import require_guesses
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
@@ -55,6 +58,7 @@ def monotone(learner: ProbabilisticLearner, *, max_size: int | None = None) -> V
     return Verdict(True, f"no posterior falls{_scope(max_size)}")
 
 
+@gives_verdict
 def never_changes_mind(
     learner: ProbabilisticLearner, teacher: object, max_size: int | None
 ) -> Verdict:
@@ -63,9 +67,7 @@ def never_changes_mind(
     must_last: dict[Key, int | None] = {}
     if teacher is not None:
         given = Teacher(learner.support, teacher, learner.examples)
-        fault = check_guesses(given, learner)
-        if fault is not None:
-            return fault
+        require_guesses(given, learner)
         must_last = {key_of(shown): row for row, shown in given.shown.items()}
     for shown in distribution.witnesses(_checked_size(max_size)):
         guess = distribution.guesses([shown])[0]
