@@ -2,8 +2,8 @@
 \ goal_objective_n1: objective
 \ v_margin_n1: the least product of the weight with a scaled difference
 \ c_l_fits_0_: prefer 'slot 2' over 'slot 1' in state '0-3'
-\ v_weight_0: the weight of feature 0, times 1.0
-\ v_weight_1: the weight of feature 1, times 6.0
+\ v_weight_0: the weight of feature 'slot', times 1.0
+\ v_weight_1: the weight of feature 'edges', times 6.0
 \ c_l_fits_1_: prefer 'slot 2' over 'slot 1' in state '0-4'
 \ c_l_fits_2_: prefer 'slot 2' over 'slot 1' in state '0-5'
 \ c_l_fits_3_: prefer 'slot 2' over 'slot 1' in state '0-6'

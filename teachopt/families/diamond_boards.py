@@ -69,6 +69,7 @@ def _boards(n: int, start: int, stop: int, mdp: Callable[[], Mdp] | None = None)
         n - 1 - best_from_right,
         states=ComputedLabels(stop - start, partial(_board_label, n, start)),
         actions=[f"slot {slot + 1}" for slot in range(n)],
+        feature_names=("slot", "edges"),
         name=f"diamonds:{n}",
         mdp=mdp,
     )

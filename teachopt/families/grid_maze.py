@@ -56,14 +56,36 @@ def maze(n: int, *, features: str = "local") -> LinearInstance:
         # The goal's compass direction, the heading, and the distance along it, as one number.
         direction = 3 * np.sign(offset[:, 0]) + np.sign(offset[:, 1])
         situations = (direction * len(HEADINGS) + heading) * n + abs(ahead)
+    actions = ["TL", "TR", "MV", *(f"R{steps}" for steps in range(3, n))]
+    describe = _local_situation if features == "local" else partial(_global_situation, n)
+    names = [
+        f"{action} if {describe(one)}"
+        for one in np.unique(situations).tolist()
+        for action in actions
+    ]
     return LinearInstance(
         _one_hot(situations, action_count=n),
         policy,
         states=ComputedLabels(count, partial(_describe, n)),
-        actions=["TL", "TR", "MV", *(f"R{steps}" for steps in range(3, n))],
+        actions=actions,
+        feature_names=names,
         name=f"maze:{n}" if features == "local" else f"maze-global:{n}",
         mdp=partial(_mdp, n),
     )
+
+
+def _local_situation(situation: int) -> str:
+    sides = {TURN_LEFT: "goal to the left", TURN_RIGHT: "goal to the right or straight behind"}
+    return sides.get(situation, f"goal {situation - 1} ahead")
+
+
+def _global_situation(n: int, situation: int) -> str:
+    pose, distance = divmod(situation, n)
+    direction, heading = divmod(pose, len(HEADINGS))
+    # Adding 4 turns the two signs, of −1 to 1, into digits of base 3.
+    down, across = divmod(direction + 4, 3)
+    compass = ("north", "", "south")[down] + ("west", "", "east")[across]
+    return f"goal {compass}, facing {HEADINGS[heading]}, {distance} from level"
 
 
 def _one_hot(situations: Indices, action_count: int) -> Matrix:

@@ -158,3 +158,17 @@ def test_parts_the_library_and_legends(tmp_path):
     assert to.library.load("iris").feature_names[0] == "setosa: sepal length (cm)"
     to.write_model(to.build_model(odd_one, "realizability"), tmp_path / "a.lp")
     assert "the weight of feature 'price'" in (tmp_path / "a.lp").read_text()
+
+
+@pytest.mark.parametrize(
+    ("features", "expected"),
+    [
+        ("local", "R3 if goal 3 ahead"),
+        ("global", "R3 if goal southeast, facing east, 3 from level"),
+    ],
+)
+def test_a_maze_names_its_situations(features, expected):
+    maze = to.families.maze(4, features=features)
+    state = list(maze.states).index("(0,0) facing east, goal (1,3)")
+    (column,) = maze.features[[state * 4 + 3]].indices
+    assert maze.feature_names[column] == expected
