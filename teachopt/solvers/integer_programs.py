@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from teachopt.core.errors import SolverError
-from teachopt.solvers.outcome import Ending, trusted
+from teachopt.solvers.outcome import Ending, Outcome, trusted
 from teachopt.solvers.run import Run
 
 if TYPE_CHECKING:
@@ -23,6 +23,11 @@ def solve_integer(
     from teachopt.solvers.gateway import LoadedModel
 
     outcome = LoadedModel(build, run).solve(start)
+    return outcome.point, whole_bound(outcome, run)
+
+
+def whole_bound(outcome: "Outcome[Point]", run: Run) -> float:
+    """The lower bound of one solve, rounded up. Less than a proof stops the run."""
     if outcome.ending in (Ending.INFEASIBLE, Ending.UNBOUNDED):
         raise SolverError(
             f"solver {run.solver.name!r} says {outcome.ending.value}, yet an answer exists"
@@ -30,4 +35,4 @@ def solve_integer(
     has_bound = math.isfinite(outcome.bound)
     if outcome.ending is not Ending.OPTIMAL or not has_bound:
         run.give_up()
-    return outcome.point, math.ceil(trusted(outcome.bound)) if has_bound else -math.inf
+    return math.ceil(trusted(outcome.bound)) if has_bound else -math.inf
