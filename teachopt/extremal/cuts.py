@@ -6,7 +6,6 @@ that contain it, and a class below a lower limit rules out all that it contains.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from teachopt.core.cube import Symmetry, random_symmetry, symmetries
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.problems.class_search import ClassSearch
 from teachopt.results.dimension import Number
+from teachopt.solvers.rows import Rows
 from teachopt.solvers.run import Run
 
 ValueOf = Callable[[Indices, str], Number]
@@ -23,30 +23,22 @@ ValueOf = Callable[[Indices, str], Number]
 _MOST_IMAGES = 3840
 
 
-@dataclass(frozen=True)
-class Cuts:
-    """`rows @ keep >= bound`."""
-
-    rows: Floats
-    bound: float
-
-
 class Tester:
     def __init__(self, search: ClassSearch, flips: bool, value_of: ValueOf, run: Run) -> None:
         self._search, self._value_of, self._run, self._flips = search, value_of, run, flips
         self._count = 2**search.points
 
-    def cuts_against(self, concepts: Indices) -> Cuts | None:
+    def cuts_against(self, concepts: Indices) -> Rows | None:
         """None if the class is within the limits."""
         kept = np.isin(np.arange(self._count), concepts)
         for measure, most in self._search.at_most.items():
             if self._value(kept, measure) > most:
                 self._shrink(kept, measure, most)
-                return Cuts(-self._images(kept), 1 - int(kept.sum()))
+                return Rows({"keep": -self._images(kept)}, 1 - int(kept.sum()))
         for measure, least in self._search.at_least.items():
             if self._value(kept, measure) < least:
                 self._grow(kept, measure, least)
-                return Cuts(self._images(~kept), 1)
+                return Rows({"keep": self._images(~kept)}, 1)
         return None
 
     def _value(self, kept: Mask, measure: str) -> Number:

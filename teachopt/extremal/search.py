@@ -19,9 +19,11 @@ from teachopt.models.extremal.model import (
 )
 from teachopt.models.extremal.symmetry import break_symmetry
 from teachopt.models.parts import Model
+from teachopt.models.point import Point
 from teachopt.problems.class_search import ClassSearch
 from teachopt.solvers.gateway import LoadedModel
 from teachopt.solvers.outcome import Ending, trusted
+from teachopt.solvers.rows import Rows, generate_rows
 from teachopt.solvers.run import Run
 
 _BY_SOLVER = "by the solver's search"
@@ -43,6 +45,7 @@ class _Searcher:
     def __init__(self, search: ClassSearch, value_of: ValueOf, run: Run) -> None:
         self._search, self._value_of, self._run = search, value_of, run
         self._modelled, self._tested = modelled_part(search), tested_part(search)
+        self._tester = Tester(self._tested, search.may_flip, value_of, run)
         self._most_on_fewer_points: int | None = None
         least, most = fewest_concepts(self._modelled), most_concepts(self._modelled)
         self.standing = Standing(search.largest, least, most)
@@ -110,25 +113,28 @@ class _Searcher:
         loaded.add_rows(
             {"keep": np.vstack([size, -size])}, np.array([standing.least, -standing.most], float)
         )
-        tester = Tester(self._tested, self._search.may_flip, self._value_of, run)
-        while not standing.is_settled:
-            outcome = loaded.solve()
+        for outcome in generate_rows(loaded, self._cuts_against):
             if outcome.ending is Ending.INFEASIBLE:
                 standing.settle(_BY_SOLVER)
-                return
-            if math.isfinite(outcome.bound):
+            elif math.isfinite(outcome.bound):
                 # The gateway minimizes, so for the largest class it bounds minus the size.
                 bound = math.ceil(trusted(outcome.bound))
                 standing.bound(-bound if standing.largest else bound, _BY_SOLVER)
-            found = None if outcome.point is None else read_kept(outcome.point)
-            cuts = None if found is None else tester.cuts_against(found.concepts)
-            if cuts is None:
-                if found is not None:
-                    standing.record(found)
-                if not standing.is_settled:
-                    run.give_up()
+            if outcome.point is not None and not self._tested.measures:
+                # This class needs no test, so it counts even if the solver was stopped.
+                standing.record(read_kept(outcome.point))
+            if standing.is_settled:
                 return
-            if cuts.rows.any():
-                loaded.add_rows({"keep": cuts.rows}, cuts.bound)
-            else:
-                standing.settle("since the whole power set falls short")
+        if not standing.is_settled:
+            run.give_up()
+
+    def _cuts_against(self, point: Point) -> Rows | None:
+        """Record the point's class if it passes the tests, and otherwise rule it out."""
+        found = read_kept(point)
+        cuts = self._tester.cuts_against(found.concepts)
+        if cuts is None:
+            self.standing.record(found)
+        elif not cuts.coefficients["keep"].sum():
+            self.standing.settle("since the whole power set falls short")
+            return None
+        return cuts

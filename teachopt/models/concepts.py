@@ -6,8 +6,9 @@ import numpy as np
 import pyomo.environ as pyo
 from pyomo.core.base.var import VarData
 from pyomo.core.expr import LinearExpression
+from scipy import sparse
 
-from teachopt.core.matrices import Indices, Mask
+from teachopt.core.matrices import Indices, Mask, Matrix
 from teachopt.models.parts import Model, new_model
 from teachopt.models.point import Point
 
@@ -71,6 +72,15 @@ def non_clashing(
         rule=lambda _, c, d: _some([*separators.against(c, d), *separators.against(d, c)]),
     )
     return model
+
+
+def separating(matrix: Mask, usable: Mask, pairs: Indices) -> Matrix:
+    """`rows @ show >= 1` adds these pairs to `non_clashing`. `show` has the `usable` cells."""
+    column_of = np.cumsum(usable).reshape(usable.shape) - 1
+    differ = matrix[pairs[:, 0]] != matrix[pairs[:, 1]]
+    pair, side, element = np.nonzero(usable[pairs] & differ[:, None])
+    places = pair, column_of[pairs[pair, side], element]
+    return sparse.csr_array((np.ones(len(pair)), places), shape=(len(pairs), int(usable.sum())))
 
 
 def shattered_set(matrix: Mask, slots: int) -> Model:

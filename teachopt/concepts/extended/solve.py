@@ -21,6 +21,7 @@ from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.outcome import Ending
+from teachopt.solvers.rows import Rows, generate_rows
 
 # Greedy samples that are tried for one labelling. A tuning value.
 _MOST_STARTS = 32
@@ -86,22 +87,22 @@ def _by_model(question: Question, answer: Answer) -> None:
     model = LoadedModel(lambda: hard_labelling(no_samples, no_samples), run)
     # Every sample so far is within the lower bound, so it only remains to avoid them all.
     model.set_costs({})
-    # Each of the majority's examples rules out at most half of the class.
-    labelling = 2 * matrix.sum(axis=0) > len(matrix)
-    while True:
+
+    def rows_against(labelling: Mask) -> Rows | None:
         shown = raise_by_labelling(question, answer, labelling)
         if answer.lower == answer.upper:
-            return
+            return None
         rows, bounds = disagreeing(shown & labelling, shown & ~labelling)
-        model.add_rows({"label": rows}, bounds)
-        outcome = model.solve()
+        return Rows({"label": rows}, bounds)
+
+    # Each of the majority's examples rules out at most half of the class.
+    first = rows_against(2 * matrix.sum(axis=0) > len(matrix))
+    if first is None:
+        return
+    model.add_rows(*first)
+    for outcome in generate_rows(model, lambda point: rows_against(read_labelling(point))):
         if outcome.ending is Ending.INFEASIBLE:
             answer.fixed_upper = answer.lower
-            return
-        if outcome.point is None:
-            run.give_up()
-            return
-        labelling = read_labelling(outcome.point)
 
 
 def raise_by_labelling(question: Question, answer: Answer, labelling: Mask) -> Mask:

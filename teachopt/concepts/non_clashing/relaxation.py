@@ -5,15 +5,22 @@ that its teacher leaves clashing are added, until a teacher has none or the boun
 """
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from teachopt.concepts.answer import Answer, Question, Sample
 from teachopt.concepts.non_clashing.local_search import ClashSearch
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Indices, batches
 from teachopt.results.dimension import Evidence
-from teachopt.solvers.integer_programs import solve_integer
+from teachopt.solvers.integer_programs import whole_bound
+from teachopt.solvers.rows import Rows, generate_rows
+
+if TYPE_CHECKING:
+    from teachopt.models.point import Point
+    from teachopt.solvers.outcome import Outcome
 
 # These two are tuning values.
 # The first model has every pair if there are no more than this, and otherwise aims at as many.
@@ -26,48 +33,65 @@ def close_by_model(question: Question, answer: Answer) -> None:
     if answer.lower == answer.upper:
         return
     question.run.check()
-    pairs = _first_pairs(question)
-    while answer.lower < answer.upper:
-        teacher = _solve_relaxation(question, answer, pairs)
-        if teacher is not None:
-            clashing = _clashing_pairs(question, teacher)
-            if len(clashing) == 0:
+    relaxation = _Relaxation(question, answer)
+    for outcome in generate_rows(relaxation.model, relaxation.new_rows, relaxation.start):
+        relaxation.record(outcome)
+        if answer.lower == answer.upper:
+            return
+
+
+class _Relaxation:
+    """The loaded model, its pairs, and the pairs on which its last teacher clashed."""
+
+    def __init__(self, question: Question, answer: Answer) -> None:
+        from teachopt.models import concepts as models
+        from teachopt.solvers.gateway import LoadedModel
+
+        self._question, self._answer = question, answer
+        self._pairs = _first_pairs(question)
+        self._clashing = self._pairs[:0]
+        sizes = {"least": int(answer.lower), "most": int(answer.upper)}
+        build = partial(
+            models.non_clashing, question.matrix, self._pairs, positive=question.positive, **sizes
+        )
+        self.model = LoadedModel(build, question.run)
+
+    def start(self) -> dict[str, ArrayLike]:
+        """The best teacher so far, which satisfies every row."""
+        shown = np.zeros(self._question.matrix.shape)
+        for concept, sample in self._answer.samples.items():
+            shown[concept, list(sample)] = 1
+        return {"show": shown[self._question.usable], "size": int(self._answer.upper)}
+
+    def record(self, outcome: "Outcome[Point]") -> None:
+        """Raise the lower bound, and keep the solver's teacher if it does not clash."""
+        from teachopt.models.concepts import read_witnesses
+
+        question, answer = self._question, self._answer
+        bound = whole_bound(outcome, question.run)
+        summary = f"the solver found no non-clashing teacher of size {bound - 1}"
+        answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
+        if outcome.point is not None and answer.lower < answer.upper:
+            teacher = read_witnesses(outcome.point)
+            self._clashing = _clashing_pairs(question, teacher)
+            if len(self._clashing) == 0:
                 _adopt(question, answer, teacher)
-            else:
-                pairs = _with_new_pairs(question, pairs, clashing)
-        if answer.lower < answer.upper:
-            question.run.check()
 
+    def new_rows(self, _: "Point") -> Rows | None:
+        """For the pairs on which the recorded teacher clashes."""
+        from teachopt.models.concepts import separating
 
-def _solve_relaxation(
-    question: Question, answer: Answer, pairs: Indices
-) -> dict[int, Sample] | None:
-    """Raise the lower bound. If a gap is left, return the solver's teacher, which may clash."""
-    from teachopt.models.concepts import non_clashing, read_witnesses
-
-    matrix = question.matrix
-    least, most = int(answer.lower), int(answer.upper)
-    shown = np.zeros(matrix.shape)
-    for concept, sample in answer.samples.items():
-        shown[concept, list(sample)] = 1
-    point, bound = solve_integer(
-        partial(non_clashing, matrix, pairs, positive=question.positive, least=least, most=most),
-        question.run,
-        start={"show": shown[question.usable], "size": most},
-    )
-    summary = f"the solver found no non-clashing teacher of size {bound - 1}"
-    answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
-    if point is not None and answer.lower < answer.upper:
-        return read_witnesses(point)
-    return None
-
-
-def _with_new_pairs(question: Question, pairs: Indices, clashing: Indices) -> Indices:
-    grown = np.unique(np.vstack([pairs, clashing]), axis=0)
-    if len(grown) <= len(pairs):
-        # Every clash is on a pair that the model already forbids.
-        raise SolverError(f"solver {question.run.solver.name!r} returned a teacher that clashes")
-    return grown
+        question, known = self._question, len(self._pairs)
+        if len(self._clashing) == 0:
+            return None
+        self._pairs = np.unique(np.vstack([self._pairs, self._clashing]), axis=0)
+        if len(self._pairs) == known:
+            # Every clash is on a pair that the model already forbids.
+            name = question.run.solver.name
+            raise SolverError(f"solver {name!r} returned a teacher that clashes")
+        # The next solve need not prove the same bound again.
+        self.model.add_rows({"size": np.ones((1, 1))}, float(self._answer.lower))
+        return Rows({"show": separating(question.matrix, question.usable, self._clashing)}, 1)
 
 
 def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> None:
