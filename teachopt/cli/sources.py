@@ -2,8 +2,6 @@
 
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import teachopt as to
@@ -15,13 +13,6 @@ if TYPE_CHECKING:
 
 WholeInstance: TypeAlias = "to.LinearInstance | to.Pool | to.ConceptClass | ProbabilisticLearner"
 Instance: TypeAlias = "WholeInstance | to.ChunkedInstance"
-
-
-@dataclass(frozen=True)
-class Family:
-    parameters: str
-    summary: str
-    make: Callable[..., "to.LinearInstance | to.ConceptClass"]
 
 
 class Kind(NamedTuple):
@@ -37,76 +28,11 @@ CONCEPTS = Kind("concepts", "ConceptClass", "dimension")
 LEARNER = Kind("learner", "probabilistic learner", "teach-learner")
 
 
-def _cycle_balls(n: int) -> "to.ConceptClass":
-    import networkx as nx
-
-    from teachopt.core.arguments import whole_number
-    from teachopt.problems.concept_class import require_class_within
-
-    whole_number(n, "the length of the cycle", least=3)
-    radii = n // 2
-    require_class_within(n * radii, n)
-    return to.families.balls(nx.cycle_graph(n))
-
-
-# Each is a lambda, since the first use of `to.families` loads SciPy.
-FAMILIES = {
-    "diamonds": Family(
-        "N",
-        "policy: pick the diamond with most edges from N slots",
-        lambda n: to.families.diamonds(n),
-    ),
-    "maze": Family("N", "policy: an N x N grid, local features", lambda n: to.families.maze(n)),
-    "maze-global": Family(
-        "N",
-        "policy: an N x N grid, global features",
-        lambda n: to.families.maze(n, features="global"),
-    ),
-    "tower": Family(
-        "N", "policy: regular polygons with 2 to N sides", lambda n: to.families.polygon_tower(n)
-    ),
-    "powerset": Family("N", "class: every subset of N elements", lambda n: to.families.powerset(n)),
-    "singletons": Family(
-        "N", "class: each of N elements alone", lambda n: to.families.singletons(n)
-    ),
-    "singletons-empty": Family(
-        "N", "class: the same, and the empty set", lambda n: to.families.singletons(n, empty=True)
-    ),
-    "thresholds": Family(
-        "N", "class: the prefixes of N points", lambda n: to.families.thresholds(n)
-    ),
-    "intervals": Family(
-        "N",
-        "class: the intervals of N points, and the empty set",
-        lambda n: to.families.intervals(n),
-    ),
-    "monomials": Family(
-        "N", "class: conjunctions over N variables", lambda n: to.families.monomials(n)
-    ),
-    "parities": Family("N", "class: parities over N variables", lambda n: to.families.parities(n)),
-    "warmuth": Family("", "class: Warmuth's ten concepts", lambda: to.families.warmuth()),
-    "balls-cycle": Family("N", "class: the balls of a cycle with N nodes", _cycle_balls),
-    "tournament": Family(
-        "N", "class: who beats each of N players, at random", lambda n: to.families.tournament(n)
-    ),
-    "coins": Family("N", "class: N concepts that all hold H and T", lambda n: to.families.coins(n)),
-    "code": Family(
-        "CODE,N",
-        "class: a row of the census on N points",
-        lambda code, n: to.families.from_code(code, n),
-    ),
-    "random": Family(
-        "M,N,SEED",
-        "class: the distinct ones among M random concepts over N elements",
-        lambda m, n, seed: to.families.random_class(m, n, seed=seed),
-    ),
-}
 _MOST_SLOTS_IN_MEMORY = 8
 # Flags that are False when they are not used. The others are None.
 _SWITCHES = ("wide", "number_repeats", "pairs")
 # One letter before a colon is a Windows drive.
 _FAMILY_LIKE = re.compile(r"[A-Za-z][\w-]+:[^/\\]*")
-_WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
 
 
 def load(
@@ -121,6 +47,9 @@ def load(
 
     It must be of this `kind`. With none, `table` may still say how to read a table.
     """
+    # The families load SciPy, which --help must not wait for.
+    from teachopt.families.table import FAMILIES
+
     looks_built_in = source in FAMILIES or _FAMILY_LIKE.fullmatch(source)
     instance: WholeInstance
     if looks_built_in and not os.path.exists(source):
@@ -149,6 +78,8 @@ def load_for(formulation: str, source: str, **reading: Any) -> WholeInstance:
 
 def built_in(source: str) -> WholeInstance:
     """An instance of the library, or of a family."""
+    from teachopt.families.table import make_family
+
     return to.library.load(source) if _names_the_library(source) else make_family(source)
 
 
@@ -199,19 +130,3 @@ def chunked_family(source: str) -> "to.ChunkedInstance | None":
         return None
     slots = int(found[1])
     return to.families.diamonds_in_chunks(slots) if slots > _MOST_SLOTS_IN_MEMORY else None
-
-
-def make_family(source: str) -> "to.LinearInstance | to.ConceptClass":
-    from teachopt.core.arguments import one_of
-
-    name, _, after_colon = source.partition(":")
-    family = FAMILIES[one_of(name, FAMILIES, "family")]
-    sizes = after_colon.split(",") if after_colon else []
-    parameters = family.parameters.split(",") if family.parameters else []
-    if len(sizes) != len(parameters) or not all(map(_WHOLE_NUMBER.fullmatch, sizes)):
-        raise to.InputError(f"{source}: write {usage(name)}, with whole numbers")
-    return family.make(*map(int, sizes))
-
-
-def usage(name: str) -> str:
-    return f"{name}:{FAMILIES[name].parameters}".rstrip(":")

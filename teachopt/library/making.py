@@ -5,8 +5,8 @@ from importlib import resources
 
 import numpy as np
 
-from teachopt import families
 from teachopt.core.errors import InputError
+from teachopt.families.table import FAMILIES
 from teachopt.formats.by_suffix import read
 from teachopt.library import constructions
 from teachopt.library.entry import Instance
@@ -32,17 +32,9 @@ def _stored_pool(file: str) -> Pool:
 
 
 _MAKERS: dict[str, Callable[..., Instance]] = {
+    **{name: family.make for name, family in FAMILIES.items()},
     "file": _stored,
     "pool": _stored_pool,
-    "coins": families.coins,
-    "diamonds": families.diamonds,
-    "intervals": families.intervals,
-    "maze": families.maze,
-    "monomials": families.monomials,
-    "parities": families.parities,
-    "polygon_tower": families.polygon_tower,
-    "powerset": families.powerset,
-    "warmuth": families.warmuth,
     "covering_code": constructions.covering_code,
     "four_coins": constructions.four_coins,
     "queens": constructions.queens,

@@ -12,7 +12,7 @@ import teachopt as to
 from teachopt.catalogue.formulations import FORMULATIONS
 from teachopt.catalogue.measures import MEASURES
 from teachopt.cli import teachopt as command_line
-from teachopt.cli.sources import FAMILIES, usage
+from teachopt.families.table import FAMILIES, usage
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 _NOT_BUILT_BY_USERS = Exception, str, to.Lesson, to.Dimension

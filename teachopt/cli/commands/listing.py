@@ -4,10 +4,11 @@ import click
 
 import teachopt as to
 from teachopt.cli.report import show, table_text
-from teachopt.cli.sources import FAMILIES, usage
 
 
 def _families() -> str:
+    from teachopt.families.table import FAMILIES, usage
+
     rows = [(usage(name), family.summary) for name, family in FAMILIES.items()]
     return table_text(["family", "what it is"], rows)
 
