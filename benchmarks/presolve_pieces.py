@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.concepts.answer import TRIVIAL
+from teachopt.concepts.question import TRIVIAL
 from teachopt.concepts.samples import Finding
 from teachopt.cones.membership import Membership
 from teachopt.covering import reduction
@@ -94,34 +94,30 @@ SWITCHES: dict[str, Patches] = {
     "Greedy samples": {"concepts.samples.View.greedy": whole_concept},
     "Packing of rivals": {"concepts.samples.View.packing": first_inseparable},
     "Enumeration of shattered sets": {
-        "concepts.shattering._by_enumeration": resolve_name(
-            "teachopt.concepts.shattering._by_model"
-        )
+        "concepts.vc._by_enumeration": resolve_name("teachopt.concepts.vc._by_model")
     },
     "Counting bound, matching": {
-        "concepts.matching.solve.counting_bound": lambda question: (question.least, TRIVIAL)
+        "concepts.matching.counting_bound": lambda question: (question.least, TRIVIAL)
     },
     "Augmenting paths": {
-        "concepts.matching.solve._by_augmenting_paths": lambda question, _, answer: resolve_name(
-            "teachopt.concepts.matching.solve._by_model"
+        "concepts.matching._by_augmenting_paths": lambda question, _, answer: resolve_name(
+            "teachopt.concepts.matching._by_model"
         )(question, None, answer)
     },
-    "Counting bound, `nctd`": {"concepts.non_clashing.bounds._by_labelled_samples": NOTHING},
-    "Counting bound, `nctd+`": {
-        "concepts.non_clashing.bounds.counting_bound": giving((0, TRIVIAL))
-    },
-    "Subconcept bound": {"concepts.non_clashing.bounds._by_subconcepts": NOTHING},
-    "Pair-weight bound": {"concepts.non_clashing.solve.raise_by_pair_weights": NOTHING},
-    "Elimination of witnesses": {"concepts.non_clashing.solve.raise_by_elimination": NOTHING},
-    "Non-clashing local search": {"concepts.non_clashing.solve._descend": NOTHING},
-    "Nearest pairs first": {"concepts.non_clashing.relaxation._FIRST_PAIRS": _ALL},
-    "Table of labellings": {"concepts.extended.solve.MOST_ELEMENTS": 0},
-    "Depth of a decision tree": {"concepts.extended.solve._tree_depth": lambda m, _: m.shape[1]},
+    "Counting bound, `nctd`": {"concepts.clash_bounds._by_labelled_samples": NOTHING},
+    "Counting bound, `nctd+`": {"concepts.clash_bounds.counting_bound": giving((0, TRIVIAL))},
+    "Subconcept bound": {"concepts.clash_bounds._by_subconcepts": NOTHING},
+    "Pair-weight bound": {"concepts.non_clashing.raise_by_pair_weights": NOTHING},
+    "Elimination of witnesses": {"concepts.non_clashing.raise_by_elimination": NOTHING},
+    "Non-clashing local search": {"concepts.non_clashing._descend": NOTHING},
+    "Nearest pairs first": {"concepts.non_clashing._FIRST_PAIRS": _ALL},
+    "Table of labellings": {"concepts.extended.MOST_ELEMENTS": 0},
+    "Depth of a decision tree": {"concepts.extended._tree_depth": lambda m, _: m.shape[1]},
     "Flow on a graph": {
-        "concepts.matching.sized.MatchingSearch.by_flow": lambda search: search.by_model()
+        "concepts.teaching_size.MatchingSearch.by_flow": lambda search: search.by_model()
     },
     "Folded models": {"extremal.search.search_folds": NOTHING},
     "Search on fewer points": {"extremal.search._Searcher._has_recurrence": False},
     "Census by bits": {"catalogue.census.BITWISE": {}},
-    "Small multisets": {"probabilistic.given.teach_learner.small_multisets": giving(())},
+    "Small multisets": {"probabilistic.given.small_multisets": giving(())},
 }

@@ -17,8 +17,13 @@ from teachopt.core.cube import as_matrix
 from teachopt.core.errors import LimitError
 from teachopt.core.limits import require_within
 from teachopt.core.pacing import paced_chunks
-from teachopt.extremal.bitwise import BITWISE
-from teachopt.extremal.orbits import MOST_POINTS, MOST_POINTS_WITHOUT_FLIPS, Codes, least_codes
+from teachopt.extremal.census import (
+    BITWISE,
+    MOST_POINTS,
+    MOST_POINTS_WITHOUT_FLIPS,
+    Codes,
+    least_codes,
+)
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.results.dimension import Number
 from teachopt.solvers.run import Run

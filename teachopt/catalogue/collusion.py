@@ -4,8 +4,7 @@ from teachopt.catalogue.measures import examples_of
 from teachopt.checks.rules import NON_CLASHING, check_rule
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.distributions.base import ProbabilisticLearner
-from teachopt.probabilistic.distributions.properties import never_changes_mind
+from teachopt.probabilistic.learner import ProbabilisticLearner, never_changes_mind
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.results.teacher import Teacher
 

@@ -7,19 +7,19 @@ from functools import partial
 from typing import Any
 
 from teachopt.catalogue.measures import MEASURES, PROFILE, Measure
-from teachopt.catalogue.start import no_worse_than_start, with_start
-from teachopt.checks.claims import (
-    checking_own_answer,
-)
-from teachopt.checks.dimension import TeacherChecker
-from teachopt.concepts.answer import STOPPED_EARLY, Answer, Question
+from teachopt.checks.checkers import TeacherChecker
+from teachopt.checks.claims import checking_own_answer
+from teachopt.checks.rules import PREFERENCE
+from teachopt.concepts.question import STOPPED_EARLY, Answer, Question
+from teachopt.concepts.recursive import plan_of
 from teachopt.core.arguments import one_of
-from teachopt.core.errors import LimitError
+from teachopt.core.errors import InputError, LimitError
 from teachopt.core.pacing import Check, never_stop
-from teachopt.probabilistic.best.solve import with_learner
+from teachopt.core.verdict import FalseClaimError
+from teachopt.probabilistic.best import with_learner
 from teachopt.problems.concept_class import ConceptClass, require_concepts
 from teachopt.problems.examples import PRIORS
-from teachopt.results.dimension import Dimension, Guesser
+from teachopt.results.dimension import Aggregate, Dimension, Guesser
 from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -89,14 +89,14 @@ def measured(
         concepts, record.examples, bool(empty_witness), run, record.aggregate, prior
     )
     if start is not None:
-        question = with_start(question, record, start)
+        question = _with_start(question, record, start)
     with run.stage(measure):
-        answer = no_worse_than_start(question, record, _answer(record, question))
+        answer = _no_worse_than_start(question, record, _answer(record, question))
     with run.stage("check"):
         result = run.finish(partial(_checked, record, question, answer, run.check))
         if result is None:
             answer = answer.without_teacher() if answer.samples else answer
-            answer = no_worse_than_start(question, record, answer)
+            answer = _no_worse_than_start(question, record, answer)
             result = _checked(record, question, answer, never_stop)
     if record.learner is not None and not answer.untaught:
         with run.stage("learner"):
@@ -178,3 +178,38 @@ def profile(
         elif not whole.remaining:
             whole.grace_left = run.grace_left
     return results
+
+
+# --------------------------------------------------------------------------------------------------
+# Beginning from a teacher that the user has.
+
+
+def _with_start(question: Question, record: Measure, start: object) -> Question:
+    if not isinstance(record.checker, TeacherChecker):
+        raise InputError(
+            f"start does not apply to {record.name}, which no choice of teacher lowers"
+        )
+    concepts = question.concepts
+    try:
+        record.checker.check_answer(
+            record, concepts, start, question.empty_witness, question.prior, never_stop
+        )
+    except FalseClaimError as error:
+        raise InputError(f"start is no teacher for {record.name}: {error}") from None
+    shown = Teacher(concepts, start, record.examples).shown
+    samples = {row: tuple(column for column, _ in shown[row].elements()) for row in shown}
+    return replace(question, start=samples)
+
+
+def _no_worse_than_start(question: Question, record: Measure, answer: Answer) -> Answer:
+    if question.start_value >= answer.upper:
+        return answer
+    samples = dict(question.start)
+    untaught = {row: why for row, why in answer.untaught.items() if row not in samples}
+    upper = None if record.aggregate is Aggregate.LARGEST else question.start_value
+    plan = None
+    if isinstance(record.checker, TeacherChecker) and record.checker.rule is PREFERENCE:
+        plan = plan_of(Teacher.of_columns(question.concepts, samples, question.examples))
+    better = replace(answer, samples=samples, untaught=untaught, fixed_upper=upper, plan=plan)
+    better.leave_untaught(set(range(len(question.matrix))).difference(samples))
+    return better

@@ -19,9 +19,8 @@ from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
 from teachopt.core.verdict import Verdict, require
-from teachopt.extremal.limits import checked_search
-from teachopt.extremal.search import search_classes
-from teachopt.models.extremal.model import Kept
+from teachopt.extremal.search import checked_search, search_classes
+from teachopt.models.extremal import Kept
 from teachopt.problems.class_search import ClassSearch
 from teachopt.problems.concept_class import ConceptClass, named_by_elements
 from teachopt.results.dimension import Dimension, Number, Witness, headline

@@ -8,9 +8,7 @@ import networkx as nx
 
 from teachopt.catalogue.readings import dimensions, lessons, named
 from teachopt.concepts import formulations as classes
-from teachopt.concepts.extended import formulations as extended
-from teachopt.concepts.matching import graphs
-from teachopt.concepts.matching.consistency import consistency_graph
+from teachopt.concepts.witnesses import consistency_graph
 from teachopt.core.alignment import in_state_order
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
@@ -18,12 +16,12 @@ from teachopt.extremal.formulations import extremal_class
 from teachopt.learners import formulations as learners
 from teachopt.linear import formulations as linear
 from teachopt.models import concepts, cones, cover, labellings, likelihood, matching, policies
-from teachopt.models.extremal.model import read_kept
+from teachopt.models.extremal import read_kept
 from teachopt.models.origin import with_origin
 from teachopt.models.parts import Model
 from teachopt.models.point import Point
 from teachopt.probabilistic import formulations as probabilistic
-from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
@@ -206,7 +204,7 @@ _RECORDS = (
     Formulation(
         name="hard-labelling",
         takes=ConceptClass,
-        build=extended.hard_labelling,
+        build=classes.hard_labelling,
         read=labellings.read_labelling,
         answer=dimensions.hard_labelling,
         question="xtd. It maximizes.",
@@ -214,7 +212,7 @@ _RECORDS = (
     Formulation(
         name="teaching-size",
         takes=nx.Graph,
-        build=graphs.teaching_size_model,
+        build=classes.teaching_size_model,
         read=matching.read_matched_edges,
         answer=dimensions.graph_matching,
         question="The matching whose largest witness is smallest.",

@@ -4,23 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from teachopt.checks import rules
-from teachopt.checks.checker import Checker
-from teachopt.checks.dimension import TeacherChecker
-from teachopt.checks.labellings import LabellingChecker
-from teachopt.checks.shattering import ShatteringChecker
-from teachopt.checks.subsets import SubsetChecker
-from teachopt.concepts.answer import Answer, Question
-from teachopt.concepts.balbach import balbach
-from teachopt.concepts.classical import classical
-from teachopt.concepts.extended.solve import extended
-from teachopt.concepts.matching.solve import matching
-from teachopt.concepts.non_clashing.solve import non_clashing
+from teachopt.checks.checkers import (
+    LabellingChecker,
+    ShatteringChecker,
+    SubsetChecker,
+    TeacherChecker,
+)
+from teachopt.checks.claims import Checker
+from teachopt.concepts.classical import balbach, classical
+from teachopt.concepts.extended import extended
+from teachopt.concepts.matching import matching
+from teachopt.concepts.non_clashing import non_clashing
+from teachopt.concepts.question import Answer, Question
 from teachopt.concepts.recursive import recursive
-from teachopt.concepts.shattering import vc_dimension
-from teachopt.concepts.subsets import subset_teaching
-from teachopt.probabilistic.best.construction import sampling_learner
-from teachopt.probabilistic.best.solve import best_joint_distribution, best_sampling_learner
-from teachopt.probabilistic.distributions.joint import MatchingLearner
+from teachopt.concepts.subset import subset_teaching
+from teachopt.concepts.vc import vc_dimension
+from teachopt.probabilistic.best import (
+    best_joint_distribution,
+    best_sampling_learner,
+    sampling_learner,
+)
+from teachopt.probabilistic.joint import MatchingLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Dimension, Guesser

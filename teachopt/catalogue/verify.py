@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 from teachopt.catalogue.verify_lesson import verify_lesson
 from teachopt.catalogue.verify_named import verify_named
 from teachopt.catalogue.verify_teacher import verify_guesses, verify_teacher
-from teachopt.checks.graph_matching import check_matching
+from teachopt.checks.checkers import check_matching
 from teachopt.core.alignment import in_state_order
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
-from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+from teachopt.probabilistic.learner import ProbabilisticLearner
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.goal import require_no_goal

@@ -9,9 +9,9 @@ import numpy as np
 
 from teachopt.catalogue.measures import MEASURES
 from teachopt.checks.claims import (
+    draws,
     gives_verdict,
 )
-from teachopt.checks.guesses import draws
 from teachopt.checks.learner import check_learner_result, check_witnesses
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError

@@ -1,23 +1,27 @@
 """What every `Dimension` says, whatever its measure. A false claim raises `FalseClaimError`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
 from numbers import Real
-from typing import ParamSpec
+from typing import Any, ParamSpec, Protocol, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
 
 from teachopt.checks.rules import fault
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.bits import lowest
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.labels import Label, listed
-from teachopt.core.pacing import paced
+from teachopt.core.pacing import SCORES_A_CHECK, Check, paced, paced_chunks
 from teachopt.core.status import Status
 from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import PRIORS
-from teachopt.results.dimension import Dimension, Evidence, Number
+from teachopt.problems.examples import PRIORS, Examples
+from teachopt.results.dimension import Aggregate, Dimension, Evidence, Guesser, Number
 from teachopt.results.teacher import NumberedWitness, Teacher, numbering
 
 Arguments = ParamSpec("Arguments")
@@ -205,3 +209,134 @@ def _require_once_each(concepts: ConceptClass, rows: list[int], what: str) -> No
     missing = [label for row, label in enumerate(concepts.concepts) if row not in seen]
     require(not missing, f"{what} leaves out {listed(missing)}")
     require(len(rows) == len(seen), f"{what} names a concept twice")
+
+
+# --------------------------------------------------------------------------------------------------
+# What a measure's checker is given, and what it offers.
+
+
+class Definition(Protocol):
+    """The part of a measure's record that a checker may see: never its algorithm."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def examples(self) -> Examples: ...
+
+    @property
+    def aggregate(self) -> Aggregate: ...
+
+
+class Checker(Protocol):
+    """Each method raises `FalseClaimError` at the first false claim, so its verdicts are valid.
+
+    It calls `check` as it goes, so that its caller can stop it.
+    """
+
+    def check_answer(
+        self,
+        measure: Definition,
+        concepts: ConceptClass,
+        answer: object,
+        empty_witness: bool,
+        prior: str,
+        check: Check,
+    ) -> Verdict:
+        """The verdict on anyone's bare answer, such as a mapping from concept to witness."""
+
+    def require_answer(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> None:
+        """Check a result's own answer, and the bound that rests on it. This is quick."""
+
+    def check_result(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> Verdict:
+        """The verdict on a result, with its evidence recounted."""
+
+
+# --------------------------------------------------------------------------------------------------
+# Running a probabilistic learner on a teacher's witnesses.
+
+
+class Sampler(Guesser, Protocol):
+    """A learner that takes witnesses to be drawn from a ground distribution."""
+
+    @property
+    def replacement(self) -> bool: ...
+
+    @property
+    def ground(self) -> NDArray[Any]: ...
+
+
+def draws(learner: Guesser) -> TypeGuard[Sampler]:
+    return hasattr(learner, "replacement")
+
+
+def guesses_on(teacher: Teacher, learner: Guesser) -> Iterator[tuple[int, Label | None]]:
+    """Each row that has a witness, with the learner's guess on it."""
+    size = SCORES_A_CHECK // len(teacher.concepts)
+    for rows in paced_chunks(teacher.shown, teacher.check, size):
+        yield from zip(rows, learner.guesses(map(teacher.witness, rows)), strict=True)
+
+
+def require_guesses(teacher: Teacher, learner: Guesser) -> None:
+    """The learner must guess each concept from its witness."""
+    labels = teacher.concepts.concepts
+    for row, guess in guesses_on(teacher, learner):
+        if guess is None and labels[row] is not None:
+            template = "the learner has no single guess on the witness {witness} of {0}"
+            raise false_claim(teacher, [row], template)
+        if guess != labels[row]:
+            template = "the learner guesses {1} on the witness {witness} of {0}"
+            raise false_claim(teacher, [row, labels.index(guess)], template)
+
+
+def require_learner(teacher: Teacher, learner: Guesser, prior: str) -> None:
+    """Also that it has probability exactly where the class has elements, and the prior asked."""
+    concepts, support = teacher.concepts, learner.support
+    rows = _places(concepts.concepts, support.concepts)
+    columns = _places(concepts.domain, support.domain)
+    in_order = rows == sorted(rows) and columns == sorted(columns)
+    matrix = concepts.matrix if in_order else concepts.matrix[np.ix_(rows, columns)]
+    require(
+        np.array_equal(support.matrix, matrix),
+        "the learner's probabilities are not above zero exactly where the concepts fit",
+    )
+    require(
+        learner.examples == teacher.examples,
+        f"the learner takes {learner.examples}, and the measure {teacher.examples}",
+    )
+    if prior == "uniform":
+        priors = set(map(learner.prior, paced(support.concepts, teacher.check)))
+        require(len(priors) <= 1, "the learner's prior is not uniform")
+    if support.concepts != concepts.concepts or support.domain != concepts.domain:
+        teacher = _renumbered(teacher, support, rows, columns)
+    require_guesses(teacher, learner)
+
+
+def _places(labels: Sequence[Label], wanted: Sequence[Label]) -> list[int]:
+    """Where each wanted label stands among `labels`, which must be the same labels."""
+    if labels == wanted:
+        return list(range(len(labels)))
+    places = numbering(labels)
+    found = [places[label] for label in wanted if label in places]
+    require(
+        len(set(found)) == len(labels) == len(wanted),
+        "the learner's concepts or elements are not those of the class",
+    )
+    return found
+
+
+def _renumbered(
+    teacher: Teacher, support: ConceptClass, rows: list[int], columns: list[int]
+) -> Teacher:
+    """The same teacher, for a class that has these rows and columns of the teacher's own."""
+    new_column = {old: new for new, old in enumerate(columns)}
+    moved = Teacher(support, {}, teacher.examples, teacher.check)
+    for new, old in paced(enumerate(rows), teacher.check):
+        if old in teacher.shown:
+            counts = teacher.shown[old].items()
+            moved.shown[new] = Counter({(new_column[x], label): n for (x, label), n in counts})
+    return moved

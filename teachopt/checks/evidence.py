@@ -12,11 +12,9 @@ from functools import cached_property
 
 import numpy as np
 
-from teachopt.checks import searches
-from teachopt.checks.checker import Definition
-from teachopt.checks.claims import is_number, least_size, positions, rounded_up
-from teachopt.checks.counting import Allows, none_singled_out, too_few_witnesses
-from teachopt.checks.elimination import all_struck_out
+from teachopt.checks import recounts
+from teachopt.checks.claims import Definition, is_number, least_size, positions, rounded_up
+from teachopt.checks.recounts import Allows, all_struck_out, none_singled_out, too_few_witnesses
 from teachopt.checks.rules import CLASSICAL, NON_CLASHING, PREFERENCE, SAMPLING, Rule
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check, never_stop, paced
@@ -231,13 +229,13 @@ def _each_concept(claim: _Claim) -> bool | None:
     teacher = Teacher(claim.concepts, claim.result, claim.examples, claim.check)
     sizes = {row: teacher.size(row) for row in teacher.shown}
     total = claim.result.lower_bound * len(claim.concepts)
-    return searches.teaching_sets_need(
+    return recounts.teaching_sets_need(
         claim.concepts.matrix, claim.least, sizes, total, claim.check
     )
 
 
 def _stages(claim: _Claim) -> bool | None:
-    stages = searches.last_stage(
+    stages = recounts.last_stage(
         claim.concepts.matrix, range(claim.least, int(claim.bound)), claim.check
     )
     if stages is None:
@@ -251,18 +249,18 @@ def _solver(claim: _Claim) -> bool | None:
     """Look for the teacher that the solver says there is not."""
     matrix, most = claim.concepts.matrix, int(claim.bound - 1)
     if claim.rule is CLASSICAL:
-        return searches.some_not_singled_out(matrix, most, claim.check, positive=claim.positive)
+        return recounts.some_not_singled_out(matrix, most, claim.check, positive=claim.positive)
     if claim.rule is PREFERENCE:
-        return searches.no_plan(matrix, most, claim.check, positive=claim.positive)
+        return recounts.no_plan(matrix, most, claim.check, positive=claim.positive)
     if claim.rule is NON_CLASHING:
-        return searches.always_clash(matrix, most, claim.check, positive=claim.positive)
+        return recounts.always_clash(matrix, most, claim.check, positive=claim.positive)
     may_hold = _sampling_may_hold(claim) if claim.rule is SAMPLING else None
-    return searches.no_matching(
+    return recounts.no_matching(
         matrix, range(claim.least, most + 1), claim.examples, may_hold, claim.check
     )
 
 
-def _sampling_may_hold(claim: _Claim) -> searches.MayHold | None:
+def _sampling_may_hold(claim: _Claim) -> recounts.MayHold | None:
     """The rules of `_sampling_allows`, for one concept at a time."""
     sets = [tuple(np.flatnonzero(row).tolist()) for row in claim.concepts.matrix]
     copies = Counter(sets)

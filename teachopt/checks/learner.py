@@ -13,6 +13,8 @@ from itertools import combinations, combinations_with_replacement, count
 import numpy as np
 
 from teachopt.checks.claims import (
+    Sampler,
+    draws,
     false_claim,
     least_size,
     not_rechecked,
@@ -20,12 +22,12 @@ from teachopt.checks.claims import (
     require_bounds,
     require_evidence,
     require_form,
+    require_guesses,
     require_no,
     require_partition,
     rounded_up,
 )
-from teachopt.checks.counting import Work
-from teachopt.checks.guesses import Sampler, draws, require_guesses
+from teachopt.checks.recounts import Work
 from teachopt.checks.rules import MATCHING, check_rule
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed

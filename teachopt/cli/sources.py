@@ -9,7 +9,7 @@ from teachopt.cli.exits import logs_as_notes
 
 if TYPE_CHECKING:
     from teachopt.library.entry import Entry
-    from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+    from teachopt.probabilistic.learner import ProbabilisticLearner
 
 WholeInstance: TypeAlias = "to.LinearInstance | to.Pool | to.ConceptClass | ProbabilisticLearner"
 Instance: TypeAlias = "WholeInstance | to.ChunkedInstance"

@@ -2,27 +2,37 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from teachopt.concepts.answer import Question, Sample
-from teachopt.concepts.matching.solve import model_edges
-from teachopt.concepts.matching.witnesses import Edges
-from teachopt.concepts.shattering import largest_shatterable
+from teachopt.concepts.extended import MOST_ELEMENTS, minimal_samples
+from teachopt.concepts.matching import model_edges
+from teachopt.concepts.question import MERGE_REMEDY, Question, Sample
+from teachopt.concepts.teaching_size import MatchingSearch
+from teachopt.concepts.vc import largest_shatterable
+from teachopt.concepts.witnesses import Edges
 from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices
+from teachopt.core.pacing import never_stop
 from teachopt.core.wording import count_of
 from teachopt.models import concepts as models
-from teachopt.models import cover, matching
+from teachopt.models import cover, labellings, matching
+from teachopt.models.matching import smallest_matching
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.models.point import Point
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples, examples_from
+from teachopt.problems.witness_graph import WitnessGraph, read_graph
 from teachopt.results.dimension import witness_text
 from teachopt.solvers.run import Run
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 # These models are limited by their nonzeros, which are allowed to outnumber the variables.
 _MAX_NONZEROS = 10 * MAX_MODEL_SIZE
@@ -198,4 +208,68 @@ def _pairwise(
         size=lambda _: "the size of the largest witness",
         within=lambda concept: f"the witness of {labels[concept]!r} is within that size",
         separates=lambda pair: f"tell {labels[pair[0]]!r} from {labels[pair[1]]!r}",
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# The extended teaching dimension as a complete Pyomo model, with its names explained.
+
+
+def hard_labelling(concepts: ConceptClass) -> Model:
+    require_within(len(concepts.domain), MOST_ELEMENTS, "elements for the complete model of xtd")
+    if not concepts.domain:
+        raise InputError("a class with no elements has no labelling to choose")
+    if len(concepts.merge_repeats()) < len(concepts):
+        raise InputError(f"xtd is infinite, since two concepts are equal; {MERGE_REMEDY}")
+    samples = minimal_samples(concepts.matrix, never_stop)
+    require_within(samples.size, MAX_MODEL_SIZE, "nonzeros in the model")
+    model = labellings.hard_labelling(samples == 1, samples == 0)
+    return with_legend(
+        with_source(model, ClassSource(concepts, "xtd")),
+        label=lambda element: f"the labelling holds {concepts.domain[element]!r}",
+        exceeds=lambda size: f"it needs more than {count_of(size, 'example')}",
+    )
+
+
+# --------------------------------------------------------------------------------------------------
+# The teaching size of a graph as a complete Pyomo model, with its names explained.
+
+
+@dataclass(frozen=True)
+class GraphSource:
+    """What it takes to read the model's point as a dimension."""
+
+    graph: WitnessGraph
+    size: str
+    partial: bool
+
+
+def teaching_size_model(
+    graph: "nx.Graph[Any]",
+    *,
+    concepts: Iterable[object] | None = None,
+    size: str = "size",
+    partial: bool = False,
+) -> Model:
+    """The default `concepts` are the nodes whose `bipartite` is 0, as NetworkX has it."""
+    if concepts is None:
+        concepts = [node for node in graph if graph.nodes[node].get("bipartite") == 0]
+        if not concepts:
+            raise InputError("name the graph's concepts with concepts=, or give them bipartite=0")
+    read = read_graph(graph, concepts, size)
+    taught = len(read.concepts)
+    if partial:
+        taught = MatchingSearch(read, size, partial=True, run=Run()).most_taught()
+    model = smallest_matching(read.concept, read.witness, read.level, read.sizes, taught)
+
+    def edge(index: int) -> str:
+        concept, witness = read.concepts[read.concept[index]], read.witnesses[read.witness[index]]
+        return f"teach {concept!r} by {witness!r}"
+
+    return with_legend(
+        with_source(model, GraphSource(read, size, bool(partial))),
+        match=edge,
+        uses=lambda level: f"some witness has size {read.sizes[level]} or more",
+        one_witness=lambda concept: f"{read.concepts[concept]!r} has at most one witness",
+        distinct=lambda witness: f"at most one concept takes {read.witnesses[witness]!r}",
     )

@@ -5,11 +5,15 @@ the largest witness on the way. A subclass in which no k − 1 examples single o
 that it is at least k, since one of that subclass has to go first.
 """
 
-from teachopt.concepts.answer import Answer, Question, Sample, starting_answer
-from teachopt.concepts.partial_teacher import with_partial_teacher
-from teachopt.concepts.samples import QUICK_STEPS, THOROUGH_STEPS
-from teachopt.concepts.splitting import tree_teacher
-from teachopt.concepts.stages import BY_MODEL, Stages
+from teachopt.concepts.question import Answer, Question, Sample, starting_answer
+from teachopt.concepts.samples import (
+    BY_MODEL,
+    QUICK_STEPS,
+    THOROUGH_STEPS,
+    Stages,
+    tree_teacher,
+    with_partial_teacher,
+)
 from teachopt.core.wording import count_of
 from teachopt.results.dimension import Evidence
 from teachopt.results.teacher import Teacher

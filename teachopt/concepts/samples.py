@@ -1,25 +1,31 @@
-"""Small samples that tell one concept from a set of rivals.
-
-An example of a concept *rules out* each rival that it does not fit, and a sample must rule out
-them all: a set cover. Rivals that share no such example bound it below, a greedy choice bounds it
-above, and enumeration or the model closes the gap.
-
-Sets of concepts, and of elements, are the bits of integers.
-"""
+"""Small samples that tell one concept from a set of rivals, and the teachers made of them."""
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Final, TypeAlias, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from teachopt.concepts.answer import Sample
-from teachopt.core.bits import indices, lowest, members, row_bits
-from teachopt.core.matrices import Mask
+from teachopt.concepts.question import Answer, Question, Sample
+from teachopt.core.bits import bits_at, indices, lowest, members, row_bits
+from teachopt.core.matrices import Indices, Mask
+from teachopt.core.pacing import paced
 from teachopt.covering.problem import CoverProblem
 from teachopt.covering.solve import cheapest_cover
 from teachopt.solvers.run import Run
+from teachopt.solvers.workers import for_each, in_turn
+
+# --------------------------------------------------------------------------------------------------
+# Small samples that tell one concept from a set of rivals.
+#
+# An example of a concept *rules out* each rival that it does not fit, and a sample must rule out
+# them all: a set cover. Rivals that share no such example bound it below, a greedy choice bounds it
+# above, and enumeration or the model closes the gap.
+#
+# Sets of concepts, and of elements, are the bits of integers.
 
 # Both budgets are tuning values. An enumeration that runs out of steps claims nothing.
 QUICK_STEPS = 100
@@ -246,3 +252,212 @@ class _Enumeration:
                     return (element, *rest)
             tried |= 1 << element
         return None
+
+
+# --------------------------------------------------------------------------------------------------
+# Setting concepts aside stage by stage, as the recursive teacher and Balbach's both do.
+
+BY_MODEL: Final = None
+"""In place of a number of steps: ask the model, which always decides."""
+
+
+class Stages:
+    """The concepts that remain, and what is known to be too small for each.
+
+    Attributes
+    ----------
+    remaining
+        The concepts not yet set aside, as bits.
+    used_solver
+        Whether any size, at any stage so far, was refuted by the solver.
+    """
+
+    def __init__(self, question: Question) -> None:
+        self._samples = Samples(question.matrix, question.positive)
+        self._run = question.run
+        self._total = len(question.matrix)
+        self._refuted: dict[int, Finding] = {}
+        self.remaining = self._samples.everyone
+        self.used_solver = False
+
+    def remaining_rows(self) -> list[int]:
+        rows: list[int] = indices(self.remaining).tolist()
+        return rows
+
+    def remove(self, stage: Iterable[int]) -> None:
+        self.remaining &= ~bits_at(stage, self._total)
+        self._run.report(self._total - self.remaining.bit_count(), self._total)
+
+    def teachable(
+        self, size: int, steps: int | None, *, first_only: bool = False, skip: Iterable[int] = ()
+    ) -> Iterator[tuple[int, Sample]]:
+        """Concepts that at most `size` examples tell from all that remain, with those examples.
+
+        Each concept gets `steps` of enumeration, and is passed over if they do not decide it.
+        With `BY_MODEL`, none is passed over.
+        """
+        run = self._run
+        job = partial(_findings, self._samples, self.remaining, size, steps)
+        candidates = self._not_refuted(size, set(skip))
+        if steps == QUICK_STEPS:
+            # So few steps cost less than the trip to a worker.
+            findings = in_turn(job, candidates, run)
+        else:
+            findings = for_each(job, candidates, self.remaining.bit_count(), run)
+        for concept, found in findings:
+            if found.sample is not None and len(found.sample) <= size:
+                yield concept, found.sample
+                if first_only:
+                    return
+            else:
+                run.check()
+                self._refuted[concept] = found
+                self.used_solver |= found.by_solver
+
+    def _not_refuted(self, size: int, skip: set[int]) -> Iterator[int]:
+        """The concepts for which `size` may do. A refutation lapses when its core loses a rival."""
+        set_aside = ~self.remaining
+        for concept in self.remaining_rows():
+            if concept in skip:
+                continue
+            known = self._refuted.get(concept)
+            if known is None or known.lower <= size or known.core & set_aside:
+                yield concept
+
+    def refutations(self) -> list[Finding]:
+        """The lower bound of each remaining concept. Only for when none of them is teachable."""
+        return [self._refuted[concept] for concept in self.remaining_rows()]
+
+
+def _findings(
+    samples: Samples, remaining: int, size: int, steps: int | None, concept: int, run: Run
+) -> Iterator[Finding]:
+    view = samples.view(concept)
+    rivals = remaining ^ (1 << concept)
+    if steps is not None:
+        found = view.at_most(rivals, size, steps)
+        if found is not None:
+            yield found
+        return
+    rival = view.inseparable(rivals)
+    if rival is None:
+        yield samples.by_model(concept, rivals, run)
+    else:
+        yield Finding(None, math.inf, core=1 << rival)
+
+
+# --------------------------------------------------------------------------------------------------
+# Quick teachers from a decision tree, which splits the class by one element at a time.
+
+_Node = TypeVar("_Node")
+_Path: TypeAlias = "tuple[int, _Path] | None"
+"""The splitting elements from a node up to the root. It is linked, so that nodes share it."""
+
+
+def tree_teacher(question: Question, wanted: list[int]) -> dict[int, Sample]:
+    """Witnesses in plan order: each rules out every later concept that differs from its own.
+
+    The smaller side of each split shows the splitting element, and is taught first. So a labelled
+    witness has at most log₂|C| examples. With positive examples, it is the holders that show it.
+    """
+    matrix = question.matrix
+    teacher = {}
+    rows = np.array(wanted, np.intp)
+    # A node: its concepts, how many of them hold each element, and what they have shown so far.
+    pending: list[tuple[Indices, Indices, Sample]] = [(rows, matrix[rows].sum(axis=0), ())]
+    for rows, holders, sample in _popped(pending, question):
+        if len(rows) == 1:
+            teacher[int(rows[0])] = question.padded(int(rows[0]), sample, question.least)
+            continue
+        splitting = np.flatnonzero((holders > 0) & (holders < len(rows)))
+        if len(splitting) == 0:
+            for row in rows.tolist():
+                teacher[row] = question.padded(row, sample, question.least)
+            continue
+        showing = holders if question.positive else np.minimum(holders, len(rows) - holders)
+        element = int(splitting[showing[splitting].argmin()])
+        holders_show = showing[element] == holders[element]
+        shows = matrix[rows, element] == holders_show
+        holders_showing = matrix[rows[shows]].sum(axis=0)
+        pending.append((rows[~shows], holders - holders_showing, sample))
+        pending.append((rows[shows], holders_showing, (*sample, element)))
+    return teacher
+
+
+def fallback_samples(question: Question, wanted: list[int]) -> dict[int, Sample]:
+    """A sample that fits each wanted concept alone. It is for when no time is left to choose.
+
+    With positive examples it is the whole concept. Otherwise it comes from the concept's path in
+    a tree of the most even splits.
+    """
+    matrix = question.matrix
+    if question.positive:
+        in_turn = paced(wanted, question.run.check)
+        return {row: tuple(np.flatnonzero(matrix[row]).tolist()) for row in in_turn}
+    is_wanted = set(wanted)
+    holder_bits = row_bits(matrix.T)
+    samples = {}
+    # A node: its concepts, how many of them hold each element, and its path.
+    root = (np.arange(len(matrix)), matrix.sum(axis=0), None)
+    pending: list[tuple[Indices, Indices, _Path]] = [root]
+    for rows, holders, path in _popped(pending, question):
+        minority = np.minimum(holders, len(rows) - holders)
+        if minority.any():
+            element = int(minority.argmax())
+            holders_are_fewer = minority[element] == holders[element]
+            in_minority = matrix[rows, element] == holders_are_fewer
+            holders_in_minority = matrix[rows[in_minority]].sum(axis=0)
+            pending.append((rows[~in_minority], holders - holders_in_minority, (element, path)))
+            pending.append((rows[in_minority], holders_in_minority, (element, path)))
+            continue
+        row = int(rows[0])
+        if row in is_wanted:
+            sample = _last_splits(matrix, holder_bits, row, path)
+            samples[row] = question.padded(row, sample, question.least)
+    return samples
+
+
+def _popped(pending: list[_Node], question: Question) -> Iterator[_Node]:
+    """The last node of a stack that may grow meanwhile, until it is empty."""
+    # A binary tree has fewer than twice as many nodes as leaves.
+    for _ in paced(range(2 * len(question.matrix)), question.run.check):
+        if not pending:
+            return
+        yield pending.pop()
+
+
+def _last_splits(matrix: Mask, holder_bits: list[int], row: int, path: _Path) -> Sample:
+    """Climb from a concept's leaf until no rival is left. The last splits say the most."""
+    everyone = (1 << len(matrix)) - 1
+    rivals = everyone ^ (1 << row)
+    sample = []
+    while rivals and path:
+        element, path = path
+        sample.append(element)
+        rivals &= holder_bits[element] if matrix[row, element] else ~holder_bits[element]
+    return tuple(sample)
+
+
+# --------------------------------------------------------------------------------------------------
+# The teacher to give where a measure is infinite.
+
+
+def with_partial_teacher(question: Question, answer: Answer) -> Answer:
+    """Where the measure is infinite, still teach those concepts that can be singled out."""
+    answer.complete(question, _greedy_samples)
+    return answer
+
+
+def _greedy_samples(question: Question, rows: list[int]) -> dict[int, Sample]:
+    samples = Samples(question.matrix, question.positive)
+    teacher = {}
+    # The value is proved already, so a stop keeps whatever was taught by then.
+    with question.run.stoppable():
+        for concept in paced(rows, question.run.check):
+            view = samples.view(concept)
+            rivals = samples.others(concept)
+            # Positive examples cannot rule out a larger concept, which need not be preferred.
+            while (larger := view.inseparable(rivals)) is not None:
+                rivals ^= 1 << larger
+            teacher[concept] = question.padded(concept, view.greedy(rivals), question.least)
+    return teacher

@@ -8,12 +8,16 @@ from teachopt.core.bits import members
 from teachopt.core.cube import whole_cube
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
-from teachopt.extremal.counting import fewest_concepts, most_concepts
-from teachopt.extremal.limits import HEREDITARY, checked_search, modelled_part, tested_part
-from teachopt.models.extremal import model as models
-from teachopt.models.extremal.at_least import AT_LEAST
-from teachopt.models.extremal.at_most import AT_MOST, WITNESSES
-from teachopt.models.extremal.symmetry import break_symmetry
+from teachopt.extremal.search import (
+    HEREDITARY,
+    checked_search,
+    fewest_concepts,
+    modelled_part,
+    most_concepts,
+    tested_part,
+)
+from teachopt.models import extremal as models
+from teachopt.models.extremal import AT_LEAST, AT_MOST, WITNESSES, break_symmetry
 from teachopt.models.parts import Model, with_legend
 from teachopt.problems.concept_class import ConceptClass
 

@@ -1,30 +1,283 @@
-"""The smallest or largest class: counting, folded models, fewer points, and then the model."""
+"""The smallest or largest class whose measures are within limits."""
 
 import math
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
+import networkx as nx
 import numpy as np
+from scipy import sparse
 
-from teachopt.extremal.counting import fewest_concepts, most_concepts, with_more_points
-from teachopt.extremal.cuts import Tester, ValueOf
-from teachopt.extremal.folds import search_folds
-from teachopt.extremal.limits import contradiction, modelled_part, tested_part
-from teachopt.extremal.standing import Standing
-from teachopt.models.extremal.model import (
+from teachopt.core.arguments import one_of, whole_number
+from teachopt.core.cube import Symmetry, random_symmetry, symmetries
+from teachopt.core.errors import InputError
+from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
+from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.models.extremal import (
+    AT_LEAST,
+    AT_MOST,
+    Kept,
+    break_symmetry,
+    column_images,
     extremal_class,
     limit_witnesses_avoiding_a_point,
     read_kept,
     require_model_within,
 )
-from teachopt.models.extremal.symmetry import break_symmetry
 from teachopt.models.parts import Model
-from teachopt.models.point import Point
+from teachopt.models.point import Layout, Point
 from teachopt.problems.class_search import ClassSearch
-from teachopt.solvers.gateway import LoadedModel
-from teachopt.solvers.outcome import Ending, trusted
+from teachopt.results.dimension import Number
+from teachopt.solvers.compiled import Compiled, compile_model
+from teachopt.solvers.feasibility import feasible_point
+from teachopt.solvers.folding import folded, orbits
+from teachopt.solvers.gateway import LoadedModel, solve_arrays
+from teachopt.solvers.outcome import PYOMO_LOCK, Ending, trusted
 from teachopt.solvers.rows import Rows, generate_rows
 from teachopt.solvers.run import Run
+
+# --------------------------------------------------------------------------------------------------
+# Which limits a search takes, and what the model holds in their place.
+
+# On every class, each measure of a chain is at most the next.
+_CHAINS = (
+    ("lbtd", "nctd", "rtd", "btd", "td", "xtd"),
+    ("lbtd++", "lbtd+", "nctd+", "rtd+", "td+"),
+    ("td-min", "rtd", "pbtd", "rtd"),
+    ("rtd", "rtd+", "pbtd+", "rtd+"),
+    ("lbtd", "lbtd+"),
+    ("nctd", "nctd+"),
+    ("td", "td+"),
+)
+_ORDER = nx.DiGraph([pair for chain in _CHAINS for pair in pairwise(chain)])
+_ORDER.add_node("vcd")
+HEREDITARY = frozenset(_ORDER) - {"td-min"}
+"""The measures that never grow when a concept is removed. One class then rules out many others."""
+
+
+def checked_search(
+    points: object, at_most: object, at_least: object, size: object, measures: Collection[str]
+) -> ClassSearch:
+    count = whole_number(points, "points", least=1)
+    require_within(count, MAX_SEARCH_POINTS, "points in a search")
+    return ClassSearch(
+        count,
+        _checked_limits(at_most, "at_most", measures, AT_MOST),
+        _checked_limits(at_least, "at_least", measures, AT_LEAST),
+        largest=one_of(size, ["smallest", "largest"], "size") == "largest",
+    )
+
+
+def _checked_limits(
+    limits: object, keyword: str, measures: Collection[str], in_model: Collection[str]
+) -> dict[str, int]:
+    if limits is None:
+        return {}
+    if not isinstance(limits, Mapping):
+        raise InputError(f'{keyword} must be a mapping such as {{"vcd": 2}}; got {limits!r:.60}')
+    for measure in limits:
+        if one_of(measure, measures, "measure") not in {*HEREDITARY, *in_model}:
+            taken = [name for name in measures if name in HEREDITARY or name in in_model]
+            raise InputError(
+                f"a search cannot hold {measure} {keyword.replace('_', ' ')} a value; it can hold "
+                f"{', '.join(taken)}. A census gives any measure of the classes on a few points"
+            )
+    return {m: whole_number(limit, f"the limit on {m}") for m, limit in limits.items()}
+
+
+def tested_part(search: ClassSearch) -> ClassSearch:
+    """The limits that have no rows in the model."""
+    return replace(
+        search,
+        at_most={m: limit for m, limit in search.at_most.items() if m not in AT_MOST},
+        at_least={m: limit for m, limit in search.at_least.items() if m not in AT_LEAST},
+    )
+
+
+def modelled_part(search: ClassSearch) -> ClassSearch:
+    """The limits that have rows, with those that follow from the others, and none that is idle."""
+    at_most = _implied(search.at_most, _ORDER.reverse(), AT_MOST, strictest_first=1)
+    at_least = _implied(search.at_least, _ORDER, AT_LEAST, strictest_first=-1)
+    if not search.largest and set(search.at_least) == {"rtd"}:
+        # The subclass that forces rtd is itself within every upper limit.
+        at_least = {"td-min": at_least["rtd"]}
+    return replace(
+        search,
+        at_most={m: limit for m, limit in at_most.items() if limit < search.points},
+        # No class reaches n + 1, so any larger limit says the same.
+        at_least={m: min(limit, search.points + 1) for m, limit in at_least.items() if limit > 0},
+    )
+
+
+def _implied(
+    limits: Mapping[str, int],
+    order: "nx.DiGraph[str]",
+    in_model: Collection[str],
+    strictest_first: int,
+) -> dict[str, int]:
+    """Each limit, on the nearest measure that the model has and that it also binds."""
+    implied: dict[str, int] = {}
+    for measure in sorted(limits, key=lambda name: strictest_first * limits[name]):
+        nearest = next((m for m in nx.bfs_tree(order, measure) if m in in_model), None)
+        if nearest is not None:
+            implied.setdefault(nearest, limits[measure])
+    return implied
+
+
+def contradiction(search: ClassSearch) -> str | None:
+    """Why the order of the measures rules out every class, if it does."""
+    for low, least in search.at_least.items():
+        for high, most in search.at_most.items():
+            if least > most and nx.has_path(_ORDER, low, high):
+                if low == high:
+                    return f"{low} cannot be at least {least} and at most {most}"
+                return f"{low} <= {high} on every class"
+    return None
+
+
+# --------------------------------------------------------------------------------------------------
+# How many concepts a class within the model's limits can have. docs/search.md has the proofs.
+
+
+def fewest_concepts(search: ClassSearch) -> int:
+    """A concept needs no more examples than it has rivals, and vcd and rtd are at most log₂|C|."""
+    counts = (k + 1 if measure == "td" else 2**k for measure, k in search.at_least.items())
+    return max(counts, default=1)
+
+
+def most_concepts(search: ClassSearch) -> int:
+    points = search.points
+    counts = [2**points]
+    for measure, limit in search.at_most.items():
+        if measure != "nctd":
+            counts.append(sum(math.comb(points, size) for size in range(limit + 1)))
+        if measure != "vcd":
+            counts.append(with_more_points(2**limit, limit, points, limit))
+    return int(min(counts))
+
+
+def with_more_points(most: int, fewer: int, points: int, size: int) -> int:
+    """From the `most` concepts on `fewer` points: M(n, d) ≤ n·M(n − 1, d) / (n − d)."""
+    for count in range(fewer + 1, points + 1):
+        most = min(2**count, count * most // (count - size))
+    return most
+
+
+# --------------------------------------------------------------------------------------------------
+# What a search knows so far.
+
+
+@dataclass
+class Standing:
+    """The best class, and the sizes that a better one could have.
+
+    Attributes
+    ----------
+    least, most
+        The search is over once no size lies between them.
+    evidence
+        Why no class is beyond the one of those that bounds the optimum.
+    """
+
+    largest: bool
+    least: int
+    most: int
+    evidence: str = "by counting"
+    best: Kept | None = None
+
+    @property
+    def is_settled(self) -> bool:
+        return self.least > self.most
+
+    def record(self, found: Kept) -> None:
+        size = len(found.concepts)
+        if self.least <= size <= self.most:
+            self.best = found
+            self.least, self.most = (
+                (size + 1, self.most) if self.largest else (self.least, size - 1)
+            )
+
+    def bound(self, size: int, evidence: str) -> None:
+        """No class that beats the best one also beats this size."""
+        if self.largest and size < self.most:
+            self.most, self.evidence = size, evidence
+        elif not self.largest and size > self.least:
+            self.least, self.evidence = size, evidence
+
+    def settle(self, evidence: str) -> None:
+        self.bound(self.least - 1 if self.largest else self.most + 1, evidence)
+
+    def bounds(self) -> tuple[float, float]:
+        """On the optimum. With no class at all, the largest is 0 and the smallest infinite."""
+        nothing = 0 if self.largest else math.inf
+        found = nothing if self.best is None else len(self.best.concepts)
+        if self.is_settled:
+            return found, found
+        return (found, self.most) if self.largest else (self.least, found)
+
+
+# --------------------------------------------------------------------------------------------------
+# Generate and test, for the limits that the model lacks.
+#
+# Their measures never grow when a concept is removed. So a class above an upper limit rules out all
+# that contain it, and a class below a lower limit rules out all that it contains.
+
+ValueOf = Callable[[Indices, str], Number]
+"""A measure of these concepts of the cube. It stops the run if it cannot tell."""
+
+# A cut is repeated for so many of its images: all of them, on up to 5 points.
+_MOST_IMAGES = 3840
+
+
+class Tester:
+    def __init__(self, search: ClassSearch, flips: bool, value_of: ValueOf, run: Run) -> None:
+        self._search, self._value_of, self._run, self._flips = search, value_of, run, flips
+        self._count = 2**search.points
+
+    def cuts_against(self, concepts: Indices) -> Rows | None:
+        """None if the class is within the limits."""
+        kept = np.isin(np.arange(self._count), concepts)
+        for measure, most in self._search.at_most.items():
+            if self._value(kept, measure) > most:
+                self._shrink(kept, measure, most)
+                return Rows({"keep": -self._images(kept)}, 1 - int(kept.sum()))
+        for measure, least in self._search.at_least.items():
+            if self._value(kept, measure) < least:
+                self._grow(kept, measure, least)
+                return Rows({"keep": self._images(~kept)}, 1)
+        return None
+
+    def _value(self, kept: Mask, measure: str) -> Number:
+        return self._value_of(np.flatnonzero(kept), measure) if kept.any() else 0
+
+    def _shrink(self, kept: Mask, measure: str, most: int) -> None:
+        """Remove every concept without which the class is still above the limit."""
+        for concept in self._run.random.permutation(np.flatnonzero(kept)):
+            kept[concept] = False
+            kept[concept] = self._value(kept, measure) <= most
+
+    def _grow(self, kept: Mask, measure: str, least: int) -> None:
+        """Add every concept with which the class is still below the limit."""
+        for concept in self._run.random.permutation(np.flatnonzero(~kept)):
+            kept[concept] = True
+            kept[concept] = self._value(kept, measure) < least
+
+    def _images(self, chosen: Mask) -> Floats:
+        concepts = np.arange(self._count)
+        images = [chosen[move.of_concepts(concepts)] for move in self._moves()]
+        return np.unique([chosen, *images], axis=0).astype(float)
+
+    def _moves(self) -> list[Symmetry]:
+        points, flips = self._search.points, self._flips
+        if math.factorial(points) * (self._count if flips else 1) <= _MOST_IMAGES:
+            return list(symmetries(points, flips=flips))
+        return [random_symmetry(points, self._run.random, flips=flips) for _ in range(_MOST_IMAGES)]
+
+
+# --------------------------------------------------------------------------------------------------
+# The smallest or largest class: counting, folded models, fewer points, and then the model.
 
 _BY_SOLVER = "by the solver's search"
 # Of the time that is left, for each step before the whole model.
@@ -138,3 +391,81 @@ class _Searcher:
             self.standing.settle("since the whole power set falls short")
             return None
         return cuts
+
+
+# --------------------------------------------------------------------------------------------------
+# Looking among the classes that a group of symmetries maps to themselves.
+#
+# Such a class takes or leaves whole orbits, so its model is small. It bounds nothing.
+
+# Tuning values. A group is worth trying if it leaves this many orbits of concepts.
+_ORBITS_OF_CONCEPTS = range(2, 41)
+_DRAWS_A_CONCEPT = 8
+_FOLDS_A_CONCEPT = 0.75
+_FOLD_SECONDS_A_CONCEPT = 0.025
+_POWERS = (1, 1, 2, 3)
+
+
+def search_folds(model: Model, search: ClassSearch, standing: Standing, run: Run) -> None:
+    """The model must not break any symmetry yet."""
+    with run.loading(), PYOMO_LOCK:
+        arrays = compile_model(model)
+    assert arrays is not None
+    layout = Layout(model)
+    for done, orbit in enumerate(_groups(search, column_images(model), run)):
+        run.report(done, None)
+        small = _improving(folded(arrays, orbit, run.random), standing)
+        values: Floats | None = None
+        with run.trial(_FOLD_SECONDS_A_CONCEPT * 2**search.points) as trial:
+            values = solve_arrays(small, trial).point
+        if values is not None and (point := feasible_point(arrays, values[orbit])) is not None:
+            standing.record(read_kept(Point(layout, point)))
+        if standing.is_settled:
+            return
+
+
+def _groups(
+    search: ClassSearch, images: Callable[[Symmetry], Indices], run: Run
+) -> Iterator[Indices]:
+    """The columns' orbits under random groups of one or two generators, each kind of group once."""
+    count = 2**search.points
+    seen: set[bytes] = set()
+    for _ in range(_DRAWS_A_CONCEPT * count):
+        run.check()
+        generators = [_generator(search, images, run) for _ in range(run.random.integers(1, 3))]
+        orbit = orbits(generators)
+        # `keep` has the first columns.
+        if len(np.unique(orbit[:count])) not in _ORBITS_OF_CONCEPTS:
+            continue
+        # Groups that differ by a renaming of the points have orbits of the same sizes.
+        kind = np.bincount(np.bincount(orbit)).tobytes() + _shape(orbit[:count])
+        if kind not in seen:
+            seen.add(kind)
+            yield orbit
+        if len(seen) >= _FOLDS_A_CONCEPT * count:
+            return
+
+
+def _generator(search: ClassSearch, images: Callable[[Symmetry], Indices], run: Run) -> Indices:
+    """A power of a random symmetry, since two symmetries themselves mostly generate too much."""
+    power = step = images(random_symmetry(search.points, run.random, flips=search.may_flip))
+    for _ in range(run.random.choice(_POWERS) - 1):
+        power = step[power]
+    return power
+
+
+def _shape(orbit: Indices) -> bytes:
+    """How many pairs of concepts in one orbit lie at each distance."""
+    one, other = np.nonzero(orbit[:, None] == orbit)
+    return np.bincount(np.bitwise_count(one ^ other)).tobytes()
+
+
+def _improving(arrays: Compiled, standing: Standing) -> Compiled:
+    """With a row that allows only the sizes still open. Each cost is ± an orbit's size."""
+    sizes = sparse.csr_array(abs(arrays.costs)[None])
+    return replace(
+        arrays,
+        matrix=sparse.vstack([arrays.matrix, sizes], format="csr"),
+        row_lower=np.append(arrays.row_lower, standing.least),
+        row_upper=np.append(arrays.row_upper, standing.most),
+    )

@@ -41,8 +41,8 @@ from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.pools import pool_text, read_pool
 from teachopt.formats.tables.sheet import Sheet, TextSheet
 from teachopt.formats.tables.workbook import WorkbookSheet
-from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
-from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.learner import LEARNER_VERSION, ProbabilisticLearner
+from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool

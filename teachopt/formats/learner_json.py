@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from teachopt.catalogue.learner_for import learner_for
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import as_label, checked_labels
 from teachopt.formats.documents import Document, kind_of, require_keys, well_formed
 from teachopt.formats.tables.cells import exact_number
-from teachopt.probabilistic.distributions.base import LEARNER_VERSION, ProbabilisticLearner
-from teachopt.probabilistic.distributions.joint import JointDistribution
-from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.best import learner_for
+from teachopt.probabilistic.joint import JointDistribution
+from teachopt.probabilistic.learner import LEARNER_VERSION, ProbabilisticLearner
+from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import Examples
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from teachopt import families
 from teachopt.core.matrices import Mask
-from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from teachopt.models.parts import Model
-    from teachopt.probabilistic.distributions.wsc import WSCLearner
+    from teachopt.probabilistic.wsc import WSCLearner
     from teachopt.problems.concept_class import ConceptClass
     from teachopt.problems.linear_instance import LinearInstance
     from teachopt.problems.pool import Pool

@@ -28,7 +28,7 @@ from teachopt.plots.canvas import (
 )
 
 if TYPE_CHECKING:
-    from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+    from teachopt.probabilistic.learner import ProbabilisticLearner
     from teachopt.results.dimension import Guesser
 
 _STYLES = list(zip((BLUE, RED, GREEN, ORANGE, PURPLE, SKY), "os^DvP", strict=True))

@@ -1,18 +1,18 @@
 """The probabilistic problems as Pyomo models, with their names explained."""
 
-from teachopt.concepts.answer import Question
 from teachopt.concepts.formulations import ClassSource, matching_model, measure_name
-from teachopt.concepts.matching.solve import model_edges
+from teachopt.concepts.matching import model_edges
+from teachopt.concepts.question import Question
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
-from teachopt.probabilistic.best.restrictions import restriction_for
-from teachopt.probabilistic.distributions.base import numbered
-from teachopt.probabilistic.distributions.wsc import WSCLearner
-from teachopt.probabilistic.given.multiset_search import MultisetSearch
+from teachopt.probabilistic.best import restriction_for
+from teachopt.probabilistic.given import MultisetSearch
+from teachopt.probabilistic.learner import numbered
+from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass
 from teachopt.problems.examples import PRIORS, examples_from
 from teachopt.solvers.run import Run

@@ -7,7 +7,7 @@ import pytest
 
 import teachopt as to
 from teachopt.catalogue.measures import MEASURES
-from teachopt.checks import counting
+from teachopt.checks import recounts
 from teachopt.formats.concept_json import dimension_from
 from teachopt.results.dimension import Evidence
 
@@ -60,7 +60,7 @@ def test_vcd_is_recounted_from_above():
 def test_a_long_recount_is_left_to_the_search(measure, monkeypatch):
     instance = COINS if measure == "learner" else WARMUTH
     result = to.teach_learner(COINS) if measure == "learner" else to.dimension(WARMUTH, measure)
-    monkeypatch.setattr(counting, "MOST_WORK", 0)
+    monkeypatch.setattr(recounts, "MOST_WORK", 0)
     verdict = to.verify(instance, result)
     assert verdict.valid
     assert not verdict.proved

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import teachopt as to
 from teachopt.catalogue.measures import MEASURES
-from teachopt.checks.dimension import TeacherChecker
+from teachopt.checks.checkers import TeacherChecker
 from teachopt.checks.evidence import evidence_holds
 from tests import concept_oracle as oracle
 

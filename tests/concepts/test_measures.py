@@ -71,8 +71,8 @@ def test_the_model_takes_over_when_enumeration_and_search_give_up(concepts):
     expected = {name: result.value for name, result in to.profile(concepts).items()}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("teachopt.concepts.samples.View.enumerate", lambda *_: None)
-        patch.setattr("teachopt.concepts.non_clashing.solve._presolve", lambda *_: None)
-        patch.setattr("teachopt.concepts.non_clashing.relaxation._FIRST_PAIRS", 1)
+        patch.setattr("teachopt.concepts.non_clashing._presolve", lambda *_: None)
+        patch.setattr("teachopt.concepts.non_clashing._FIRST_PAIRS", 1)
         for measure, result in to.profile(concepts).items():
             assert_right(concepts, result, expected[measure])
 

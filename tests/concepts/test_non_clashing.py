@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.checks.elimination import all_struck_out
-from teachopt.concepts.answer import Answer, Question
-from teachopt.concepts.non_clashing.elimination import raise_by_elimination
+from teachopt.checks.recounts import all_struck_out
+from teachopt.concepts.clash_bounds import raise_by_elimination
+from teachopt.concepts.question import Answer, Question
 from teachopt.core.pacing import never_stop
 from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence

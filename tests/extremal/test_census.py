@@ -11,7 +11,7 @@ import pytest
 
 import teachopt as to
 from teachopt.core.pacing import never_stop
-from teachopt.extremal.orbits import by_halves
+from teachopt.extremal.census import by_halves
 from tests import concept_oracle as oracle
 
 AT_ONCE = ["vcd", "td", "td-min", "rtd"]

@@ -240,6 +240,6 @@ def test_one_interrupt_ends_every_step(monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("teachopt.extremal.folds.solve_arrays", interrupted)
+    monkeypatch.setattr("teachopt.extremal.search.solve_arrays", interrupted)
     found = to.find_class(6, at_most={"nctd": 2}, size="largest")
     assert (found.stats["stopped"], found.stats["solver_calls"]) == ("interrupt", 0)

@@ -6,23 +6,21 @@ from teachopt.catalogue.dimension import dimension
 from teachopt.catalogue.measures import MEASURES
 from teachopt.catalogue.readings.solved import Solved, require_valid
 from teachopt.catalogue.verify_teacher import verify_teacher
-from teachopt.checks.dimension import TeacherChecker
+from teachopt.checks.checkers import TeacherChecker
 from teachopt.checks.rules import PREFERENCE, SAMPLING, check_rule
-from teachopt.concepts.answer import TRIVIAL, Answer, Question, Sample
-from teachopt.concepts.extended.solve import first_bounds, raise_by_labelling
-from teachopt.concepts.formulations import ClassSource
-from teachopt.concepts.matching.graphs import GraphSource
-from teachopt.concepts.matching.sized import MatchingSearch
+from teachopt.concepts.extended import first_bounds, raise_by_labelling
+from teachopt.concepts.formulations import ClassSource, GraphSource
+from teachopt.concepts.question import TRIVIAL, Answer, Question, Sample
 from teachopt.concepts.recursive import plan_of
-from teachopt.concepts.shattering import largest_shatterable, shattering_evidence
+from teachopt.concepts.teaching_size import MatchingSearch
+from teachopt.concepts.vc import largest_shatterable, shattering_evidence
 from teachopt.core.errors import SolverError
 from teachopt.core.status import Status
 from teachopt.models.concepts import read_shattered_set
 from teachopt.models.labellings import read_labelling
 from teachopt.models.matching import read_matched_edges
 from teachopt.models.point import Point
-from teachopt.probabilistic.best.construction import sampling_learner
-from teachopt.probabilistic.best.solve import give_longest_runs, with_learner
+from teachopt.probabilistic.best import give_longest_runs, sampling_learner, with_learner
 from teachopt.results.dimension import Dimension, Evidence
 from teachopt.results.teacher import Teacher
 

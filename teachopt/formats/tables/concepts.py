@@ -27,7 +27,7 @@ from teachopt.formats.tables.features import report_dropped
 from teachopt.formats.tables.options import TableOptions, find_column, has_column
 from teachopt.formats.tables.sheet import Sheet
 from teachopt.formats.tables.table import Column, Table, is_unnamed
-from teachopt.probabilistic.distributions.wsc import WSCLearner
+from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _GRID_OPTIONS = ("features", "header", "names", "number_repeats")

@@ -1,1 +1,0 @@
-"""The extended teaching dimension (Hegedűs, 1995)."""

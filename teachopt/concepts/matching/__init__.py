@@ -1,1 +1,0 @@
-"""The matching bound: every concept needs a witness of its own."""

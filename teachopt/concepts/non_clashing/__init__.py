@@ -1,1 +1,0 @@
-"""Non-clashing teaching: no two concepts each fit the other's witness."""

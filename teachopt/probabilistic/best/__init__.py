@@ -1,1 +1,0 @@
-"""The best learner for a class: JDTD and WSCTD."""

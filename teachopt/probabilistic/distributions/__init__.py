@@ -1,1 +1,0 @@
-"""Probabilistic learners, each defined by its joint distribution p(c, w)."""

@@ -1,1 +1,0 @@
-"""The smallest witnesses for one given learner."""
