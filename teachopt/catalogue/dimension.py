@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from teachopt.catalogue.measures import MEASURES, PROFILE, Measure
+from teachopt.catalogue.measures import MEASURES, PROFILE
 from teachopt.checks.checkers import TeacherChecker
 from teachopt.checks.claims import checking_own_answer
 from teachopt.checks.rules import PREFERENCE
-from teachopt.concepts.question import STOPPED_EARLY, Answer, Question
+from teachopt.concepts.question import STOPPED_EARLY, Answer, Measure, Question
 from teachopt.concepts.recursive import plan_of
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError, LimitError

@@ -13,7 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teachopt.concepts.question import Answer, Question, Sample, starting_answer
+from teachopt.checks.checkers import (
+    TeacherChecker,
+)
+from teachopt.checks.rules import BALBACH, CLASSICAL
+from teachopt.concepts.question import Answer, Measure, Question, Sample, starting_answer
 from teachopt.concepts.samples import (
     BY_MODEL,
     QUICK_STEPS,
@@ -27,6 +31,7 @@ from teachopt.concepts.samples import (
 from teachopt.core.bits import lowest
 from teachopt.core.pacing import paced
 from teachopt.core.wording import count_of
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Aggregate, Evidence
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each
@@ -276,3 +281,47 @@ def _whole_stage(stages: Stages, size: int, presolve: bool) -> dict[int, Sample]
     """Every concept that `size` examples tell from those that remain."""
     enumerated = dict(stages.teachable(size, THOROUGH_STEPS)) if presolve else {}
     return enumerated | dict(stages.teachable(size, BY_MODEL, skip=enumerated))
+
+
+_CHECKER = TeacherChecker(CLASSICAL)
+CLASSICAL_MEASURES = (
+    Measure(
+        "td",
+        Examples.LABELED,
+        classical,
+        _CHECKER,
+        "a witness fits its concept alone; the largest",
+        formulation="teaching-set",
+    ),
+    Measure(
+        "td+",
+        Examples.SETS,
+        classical,
+        _CHECKER,
+        "td with positive examples",
+        formulation="teaching-set",
+    ),
+    Measure(
+        "td-min",
+        Examples.LABELED,
+        classical,
+        _CHECKER,
+        "td of the easiest concept",
+        aggregate=Aggregate.SMALLEST,
+    ),
+    Measure(
+        "td-avg",
+        Examples.LABELED,
+        classical,
+        _CHECKER,
+        "td averaged over the concepts",
+        aggregate=Aggregate.MEAN,
+    ),
+    Measure(
+        "btd",
+        Examples.LABELED,
+        balbach,
+        TeacherChecker(BALBACH),
+        "Balbach: the learner expects a smallest witness",
+    ),
+)

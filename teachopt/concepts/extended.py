@@ -11,13 +11,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.concepts.question import Answer, Question, starting_answer
+from teachopt.checks.checkers import (
+    LabellingChecker,
+)
+from teachopt.concepts.question import Answer, Measure, Question, starting_answer
 from teachopt.core.bits import row_bits
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check
 from teachopt.core.wording import count_of
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.outcome import Ending
@@ -179,3 +183,16 @@ def minimal_samples(matrix: Mask, check: Check) -> NDArray[np.intp]:
     for axis in range(matrix.shape[1]):
         np.moveaxis(minimal, axis, 0)[:UNSEEN] &= ~np.moveaxis(specifying, axis, 0)[UNSEEN]
     return np.argwhere(minimal)
+
+
+EXTENDED_MEASURES = (
+    Measure(
+        "xtd",
+        Examples.LABELED,
+        extended,
+        LabellingChecker(),
+        "extended: td of any labelling, concept or not",
+        formulation="hard-labelling",
+        in_profile=False,
+    ),
+)

@@ -12,7 +12,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from teachopt.concepts.question import MERGE_REMEDY, Answer, Question, Sample, watched
+from teachopt.checks.checkers import (
+    TeacherChecker,
+)
+from teachopt.checks.rules import MATCHING
+from teachopt.concepts.question import MERGE_REMEDY, Answer, Measure, Question, Sample, watched
 from teachopt.concepts.witnesses import Edges, Restriction, Witnesses, counting_bound
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import listed
@@ -234,3 +238,32 @@ def largest_matching(
     reached = breadth_first_order(residual > 0, source, return_predecessors=False)
     used = flow[concept, edge_heads] > 0 if len(edge_heads) else np.zeros(0, bool)
     return used, np.sort(reached[reached < count])
+
+
+_CHECKER = TeacherChecker(MATCHING)
+MATCHING_MEASURES = (
+    Measure(
+        "lbtd",
+        Examples.LABELED,
+        matching,
+        _CHECKER,
+        "the lower bound: witnesses need only differ",
+        formulation="saturating-matching",
+    ),
+    Measure(
+        "lbtd+",
+        Examples.SETS,
+        matching,
+        _CHECKER,
+        "lbtd with sets of positive examples",
+        formulation="saturating-matching",
+    ),
+    Measure(
+        "lbtd++",
+        Examples.MULTISETS,
+        matching,
+        _CHECKER,
+        "lbtd with multisets of positive examples",
+        formulation="saturating-matching",
+    ),
+)

@@ -6,17 +6,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teachopt.checks.checkers import (
+    TeacherChecker,
+)
+from teachopt.checks.rules import NON_CLASHING
 from teachopt.concepts.clash_bounds import (
     raise_by_elimination,
     raise_by_pair_weights,
     raise_clash_bounds,
 )
 from teachopt.concepts.clash_search import ClashSearch
-from teachopt.concepts.question import Answer, Question, Sample, starting_answer
+from teachopt.concepts.question import Answer, Measure, Question, Sample, starting_answer
 from teachopt.concepts.samples import tree_teacher, with_partial_teacher
 from teachopt.core.errors import SolverError
 from teachopt.core.limits import MAX_PAIRED_CONCEPTS, require_within
 from teachopt.core.matrices import Indices, batches
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import whole_bound
 from teachopt.solvers.rows import Rows, generate_rows
@@ -214,3 +219,24 @@ def _clashing_pairs(question: Question, teacher: dict[int, Sample]) -> Indices:
         [(matrix[:, sample] == matrix[c, sample]).all(axis=1) for c, sample in teacher.items()]
     )
     return np.argwhere(np.triu(fits & fits.T, 1))
+
+
+_CHECKER = TeacherChecker(NON_CLASHING)
+NON_CLASHING_MEASURES = (
+    Measure(
+        "nctd",
+        Examples.LABELED,
+        non_clashing,
+        _CHECKER,
+        "no two concepts fit each other's witness",
+        formulation="non-clashing",
+    ),
+    Measure(
+        "nctd+",
+        Examples.SETS,
+        non_clashing,
+        _CHECKER,
+        "nctd with positive examples",
+        formulation="non-clashing",
+    ),
+)

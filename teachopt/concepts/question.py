@@ -1,4 +1,4 @@
-"""A question about a class, and its answer in row and column numbers."""
+"""A question about a class, its answer in rows and columns, and the record of a measure."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,6 +9,7 @@ from typing import SupportsInt
 
 import numpy as np
 
+from teachopt.checks.claims import Checker
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Mask, distinct_rows
 from teachopt.core.pacing import Check, never_stop, paced
@@ -23,6 +24,7 @@ from teachopt.results.dimension import (
     Witness,
     status_of,
 )
+from teachopt.results.teacher import Teacher
 from teachopt.solvers.run import Run
 
 TRIVIAL = Evidence("trivial", "no witness can be smaller")
@@ -179,6 +181,34 @@ class Answer:
             question={"empty_witness": question.empty_witness, **self.asked},
             stats=question.run.stats(**self.counts),
         )
+
+
+@dataclass(frozen=True)
+class Measure:
+    """The `algorithm` finds an answer, and the `checker`, which shares no code with it, judges it.
+
+    Attributes
+    ----------
+    formulation
+        The name, for `build_model`, of a complete model whose optimum is this measure.
+    aggregate
+        How the sizes of the witnesses add up to the value.
+    learner
+        Builds the learner that a checked teacher teaches, for a result that has one.
+    in_profile
+        Whether `profile` computes it by default. It leaves out the measures that suit only tiny
+        classes, and those that are about probabilistic learners.
+    """
+
+    name: str
+    examples: Examples
+    algorithm: Callable[[Question], Answer]
+    checker: Checker
+    summary: str
+    formulation: str | None = None
+    aggregate: Aggregate = Aggregate.LARGEST
+    learner: Callable[[Teacher], Guesser] | None = None
+    in_profile: bool = True
 
 
 def watched(question: Question, answer: Answer) -> Answer:

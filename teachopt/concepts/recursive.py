@@ -5,7 +5,11 @@ the largest witness on the way. A subclass in which no k − 1 examples single o
 that it is at least k, since one of that subclass has to go first.
 """
 
-from teachopt.concepts.question import Answer, Question, Sample, starting_answer
+from teachopt.checks.checkers import (
+    TeacherChecker,
+)
+from teachopt.checks.rules import PREFERENCE
+from teachopt.concepts.question import Answer, Measure, Question, Sample, starting_answer
 from teachopt.concepts.samples import (
     BY_MODEL,
     QUICK_STEPS,
@@ -15,6 +19,7 @@ from teachopt.concepts.samples import (
     with_partial_teacher,
 )
 from teachopt.core.wording import count_of
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.results.teacher import Teacher
 
@@ -85,3 +90,40 @@ def plan_of(witnesses: Teacher) -> list[list[int]]:
         for row in stage:
             del rivals[row]
     return plan
+
+
+_CHECKER = TeacherChecker(PREFERENCE)
+RECURSIVE_MEASURES = (
+    Measure(
+        "rtd",
+        Examples.LABELED,
+        recursive,
+        _CHECKER,
+        "recursive: the easiest concepts go first",
+        formulation="preference-order",
+    ),
+    Measure(
+        "rtd+",
+        Examples.SETS,
+        recursive,
+        _CHECKER,
+        "rtd with positive examples",
+        formulation="preference-order",
+    ),
+    Measure(
+        "pbtd",
+        Examples.LABELED,
+        recursive,
+        _CHECKER,
+        "preference-based; equal to rtd",
+        formulation="preference-order",
+    ),
+    Measure(
+        "pbtd+",
+        Examples.SETS,
+        recursive,
+        _CHECKER,
+        "pbtd with positive examples",
+        formulation="preference-order",
+    ),
+)

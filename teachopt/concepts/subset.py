@@ -14,11 +14,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teachopt.concepts.question import Answer, Question, starting_answer
+from teachopt.checks.checkers import (
+    SubsetChecker,
+)
+from teachopt.concepts.question import Answer, Measure, Question, starting_answer
 from teachopt.concepts.samples import with_partial_teacher
 from teachopt.core.bits import bits_at, members, row_bits
 from teachopt.core.limits import MAX_SUBSET_WITNESSES, require_within
 from teachopt.core.wording import count_of
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.run import Run
 
@@ -142,3 +146,15 @@ class _Round:
                     unused ^= 1 << example
                     left = rivals & self._holding[example]
                     stack.append(_Part(chosen | (1 << example), unused, left))
+
+
+SUBSET_MEASURES = (
+    Measure(
+        "std",
+        Examples.LABELED,
+        subset_teaching,
+        SubsetChecker(),
+        "subset teaching: witnesses shrink in rounds",
+        in_profile=False,
+    ),
+)

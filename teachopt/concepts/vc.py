@@ -8,12 +8,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.concepts.question import Answer, Question, Sample
+from teachopt.checks.checkers import (
+    ShatteringChecker,
+)
+from teachopt.concepts.question import Answer, Measure, Question, Sample
 from teachopt.core.bits import row_bits
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices, Mask, distinct_rows
 from teachopt.core.wording import MOST_LISTED
 from teachopt.problems.concept_class import ConceptClass
+from teachopt.problems.examples import Examples
 from teachopt.results.dimension import Evidence
 from teachopt.solvers.integer_programs import solve_integer
 from teachopt.solvers.run import Run
@@ -110,3 +114,15 @@ def _by_model(matrix: Mask, size: int, run: Run) -> Sample | None:
         run.give_up()
         run.check()
     return None
+
+
+VC_MEASURES = (
+    Measure(
+        "vcd",
+        Examples.LABELED,
+        vc_dimension,
+        ShatteringChecker(),
+        "VC dimension",
+        formulation="shattered-set",
+    ),
+)

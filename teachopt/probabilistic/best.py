@@ -9,10 +9,11 @@ from functools import partial
 
 import numpy as np
 
+from teachopt.checks.checkers import TeacherChecker
 from teachopt.checks.claims import checking_own_answer, require_learner
-from teachopt.checks.rules import MATCHING, SAMPLING, Rule, check_rule
+from teachopt.checks.rules import MATCHING, SAMPLING, check_rule
 from teachopt.concepts.matching import matching
-from teachopt.concepts.question import Answer, Question
+from teachopt.concepts.question import Answer, Measure, Question
 from teachopt.concepts.witnesses import Edges, Restriction
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError, LimitError
@@ -387,14 +388,6 @@ def _on_grid(shares: Floats, matrix: Mask, log_priors: Floats, halvings: int) ->
 # --------------------------------------------------------------------------------------------------
 # The probabilistic learner that a given teacher teaches.
 
-# For each measure: the rule under which a learner exists, and how to build it.
-_CONSTRUCTIONS: dict[str, tuple[Rule, Callable[[Teacher], ProbabilisticLearner]]] = {
-    "jdtd+": (MATCHING, MatchingLearner),
-    "jdtd++": (MATCHING, MatchingLearner),
-    "wsctd+": (SAMPLING, sampling_learner),
-    "wsctd++": (SAMPLING, sampling_learner),
-}
-
 
 def learner_for(
     concepts: ConceptClass, teacher: object, measure: str, *, prior: str = "free"
@@ -419,9 +412,40 @@ def learner_for(
     'c'
     """
     require_concepts(concepts, "learner_for")
-    rule, build = _CONSTRUCTIONS[one_of(measure, _CONSTRUCTIONS, "probabilistic measure")]
-    given = Teacher(concepts, teacher, Examples.MULTISETS if "++" in measure else Examples.SETS)
+    records = {record.name: record for record in PROBABILISTIC_MEASURES}
+    record = records[one_of(measure, records, "probabilistic measure")]
+    given = Teacher(concepts, teacher, record.examples)
+    is_joint = record.learner is MatchingLearner
+    rule = MATCHING if is_joint else SAMPLING
     fault = check_rule(given, rule, prior=one_of(prior, PRIORS, "prior"), complete=True)
     if fault is not None:
         raise InputError(f"no such learner exists: {fault.reason}")
-    return build(given)
+    return MatchingLearner(given) if is_joint else sampling_learner(given)
+
+
+_joint_measure = partial(
+    Measure,
+    algorithm=best_joint_distribution,
+    checker=TeacherChecker(MATCHING),
+    formulation="saturating-matching",
+    learner=MatchingLearner,
+    in_profile=False,
+)
+_sampling_measure = partial(
+    Measure,
+    algorithm=best_sampling_learner,
+    checker=TeacherChecker(SAMPLING),
+    formulation="sampling-matching",
+    learner=sampling_learner,
+    in_profile=False,
+)
+PROBABILISTIC_MEASURES = (
+    _joint_measure("jdtd+", Examples.SETS, summary="the best joint distribution; equal to lbtd+"),
+    _joint_measure("jdtd++", Examples.MULTISETS, summary="jdtd with multisets; equal to lbtd++"),
+    _sampling_measure(
+        "wsctd+", Examples.SETS, summary="the best learner that draws without replacement"
+    ),
+    _sampling_measure(
+        "wsctd++", Examples.MULTISETS, summary="the best learner that draws with replacement"
+    ),
+)

@@ -1,6 +1,8 @@
 import pytest
 
 import teachopt as to
+from teachopt.catalogue.formulations import FORMULATIONS
+from teachopt.catalogue.measures import MEASURES
 from tests import concept_oracle as oracle
 from tests.readers import optimum
 
@@ -50,3 +52,12 @@ def test_one_concepts_teaching_set(tmp_path, among, size):
 def test_a_formulation_takes_its_own_kind_of_instance():
     with pytest.raises(to.InputError, match="takes a LinearInstance"):
         to.build_model(CLASS, "set-cover")
+
+
+@pytest.mark.parametrize("measure", [name for name in MEASURES if MEASURES[name].formulation])
+def test_a_measure_names_the_formulation_that_has_its_value(measure):
+    concepts, formulation = to.families.random_class(6, 5, seed=1), MEASURES[measure].formulation
+    examples = {"positive": measure.endswith("+"), "multisets": measure.endswith("++")}
+    options = {key: examples[key] for key in FORMULATIONS[formulation].options if key in examples}
+    solution = to.solve_model(to.build_model(concepts, formulation, **options))
+    assert solution.answer.value == to.dimension(concepts, measure).value
