@@ -8,7 +8,7 @@ import pytest
 
 import teachopt as to
 from tests import sampling_oracle as oracle
-from tests.probabilistic.best.test_best_learner import assert_taught, characterized
+from tests.probabilistic.test_best_learner import assert_taught, characterized
 
 POINTS = range(3)
 CONCEPTS = [set(c) for size in (1, 2, 3) for c in combinations(POINTS, size)]
