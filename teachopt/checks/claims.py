@@ -1,21 +1,30 @@
-"""What every `Dimension` says, whatever its measure. Each check returns the first fault, if any."""
+"""What every `Dimension` says, whatever its measure. A false claim raises `FalseClaimError`."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
 from numbers import Real
+from typing import Any, ParamSpec, Protocol, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
 
 from teachopt.checks.rules import fault
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.bits import lowest
-from teachopt.core.errors import InputError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.labels import Label, listed
-from teachopt.core.pacing import paced
+from teachopt.core.pacing import SCORES_A_CHECK, Check, paced, paced_chunks
 from teachopt.core.status import Status
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import PRIORS
-from teachopt.results.dimension import Dimension, Evidence, Number
-from teachopt.results.teacher import Teacher, numbering
+from teachopt.problems.examples import PRIORS, Examples
+from teachopt.results.dimension import Aggregate, Dimension, Evidence, Guesser, Number
+from teachopt.results.teacher import NumberedWitness, Teacher, numbering
+
+Arguments = ParamSpec("Arguments")
 
 _FLAGS = ("empty_witness", "changed_model")
 _MAY_REST_ON_SOLVER = (
@@ -27,6 +36,42 @@ _MAY_REST_ON_SOLVER = (
     "search",
     "hard-labelling",
 )
+
+
+def gives_verdict(check: Callable[Arguments, Verdict]) -> Callable[Arguments, Verdict]:
+    """The check's first false claim becomes its verdict."""
+
+    @wraps(check)
+    def judged(*args: Arguments.args, **keywords: Arguments.kwargs) -> Verdict:
+        try:
+            return check(*args, **keywords)
+        except FalseClaimError as error:
+            return Verdict(False, str(error), error.counterexample)
+
+    return judged
+
+
+@contextmanager
+def checking_own_answer() -> Iterator[None]:
+    """A false claim in an answer that we computed is an error, not a verdict."""
+    try:
+        yield
+    except FalseClaimError as error:
+        raise SolverError(f"the answer failed its check: {error}") from None
+
+
+def require_no(found: Verdict | None) -> None:
+    """A rule returns its first fault, if there is one."""
+    if found is not None:
+        raise FalseClaimError(found.reason, found.counterexample)
+
+
+def false_claim(
+    teacher: Teacher, rows: list[int], template: str, shown: NumberedWitness | None = None
+) -> FalseClaimError:
+    """About these concepts, and about `shown` or else the first one's witness."""
+    found = fault(teacher, rows, template, shown)
+    return FalseClaimError(found.reason, found.counterexample)
 
 
 def is_number(value: object) -> bool:
@@ -58,22 +103,22 @@ def not_rechecked(claim: str, *, by_solver: bool) -> str:
     return f"{claim} was not rechecked, and is left to a {source}'s word"
 
 
-def fault_in_form(result: Dimension) -> Verdict | None:
-    """A way in which the result contradicts itself."""
+def require_form(result: Dimension) -> None:
+    """The result must not contradict itself."""
     _require_known_question(result)
     lower, upper = result.lower_bound, result.upper_bound
     if not is_number(lower) or not is_number(upper):
         raise InputError(f"the bounds must be numbers; got {lower!r} and {upper!r}")
-    if lower > upper:
-        return Verdict(False, "the lower bound is above the upper bound")
+    require_ordered_bounds(result)
     if upper == math.inf:
         status = Status.INFEASIBLE if lower == upper else Status.UNKNOWN
     else:
         status = Status.OPTIMAL if lower == upper else Status.FEASIBLE
-    if result.status != status:
-        bounds = f"with bounds {lower} and {upper}"
-        return Verdict(False, f"{bounds}, the status is {status}, not {result.status}")
-    return _fault_in_evidence(result.evidence)
+    require(
+        result.status == status,
+        f"with bounds {lower} and {upper}, the status is {status}, not {result.status}",
+    )
+    _require_evidence_form(result.evidence)
 
 
 def _require_known_question(result: Dimension) -> None:
@@ -88,62 +133,210 @@ def _require_known_question(result: Dimension) -> None:
         whole_number(question["max_size"], "max_size")
 
 
-def _fault_in_evidence(evidence: Evidence) -> Verdict | None:
-    kind = evidence.kind
-    if evidence.rests_on_solver and kind not in _MAY_REST_ON_SOLVER:
-        return Verdict(False, f"evidence of kind {kind!r} does not rest on a solver")
-    if kind == "solver" and not evidence.rests_on_solver:
-        return Verdict(False, "evidence of kind 'solver' rests on a solver, and this denies it")
-    if evidence.elements and kind not in ("shattered-set", "hard-labelling"):
-        return Verdict(False, f"evidence of kind {kind!r} has no elements")
-    if evidence.pairs and kind != "weighted-pairs":
-        return Verdict(False, f"evidence of kind {kind!r} has no pairs")
-    return None
+def _require_evidence_form(evidence: Evidence) -> None:
+    kind, named = evidence.kind, f"evidence of kind {evidence.kind!r}"
+    if evidence.rests_on_solver:
+        require(kind in _MAY_REST_ON_SOLVER, f"{named} does not rest on a solver")
+    else:
+        require(kind != "solver", f"{named} rests on a solver, and this denies it")
+    if evidence.elements:
+        require(kind in ("shattered-set", "hard-labelling"), f"{named} has no elements")
+    if evidence.pairs:
+        require(kind == "weighted-pairs", f"{named} has no pairs")
 
 
-def fault_in_bounds(result: Dimension, attained: Number) -> Verdict | None:
+def require_ordered_bounds(result: Dimension) -> None:
+    require(result.lower_bound <= result.upper_bound, "the lower bound is above the upper bound")
+
+
+def require_teacher_or_proof(result: Dimension) -> None:
+    require(
+        result.upper_bound < math.inf or result.lower_bound == math.inf,
+        "the result has no teacher for every concept, and no proof of none",
+    )
+
+
+def require_evidence(holds: object, result: Dimension) -> None:
+    require(holds, f"the evidence does not show that {result.measure} >= {result.lower_bound}")
+
+
+def require_upper_bound(result: Dimension, attained: Number) -> None:
+    """`attained` is the value of the result's own teacher."""
+    require(
+        attained <= result.upper_bound,
+        f"the teacher shows only {result.measure} <= {attained}, not {result.upper_bound}",
+    )
+
+
+def require_bounds(result: Dimension, attained: Number) -> None:
     """The bounds must hold the value that the result's own teacher attains."""
-    shown = f"{result.measure} <= {attained}"
-    if attained > result.upper_bound:
-        return Verdict(False, f"the teacher shows only {shown}, not {result.upper_bound}")
-    if attained < result.lower_bound:
-        lower = f"the lower bound {result.lower_bound}"
-        return Verdict(False, f"the teacher shows that {shown}, which is below {lower}")
-    return None
+    require_upper_bound(result, attained)
+    require(
+        attained >= result.lower_bound,
+        f"the teacher shows that {result.measure} <= {attained}, "
+        f"which is below the lower bound {result.lower_bound}",
+    )
 
 
-def fault_in_partition(concepts: ConceptClass, result: Dimension) -> Verdict | None:
+def require_partition(concepts: ConceptClass, result: Dimension) -> None:
     """Each concept either has a witness, or a reason why not."""
     rows = positions(concepts.concepts, [*result.teacher, *result.untaught], "result")
-    return _not_once_each(concepts, rows, "the teacher, with the untaught,")
+    _require_once_each(concepts, rows, "the teacher, with the untaught,")
 
 
-def fault_in_plan(teacher: Teacher, result: Dimension) -> Verdict | None:
+def require_plan(teacher: Teacher, result: Dimension) -> None:
     """A witness may fit only those other concepts that an earlier stage has set aside."""
     if result.plan is None:
-        return None
+        return
     concepts = teacher.concepts
     rows = positions(concepts.concepts, (c for stage in result.plan for c in stage), "plan")
-    if (miscount := _not_once_each(concepts, rows, "the plan")) is not None:
-        return miscount
+    _require_once_each(concepts, rows, "the plan")
     set_aside = done = 0
     for stage in paced(result.plan, teacher.check):
         in_stage = rows[done : done + len(stage)]
         for row in paced(in_stage, teacher.check):
             if row not in teacher.shown:
-                return fault(teacher, [row], "the plan sets aside {0}, which has no witness")
+                raise false_claim(teacher, [row], "the plan sets aside {0}, which has no witness")
             if rivals := teacher.others_fitting(row) & ~set_aside:
                 template = "{1} fits the witness {witness} of {0}, and is no earlier in the plan"
-                return fault(teacher, [row, lowest(rivals)], template)
+                raise false_claim(teacher, [row, lowest(rivals)], template)
         set_aside |= sum(1 << row for row in paced(in_stage, teacher.check))
         done += len(stage)
-    return None
 
 
-def _not_once_each(concepts: ConceptClass, rows: list[int], what: str) -> Verdict | None:
+def _require_once_each(concepts: ConceptClass, rows: list[int], what: str) -> None:
     seen = set(rows)
-    if missing := [label for row, label in enumerate(concepts.concepts) if row not in seen]:
-        return Verdict(False, f"{what} leaves out {listed(missing)}")
-    if len(rows) > len(seen):
-        return Verdict(False, f"{what} names a concept twice")
-    return None
+    missing = [label for row, label in enumerate(concepts.concepts) if row not in seen]
+    require(not missing, f"{what} leaves out {listed(missing)}")
+    require(len(rows) == len(seen), f"{what} names a concept twice")
+
+
+# --------------------------------------------------------------------------------------------------
+# What a measure's checker is given, and what it offers.
+
+
+class Definition(Protocol):
+    """The part of a measure's record that a checker may see: never its algorithm."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def examples(self) -> Examples: ...
+
+    @property
+    def aggregate(self) -> Aggregate: ...
+
+
+class Checker(Protocol):
+    """Each method raises `FalseClaimError` at the first false claim, so its verdicts are valid.
+
+    It calls `check` as it goes, so that its caller can stop it.
+    """
+
+    def check_answer(
+        self,
+        measure: Definition,
+        concepts: ConceptClass,
+        answer: object,
+        empty_witness: bool,
+        prior: str,
+        check: Check,
+    ) -> Verdict:
+        """The verdict on anyone's bare answer, such as a mapping from concept to witness."""
+
+    def require_answer(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> None:
+        """Check a result's own answer, and the bound that rests on it. This is quick."""
+
+    def check_result(
+        self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
+    ) -> Verdict:
+        """The verdict on a result, with its evidence recounted."""
+
+
+# --------------------------------------------------------------------------------------------------
+# Running a probabilistic learner on a teacher's witnesses.
+
+
+class Sampler(Guesser, Protocol):
+    """A learner that takes witnesses to be drawn from a ground distribution."""
+
+    @property
+    def replacement(self) -> bool: ...
+
+    @property
+    def ground(self) -> NDArray[Any]: ...
+
+
+def draws(learner: Guesser) -> TypeGuard[Sampler]:
+    return hasattr(learner, "replacement")
+
+
+def guesses_on(teacher: Teacher, learner: Guesser) -> Iterator[tuple[int, Label | None]]:
+    """Each row that has a witness, with the learner's guess on it."""
+    size = SCORES_A_CHECK // len(teacher.concepts)
+    for rows in paced_chunks(teacher.shown, teacher.check, size):
+        yield from zip(rows, learner.guesses(map(teacher.witness, rows)), strict=True)
+
+
+def require_guesses(teacher: Teacher, learner: Guesser) -> None:
+    """The learner must guess each concept from its witness."""
+    labels = teacher.concepts.concepts
+    for row, guess in guesses_on(teacher, learner):
+        if guess is None and labels[row] is not None:
+            template = "the learner has no single guess on the witness {witness} of {0}"
+            raise false_claim(teacher, [row], template)
+        if guess != labels[row]:
+            template = "the learner guesses {1} on the witness {witness} of {0}"
+            raise false_claim(teacher, [row, labels.index(guess)], template)
+
+
+def require_learner(teacher: Teacher, learner: Guesser, prior: str) -> None:
+    """Also that it has probability exactly where the class has elements, and the prior asked."""
+    concepts, support = teacher.concepts, learner.support
+    rows = _places(concepts.concepts, support.concepts)
+    columns = _places(concepts.domain, support.domain)
+    in_order = rows == sorted(rows) and columns == sorted(columns)
+    matrix = concepts.matrix if in_order else concepts.matrix[np.ix_(rows, columns)]
+    require(
+        np.array_equal(support.matrix, matrix),
+        "the learner's probabilities are not above zero exactly where the concepts fit",
+    )
+    require(
+        learner.examples == teacher.examples,
+        f"the learner takes {learner.examples}, and the measure {teacher.examples}",
+    )
+    if prior == "uniform":
+        priors = set(map(learner.prior, paced(support.concepts, teacher.check)))
+        require(len(priors) <= 1, "the learner's prior is not uniform")
+    if support.concepts != concepts.concepts or support.domain != concepts.domain:
+        teacher = _renumbered(teacher, support, rows, columns)
+    require_guesses(teacher, learner)
+
+
+def _places(labels: Sequence[Label], wanted: Sequence[Label]) -> list[int]:
+    """Where each wanted label stands among `labels`, which must be the same labels."""
+    if labels == wanted:
+        return list(range(len(labels)))
+    places = numbering(labels)
+    found = [places[label] for label in wanted if label in places]
+    require(
+        len(set(found)) == len(labels) == len(wanted),
+        "the learner's concepts or elements are not those of the class",
+    )
+    return found
+
+
+def _renumbered(
+    teacher: Teacher, support: ConceptClass, rows: list[int], columns: list[int]
+) -> Teacher:
+    """The same teacher, for a class that has these rows and columns of the teacher's own."""
+    new_column = {old: new for new, old in enumerate(columns)}
+    moved = Teacher(support, {}, teacher.examples, teacher.check)
+    for new, old in paced(enumerate(rows), teacher.check):
+        if old in teacher.shown:
+            counts = teacher.shown[old].items()
+            moved.shown[new] = Counter({(new_column[x], label): n for (x, label), n in counts})
+    return moved

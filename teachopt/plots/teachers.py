@@ -40,7 +40,7 @@ from teachopt.results.teacher import Teacher
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
-    from teachopt.probabilistic.distributions.base import ProbabilisticLearner
+    from teachopt.probabilistic.learner import ProbabilisticLearner
     from teachopt.results.dimension import Guesser
 
 _MOST_ROWS = 25

@@ -158,7 +158,12 @@ def solve_integer(
         raise SolverError(
             f"solver {run.solver.name!r} says {outcome.ending.value}, yet an answer exists"
         )
+    return outcome.point, whole_bound(outcome, run)
+
+
+def whole_bound(outcome: "Outcome[Point]", run: Run) -> float:
+    """The lower bound of one solve, rounded up. Less than a proof stops the run."""
     has_bound = math.isfinite(outcome.bound)
     if outcome.ending is not Ending.OPTIMAL or not has_bound:
         run.give_up()
-    return outcome.point, math.ceil(trusted(outcome.bound)) if has_bound else -math.inf
+    return math.ceil(trusted(outcome.bound)) if has_bound else -math.inf

@@ -7,7 +7,7 @@ import pytest
 
 import teachopt as to
 from teachopt.catalogue.measures import MEASURES
-from teachopt.checks import counting
+from teachopt.checks import recounts
 from teachopt.formats.json_results import dimension_from
 from teachopt.results.dimension import Evidence
 
@@ -60,7 +60,7 @@ def test_vcd_is_recounted_from_above():
 def test_a_long_recount_is_left_to_the_search(measure, monkeypatch):
     instance = COINS if measure == "learner" else WARMUTH
     result = to.teach_learner(COINS) if measure == "learner" else to.dimension(WARMUTH, measure)
-    monkeypatch.setattr(counting, "MOST_WORK", 0)
+    monkeypatch.setattr(recounts, "MOST_WORK", 0)
     verdict = to.verify(instance, result)
     assert verdict.valid
     assert not verdict.proved
@@ -118,3 +118,12 @@ def test_an_embedded_learner_is_matched_by_label():
     document = result.to_dict()
     document["learner"]["concepts"][0] = "z"
     assert "not those of the class" in to.verify(ring, dimension_from(document, "")).reason
+
+
+def test_the_dense_subclass_of_a_stored_result_is_still_recounted():
+    cube = to.families.powerset(3)
+    result = to.dimension(cube, "nctd")
+    whole = replace(result.evidence, kind="dense-subclass", concepts=tuple(cube.concepts), pairs=())
+    assert to.verify(cube, replace(result, evidence=whole)).proved
+    part = replace(whole, concepts=whole.concepts[:2])
+    assert not to.verify(cube, replace(result, evidence=part))

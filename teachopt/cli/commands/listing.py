@@ -4,11 +4,12 @@ import click
 
 import teachopt as to
 from teachopt.cli.output import show
-from teachopt.cli.sources import FAMILIES, usage
 from teachopt.core.display import table_text
 
 
 def _families() -> str:
+    from teachopt.families.table import FAMILIES, usage
+
     rows = [(usage(name), family.summary) for name, family in FAMILIES.items()]
     return table_text(["family", "what it is"], rows)
 
