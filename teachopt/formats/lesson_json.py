@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,9 +15,8 @@ from teachopt.core.status import Status
 from teachopt.core.wording import count_of
 from teachopt.formats.documents import Document, well_formed
 from teachopt.formats.sparse_parts import sparse_from
-from teachopt.problems.constraints import Constraints, checked_constraints
-from teachopt.problems.goal import GOAL_KEYWORDS, checked_goal
 from teachopt.problems.methods import METHODS, NAMED_METHODS
+from teachopt.problems.question import UNKNOWN_COUNT, stored_question
 from teachopt.results.certificate import Certificate
 from teachopt.results.lesson import Dropped, Lesson, with_rays
 
@@ -26,7 +24,6 @@ Item = TypeVar("Item")
 Reader = Callable[[Any, str], Item]
 """A function of a JSON value, and of its name for messages."""
 
-_QUESTION_KEYS = ("tolerance", *(field.name for field in fields(Constraints)))
 _COUNTS_IN_STATS = (
     "solver_calls",
     "draws",
@@ -38,8 +35,6 @@ _COUNTS_IN_STATS = (
     "refused",
     "seed",
 )
-# Stands for the number of states where the file does not give it: any real index is below it.
-_UNKNOWN_COUNT = 2**62
 
 
 def lesson_from(document: Document, name: str) -> Lesson:
@@ -66,9 +61,7 @@ def lesson_from(document: Document, name: str) -> Lesson:
             determined=None if determined is None else np.array(determined, bool),
             curve=optional("curve", _list_of(_amount)),
             most_determined=optional("most_determined", whole_number),
-            question=_named_question(document["question"])
-            if is_named
-            else _question(document["question"], determined),
+            question=_question(document["question"], determined),
             agreement=_share(document["agreement"], "agreement") if is_named else None,
             random_curve=_random_curve(document["random_curve"]) if is_named else {},
             stats=_stats(document["stats"]),
@@ -131,29 +124,13 @@ def _undetermined(stored: object) -> dict[int, Label]:
 
 
 def _question(stored: object, determined: tuple[bool, ...] | None) -> dict[str, Any]:
-    question: dict[str, Any] = {
-        one_of(key, _QUESTION_KEYS, "key of the question"): as_label(value)
-        for key, value in _object(stored, "question").items()
-        if value is not None or key == "tolerance"
-    }
-    constraints = dict(question)
-    if (tolerance := constraints.pop("tolerance", None)) is not None:
-        _amount(tolerance, "tolerance")
-    count = _UNKNOWN_COUNT if determined is None else len(determined)
-    if "costs" in constraints:
-        count = len(_list_of(_amount)(_object(stored, "question")["costs"], "costs"))
-    checked_constraints(count, **constraints)
-    return question
-
-
-def _named_question(stored: Mapping[str, object]) -> dict[str, Any]:
-    goal = {
-        one_of(key, GOAL_KEYWORDS, "key of the question"): value
-        for key, value in stored.items()
-        if key != "learner"
-    }
-    learner = _text(stored["learner"], "learner")
-    return {"learner": learner, **checked_goal(_UNKNOWN_COUNT, **goal).question()}
+    question = _object(stored, "question")
+    if question.get("tolerance") is not None:
+        _amount(question["tolerance"], "tolerance")
+    count = UNKNOWN_COUNT if determined is None else len(determined)
+    if question.get("costs") is not None:
+        count = len(_list_of(_amount)(question["costs"], "costs"))
+    return stored_question(question, count)
 
 
 def _share(value: object, name: str) -> float:
