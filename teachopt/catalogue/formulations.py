@@ -11,7 +11,6 @@ from teachopt.concepts import formulations as classes
 from teachopt.concepts.extended import formulations as extended
 from teachopt.concepts.matching import graphs
 from teachopt.concepts.matching.consistency import consistency_graph
-from teachopt.core.alignment import in_state_order
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.extremal.formulations import extremal_class
@@ -272,6 +271,4 @@ def build_model(instance: object, formulation: str, **options: object) -> Model:
         raise InputError(f"{formulation} takes a {expected}, got {given}")
     for option in options:
         one_of(option, record.options, f"option of {formulation}")
-    if "costs" in options:
-        options["costs"] = in_state_order(options["costs"], instance)
     return with_origin(record.build(instance, **options), record.name)

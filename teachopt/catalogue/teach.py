@@ -8,22 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teachopt.core.alignment import in_state_order
-from teachopt.core.arguments import one_of
-from teachopt.core.errors import InputError
-from teachopt.learners.by_name import resolved
 from teachopt.learners.solve import teach_named
-from teachopt.learners.task import task_for
 from teachopt.linear.chunks import teach_in_chunks
-from teachopt.linear.lessons import constraints_for, find_lesson
-from teachopt.linear.select.constrained import UserConstraints
+from teachopt.linear.lessons import find_lesson, question_for
 from teachopt.linear.widths import widened_lesson
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
-from teachopt.problems.goal import require_no_goal
-from teachopt.problems.linear_instance import LinearInstance, require_linear, sub_instance
-from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.problems.linear_instance import LinearInstance, sub_instance
 from teachopt.problems.narrowed_instance import narrowed
-from teachopt.problems.pool import Pool, as_linear_instance
+from teachopt.problems.pool import Pool, linear_view
+from teachopt.problems.question import UserConstraints
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -117,54 +110,40 @@ def teach(
     Lesson(size=2, lower_bound=2, status='optimal')
     """
     run = Run(solver, presolve, time_limit, seed, progress, executor)
-    one_of(method, METHODS, "method")
-    one_of(on_conflict, ON_CONFLICT, "on_conflict")
-    asked: dict[str, Any] = {
-        "costs": in_state_order(costs, instance),
-        "shown": shown,
-        "forbidden": forbidden,
-    }
-    whole: dict[str, object] = {"targets": targets, "budget": budget, "episodes": episodes}
-    named: dict[str, object] = {"accuracy": accuracy, "per_class": per_class}
+    if learner is None and not isinstance(instance, ChunkedInstance):
+        instance = linear_view(instance, "teach")
+    in_chunks = learner is None and (isinstance(instance, ChunkedInstance) or executor is not None)
+    question = question_for(
+        instance,
+        run,
+        chunks="taught in chunks" if in_chunks else None,
+        learner=learner,
+        accuracy=accuracy,
+        per_class=per_class,
+        method=method,
+        tolerance=tolerance,
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        targets=targets,
+        budget=budget,
+        episodes=episodes,
+        constraints=constraints,
+        on_conflict=on_conflict,
+    )
+    if isinstance(instance, ChunkedInstance):
+        return teach_in_chunks(instance, question, run)
     if learner is not None:
-        given = {**asked, **whole, **named, "constraints": constraints, "tolerance": tolerance}
-        given["method"] = None if method == "exact" else method
-        given["on_conflict"] = None if on_conflict == "error" else on_conflict
-        return teach_named(task_for(instance, given), resolved(learner, run.seed), run)
-    require_no_goal(named)
-    if isinstance(instance, Pool):
-        instance = as_linear_instance(instance)
-    if constraints is not None:
-        _require_usable(constraints, method)
-        whole["constraints"] = True
-    if isinstance(instance, ChunkedInstance) or executor is not None:
-        if refused := needs_every_state({**whole, "method": method, "on_conflict": on_conflict}):
-            raise InputError(f"{refused} needs every state at once; it does not work in chunks")
-        if (chunked := _in_chunks(instance)) is not None:
-            return teach_in_chunks(chunked, asked, method, tolerance, run)
-    require_linear(instance, "teach")
+        return teach_named(instance, question, run)
     assert isinstance(instance, LinearInstance)
-    question = constraints_for(instance, run, **asked, **whole)
-    if budget is not None and method in ("random", "all"):
-        raise InputError(f"budget does not combine with the method {method!r}")
+    if in_chunks and (chunked := _in_chunks(instance)) is not None:
+        return teach_in_chunks(chunked, question, run)
     instance = narrowed(instance)
-    lesson = find_lesson(instance, question, method, tolerance, on_conflict, run, users=constraints)
-    return widened_lesson(lesson, instance)
+    return widened_lesson(find_lesson(instance, question, run), instance)
 
 
-def _require_usable(constraints: object, method: str) -> None:
-    if not callable(constraints):
-        raise InputError(
-            f"constraints must be a function of the Pyomo model; got {type(constraints).__name__}"
-        )
-    if method != "exact":
-        raise InputError(f"constraints need the model, which the method {method!r} does not use")
-
-
-def _in_chunks(instance: LinearInstance | ChunkedInstance) -> ChunkedInstance | None:
-    """None for an instance in memory that would make only one chunk."""
-    if not isinstance(instance, LinearInstance):
-        return instance if isinstance(instance, ChunkedInstance) else None
+def _in_chunks(instance: LinearInstance) -> ChunkedInstance | None:
+    """None if it would make only one chunk."""
     count = min(len(instance.states), math.ceil(instance.features.size / CHUNK_CELLS))
     if count <= 1:
         return None

@@ -9,13 +9,11 @@ from teachopt.catalogue.verify_lesson import verify_lesson
 from teachopt.catalogue.verify_named import verify_named
 from teachopt.catalogue.verify_teacher import verify_guesses, verify_teacher
 from teachopt.checks.graph_matching import check_matching
-from teachopt.core.alignment import in_state_order
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import Verdict
 from teachopt.probabilistic.distributions.base import ProbabilisticLearner
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.goal import require_no_goal
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, as_linear_instance
 from teachopt.problems.witness_graph import is_graph
@@ -98,7 +96,7 @@ def verify(
         "accuracy": accuracy,
         "per_class": per_class,
         "tolerance": tolerance,
-        "costs": in_state_order(costs, instance),
+        "costs": costs,
         "shown": shown,
         "forbidden": forbidden,
         "targets": targets,
@@ -133,7 +131,6 @@ def verify(
         raise InputError("size applies only to a graph")
     if learner is not None or learner_text(answer) is not None:
         return verify_named(instance, answer, asked, run)
-    require_no_goal(asked)
     if isinstance(instance, Pool):
         instance = as_linear_instance(instance)
     return verify_lesson(instance, answer, asked, run)

@@ -10,25 +10,34 @@ from teachopt.learners.by_name import learner_on, resolved
 from teachopt.learners.checking import check_claims, check_rows
 from teachopt.learners.task import task_for
 from teachopt.learners.trials import Judge
-from teachopt.problems.goal import GOAL_KEYWORDS
+from teachopt.problems.chunked_instance import ChunkedInstance
+from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import Pool
+from teachopt.problems.question import ONLY_FOR_THE_FAMILY, Question
 from teachopt.results.lesson import Lesson, given_learner, learner_text
 from teachopt.solvers.run import Run
 
 
-def verify_named(instance: object, answer: object, asked: Mapping[str, Any], run: Run) -> Verdict:
+def verify_named(
+    instance: LinearInstance | ChunkedInstance | Pool,
+    answer: object,
+    asked: Mapping[str, Any],
+    run: Run,
+) -> Verdict:
     """`asked` has the keywords that the caller gave."""
     own = answer.question if isinstance(answer, Lesson) else {}
-    kept = {key: value for key, value in own.items() if key in GOAL_KEYWORDS}
-    keywords = {**kept, **asked}
-    learner = keywords.pop("learner", None)
-    task = task_for(instance, keywords)
+    kept = {key: value for key, value in own.items() if key not in ONLY_FOR_THE_FAMILY}
+    learner = asked.get("learner")
+    question = Question.of(instance, kept, **asked)
+    assert not isinstance(instance, ChunkedInstance)  # the question refuses it
+    task = task_for(instance, question)
     seed = answer.stats.get("seed", run.seed) if isinstance(answer, Lesson) else run.seed
     chosen = _own_learner(answer, seed) if learner is None else resolved(learner, seed)
     judge = Judge(task, learner_on(task.instance, chosen), run)
     states = answer.states if isinstance(answer, Lesson) else answer
     rows = state_indices(states, len(task.class_of), "the lesson")
     is_own_learner = learner is None or judge.learner.text == learner_text(answer)
-    is_own_question = is_own_learner and task.goal == task_for(instance, kept).goal
+    is_own_question = is_own_learner and question == Question.of(instance, kept, learner=learner)
 
     with run.stoppable(), run.stage("verify"), judge.learner.fitting():
         try:

@@ -11,22 +11,22 @@ from teachopt.checks.lessons.contents import require_allowed, require_true_conte
 from teachopt.checks.lessons.dropped import check_dropped
 from teachopt.checks.lessons.infeasible import InfeasibilityCheck
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question
 from teachopt.checks.lessons.rays import RayCheck
 from teachopt.checks.lessons.source import Source
 from teachopt.core.labels import listed
 from teachopt.core.status import ANSWERED, Status
 from teachopt.core.verdict import FalseClaimError, Verdict, require
 from teachopt.core.wording import by_number, count_of
+from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 
 
 def check_states(source: Source, states: Sequence[int], question: Question) -> Verdict:
     """Whether these states may be shown, and teach."""
-    seen = [*states, *question.constraints.shown]
+    seen = [*states, *question.shown]
     try:
         core = source.holding(seen, question)
-        require_allowed(core, states, question.constraints)
+        require_allowed(core, states, question)
         for part in source.around(core):
             part.require_taught(part.mask(seen), question.is_target(part.ids))
     except FalseClaimError as fault:
@@ -45,9 +45,7 @@ def check_lesson(source: Source, lesson: Lesson, question: Question) -> Verdict:
         is_rechecked = standings[0].proved
         finding = "no allowed lesson teaches, as it says" if is_rechecked else "it has no lesson"
     else:
-        finding = _teaching_text(
-            [*lesson.states, *question.constraints.shown], as_answered(lesson, question)
-        )
+        finding = _teaching_text([*lesson.states, *question.shown], as_answered(lesson, question))
     notes = [finding, conditions_text(question), *(standing.note for standing in standings)]
     proved = all(standing.proved for standing in standings)
     return Verdict(True, "; ".join(filter(None, notes)), proved=proved)
@@ -58,32 +56,31 @@ def as_answered(lesson: Lesson, question: Question) -> Question:
     if lesson.determined is None:
         return question
     targets = tuple(claimed_determined(lesson, question).nonzero()[0].tolist())
-    return replace(question, constraints=replace(question.constraints, targets=targets))
+    return replace(question, targets=targets)
 
 
 def conditions_text(question: Question) -> str:
     """What makes the claim weaker than teaching every state with a free choice."""
-    constraints = question.constraints
     conditions = []
     if question.tolerance is not None:
         conditions.append(f"the tolerance {question.tolerance:g}")
     for name, states in (
         ("dropped states", question.dropped or None),
-        ("targets", constraints.targets),
-        ("shown states", constraints.shown or None),
-        ("forbidden states", constraints.forbidden or None),
+        ("targets", question.targets),
+        ("shown states", question.shown or None),
+        ("forbidden states", question.forbidden or None),
     ):
         if states is not None:
             conditions.append(f"the {by_number(len(states), name[:-1], name)} [{listed(states)}]")
-    if constraints.episodes is not None:
-        conditions.append(f"a choice of {count_of(len(constraints.episodes), 'episode')}")
-    if constraints.costs is not None:
+    if question.episodes is not None:
+        conditions.append(f"a choice of {count_of(len(question.episodes), 'episode')}")
+    if question.costs is not None:
         conditions.append("costs")
-    if constraints.budget is not None:
-        conditions.append(f"a budget of {constraints.budget}")
-    if constraints.constraints:
+    if question.budget is not None:
+        conditions.append(f"a budget of {question.budget}")
+    if question.constraints:
         conditions.append("constraints of the user's own, which were not rechecked")
-    if constraints.changed_model:
+    if question.changed_model:
         conditions.append("a model that the user changed")
     return f"it brought {' and '.join(conditions)}" if conditions else ""
 
@@ -94,8 +91,8 @@ def _require_form(lesson: Lesson, question: Question) -> None:
     require(len(question.dropped) < question.count, "it drops every state, which is no lesson")
     require(set(lesson.states).isdisjoint(question.dropped), "it shows a state that it dropped")
     # Only the user's constraints can rule out every choice within a budget.
-    is_ruled_out = lesson.status == Status.INFEASIBLE and question.constraints.constraints
-    if question.constraints.budget is None or is_ruled_out:
+    is_ruled_out = lesson.status == Status.INFEASIBLE and question.constraints
+    if question.budget is None or is_ruled_out:
         fields = lesson.order, lesson.determined, lesson.curve, lesson.most_determined
         require(all(field is None for field in fields), "it reports on a budget, and has none")
     else:
@@ -109,10 +106,9 @@ def _require_form(lesson: Lesson, question: Question) -> None:
 
 
 def _check_claims(source: Source, lesson: Lesson, question: Question) -> list[Standing]:
-    constraints = question.constraints
-    seen = [*lesson.states, *constraints.shown]
+    seen = [*lesson.states, *question.shown]
     core = source.holding([*seen, *lesson.undetermined], question)
-    require_allowed(core, lesson.states, constraints)
+    require_allowed(core, lesson.states, question)
     infeasibility = None
     if lesson.status == Status.INFEASIBLE:
         infeasibility = InfeasibilityCheck(source, core, lesson, question)
@@ -135,12 +131,12 @@ def _check_claims(source: Source, lesson: Lesson, question: Question) -> list[St
 
     if infeasibility:
         standings = [infeasibility.finish()]
-    elif constraints.budget is not None:
-        standings = [check_budget(core, lesson, question, constraints.budget)]
+    elif question.budget is not None:
+        standings = [check_budget(core, lesson, question, question.budget)]
     else:
         standings = [check_bound(lesson, question, certified=certified)]
         # The user's constraints may want a demonstration that teaches nothing.
-        if not standings[0].proved and not constraints.constraints:
+        if not standings[0].proved and not question.constraints:
             refute_by_spare_item(core, lesson, question)
     if lesson.dropped is not None:
         whole = source.holding((), replace(question, dropped=())) if question.dropped else core
@@ -168,7 +164,7 @@ class _Evidence:
 
 
 def _teaching_text(seen: Sequence[int], question: Question) -> str:
-    targets, dropped = question.constraints.targets, set(question.dropped)
+    targets, dropped = question.targets, set(question.dropped)
     counted = question.count - len(dropped) if targets is None else len({*targets, *seen} - dropped)
     states = count_of(counted, "state that counts", "states that count")
     where = f", in the {states}" if counted < question.count else ""

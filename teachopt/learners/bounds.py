@@ -26,7 +26,7 @@ class Bounds:
 
     def take_optimum(self, bound: int, task: Task) -> None:
         """From a bound on a model's objective: the size, or with a budget the targets missed."""
-        if task.goal.budget is None:
+        if task.question.budget is None:
             self.least_size = max(self.least_size, bound)
         else:
             self.most_right = min(self.most_right, len(task.targets) - bound)
@@ -42,14 +42,14 @@ class Bounds:
     def rule_out_goal(self, task: Task) -> bool:
         """Whether it is proved that no lesson reaches the goal. A budget sets none."""
         is_out_of_reach = self.most_right < task.needed or self.least_size > task.most_size
-        return task.goal.budget is None and is_out_of_reach
+        return task.question.budget is None and is_out_of_reach
 
     def are_met(self, judge: Judge) -> bool:
         """Whether the best lesson is proved best, or the goal out of reach."""
         best, task = judge.best, judge.task
         if best is None:
             return False
-        if task.goal.budget is not None:
+        if task.question.budget is not None:
             return best.right >= self.most_right
         return len(best.rows) <= self.least_size if judge.has_reached else self.rule_out_goal(task)
 
@@ -59,7 +59,7 @@ def counted_bounds(task: Task, unseen_classes: int | None) -> Bounds:
     if unseen_classes is None:
         return Bounds(task.least_size, len(task.targets))
     wanted = task.counts(task.targets)
-    is_seen = task.counts(task.goal.shown) > 0
+    is_seen = task.counts(task.question.shown) > 0
     can_be_seen = (task.counts(task.allowed) > 0) | (unseen_classes > 0)
     gains = np.sort(wanted[~is_seen & can_be_seen])[::-1]
     # Entry k is the most that are right with k more classes.

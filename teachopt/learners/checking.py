@@ -27,7 +27,7 @@ def check_rows(judge: Judge, states: Sequence[int]) -> str:
     finding = f"the learner is right on {trial.right} of {len(task.targets)} targets"
     if trial.margins is None:
         finding = f"the learner refuses these rows: {judge.learner.refusal_of(task.seen(rows))}"
-    if task.goal.budget is None and not judge.has_reached:
+    if task.question.budget is None and not judge.has_reached:
         if not judge.is_sure(trial):
             raise InputError(f"these rows cannot be judged: {judge.doubt}")
         erring = tuple(judge.erring(trial).tolist())
@@ -65,7 +65,7 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
     claimed = _claimed_bounds(judge, lesson)
     is_optimal = lesson.status is Status.OPTIMAL
     require(claimed.are_met(judge) or not is_optimal, "it is called optimal, and has a gap")
-    if task.goal.changed_model:
+    if task.question.changed_model:
         require(not is_optimal, "it is called optimal, and comes from a model that was changed")
         return Verdict(True, f"{finding}; it comes from a model that the user changed")
     is_proved = _recheck(judge, claimed)
@@ -77,19 +77,20 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
 
 
 def _require_allowed(judge: Judge, rows: Rows) -> None:
-    task, goal = judge.task, judge.task.goal
+    task, question = judge.task, judge.task.question
     banned = [task.instance.states[row] for row in rows if not task.is_allowed[row]]
     require(not banned, f"it shows the forbidden {listed(banned)}")
-    if goal.budget is not None:
+    if question.budget is not None:
         require(
-            len(rows) <= goal.budget, f"its size is {len(rows)}, and the budget is {goal.budget}"
+            len(rows) <= question.budget,
+            f"its size is {len(rows)}, and the budget is {question.budget}",
         )
     counts = task.counts(rows)
     for label in task.present.tolist():
         require(
             task.least_of_class <= counts[label] <= task.most_of_class,
             f"it has {counts[label]} of class {task.classes[label]!r}, and per_class is "
-            f"{goal.per_class}",
+            f"{question.per_class}",
         )
 
 
@@ -111,7 +112,7 @@ def _require_curve(judge: Judge, lesson: Lesson) -> None:
 def _claimed_bounds(judge: Judge, lesson: Lesson) -> Bounds:
     task = judge.task
     require(lesson.lower_bound <= lesson.size, "its lower bound is above its size")
-    if task.goal.budget is None:
+    if task.question.budget is None:
         require(lesson.most_determined is None, "it reports on a budget, and has none")
         return Bounds(math.ceil(lesson.lower_bound), len(task.targets))
     require(lesson.lower_bound <= task.least_size, "a budget has no such lower bound on its size")

@@ -38,7 +38,7 @@ class Enumeration:
         judge, bounds = self._judge, self._bounds
         self._last_effort = judge.effort + effort
         sizes = range(bounds.least_size, self._task.most_size + 1)
-        if self._task.goal.budget is not None:
+        if self._task.question.budget is not None:
             # More rows may teach less, so only all the sizes together prove anything.
             sizes = range(self._task.least_size, self._task.most_size + 1)
             if self._can_afford(sizes) and all(map(self._try_all, sizes)):
@@ -67,7 +67,7 @@ class Enumeration:
         return min(math.comb(len(self._allowed), size), _ENDLESS)
 
     def _effort_of_a_fit(self, size: int) -> float:
-        return self._judge.learner.effort(size + len(self._task.goal.shown))
+        return self._judge.learner.effort(size + len(self._task.question.shown))
 
     def _try_all(self, size: int) -> bool:
         """Whether every lesson of this size was surely judged, and the bounds are still not met."""

@@ -48,10 +48,10 @@ class FactBook:
             self.facts(list(self._cuts.values())),
             ids=task.allowed.tolist(),
             targets=self.missable.tolist(),
-            budget=task.goal.budget,
+            budget=task.question.budget,
             most_missed=len(task.targets) - task.needed,
         )
-        if task.goal.per_class is not None:
+        if task.question.per_class is not None:
             members = {label: rows for label, rows in enumerate(task.allowed_by_class) if len(rows)}
             with_per_class(model, members, task.least_of_class, task.most_of_class)
         return model

@@ -1,7 +1,6 @@
 """A named learner's problems as Pyomo models, with their names explained."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Unpack
 
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
@@ -15,17 +14,10 @@ from teachopt.learners.trials import Judge
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.problems.pool import Pool
+from teachopt.problems.question import Question
 from teachopt.solvers.run import Run, Solving
 
 _Limits = tuple[int | None, int | None]
-
-
-@dataclass(frozen=True)
-class NamedSource:
-    """What it takes to read a model's `show` as a lesson."""
-
-    task: Task
-    learner: str
 
 
 def nearest_neighbor(
@@ -39,13 +31,22 @@ def nearest_neighbor(
     targets: Iterable[int] | None = None,
 ) -> Model:
     """The complete model, of which `teach` generates only some rows."""
-    goal = {"accuracy": accuracy, "budget": budget, "per_class": per_class}
-    task = task_for(pool, {**goal, "shown": shown, "forbidden": forbidden, "targets": targets})
+    question = Question.of(
+        pool,
+        learner=NearestNeighbor.text,
+        accuracy=accuracy,
+        budget=budget,
+        per_class=per_class,
+        shown=shown,
+        forbidden=forbidden,
+        targets=targets,
+    )
+    task = task_for(pool, question)
     book = FactBook(task)
     for cut in NearestNeighbor(pool).every_cut(task.targets):
         book.add([cut])
         require_within(book.nonzeros, MAX_MODEL_SIZE, "nonzeros in the complete model, so far")
-    return _explained(book.model(NearestNeighbor.formulation), task, NearestNeighbor.text)
+    return _explained(book.model(NearestNeighbor.formulation), task)
 
 
 def margin_cover(
@@ -61,8 +62,17 @@ def margin_cover(
 ) -> Model:
     """The rows that a fixed effort of solving generates."""
     run = Run(**solving)
-    goal = {"accuracy": accuracy, "budget": budget, "per_class": per_class}
-    task = task_for(instance, {**goal, "shown": shown, "forbidden": forbidden, "targets": targets})
+    question = Question.of(
+        instance,
+        learner=MaxMargin.text,
+        accuracy=accuracy,
+        budget=budget,
+        per_class=per_class,
+        shown=shown,
+        forbidden=forbidden,
+        targets=targets,
+    )
+    task = task_for(instance, question)
     learner = MaxMargin(instance)
     proof = RowGeneration(Judge(task, learner, run), learner, Bounds(0, len(task.targets)))
     with run.stoppable():
@@ -71,12 +81,12 @@ def margin_cover(
         raise run.unfinished("the model had its rows")
     model = proof.book.model(learner.formulation)
     model.doc = f"A relaxation. {model.doc}"
-    return _explained(model, task, learner.text)
+    return _explained(model, task)
 
 
-def _explained(model: Model, task: Task, learner: str) -> Model:
+def _explained(model: Model, task: Task) -> Model:
     states = task.instance.states
-    with_source(model, NamedSource(task, learner))
+    with_source(model, task)
     return with_legend(
         model,
         show=lambda row: f"show state {states[row]!r}",

@@ -49,17 +49,17 @@ def lesson_of(judge: Judge, bounds: Bounds, *, may_shorten: bool = True) -> Less
         lower_bound=_lower_bound(judge, bounds),
         order=None if curve is None or order is None else tuple(order),
         curve=curve,
-        most_determined=None if task.goal.budget is None else bounds.most_right,
+        most_determined=None if task.question.budget is None else bounds.most_right,
         agreement=task.share(judge.best.right),
         random_curve=dict(sorted(on_random_picks.items())),
-        question={"learner": judge.learner.text, **task.goal.question()},
+        question={**task.question.remembered(), "learner": judge.learner.text},
         stats=stats,
     )
 
 
 def status_of(judge: Judge, bounds: Bounds) -> Status:
-    is_proved = bounds.are_met(judge) and not judge.task.goal.changed_model
-    if judge.has_reached or judge.task.goal.budget is not None:
+    is_proved = bounds.are_met(judge) and not judge.task.question.changed_model
+    if judge.has_reached or judge.task.question.budget is not None:
         return Status.OPTIMAL if is_proved else Status.FEASIBLE
     return Status.INFEASIBLE if is_proved else Status.UNKNOWN
 
@@ -75,7 +75,7 @@ def _lower_bound(judge: Judge, bounds: Bounds) -> float:
     if bounds.rule_out_goal(judge.task):
         return math.inf
     # A budget asks nothing of the size.
-    return bounds.least_size if judge.task.goal.budget is None else judge.task.least_size
+    return bounds.least_size if judge.task.question.budget is None else judge.task.least_size
 
 
 def _offer_beginning(judge: Judge, order: Sequence[int], right: Sequence[int]) -> None:

@@ -96,7 +96,7 @@ class RowGeneration:
 
     def _start(self) -> dict[str, ArrayLike] | None:
         best, task = self._judge.best, self._task
-        if best is None or not (self._judge.has_reached or task.goal.budget is not None):
+        if best is None or not (self._judge.has_reached or task.question.budget is not None):
             return None
         return {
             "show": np.isin(task.allowed, best.rows),
@@ -114,7 +114,7 @@ class RowGeneration:
         self._bounds.take_optimum(bound, self._task)
 
     def _take_infeasible(self) -> None:
-        if self._judge.has_reached or self._task.goal.budget is not None:
+        if self._judge.has_reached or self._task.question.budget is not None:
             raise self._wrong("says infeasible, yet an answer exists")
         self._bounds.most_right = min(self._bounds.most_right, self._task.needed - 1)
 

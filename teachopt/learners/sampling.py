@@ -17,7 +17,7 @@ _LEAST_OF_A_CLASS = 50
 
 def sample_of(task: Task, random: np.random.Generator) -> tuple[Indices, Task]:
     """Its rows, and the task on them. It has every row shown, and some to show of each class."""
-    goal = task.goal
+    question = task.question
     turn = random.permutation(len(task.class_of))
 
     def first(rows: Indices, count: int) -> Indices:
@@ -36,6 +36,10 @@ def sample_of(task: Task, random: np.random.Generator) -> tuple[Indices, Task]:
     whole = task.instance
     part = sub_pool(whole, rows) if isinstance(whole, Pool) else sub_instance(whole, rows)
     asked = replace(
-        goal, shown=among(goal.shown), forbidden=among(goal.forbidden), targets=among(targets)
+        question,
+        count=len(rows),
+        shown=among(question.shown),
+        forbidden=among(question.forbidden),
+        targets=among(targets),
     )
     return rows, Task(part, asked)

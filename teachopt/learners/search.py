@@ -39,7 +39,7 @@ class Search:
         """With a budget, spend it. Otherwise add rows until the lesson reaches the goal."""
         task, judge = self._task, self._judge
         size = task.most_size
-        if task.goal.budget is None:
+        if task.question.budget is None:
             size = min(size, max(task.least_size, len(task.present)))
         with self._run.regardless():
             trial = judge.offer(first_lesson(task, size, self._run.random))

@@ -13,14 +13,15 @@ from teachopt.core.limits import capped_power
 from teachopt.core.status import Status
 from teachopt.learners.base import ModelledLearner
 from teachopt.learners.bounds import Bounds, counted_bounds
-from teachopt.learners.by_name import learner_on
+from teachopt.learners.by_name import learner_on, resolved
 from teachopt.learners.enumeration import Enumeration
 from teachopt.learners.lessons import lesson_of
 from teachopt.learners.row_generation import RowGeneration
 from teachopt.learners.sampling import MOST_UNSAMPLED, sample_of
 from teachopt.learners.search import Search
-from teachopt.learners.task import Task
+from teachopt.learners.task import Labelled, task_for
 from teachopt.learners.trials import Judge
+from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 
@@ -45,8 +46,8 @@ _MOST_MISSABLE_TARGETS = 60
 _MOST_ROWS_TRIED = 2_000
 
 
-def teach_named(task: Task, learner: Any, run: Run) -> Lesson:
-    """`learner` is as `by_name.resolved` returns it."""
+def teach_named(instance: Labelled, question: Question, run: Run) -> Lesson:
+    task, learner = task_for(instance, question), resolved(question.learner, run.seed)
     judge = Judge(task, learner_on(task.instance, learner), run)
     with judge.learner.fitting():
         bounds = _find_and_bound(judge, learner)
@@ -75,7 +76,7 @@ def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
 
 
 def _watched(judge: Judge, bounds: Bounds) -> tuple[str, Callable[[], tuple[float, float]]]:
-    if judge.task.goal.budget is not None:
+    if judge.task.question.budget is not None:
         return "targets right", lambda: (judge.best.right if judge.best else 0, bounds.most_right)
     return "size", lambda: (
         bounds.least_size,
@@ -87,7 +88,7 @@ def _begin(search: Search, judge: Judge, learner: Any) -> float:
     """Find a first lesson. Returns the effort that is left for improving it."""
     task, run = judge.task, judge.run
     with run.stage("search"):
-        if task.goal.budget is None or len(task.class_of) <= MOST_UNSAMPLED:
+        if task.question.budget is None or len(task.class_of) <= MOST_UNSAMPLED:
             search.grow(EFFORT)
             return EFFORT
         rows, sample = sample_of(task, run.random)
@@ -109,7 +110,7 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
     enumeration = Enumeration(judge, bounds)
     proof = None
     has_few_targets = len(task.targets) <= _MOST_MISSABLE_TARGETS
-    if isinstance(learner, ModelledLearner) and (task.goal.budget is None or has_few_targets):
+    if isinstance(learner, ModelledLearner) and (task.question.budget is None or has_few_targets):
         proof = RowGeneration(judge, learner, bounds)
 
     with run.stoppable(_FIRST_STEP_SHARE), run.stage("enumeration"):

@@ -55,7 +55,7 @@ def _quotas(task: Task, size: int) -> list[int]:
     """Rows for each class: evenly, and first for those with the most targets."""
     room = np.minimum([len(rows) for rows in task.allowed_by_class], task.most_of_class)
     quotas = np.minimum(room, task.least_of_class)
-    wanted, shown = task.counts(task.targets), task.counts(task.goal.shown)
+    wanted, shown = task.counts(task.targets), task.counts(task.question.shown)
     for _ in range(size - quotas.sum()):
         order = np.lexsort((-wanted, quotas + shown, wanted == 0, quotas == room))
         quotas[order[0]] += 1

@@ -1,7 +1,7 @@
-"""A goal on an instance, in the terms of the search and the models."""
+"""A question on an instance, in the terms of the search and the models."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -11,9 +11,9 @@ import numpy as np
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices, Mask
-from teachopt.problems.goal import Goal, checked_goal
 from teachopt.problems.linear_instance import LinearInstance, best_actions
 from teachopt.problems.pool import Pool, class_indices
+from teachopt.problems.question import Question, among
 
 Labelled: TypeAlias = Pool | LinearInstance
 Rows: TypeAlias = tuple[int, ...]
@@ -25,7 +25,7 @@ class Task:
     """A row is a state. In a `LinearInstance`, its class is its first best action."""
 
     instance: Labelled
-    goal: Goal
+    question: Question
 
     @property
     def classes(self) -> Sequence[Label]:
@@ -45,15 +45,15 @@ class Task:
 
     @cached_property
     def is_shown(self) -> Mask:
-        return self._mask(self.goal.shown)
+        return among(np.arange(self.question.count), self.question.shown)
 
     @cached_property
     def is_allowed(self) -> Mask:
-        return ~self.is_shown & ~self._mask(self.goal.forbidden)
+        return self.question.can_be_added(np.arange(self.question.count))
 
     @cached_property
     def allowed(self) -> Indices:
-        return np.flatnonzero(self.is_allowed)
+        return self.question.allowed_items
 
     @cached_property
     def allowed_by_class(self) -> list[Indices]:
@@ -62,14 +62,12 @@ class Task:
 
     @cached_property
     def targets(self) -> Indices:
-        if self.goal.targets is None:
-            return np.arange(len(self.class_of))
-        return np.array(self.goal.targets, np.intp)
+        return np.flatnonzero(self.question.is_target(np.arange(self.question.count)))
 
     @cached_property
     def needed(self) -> int:
         """How many targets must be right. With a budget, more are always better."""
-        count, accuracy = len(self.targets), self.goal.accuracy
+        count, accuracy = len(self.targets), self.question.accuracy
         if accuracy is None:
             return count
         # The product may be rounded either way, and `agreement >= accuracy` must hold as written.
@@ -80,15 +78,15 @@ class Task:
 
     @property
     def must_be_all_right(self) -> bool:
-        return self.goal.budget is None and self.needed == len(self.targets)
+        return self.question.budget is None and self.needed == len(self.targets)
 
     @property
     def least_of_class(self) -> int:
-        return self.goal.per_class[0] if self.goal.per_class else 0
+        return self.question.per_class[0] if self.question.per_class else 0
 
     @property
     def most_of_class(self) -> int:
-        most = self.goal.per_class[1] if self.goal.per_class else None
+        most = self.question.per_class[1] if self.question.per_class else None
         return len(self.class_of) if most is None else min(most, len(self.class_of))
 
     @property
@@ -98,7 +96,7 @@ class Task:
     @cached_property
     def most_size(self) -> int:
         room = sum(min(len(rows), self.most_of_class) for rows in self.allowed_by_class)
-        return room if self.goal.budget is None else min(room, self.goal.budget)
+        return room if self.question.budget is None else min(room, self.question.budget)
 
     def share(self, right: int) -> float:
         return right / len(self.targets) if len(self.targets) else 1.0
@@ -109,35 +107,26 @@ class Task:
 
     def is_balanced(self, rows: Sequence[int]) -> bool:
         """Whether these rows keep `per_class`."""
-        if self.goal.per_class is None:
+        if self.question.per_class is None:
             return True
         counts = self.counts(rows)[self.present]
         return bool(self.least_of_class <= counts.min() and counts.max() <= self.most_of_class)
 
     def seen(self, rows: Sequence[int]) -> Indices:
         """All that the learner is fitted on, in the instance's order."""
-        return np.array(sorted((*rows, *self.goal.shown)), np.intp)
-
-    def _mask(self, rows: Sequence[int]) -> Mask:
-        mask = np.zeros(len(self.class_of), bool)
-        mask[np.asarray(rows, np.intp)] = True
-        return mask
+        return np.array(sorted((*rows, *self.question.shown)), np.intp)
 
 
-def task_for(instance: object, keywords: Mapping[str, object]) -> Task:
-    """Check the user's keywords, of which None stands for one that was not given."""
-    if not isinstance(instance, Pool | LinearInstance):
-        given_type = type(instance).__name__
-        raise InputError(f"learner needs a Pool(X, y) or a LinearInstance; got {given_type}")
-    given = {keyword: value for keyword, value in keywords.items() if value is not None}
-    task = Task(instance, checked_goal(len(instance.states), **given))
+def task_for(instance: Labelled, question: Question) -> Task:
+    """Refuses a `per_class` that no lesson of this instance can keep."""
+    task = Task(instance, question)
     _require_possible_per_class(task)
     return task
 
 
 def _require_possible_per_class(task: Task) -> None:
-    instance, goal = task.instance, task.goal
-    if goal.per_class is None:
+    instance, question = task.instance, task.question
+    if question.per_class is None:
         return
     if isinstance(instance, LinearInstance) and best_actions(instance).sum() > len(task.class_of):
         raise InputError("per_class needs one target action in each state; this policy has ties")
@@ -148,7 +137,8 @@ def _require_possible_per_class(task: Task) -> None:
                 f"per_class asks for at least {least} of each class, and class "
                 f"{task.classes[label]!r} has {count} that may be shown"
             )
-    if goal.budget is not None and goal.budget < task.least_size:
+    if question.budget is not None and question.budget < task.least_size:
         raise InputError(
-            f"per_class asks for at least {task.least_size} in all, and the budget is {goal.budget}"
+            f"per_class asks for at least {task.least_size} in all, "
+            f"and the budget is {question.budget}"
         )

@@ -116,7 +116,7 @@ class Judge:
         return targets if trial.margins is None else targets[trial.margins[targets] <= 0]
 
     def _trial(self, rows: Rows, margins: Floats | RefusalError) -> Trial:
-        size = len(rows) + len(self.task.goal.shown)
+        size = len(rows) + len(self.task.question.shown)
         self.fits += 1
         self.effort += self.learner.effort(size)
         if isinstance(margins, RefusalError):
@@ -124,13 +124,13 @@ class Judge:
             if isinstance(margins, UndecidedError):
                 self.doubt = str(margins)
             return Trial(rows)
-        on_targets = margins if self.task.goal.targets is None else margins[self.task.targets]
+        on_targets = margins if self.task.question.targets is None else margins[self.task.targets]
         right, soft_errors = int(np.count_nonzero(on_targets > 0)), _soft_errors(on_targets)
         return Trial(rows, right, margins, soft_errors, len(on_targets) - float(soft_errors.sum()))
 
     def _rank(self, trial: Trial) -> tuple[float, ...]:
         right = min(trial.right, self.task.needed)
-        if self.task.goal.budget is not None and right < self.task.needed:
+        if self.task.question.budget is not None and right < self.task.needed:
             return right, trial.score, -len(trial.rows)
         return right, -len(trial.rows), trial.right, trial.score
 

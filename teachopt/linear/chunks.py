@@ -4,19 +4,18 @@ A ray of the whole is a ray of its own chunk. So a chunk can be replaced by a fe
 the cheapest allowed one for each way of covering its rays, and any that keep a ray in sight.
 """
 
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterator, Sized
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.matrices import Indices
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
-from teachopt.linear.lessons import find_lesson, question_of, unknown_lesson
+from teachopt.linear.lessons import find_lesson, unknown_lesson
 from teachopt.linear.problem import REMEDY, TeachingProblem, teaching_problem
 from teachopt.problems.chunked_instance import (
     Chunk,
@@ -25,25 +24,21 @@ from teachopt.problems.chunked_instance import (
     merged_instance,
     sized_chunks,
 )
-from teachopt.problems.constraints import Constraints, States, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance, best_actions, sub_instance
+from teachopt.problems.question import Question, States
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
 
-# Stands for the number of states until every chunk is read: any real index is below it.
-_UNKNOWN_COUNT = 2**62
-
 
 @dataclass(frozen=True)
 class _Task:
-    """All that a worker needs. `constraints` count the chunk's states from 0."""
+    """All that a worker needs. `question` counts the chunk's states from 0."""
 
     chunk: Chunk
     start: int
     size: int
-    constraints: Constraints
-    tolerance: float | None
+    question: Question
 
 
 @dataclass(frozen=True)
@@ -63,58 +58,39 @@ class _Remnant:
     end: int
 
 
-def teach_in_chunks(
-    chunked: ChunkedInstance,
-    asked: Mapping[str, object],
-    method: str,
-    tolerance: float | None,
-    run: Run,
-) -> Lesson:
-    """Reduce each chunk, and teach what is left. `asked` has `costs`, `shown` and `forbidden`."""
-    costs = asked["costs"]
-    count = _UNKNOWN_COUNT if costs is None else numeric_array(costs, "costs").size
-    constraints = checked_constraints(count, **asked)
-    remnants = _remnants(chunked, constraints, tolerance, run)
+def teach_in_chunks(chunked: ChunkedInstance, question: Question, run: Run) -> Lesson:
+    """Reduce each chunk, and teach what is left."""
+    remnants = _remnants(chunked, question, run)
     if run.stopped:
-        return unknown_lesson(chunked.name, method, question_of(constraints, tolerance), run)
+        return unknown_lesson(chunked.name, question, run)
     if not remnants:
         raise InputError("there are no chunks")
     # Only now is the number of states known, to check the indices and the costs against.
-    checked_constraints(remnants[-1].end, **asked)
+    question = question.counted(remnants[-1].end)
 
     ids = np.concatenate([remnant.states for remnant in remnants])
     parts = [remnant.instance for remnant in remnants]
     labels = [label for part in parts for label in part.states]
     merged = merged_instance(parts, labels, chunked.name)
     try:
-        lesson = find_lesson(
-            merged,
-            _restricted(constraints, ids),
-            method,
-            tolerance,
-            "error",
-            run,
-            has_every_state=False,
-        )
+        lesson = find_lesson(merged, _restricted(question, ids), run, has_every_state=False)
     except NotRealizableError as error:
         raise _in_the_whole(error, ids) from None
     return replace(
         lesson,
         states=tuple(ids[list(lesson.states)].tolist()),
         undetermined={int(ids[state]): label for state, label in lesson.undetermined.items()},
-        question=question_of(constraints, tolerance),
+        question=question.remembered(),
         stats={**lesson.stats, "chunks": len(remnants)},
     )
 
 
-def _remnants(
-    chunked: ChunkedInstance, constraints: Constraints, tolerance: float | None, run: Run
-) -> list[_Remnant]:
+def _remnants(chunked: ChunkedInstance, question: Question, run: Run) -> list[_Remnant]:
     """One for each chunk, unless the run stops."""
     total = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None
     remnants = []
     with run.stoppable(), run.stage("chunks"):
-        tasks = _tasks(chunked, constraints, tolerance, run)
+        tasks = _tasks(chunked, question, run)
         for remnant in spread((partial(_reduced, task) for task in tasks), run):
             remnants.append(remnant)
             run.report(len(remnants), total)
@@ -122,18 +98,16 @@ def _remnants(
     return remnants
 
 
-def _tasks(
-    chunked: ChunkedInstance, constraints: Constraints, tolerance: float | None, run: Run
-) -> Iterator[_Task]:
+def _tasks(chunked: ChunkedInstance, question: Question, run: Run) -> Iterator[_Task]:
     start = 0
     for size, chunk in sized_chunks(chunked):
         run.check()
-        if constraints.costs is not None and len(constraints.costs) < start + size:
+        if question.costs is not None and len(question.costs) < start + size:
             raise InputError(
-                f"costs needs a number a state; there are more than {len(constraints.costs)}"
+                f"costs needs a number a state; there are more than {len(question.costs)}"
             )
-        own = _restricted(constraints, np.arange(start, start + size))
-        yield _Task(chunk, start, size, own, tolerance)
+        own = _restricted(question, np.arange(start, start + size))
+        yield _Task(chunk, start, size, own)
         start += size
 
 
@@ -145,7 +119,7 @@ def _reduced(task: _Task, run: Run) -> _Remnant:
         chunk = copy(chunk)
         vars(chunk)["states"] = range(task.start, task.start + task.size)
     try:
-        problem = teaching_problem(chunk, task.tolerance, run)
+        problem = teaching_problem(chunk, task.question.tolerance, run)
     except NotRealizableError as error:
         raise _in_the_whole(error, ids) from None
     kept = _worth_keeping(chunk, task, problem)
@@ -160,25 +134,26 @@ def _in_the_whole(error: NotRealizableError, ids: Indices) -> NotRealizableError
 def _worth_keeping(chunk: LinearInstance, task: _Task, problem: TeachingProblem | None) -> Indices:
     if problem is None:
         return np.arange(task.size)
-    constraints = task.constraints
+    question = task.question
     # Of the states that show the same rays, the cheapest is kept. These costs make that one that
     # is already shown if there is any, and a forbidden one only if there is no other.
-    costs = np.ones(task.size) if constraints.costs is None else np.array(constraints.costs)
-    costs[list(constraints.forbidden)] = np.inf
-    costs[list(constraints.shown)] = -1
+    costs = np.ones(task.size) if question.costs is None else np.array(question.costs)
+    costs[list(question.forbidden)] = np.inf
+    costs[list(question.shown)] = -1
     cheapest = distinct_columns(CoverProblem(problem.incidence(problem.directions.alive), costs))
     # Some state must stay, and one with ties keeps the form of the demonstrations.
     most_tied = best_actions(chunk).sum(axis=1).argmax() if chunk.policy.ndim == 2 else 0
     return np.union1d(cheapest, [most_tied])
 
 
-def _restricted(constraints: Constraints, ids: Indices) -> Constraints:
-    """The constraints on these states, counted from 0."""
+def _restricted(question: Question, ids: Indices) -> Question:
+    """The question for these states, counted from 0."""
 
     def places(states: States) -> States:
         return tuple(np.flatnonzero(np.isin(ids, states)).tolist()) if states else ()
 
-    costs = constraints.costs
+    costs = question.costs
     if costs is not None:
         costs = tuple([costs[state] for state in ids.tolist()])
-    return Constraints(costs, places(constraints.shown), places(constraints.forbidden))
+    shown, forbidden = places(question.shown), places(question.forbidden)
+    return replace(question, count=len(ids), costs=costs, shown=shown, forbidden=forbidden)

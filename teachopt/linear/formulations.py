@@ -15,7 +15,7 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 from teachopt.covering.problem import CoverProblem
-from teachopt.linear.lessons import constraints_for
+from teachopt.linear.lessons import question_for
 from teachopt.linear.problem import TeachingProblem, require_distinguishable, teaching_problem
 from teachopt.linear.repair.ties import options_of
 from teachopt.linear.select.menu import Menu
@@ -24,8 +24,8 @@ from teachopt.linear.select.targets import TargetSearch
 from teachopt.models import cones, cover, policies
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
-from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import LinearInstance, require_mdp
+from teachopt.problems.question import Question
 from teachopt.solvers.run import Run, Solving
 
 
@@ -42,8 +42,7 @@ class LessonSource:
     """
 
     problem: TeachingProblem
-    constraints: Constraints
-    tolerance: float | None
+    question: Question
     rows: CoverProblem | None = None
     wrong_weights: Sequence[Outside] | None = None
 
@@ -84,13 +83,19 @@ def set_cover(
 ) -> Model:
     """A row for each extreme ray that is not shown already."""
     run = Run(**solving)
-    constraints = constraints_for(
-        instance, run, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
+    question = question_for(
+        instance,
+        run,
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        episodes=episodes,
+        tolerance=tolerance,
     )
-    menu = _menu(instance, constraints, tolerance, run)
+    menu = _menu(instance, question, run)
     rows = menu.cover_of(menu.problem.directions.extreme)
     model = cover.set_cover(rows.incidence, menu.costs, ids=menu.ids.tolist())
-    with_source(model, LessonSource(menu.problem, constraints, tolerance, rows))
+    with_source(model, LessonSource(menu.problem, question, rows))
     with_legend(model, cover=_ray_legend(menu))
     return _with_item_legend(model, menu)
 
@@ -107,13 +112,19 @@ def cover_prices(
 ) -> Model:
     """A price for each row of `set_cover`."""
     run = Run(**solving)
-    constraints = constraints_for(
-        instance, run, costs=costs, shown=shown, forbidden=forbidden, episodes=episodes
+    question = question_for(
+        instance,
+        run,
+        costs=costs,
+        shown=shown,
+        forbidden=forbidden,
+        episodes=episodes,
+        tolerance=tolerance,
     )
-    menu = _menu(instance, constraints, tolerance, run)
+    menu = _menu(instance, question, run)
     incidence = menu.cover_of(menu.problem.directions.extreme).incidence
     model = cover.cover_prices(incidence, menu.costs, ids=menu.ids.tolist())
-    kind = "state" if constraints.episodes is None else "episode"
+    kind = "state" if question.episodes is None else "episode"
     return with_legend(
         model, price=_ray_legend(menu), affordable=lambda item: f"{kind} {item} is not overpaid"
     )
@@ -141,7 +152,7 @@ def hitting_set(
 ) -> Model:
     """A row for each wrong weight that the search for the cheapest lesson meets."""
     run = Run(**solving)
-    constraints = constraints_for(
+    question = question_for(
         instance,
         run,
         targets=targets,
@@ -149,8 +160,9 @@ def hitting_set(
         shown=shown,
         forbidden=forbidden,
         episodes=episodes,
+        tolerance=tolerance,
     )
-    menu = _menu(instance, constraints, tolerance, run)
+    menu = _menu(instance, question, run)
     search = TargetSearch(menu)
     with run.stoppable():
         if search.teaches(menu.all_items()):
@@ -162,7 +174,7 @@ def hitting_set(
         raise run.unfinished("the model had every row that it needs")
     rows = search.problem()
     model = cover.set_cover(rows.incidence, menu.costs, ids=menu.ids.tolist())
-    with_source(model, LessonSource(menu.problem, constraints, tolerance, rows, search.weights))
+    with_source(model, LessonSource(menu.problem, question, rows, search.weights))
     model.name = "hitting-set"
     model.doc = "A relaxation: it has only the rows that the search needed."
     with_legend(model, cover=lambda row: f"rule out wrong weight {row}")
@@ -181,15 +193,21 @@ def budget_cover(
 ) -> Model:
     """The budget search's relaxation, with the cuts that make it exact on the best choice."""
     run = Run(**solving)
-    constraints = constraints_for(
-        instance, run, budget=budget, targets=targets, shown=shown, forbidden=forbidden
+    question = question_for(
+        instance,
+        run,
+        budget=budget,
+        targets=targets,
+        shown=shown,
+        forbidden=forbidden,
+        tolerance=tolerance,
     )
-    menu = _menu(instance, constraints, tolerance, run)
+    menu = _menu(instance, question, run)
     search = budget_search(menu, "exact", budget)
     # With fewer cuts it is still a relaxation.
     with run.finishing():
         search.cut_around_best()
-    model = with_source(search.model(), LessonSource(menu.problem, constraints, tolerance))
+    model = with_source(search.model(), LessonSource(menu.problem, question))
     return _with_item_legend(model, menu)
 
 
@@ -226,14 +244,12 @@ def optimal_values(instance: LinearInstance) -> Model:
     )
 
 
-def _menu(
-    instance: LinearInstance, constraints: Constraints, tolerance: float | None, run: Run
-) -> Menu:
+def _menu(instance: LinearInstance, question: Question, run: Run) -> Menu:
     """A menu with every extreme ray known. A model built on fewer would be wrong."""
-    problem = teaching_problem(instance, tolerance, run)
+    problem = teaching_problem(instance, question.tolerance, run)
     if problem is None or run.stopped:
         raise run.unfinished("the extreme rays were known")
-    return Menu(problem, constraints, run)
+    return Menu(problem, question, run)
 
 
 def _ray_test(
@@ -256,7 +272,7 @@ def _ray_test(
 
 
 def _with_item_legend(model: Model, menu: Menu) -> Model:
-    if menu.constraints.episodes is not None:
+    if menu.question.episodes is not None:
         return with_legend(model, show=lambda episode: f"show episode {episode}")
     states = menu.problem.instance.states
     return with_legend(model, show=lambda state: f"show state {states[state]!r}")

@@ -12,7 +12,7 @@ from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
 from teachopt.covering.problem import CoverProblem, incidence_matrix
 from teachopt.covering.solve import cheapest_cover
-from teachopt.problems.constraints import checked_costs
+from teachopt.problems.question import checked_costs
 from teachopt.results.lesson import Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver

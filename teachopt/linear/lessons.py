@@ -1,7 +1,8 @@
-"""From an instance and its constraints to a `Lesson`."""
+"""From an instance and a question to a `Lesson`."""
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,57 +12,53 @@ from teachopt.linear.certificate import certificate_of_counterexamples, certific
 from teachopt.linear.problem import teaching_problem
 from teachopt.linear.repair.conflicts import states_to_drop
 from teachopt.linear.rollouts import each_rollout
-from teachopt.linear.select.constrained import UserConstraints, select_constrained
+from teachopt.linear.select.constrained import select_constrained
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import Selection, select
-from teachopt.problems.constraints import Constraints, checked_constraints
+from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance, demonstrations
+from teachopt.problems.pool import Pool
+from teachopt.problems.question import Question
 from teachopt.results.certificate import Certificate
 from teachopt.results.lesson import Dropped, Lesson, plain_cost, with_rays
 from teachopt.solvers.run import Run
 
 
 def find_lesson(
-    instance: LinearInstance,
-    constraints: Constraints,
-    method: str,
-    tolerance: float | None,
-    on_conflict: str,
-    run: Run,
-    *,
-    has_every_state: bool = True,
-    users: UserConstraints | None = None,
+    instance: LinearInstance, question: Question, run: Run, *, has_every_state: bool = True
 ) -> Lesson:
     """Set conflicting states aside if asked to, find the extreme rays, and choose what to show.
 
     Unless it `has_every_state`, the instance is what chunks left of a larger one.
     """
-    dropped = _set_aside(instance, tolerance, run) if on_conflict == "drop" else None
+    dropped = None
+    if question.on_conflict == "drop":
+        dropped = _set_aside(instance, question.tolerance, run)
+        question = replace(question, dropped=dropped.states if dropped else ())
     # After a stop above, this gives None at once.
-    problem = teaching_problem(instance, tolerance, run, dropped.states if dropped else ())
+    problem = teaching_problem(instance, question.tolerance, run, question.dropped)
     if problem is None:
-        question = question_of(constraints, tolerance)
-        lesson = unknown_lesson(instance.name, method, question, run, dropped)
+        lesson = unknown_lesson(instance.name, question, run, dropped)
         return with_rays(lesson, np.zeros((0, instance.features.shape[-1])))
 
-    menu = Menu(problem, constraints, run)
+    menu, users = Menu(problem, question, run), question.constraints
     with run.stage("cover"):
-        selection = select(menu, method) if users is None else select_constrained(menu, users)
-    return lesson_of(menu, selection, method, tolerance, dropped, has_every_state=has_every_state)
+        selection = (
+            select_constrained(menu, users) if callable(users) else select(menu, question.method)
+        )
+    return lesson_of(menu, selection, dropped, has_every_state=has_every_state)
 
 
 def lesson_of(
     menu: Menu,
     selection: Selection,
-    method: str,
-    tolerance: float | None,
     dropped: Dropped | None = None,
     *,
     has_every_state: bool = True,
 ) -> Lesson:
     """The selection in the instance's own terms, with its rays and its certificate."""
-    problem, constraints, run = menu.problem, menu.constraints, menu.run
-    instance, question = problem.instance, question_of(constraints, tolerance)
+    problem, question, run = menu.problem, menu.question, menu.run
+    instance = problem.instance
     with run.stage("certificate"):
         certificate = _certificate(menu, selection, has_every_state)
 
@@ -70,19 +67,19 @@ def lesson_of(
     noise = float(np.median(directions.cone.noise)) if len(directions.cone) else 0.0
 
     items = selection.cover.columns
-    states = tuple(menu.states(items).tolist())
+    states = tuple(question.states_added_by(menu.ids_of(items)))
     draws = {} if selection.draws is None else {"draws": selection.draws}
     lesson = Lesson(
         name=instance.name,
-        method=method,
+        method=question.method,
         status=selection.status,
         states=states,
         demonstrations=demonstrations(instance, states),
         cost=plain_cost(selection.cover.cost),
         lower_bound=plain_cost(selection.cover.lower_bound),
-        question=question,
+        question=question.remembered(),
         dropped=dropped,
-        episodes=None if constraints.episodes is None else menu.ids_of(items),
+        episodes=None if question.episodes is None else menu.ids_of(items),
         undetermined={state: instance.states[state] for state in selection.undetermined.tolist()},
         order=None if selection.order is None else menu.ids_of(selection.order),
         determined=selection.determined,
@@ -111,45 +108,47 @@ def _certificate(menu: Menu, selection: Selection, has_every_state: bool) -> Cer
 
 
 def unknown_lesson(
-    name: str, method: str, question: Mapping[str, object], run: Run, dropped: Dropped | None = None
+    name: str, question: Question, run: Run, dropped: Dropped | None = None
 ) -> Lesson:
     """The answer of a run that stopped before it had any lesson."""
     return Lesson(
         name=name,
-        method=method,
+        method=question.method,
         status=Status.UNKNOWN,
         states=(),
         demonstrations=(),
         cost=0,
         lower_bound=0,
-        question=question,
+        question=question.remembered(),
         stats=run.stats(),
         dropped=dropped,
     )
 
 
-def question_of(constraints: Constraints, tolerance: float | None) -> Mapping[str, object]:
-    """The keywords of `teach` that a lesson remembers, so that `verify` can hold it to them."""
-    return {"tolerance": tolerance, **constraints.question()}
-
-
-def constraints_for(instance: LinearInstance, run: Run, **keywords: object) -> Constraints:
-    """Check the user's keywords, with `episodes="policy"` turned into the policy's rollouts.
+def question_for(
+    instance: LinearInstance | ChunkedInstance | Pool,
+    run: Run,
+    remembered: Mapping[str, Any] | None = None,
+    /,
+    **keywords: Any,
+) -> Question:
+    """As `Question.of`, with `episodes="policy"` turned into the policy's rollouts.
 
     If the run stops during those, there are no episodes, and its next check unwinds.
     """
-    count, episodes = len(instance.states), keywords.get("episodes")
+    episodes = keywords.get("episodes")
     if not (isinstance(episodes, str) and episodes == "policy"):
-        return checked_constraints(count, **keywords)
+        return Question.of(instance, remembered, **keywords)
+    question = Question.of(instance, remembered, **{**keywords, "episodes": ()})
+    assert isinstance(instance, LinearInstance)  # no other combines with episodes
     unplayed = each_rollout(instance, repeats=1, seed=run.seed)
-    constraints = checked_constraints(count, **{**keywords, "episodes": ()})
     with run.stoppable():
         played = []
         for episode in unplayed:
             run.check()
             played.append(tuple(episode))
-        return replace(constraints, episodes=tuple(played))
-    return constraints
+        return replace(question, episodes=tuple(played))
+    return question
 
 
 def _set_aside(instance: LinearInstance, tolerance: float | None, run: Run) -> Dropped | None:

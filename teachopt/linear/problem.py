@@ -22,12 +22,11 @@ REMEDY = ". realizable_part, or --on-conflict drop, sets such states aside"
 
 @dataclass(frozen=True)
 class TeachingProblem:
-    """An instance, the differences of all but its `dropped` states, and their directions."""
+    """An instance, the differences of all but its dropped states, and their directions."""
 
     instance: LinearInstance
     differences: Differences
     directions: Directions
-    dropped: Indices
 
     def incidence(self, wanted: Mask) -> Matrix:
         """Which states (columns) show each wanted direction (rows)."""
@@ -57,7 +56,7 @@ def teaching_problem(
         conflict = partial(_conflict_error, instance, found, run)
         directions = find_rays(found.cone, coarse, conflict, run, found.state)
         if directions is not None:
-            return TeachingProblem(instance, found, directions, np.array(dropped, np.intp))
+            return TeachingProblem(instance, found, directions)
     return None
 
 

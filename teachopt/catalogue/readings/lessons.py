@@ -22,14 +22,14 @@ from teachopt.results.lesson import Lesson
 
 def lesson(source: LessonSource, solved: Solved) -> Lesson | None:
     """None if the point does not teach, or is over its budget."""
-    constraints = replace(source.constraints, changed_model=solved.changed)
-    menu = Menu(source.problem, constraints, solved.run)
+    question = replace(source.question, changed_model=solved.changed)
+    menu = Menu(source.problem, question, solved.run)
     selection = _selection(source, menu, solved)
     if selection is None:
         return None
     if solved.changed:
         selection.status = Status.FEASIBLE
-    found = lesson_of(menu, selection, "exact", source.tolerance)
+    found = lesson_of(menu, selection)
     found = replace(found, stats=solved.stats(found.stats))
     require_valid(verify_lesson(source.problem.instance, found, {}, solved.run))
     return found
@@ -43,13 +43,13 @@ def _selection(source: LessonSource, menu: Menu, solved: Solved) -> Selection | 
             raise solved.wrongly_infeasible()
         return selection
     items = np.searchsorted(menu.ids, read_shown(solved.point))
-    if (budget := menu.constraints.budget) is not None:
+    if (budget := menu.question.budget) is not None:
         return _within_budget(menu, items, budget, solved) if len(items) <= budget else None
     return _covering(source, menu, items, solved) if _teaches(menu, items) else None
 
 
 def _teaches(menu: Menu, items: Indices) -> bool:
-    if menu.constraints.targets is not None:
+    if menu.question.targets is not None:
         return TargetSearch(menu).teaches(items)
     return bool(menu.cover_of(menu.problem.directions.extreme).times_covered(items).all())
 

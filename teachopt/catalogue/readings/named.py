@@ -5,7 +5,6 @@ from dataclasses import replace
 from teachopt.catalogue.readings.solved import Solved
 from teachopt.learners.bounds import Bounds
 from teachopt.learners.by_name import learner_on
-from teachopt.learners.formulations import NamedSource
 from teachopt.learners.lessons import lesson_of
 from teachopt.learners.search import Search
 from teachopt.learners.solve import EFFORT
@@ -18,10 +17,10 @@ from teachopt.results.lesson import Lesson
 _IMPROVING_EFFORT = EFFORT / 20
 
 
-def lesson(source: NamedSource, solved: Solved) -> Lesson | None:
+def lesson(source: Task, solved: Solved) -> Lesson | None:
     """None if the point does not reach the goal, or breaks `budget` or `per_class`."""
-    task = Task(source.task.instance, replace(source.task.goal, changed_model=solved.changed))
-    judge = Judge(task, learner_on(task.instance, source.learner), solved.run)
+    task = Task(source.instance, replace(source.question, changed_model=solved.changed))
+    judge = Judge(task, learner_on(task.instance, task.question.learner), solved.run)
     bounds = Bounds(task.least_size, len(task.targets))
     if solved.point is None:
         bounds.most_right = task.needed - 1
@@ -29,14 +28,14 @@ def lesson(source: NamedSource, solved: Solved) -> Lesson | None:
         search.grow(EFFORT)
         search.improve(_IMPROVING_EFFORT, bounds)
         search.drop_spare_rows(_IMPROVING_EFFORT)
-        if judge.has_reached or task.goal.budget is not None:
+        if judge.has_reached or task.question.budget is not None:
             raise solved.wrongly_infeasible()
     else:
         rows = tuple(read_shown(solved.point).tolist())
         if len(rows) > task.most_size or not task.is_balanced(rows):
             return None
         trial = judge.offer(rows)
-        if task.goal.budget is None and not judge.has_reached:
+        if task.question.budget is None and not judge.has_reached:
             return None
         bound = max(solved.whole_bound(), 0) if solved.has_bound else 0
         bounds.take_optimum(bound, task)

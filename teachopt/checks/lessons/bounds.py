@@ -5,10 +5,10 @@ from typing import NamedTuple
 from teachopt.checks.containment import STRICTNESS
 from teachopt.checks.lessons.contents import cost_of, items_of
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question
 from teachopt.core.costs import bound_from, meets
 from teachopt.core.status import Status
 from teachopt.core.verdict import FalseClaimError, require
+from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 
 # A bound without a proof is put to a test only in a case this small. Tuning values.
@@ -61,9 +61,9 @@ def check_bound(lesson: Lesson, question: Question, *, certified: bool) -> Stand
 
 def refute_by_spare_item(core: Part, lesson: Lesson, question: Question) -> None:
     """For a lesson that teaches: does it still, below its bound, without one of its items?"""
-    items, shown = items_of(lesson), question.constraints.shown
+    items, shown = items_of(lesson), question.shown
     # The core of a chunked instance may lack targets. The lesson's own states then stand for them.
-    has_targets = question.constraints.targets is not None and len(core.ids) == question.count
+    has_targets = question.targets is not None and len(core.ids) == question.count
     wanted = question.is_target(core.ids) if has_targets else core.mask(lesson.states)
     seen = core.mask([*lesson.states, *shown])
     if len(items) > _MOST_TRIED_ITEMS or len(core.rows_of(seen, wanted)) > _MOST_TRIED_ROWS:

@@ -7,11 +7,11 @@ import numpy as np
 from teachopt.checks.containment import STRICTNESS
 from teachopt.checks.lessons.bounds import Standing
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question
 from teachopt.core.matrices import Mask
 from teachopt.core.status import Status
 from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
+from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 
 # A share in the curve is one division, and survives being written with 15 digits.
@@ -31,7 +31,7 @@ def check_budget(whole: Part, lesson: Lesson, question: Question, budget: int) -
     if order is None or sorted(order) != list(lesson.states):
         raise FalseClaimError("its order is not an order of its states")
     require(not determined[list(question.dropped)].any(), "it claims to determine a dropped state")
-    seen = whole.mask([*order, *question.constraints.shown])
+    seen = whole.mask([*order, *question.shown])
     rest = ~determined & ~whole.mask(question.dropped)
     if len(missed := np.flatnonzero(whole.determined(seen, rest, STRICTNESS))):
         name = whole.instance.states[missed[0]]
@@ -60,7 +60,7 @@ def _require_curve(whole: Part, lesson: Lesson, question: Question, budget: int)
     for size in range(length, 0, -1):
         share = curve[size - 1]
         if size < len(order):
-            seen = whole.mask([*order[:size], *question.constraints.shown])
+            seen = whole.mask([*order[:size], *question.shown])
             determined = whole.determined(seen, determined)
             most = least = int(determined.sum())
             if not _is_share(share, least, most, total):
@@ -103,7 +103,7 @@ def _check_most_determined(
     showable = int((targets & ~determined & question.can_be_added(whole.ids)).sum())
     reachable = score + min(budget - lesson.size, showable)
     require(
-        reachable <= most or question.constraints.constraints,
+        reachable <= most or bool(question.constraints),
         f"it says that no choice determines more than {count_of(most, 'target')}, "
         f"yet the rest of its budget would bring it to {reachable}",
     )

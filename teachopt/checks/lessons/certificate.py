@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question
 from teachopt.cones.cone import Cone
 from teachopt.cones.rational import over_common_denominator
 from teachopt.core.costs import COST_PRECISION, are_whole
@@ -28,6 +27,7 @@ from teachopt.core.matrices import (
 )
 from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
+from teachopt.problems.question import Question
 from teachopt.results.certificate import Certificate
 
 # Tuning: how many products of a difference and a weight are in memory at once.
@@ -66,7 +66,7 @@ class CertificateCheck:
         self._surely_errs[surely[np.flatnonzero(targets)].indices] = True
         self._may_err[maybe[np.flatnonzero(targets)].indices] = True
 
-        shown = np.flatnonzero(part.mask(question.constraints.shown))
+        shown = np.flatnonzero(part.mask(question.shown))
         if len(unfit := surely[shown].indices):
             raise FalseClaimError(
                 f"weight {unfit.min()} of its certificate does not fit what was shown already"
@@ -78,7 +78,7 @@ class CertificateCheck:
             return
         self._in_doubt = True
         if (item := self._overpaid(items, holds @ surely)) is not None:
-            is_state = question.constraints.episodes is None
+            is_state = question.episodes is None
             name = f"state {part.labels([item])[0]!r}" if is_state else f"episode {item}"
             raise FalseClaimError(
                 f"in its certificate, {name} costs less than the weights that it rules out"
@@ -111,12 +111,12 @@ class CertificateCheck:
     def _items(self, part: Part) -> tuple[Indices, Matrix]:
         """The allowed items, and which of the part's states (columns) each holds."""
         question = self._question
-        episodes = question.constraints.episodes
+        episodes = question.episodes
         if episodes is None:
             states = np.flatnonzero(question.can_be_added(part.ids))
             items, owners = part.ids[states], np.arange(len(states))
         else:
-            items = np.array(question.allowed_episodes, np.intp)
+            items = question.allowed_items
             states = np.array(question.states_of(question.allowed_episodes), np.intp)
             sizes = np.array([len(episodes[item]) for item in items], np.intp)
             owners = np.repeat(np.arange(len(items)), sizes)

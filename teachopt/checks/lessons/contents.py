@@ -6,29 +6,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question
 from teachopt.core.costs import COST_PRECISION, are_whole, total_cost
 from teachopt.core.labels import Label, are_same_actions, is_same_label, listed
 from teachopt.core.limits import EXACT_INTEGER_LIMIT
 from teachopt.core.verdict import FalseClaimError, require
 from teachopt.core.wording import count_of
-from teachopt.problems.constraints import Constraints
 from teachopt.problems.linear_instance import best_actions
+from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 
 
-def require_allowed(part: Part, states: Sequence[int], constraints: Constraints) -> None:
+def require_allowed(part: Part, states: Sequence[int], question: Question) -> None:
     """The constraints on what is shown, whatever it teaches."""
-    added = set(states) - set(constraints.shown)
-    if banned := sorted(added & set(constraints.forbidden)):
+    added = set(states) - set(question.shown)
+    if banned := sorted(added & set(question.forbidden)):
         raise FalseClaimError(f"it shows the forbidden {listed(part.labels(banned))}")
-    if constraints.budget is not None and len(added) > constraints.budget:
+    if question.budget is not None and len(added) > question.budget:
         raise FalseClaimError(
-            f"it shows {count_of(len(added), 'state')}, and the budget is {constraints.budget}"
+            f"it shows {count_of(len(added), 'state')}, and the budget is {question.budget}"
         )
-    if constraints.episodes is not None:
-        seen = (added | set(constraints.shown)) - set(constraints.forbidden)
-        whole_episodes = filter(seen.issuperset, constraints.episodes)
+    if question.episodes is not None:
+        seen = (added | set(question.shown)) - set(question.forbidden)
+        whole_episodes = filter(seen.issuperset, question.episodes)
         if loose := sorted(added.difference(*whole_episodes)):
             names = listed(part.labels(loose))
             raise FalseClaimError(f"it shows {names} outside any whole episode")
@@ -37,7 +36,7 @@ def require_allowed(part: Part, states: Sequence[int], constraints: Constraints)
 def require_true_contents(part: Part, lesson: Lesson, question: Question) -> None:
     states = list(lesson.states)
     require(states == sorted(set(states)), "its states are not sorted and distinct")
-    if again := sorted(set(states) & set(question.constraints.shown)):
+    if again := sorted(set(states) & set(question.shown)):
         raise FalseClaimError(f"it adds {listed(part.labels(again))}, which was shown already")
     _require_demonstrations(part, lesson)
     _require_episodes(lesson, question)
@@ -77,7 +76,7 @@ def _require_demonstrations(part: Part, lesson: Lesson) -> None:
 
 
 def _require_episodes(lesson: Lesson, question: Question) -> None:
-    if question.constraints.episodes is None:
+    if question.episodes is None:
         require(lesson.episodes is None, "it lists episodes, and its question has none")
         return
     if lesson.episodes is None:
@@ -85,8 +84,8 @@ def _require_episodes(lesson: Lesson, question: Question) -> None:
     require(len(set(lesson.episodes)) == len(lesson.episodes), "it lists an episode twice")
     if others := sorted(set(lesson.episodes) - set(question.allowed_episodes)):
         raise FalseClaimError(f"episode {others[0]} does not exist, or may not be shown")
-    added = set(question.states_of(lesson.episodes)) - set(question.constraints.shown)
-    require(added == set(lesson.states), "its states are not those of its episodes")
+    added = question.states_added_by(lesson.episodes)
+    require(added == list(lesson.states), "its states are not those of its episodes")
 
 
 def _require_cost(lesson: Lesson, question: Question) -> None:

@@ -6,10 +6,10 @@ from teachopt.checks.containment import LENIENCE, STRICTNESS
 from teachopt.checks.lessons.bounds import Standing
 from teachopt.checks.lessons.contents import require_labels
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question
 from teachopt.checks.lessons.source import Chunks, Piece, Source, piece_of
 from teachopt.core.matrices import Mask
 from teachopt.core.verdict import FalseClaimError, require
+from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 
 
@@ -51,13 +51,13 @@ class InfeasibilityCheck:
     def finish(self) -> Standing:
         if self._has_open_target:
             return Standing(proved=True)
-        has_own_constraints = self._question.constraints.constraints
+        has_own_constraints = bool(self._question.constraints)
         require(has_own_constraints, "it is called infeasible, yet the allowed states teach")
         return Standing(False, "that they allow no lesson is the solver's word")
 
     def _seen(self, part: Part) -> Mask:
         question = self._question
-        return question.can_be_added(part.ids) | part.mask(question.constraints.shown)
+        return question.can_be_added(part.ids) | part.mask(question.shown)
 
     def _spanning(self, source: Chunks, core: Part) -> Part:
         kept = Piece(core.instance, core.ids)

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from teachopt.checks.containment import LENIENCE, ShownCone
-from teachopt.checks.lessons.question import among
 from teachopt.checks.weights import erring_weights
 from teachopt.cones.differences import differences
 from teachopt.cones.interior import find_interior
@@ -17,6 +16,7 @@ from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
 from teachopt.core.precision import COARSE_NOISE
 from teachopt.core.verdict import FalseClaimError
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.question import among
 from teachopt.results.counterexamples import ErringWeights
 from teachopt.solvers.run import Run
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.question import Question, among
 from teachopt.core.errors import InputError
 from teachopt.core.labels import ComputedLabels, Label
 from teachopt.core.matrices import Indices, Mask
@@ -19,6 +18,7 @@ from teachopt.problems.chunked_instance import (
     sized_chunks,
 )
 from teachopt.problems.linear_instance import LinearInstance, sub_instance
+from teachopt.problems.question import Question, among
 from teachopt.solvers.run import Run
 
 

@@ -15,15 +15,14 @@ from teachopt.linear.select.implication import Counterexample
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import select
 from teachopt.linear.select.targets import TargetSearch
-from teachopt.problems.constraints import Constraints, checked_constraints
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool, linear_view
+from teachopt.problems.question import Question
 from teachopt.results.lesson import (
     Lesson,
     learner_text,
     states_counted,
     states_dropped,
-    tolerance_of,
 )
 from teachopt.results.reason import Reason
 from teachopt.solvers.run import Run
@@ -55,28 +54,26 @@ def explain(
         raise InputError("explain takes a Lesson that is optimal or feasible")
     if learner_text(lesson) is not None:
         raise InputError("explain takes a lesson for every consistent learner, not a named one")
-    constraints = _constraints_of(lesson, len(instance.states))
-    dropped = states_dropped(lesson, len(instance.states))
-    problem = teaching_problem(instance, tolerance_of(lesson), run, dropped)
+    question = _question_of(lesson, instance)
+    problem = teaching_problem(instance, question.tolerance, run, question.dropped)
     with run.stoppable(), run.stage("explain"):
         run.check()
         assert problem is not None
-        reasons = _reasons(Menu(problem, constraints, run), lesson)
+        reasons = _reasons(Menu(problem, question, run), lesson)
         run.check()
         return reasons
     raise run.unfinished("the explanation was complete")
 
 
-def _constraints_of(lesson: Lesson, state_count: int) -> Constraints:
+def _question_of(lesson: Lesson, instance: LinearInstance) -> Question:
     """The lesson's own, except that a budget becomes the targets that the lesson determines."""
     question = dict(lesson.question)
-    question.pop("tolerance", None)
     budget = question.pop("budget", None)
     if budget is not None and lesson.determined is not None:
         determined = np.flatnonzero(lesson.determined)
         targets = question.get("targets", determined)
         question["targets"] = np.intersect1d(targets, determined).astype(int)
-    return checked_constraints(state_count, **question)
+    return Question.of(instance, question, dropped=states_dropped(lesson, len(instance.states)))
 
 
 def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
@@ -87,7 +84,7 @@ def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
     if not all_allowed or not search.teaches(items):
         raise InputError("this lesson does not teach this instance")
     # With a budget or the user's constraints, "optimal" answers another question.
-    is_plain = lesson.determined is None and not menu.constraints.constraints
+    is_plain = lesson.determined is None and not menu.question.constraints
     proved_cheapest = lesson.status is Status.OPTIMAL and is_plain
     least_cost = lesson.cost if proved_cheapest else _least_cost(menu)
     counted = states_counted(lesson, len(menu.problem.instance.states))
@@ -110,7 +107,7 @@ def _reason(
         candidates = np.setdiff1d(menu.showing(found.refuters), [item])
         replacements = _replacements(menu, search, rest, candidates)
     index = int(menu.ids[item])
-    is_episode = menu.constraints.episodes is not None
+    is_episode = menu.question.episodes is not None
     return Reason(
         index=index,
         label=index if is_episode else menu.problem.instance.states[index],
@@ -148,7 +145,7 @@ def _replacements(
     menu: Menu, search: TargetSearch, rest: Indices, candidates: Indices
 ) -> list[int]:
     """The candidates that make a valid lesson together with the rest."""
-    if menu.constraints.targets is not None:
+    if menu.question.targets is not None:
         return [other for other in candidates.tolist() if search.teaches(np.append(rest, other))]
     rays = menu.cover_of(menu.problem.directions.extreme)
     lost = np.flatnonzero(rays.times_covered(rest) == 0)

@@ -68,7 +68,7 @@ class BudgetSearch:
 
     def spend_fixed_effort(self, full_lesson: Sequence[int], *, exact: bool) -> None:
         """Thin out a full lesson, swap items, and try for a proof, whatever the time limit."""
-        if self.score <= len(self.best) + len(self._menu.constraints.shown):
+        if self.score <= len(self.best) + len(self._menu.question.shown):
             # Little may come of the rest, and a stop should not leave the first rows of a file.
             self.break_tie()
         full_candidates = self._scores.as_candidates(full_lesson)

@@ -5,7 +5,6 @@ only the model chooses. Rows are added to it until its choice is as good as it b
 """
 
 import math
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -18,11 +17,11 @@ from teachopt.covering.solve import checked_cover, quick_prices
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.selection import Selection, name_undetermined, take_within_budget
 from teachopt.linear.select.targets import TargetSearch
+from teachopt.problems.question import UserConstraints
 
 if TYPE_CHECKING:
-    from teachopt.models.parts import Model
+    pass
 
-UserConstraints = Callable[["Model"], object]
 
 # With no time limit, a budget's search for a proof ends here, since it can take exponential time.
 _MOST_BUDGET_ROUNDS = 200
@@ -33,9 +32,9 @@ def select_constrained(menu: Menu, constraints: UserConstraints) -> Selection:
     with run.stoppable():
         run.check()
         model = _Model(menu, constraints)
-        if menu.constraints.budget is not None:
-            _within_budget(menu, model, menu.constraints.budget, selection)
-        elif menu.constraints.targets is not None:
+        if menu.question.budget is not None:
+            _within_budget(menu, model, menu.question.budget, selection)
+        elif menu.question.targets is not None:
             _for_targets(menu, model, selection)
         else:
             _for_all_states(menu, model, selection)
@@ -57,15 +56,13 @@ class _Model:
 
         self._run = menu.run
         episodes = None
-        if menu.constraints.episodes is not None:
-            episodes = [menu.states(np.array([item])).tolist() for item in menu.all_items()]
+        if menu.question.episodes is not None:
+            episodes = [menu.question.states_added_by([item]) for item in menu.ids.tolist()]
         with self._run.timing("build"):
             state_count = len(menu.problem.instance.states)
             self.rows = OpenLesson(state_count, menu.ids.tolist(), menu.costs, episodes)
-            if menu.constraints.budget is not None:
-                self.rows.spend_budget(
-                    menu.constraints.budget, np.flatnonzero(menu.targets).tolist()
-                )
+            if menu.question.budget is not None:
+                self.rows.spend_budget(menu.question.budget, np.flatnonzero(menu.targets).tolist())
             self.rows.add_users(constraints)
 
     def solve(self) -> _Choice:

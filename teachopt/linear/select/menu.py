@@ -10,7 +10,7 @@ from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.covering.problem import CoverProblem, incidence_of_lists
 from teachopt.linear.problem import TeachingProblem
 from teachopt.linear.select.implication import Implication
-from teachopt.problems.constraints import Constraints
+from teachopt.problems.question import Question
 from teachopt.solvers.run import Run
 
 
@@ -22,27 +22,18 @@ class Menu:
     """
 
     problem: TeachingProblem
-    constraints: Constraints
+    question: Question
     run: Run
 
     @cached_property
     def ids(self) -> Indices:
         """Each item's index as a state, or as an episode."""
-        banned = self._mask(self.constraints.forbidden) | self._mask(self.problem.dropped)
-        if self.constraints.episodes is None:
-            return np.flatnonzero(~banned & ~self._mask(self.constraints.shown))
-        banned_in_episode = self._episodes @ banned.astype(np.int32)
-        return np.flatnonzero(banned_in_episode == 0)
+        return self.question.allowed_items
 
     @cached_property
     def costs(self) -> Floats:
         """Each item's cost: 1, or with `costs` the sum over its states."""
-        if self.constraints.costs is None:
-            return np.ones(len(self.ids))
-        costs = np.array(self.constraints.costs)
-        if self.constraints.episodes is not None:
-            costs = self._episodes @ costs
-        return np.asarray(costs[self.ids])
+        return self.question.item_costs(self.ids)
 
     def all_items(self) -> Indices:
         return np.arange(len(self.ids))
@@ -53,22 +44,15 @@ class Menu:
 
     def without(self, item: int) -> "Menu":
         """The same menu, and the same memory of implications, with one item fewer."""
-        smaller = Menu(self.problem, self.constraints, self.run)
+        smaller = Menu(self.problem, self.question, self.run)
         # Fill in two cached properties. The others follow from them.
         vars(smaller).update(ids=np.delete(self.ids, item), implication=self.implication)
         return smaller
 
-    def states(self, items: Indices) -> Indices:
-        """The states that these items add to what is already shown."""
-        if self.constraints.episodes is None:
-            return np.sort(self.ids[items])
-        visited = self._episodes[self.ids[items]].indices
-        return np.setdiff1d(visited, self.constraints.shown).astype(np.intp)
-
     def incidence(self, directions: Mask) -> Matrix:
         """Which items (columns) show each of these directions (rows)."""
         by_state = self.problem.incidence(directions)
-        if self.constraints.episodes is not None:
+        if self.question.episodes is not None:
             times_shown = by_state @ self._episodes[self.ids].T
             return (times_shown > 0).astype(np.int32).tocsr()
         offers_every_state = len(self.ids) == by_state.shape[1]
@@ -90,15 +74,12 @@ class Menu:
     @cached_property
     def given(self) -> Mask:
         """The directions that the learner has already seen."""
-        return self.directions_of(self.constraints.shown)
+        return self.directions_of(self.question.shown)
 
     @cached_property
     def targets(self) -> Mask:
         """The states where the learner should be right."""
-        kept = ~self._mask(self.problem.dropped)
-        if self.constraints.targets is None:
-            return kept
-        return kept & self._mask(self.constraints.targets)
+        return self.question.is_target(np.arange(self.question.count))
 
     @cached_property
     def implication(self) -> Implication:
@@ -141,7 +122,7 @@ class Menu:
 
     def states_without(self, directions: int) -> Mask:
         """The states that have none of these directions."""
-        mask = ~self._mask(self.problem.dropped)
+        mask = ~self._mask(self.question.dropped)
         mask[self.states_by_direction[indices(directions)].indices] = False
         return mask
 
@@ -163,11 +144,9 @@ class Menu:
     @cached_property
     def _episodes(self) -> Matrix:
         """Which states (columns) each episode (rows) holds."""
-        return incidence_of_lists(
-            self.constraints.episodes or (), len(self.problem.instance.states)
-        )
+        return incidence_of_lists(self.question.episodes or (), self.question.count)
 
     def _mask(self, states: Indices | tuple[int, ...]) -> Mask:
-        mask = np.zeros(len(self.problem.instance.states), bool)
+        mask = np.zeros(self.question.count, bool)
         mask[np.asarray(states, np.intp)] = True
         return mask

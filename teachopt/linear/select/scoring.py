@@ -165,7 +165,7 @@ class Scores:
 
     def _remember(self, shown: int, missing: int) -> None:
         self._score_by_shown[shown] = self._without(missing)
-        if self._menu.constraints.targets is None:
+        if self._menu.question.targets is None:
             self._menu.missing_after[shown] = missing
 
     def _without(self, directions: int) -> int:

@@ -65,9 +65,9 @@ class Selection:
 def select(menu: Menu, method: str, *, naming_undetermined: bool = True) -> Selection:
     selection = Selection()
     with menu.run.stoppable():
-        if menu.constraints.budget is not None:
-            _within_budget(menu, method, menu.constraints.budget, selection)
-        elif menu.constraints.targets is not None:
+        if menu.question.budget is not None:
+            _within_budget(menu, method, menu.question.budget, selection)
+        elif menu.question.targets is not None:
             _for_targets(menu, method, selection)
         else:
             _for_all_states(menu, method, selection)
@@ -208,7 +208,7 @@ def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
 
 def _full_lesson(menu: Menu, budget: int) -> Indices:
     """Items that determine all that can be: a small set if that is easy, to be thinned from."""
-    if menu.constraints.targets is not None:
+    if menu.question.targets is not None:
         search = TargetSearch(menu)
         if search.targets_can_be_shown():
             return search.cheapest(exact=False).columns

@@ -33,7 +33,7 @@ class TargetSearch:
     def __init__(self, menu: Menu) -> None:
         self._menu = menu
         self._run = menu.run
-        if menu.constraints.targets is None:
+        if menu.question.targets is None:
             wanted = menu.problem.directions.alive
         else:
             wanted = menu.directions_of(np.flatnonzero(menu.targets))

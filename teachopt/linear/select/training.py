@@ -11,7 +11,7 @@ from teachopt.learners.search import Search
 from teachopt.learners.task import Rows, Task
 from teachopt.learners.trials import Judge
 from teachopt.linear.select.menu import Menu
-from teachopt.problems.goal import Goal
+from teachopt.problems.question import Question
 
 # Tuning values: the search's effort, where a small fit counts for 1; the fewest fits that are worth
 # starting on; the most fits for each possible choice; and the tries at topping a choice up.
@@ -32,7 +32,7 @@ def best_for_training(menu: Menu, kept: list[int], offered: Indices, count: int)
         return list(offered.tolist())
     task = _task(menu, kept, offered, count)
     learner = MaxMargin(menu.problem.instance)
-    effort_a_fit = learner.effort(len(task.goal.shown) + count)
+    effort_a_fit = learner.effort(len(task.question.shown) + count)
     if _LEAST_FITS * effort_a_fit > _EFFORT:
         return list(run.random.choice(offered, count, replace=False).tolist())
 
@@ -52,15 +52,17 @@ def best_for_training(menu: Menu, kept: list[int], offered: Indices, count: int)
 
 def _task(menu: Menu, kept: list[int], offered: Indices, count: int) -> Task:
     instance = menu.problem.instance
-    seen = np.setdiff1d([*menu.constraints.shown, *menu.ids_of(kept)], menu.problem.dropped)
+    seen = np.setdiff1d([*menu.question.shown, *menu.ids_of(kept)], menu.question.dropped)
     forbidden = np.setdiff1d(np.arange(len(instance.states)), menu.ids[offered])
-    goal = Goal(
+    question = Question(
+        menu.question.count,
+        learner=MaxMargin.text,
         shown=tuple(seen.astype(np.intp).tolist()),
         forbidden=tuple(forbidden.tolist()),
         targets=tuple(np.flatnonzero(menu.targets).tolist()),
         budget=count,
     )
-    return Task(instance, goal)
+    return Task(instance, question)
 
 
 def _topped_up(judge: Judge, count: int) -> Rows:
