@@ -2,9 +2,9 @@
 \ goal_objective_n1: objective
 \ v_show_0: show state 0
 \ v_show_1: show state 1
-\ c_l_taught_0_: taught[0]
-\ c_l_taught_1_: taught[1]
-\ c_l_taught_2_: taught[2]
+\ c_l_rows_0_: rows[0]
+\ c_l_rows_1_: rows[1]
+\ c_l_rows_2_: rows[2]
 \* Source Pyomo model name=teachopt *\
 
 min 
@@ -14,16 +14,16 @@ goal_objective_n1:
 
 s.t.
 
-c_l_taught_0_:
+c_l_rows_0_:
 +1 v_show_0
 +1 v_show_1
 >= 1.0
 
-c_l_taught_1_:
+c_l_rows_1_:
 +1 v_show_0
 >= 1.0
 
-c_l_taught_2_:
+c_l_rows_2_:
 +1 v_show_1
 >= 1.0
 

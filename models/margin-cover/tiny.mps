@@ -2,29 +2,29 @@
 * v_show_0: show state 0
 * v_show_1: show state 1
 * goal_objective_n1: objective
-* c_l_taught_0_: taught[0]
-* c_l_taught_1_: taught[1]
-* c_l_taught_2_: taught[2]
+* c_l_rows_0_: rows[0]
+* c_l_rows_1_: rows[1]
+* c_l_rows_2_: rows[2]
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
 NAME teachopt FREE
 ROWS
  N  goal_objective_n1
- G  c_l_taught_0_
- G  c_l_taught_1_
- G  c_l_taught_2_
+ G  c_l_rows_0_
+ G  c_l_rows_1_
+ G  c_l_rows_2_
 COLUMNS
      v_show_0 goal_objective_n1 1
-     v_show_0 c_l_taught_0_ 1
-     v_show_0 c_l_taught_1_ 1
+     v_show_0 c_l_rows_0_ 1
+     v_show_0 c_l_rows_1_ 1
      v_show_1 goal_objective_n1 1
-     v_show_1 c_l_taught_0_ 1
-     v_show_1 c_l_taught_2_ 1
+     v_show_1 c_l_rows_0_ 1
+     v_show_1 c_l_rows_2_ 1
 RHS
-     RHS c_l_taught_0_ 1
-     RHS c_l_taught_1_ 1
-     RHS c_l_taught_2_ 1
+     RHS c_l_rows_0_ 1
+     RHS c_l_rows_1_ 1
+     RHS c_l_rows_2_ 1
 BOUNDS
  BV BOUND v_show_0
  BV BOUND v_show_1

@@ -6,16 +6,16 @@
 \ v_show_3: show state 3
 \ v_show_4: show state 4
 \ v_show_5: show state 5
-\ c_l_taught_0_: taught[0]
-\ c_l_taught_1_: taught[1]
-\ c_l_taught_2_: taught[2]
-\ c_l_taught_3_: taught[3]
-\ c_l_taught_4_: taught[4]
-\ c_l_taught_5_: taught[5]
-\ c_l_taught_6_: taught[6]
-\ c_l_taught_7_: taught[7]
-\ c_l_taught_8_: taught[8]
-\ c_l_taught_9_: taught[9]
+\ c_l_rows_0_: rows[0]
+\ c_l_rows_1_: rows[1]
+\ c_l_rows_2_: rows[2]
+\ c_l_rows_3_: rows[3]
+\ c_l_rows_4_: rows[4]
+\ c_l_rows_5_: rows[5]
+\ c_l_rows_6_: rows[6]
+\ c_l_rows_7_: rows[7]
+\ c_l_rows_8_: rows[8]
+\ c_l_rows_9_: rows[9]
 \* Source Pyomo model name=teachopt *\
 
 min 
@@ -29,57 +29,57 @@ goal_objective_n1:
 
 s.t.
 
-c_l_taught_0_:
+c_l_rows_0_:
 +1 v_show_0
 +1 v_show_1
 +1 v_show_4
 +1 v_show_5
 >= 1.0
 
-c_l_taught_1_:
+c_l_rows_1_:
 +1 v_show_0
 +1 v_show_1
 -1.0 v_show_2
 >= 0.0
 
-c_l_taught_2_:
+c_l_rows_2_:
 +1 v_show_0
 +1 v_show_1
 -1.0 v_show_3
 >= 0.0
 
-c_l_taught_3_:
+c_l_rows_3_:
 +1 v_show_1
 -1.0 v_show_2
 >= 0.0
 
-c_l_taught_4_:
+c_l_rows_4_:
 +1 v_show_2
 +1 v_show_3
 >= 1.0
 
-c_l_taught_5_:
+c_l_rows_5_:
 -1.0 v_show_1
 +1 v_show_2
 >= 0.0
 
-c_l_taught_6_:
+c_l_rows_6_:
 +1 v_show_3
 -1.0 v_show_4
 >= 0.0
 
-c_l_taught_7_:
+c_l_rows_7_:
 -1.0 v_show_2
 +1 v_show_4
 +1 v_show_5
 >= 0.0
 
-c_l_taught_8_:
+c_l_rows_8_:
 -1.0 v_show_3
 +1 v_show_4
 >= 0.0
 
-c_l_taught_9_:
+c_l_rows_9_:
 -1.0 v_show_3
 +1 v_show_4
 +1 v_show_5

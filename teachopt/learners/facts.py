@@ -9,9 +9,9 @@ from scipy import sparse
 from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.learners.base import Cut
 from teachopt.learners.task import Task
+from teachopt.solvers.rows import Rows
 
 if TYPE_CHECKING:
-    from teachopt.models.named_learner import Facts
     from teachopt.models.parts import Model
 
 
@@ -40,31 +40,36 @@ class FactBook:
         return new
 
     def model(self, formulation: str) -> "Model":
-        from teachopt.models.named_learner import named_lesson, with_per_class
+        from teachopt.models.lessons import LessonModel
 
         task = self._task
-        model = named_lesson(
+        has_budget = task.question.budget is not None
+        counted = "targets that the learner gets wrong" if has_budget else "rows in the lesson"
+        lesson = LessonModel(
             formulation,
-            self.facts(list(self._cuts.values())),
-            ids=task.allowed.tolist(),
-            targets=self.missable.tolist(),
-            budget=task.question.budget,
+            f"It minimizes the number of {counted}.",
+            task.question,
+            task.allowed,
+            self.missable.tolist(),
             most_missed=len(task.targets) - task.needed,
         )
+        lesson.add_rows(*self.rows(list(self._cuts.values())))
         if task.question.per_class is not None:
             members = {label: rows for label, rows in enumerate(task.allowed_by_class) if len(rows)}
-            with_per_class(model, members, task.least_of_class, task.most_of_class)
-        return model
+            lesson.limit_classes(members, task.least_of_class, task.most_of_class)
+        return lesson.model
 
-    def facts(self, cuts: list[Cut]) -> "Facts":
-        from teachopt.models.named_learner import Facts
+    def rows(self, cuts: list[Cut]) -> Rows:
+        """e·(Σ_{helpers} show[s] + Σ_{rivals} (1 − show[s])) + Σ_{targets} missed[t] ≥ e
 
+        Here e is a cut's number of errors.
+        """
         allowed = self._task.allowed
         errors = np.array([cut.errors for cut in cuts], float)
         helpers = _rows_over(allowed, [cut.helpers for cut in cuts], errors)
         rivals = _rows_over(allowed, [cut.rivals for cut in cuts], errors)
         missed = _rows_over(self.missable, [cut.targets for cut in cuts], np.ones(len(cuts)))
-        return Facts(helpers - rivals, missed, errors - rivals.sum(axis=1))
+        return Rows({"show": helpers - rivals, "missed": missed}, errors - rivals.sum(axis=1))
 
     def _on_allowed_rows(self, cut: Cut) -> Cut | None:
         """None if every lesson keeps it."""

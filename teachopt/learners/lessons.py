@@ -85,5 +85,4 @@ def _offer_beginning(judge: Judge, order: Sequence[int], right: Sequence[int]) -
         assert judge.best is not None
         is_better = right[size - 1] >= min(task.needed, judge.best.right + 1)
         if is_better and task.is_balanced(order[:size]):
-            with judge.run.regardless():
-                judge.offer(tuple(sorted(order[:size])))
+            judge.offer_even_if_stopped(tuple(sorted(order[:size])))

@@ -41,8 +41,7 @@ class Search:
         size = task.most_size
         if task.question.budget is None:
             size = min(size, max(task.least_size, len(task.present)))
-        with self._run.regardless():
-            trial = judge.offer(first_lesson(task, size, self._run.random))
+        trial = judge.offer_even_if_stopped(first_lesson(task, size, self._run.random))
         while not judge.has_reached and len(trial.rows) < task.most_size and judge.effort < effort:
             larger = self._moves.larger(trial, 1 + len(trial.rows) // _ROWS_PER_STEP)
             was_fitted = trial.margins is not None

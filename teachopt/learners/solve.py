@@ -97,8 +97,7 @@ def _begin(search: Search, judge: Judge, learner: Any) -> float:
             sample_search = Search(on_sample)
             sample_search.grow(EFFORT)
             sample_search.improve(EFFORT, Bounds(0, len(sample.targets)))
-        with run.regardless():
-            judge.offer(tuple(rows[list(on_sample.best_rows)].tolist()))
+        judge.offer_even_if_stopped(tuple(rows[list(on_sample.best_rows)].tolist()))
         judge.fits += on_sample.fits
         judge.refused += on_sample.refused
         return _EFFORT_AFTER_SAMPLE * EFFORT

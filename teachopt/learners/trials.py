@@ -80,13 +80,17 @@ class Judge:
 
     def offered(self, lessons: Sequence[Rows]) -> Iterator[Trial]:
         """As `trials`, for lessons that keep every constraint."""
-        for trial in self.trials(lessons):
-            if self.best is None or self._rank(trial) > self._rank(self.best):
-                self.best = trial
-            yield trial
+        return map(self._kept_if_best, self.trials(lessons))
 
     def offer(self, rows: Rows) -> Trial:
         return next(self.offered([rows]))
+
+    def offer_even_if_stopped(self, rows: Rows) -> Trial:
+        """One fit, for a lesson that a stop must not lose."""
+        started = self.run.elapsed
+        margins = _fitted(self.learner, self.task.seen(rows), self.run)
+        self._seconds += self.run.elapsed - started
+        return self._kept_if_best(self._trial(rows, margins))
 
     def trials(self, lessons: Sequence[Rows]) -> Iterator[Trial]:
         """Only those that are drawn count as effort, so an executor changes no answer."""
@@ -127,6 +131,11 @@ class Judge:
         on_targets = margins if self.task.question.targets is None else margins[self.task.targets]
         right, soft_errors = int(np.count_nonzero(on_targets > 0)), _soft_errors(on_targets)
         return Trial(rows, right, margins, soft_errors, len(on_targets) - float(soft_errors.sum()))
+
+    def _kept_if_best(self, trial: Trial) -> Trial:
+        if self.best is None or self._rank(trial) > self._rank(self.best):
+            self.best = trial
+        return trial
 
     def _rank(self, trial: Trial) -> tuple[float, ...]:
         right = min(trial.right, self.task.needed)

@@ -204,10 +204,7 @@ def budget_cover(
     )
     menu = _menu(instance, question, run)
     search = budget_search(menu, "exact", budget)
-    # With fewer cuts it is still a relaxation.
-    with run.finishing():
-        search.cut_around_best()
-    model = with_source(search.model(), LessonSource(menu.problem, question))
+    model = with_source(search.exported_model(), LessonSource(menu.problem, question))
     return _with_item_legend(model, menu)
 
 

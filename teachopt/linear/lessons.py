@@ -41,10 +41,10 @@ def find_lesson(
         lesson = unknown_lesson(instance.name, question, run, dropped)
         return with_rays(lesson, np.zeros((0, instance.features.shape[-1])))
 
-    menu, users = Menu(problem, question, run), question.constraints
+    menu = Menu(problem, question, run)
     with run.stage("cover"):
         selection = (
-            select_constrained(menu, users) if callable(users) else select(menu, question.method)
+            select_constrained(menu) if question.constraints else select(menu, question.method)
         )
     return lesson_of(menu, selection, dropped, has_every_state=has_every_state)
 

@@ -1,16 +1,16 @@
 """Row generation: solving a relaxation, and adding the rows that its optimum violates."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from numpy.typing import ArrayLike
 
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.run import Run
 
 if TYPE_CHECKING:
     from teachopt.models.point import Point
-    from teachopt.solvers.gateway import LoadedModel
 
 
 class Rows(NamedTuple):
@@ -20,8 +20,18 @@ class Rows(NamedTuple):
     least: float | Floats
 
 
+class Relaxation(Protocol):
+    """A model that can be solved, and given more rows. A `LoadedModel` is one."""
+
+    run: Run
+
+    def solve(self, start: Mapping[str, ArrayLike] | None = None) -> Outcome["Point"]: ...
+
+    def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None: ...
+
+
 def generate_rows(
-    model: "LoadedModel",
+    model: Relaxation,
     separate: Callable[["Point"], Rows | None],
     start: Callable[[], Mapping[str, ArrayLike] | None] = lambda: None,
 ) -> Iterator[Outcome["Point"]]:

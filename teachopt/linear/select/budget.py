@@ -1,19 +1,23 @@
 """A few demonstrations that determine as many states as can be found."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from teachopt.core.matrices import Indices
+from teachopt.core.matrices import Floats, Matrix
 from teachopt.linear.select.menu import Menu
 from teachopt.linear.select.scoring import Scores
 from teachopt.linear.select.training import best_for_training
-from teachopt.solvers.outcome import trusted
+from teachopt.solvers.outcome import Outcome, trusted
+from teachopt.solvers.rows import Rows, generate_rows
 
 if TYPE_CHECKING:
     from teachopt.models.parts import Model
+    from teachopt.models.point import Point
 
 # Tuning values. The local search ends after this many swaps, overall and for each pair of a place
 # in the budget and a candidate, or after this many tests of implication, overall and since its
@@ -46,8 +50,7 @@ class BudgetSearch:
         self._run = menu.run
         self._budget = budget
         self._scores = Scores(menu)
-        # For each wrong weight: the candidates that rule it out, and the groups where it errs.
-        self._cuts: list[tuple[Indices, Indices]] = []
+        self._relaxation = _BudgetModel(menu, self._scores)
         # The relaxation's latest choice, which the next round of the proof cuts off.
         self._relaxed_choice: list[int] | None = None
         self._after_tie_break: list[int] | None = None
@@ -102,27 +105,25 @@ class BudgetSearch:
                     self.best, self.score = items, score
         self._after_tie_break = self.best
 
-    def prove(self, rounds: float = math.inf) -> None:
+    def prove(self, rounds: int | None = None) -> None:
         """Solve the relaxation and cut off its choice, until the bound meets the score."""
-        from teachopt.models.cover import read_shown
-        from teachopt.solvers.gateway import LoadedModel
-
-        target_count = self._scores.target_count
-        while self.score < self.bound and rounds > 0:
-            rounds -= 1
-            self._cut(self.best if self._relaxed_choice is None else self._relaxed_choice)
-            outcome = LoadedModel(self.model, self._run).solve()
+        if self.score >= self.bound:
+            return
+        self._cut_off(self.best if self._relaxed_choice is None else self._relaxed_choice)
+        outcomes = generate_rows(self._relaxation, lambda point: self._rows(self._items_of(point)))
+        for outcome in islice(outcomes, rounds):
             has_bound = math.isfinite(outcome.bound)
             if has_bound:
                 least_undetermined = math.ceil(trusted(outcome.bound))
-                self.bound = min(self.bound, target_count - least_undetermined)
+                self.bound = min(self.bound, self._scores.target_count - least_undetermined)
             if outcome.point is None or not has_bound:
                 self._run.give_up()
             self._run.check()
             assert outcome.point is not None
-            items = np.searchsorted(self._menu.ids, read_shown(outcome.point)).tolist()
-            self._relaxed_choice = items
-            self._offer(items[: self._budget])
+            self._relaxed_choice = self._items_of(outcome.point)
+            self._offer(self._relaxed_choice[: self._budget])
+            if self.score >= self.bound:
+                return
 
     def in_useful_order(self) -> list[int]:
         """The best items without the spare ones, the least missed last."""
@@ -134,16 +135,11 @@ class BudgetSearch:
         _, removed = self._scores.thinned(items, 0)
         return removed[::-1]
 
-    def model(self) -> "Model":
-        """The relaxation with the cuts so far. It minimizes the targets left undetermined."""
-        from teachopt.models.budget import budget_cover
-
-        ids = self._menu.ids[self._scores.candidates].tolist()
-        return budget_cover(ids, self._scores.group_sizes, self._cuts, self._budget)
-
-    def cut_around_best(self) -> None:
-        """Make the model agree with the truth on the best choice, as an export should."""
-        self._cut(self.best)
+    def exported_model(self) -> "Model":
+        """The relaxation, made to agree with the truth on the best choice if there is time."""
+        with self._run.finishing():
+            self._cut_off(self.best)
+        return self._relaxation.model()
 
     def _choice_count(self) -> int:
         count = len(self._scores.candidates)
@@ -183,15 +179,44 @@ class BudgetSearch:
                 current = trial
                 self._offer(trial)
 
-    def _cut(self, items: Sequence[int]) -> None:
-        """Add wrong weights until the model sees every target that these items leave open."""
-        shown = self._scores.shown(items)
-        wanted = self._scores.wanted
-        while (found := self._menu.implication.counterexample(shown, wanted)) is not None:
-            refuting = [
-                place
-                for place, directions in enumerate(self._scores.directions_of.values())
-                if directions & found.refuters
-            ]
-            self._cuts.append((np.array(refuting, np.intp), self._scores.groups_with(found.wrong)))
-            wanted &= ~found.wrong
+    def _items_of(self, point: "Point") -> list[int]:
+        return list(np.searchsorted(self._menu.ids, point.chosen("show")).tolist())
+
+    def _rows(self, items: Sequence[int]) -> Rows | None:
+        return self._scores.rows_against(self._scores.shown(items), self._scores.candidates)
+
+    def _cut_off(self, items: Sequence[int]) -> None:
+        if (rows := self._rows(items)) is not None:
+            self._relaxation.add_rows(*rows)
+
+
+class _BudgetModel:
+    """The relaxation `budget-cover`. Its rows bring new variables, so each solve loads it anew."""
+
+    def __init__(self, menu: Menu, scores: Scores) -> None:
+        self.run, self._menu, self._scores = menu.run, menu, scores
+        self._rows: list[Rows] = []
+
+    def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None:
+        self._rows.append(Rows(coefficients, bound))
+
+    def solve(self, start: Mapping[str, ArrayLike] | None = None) -> Outcome["Point"]:
+        from teachopt.solvers.gateway import LoadedModel
+
+        return LoadedModel(self.model, self.run).solve(start)
+
+    def model(self) -> "Model":
+        from teachopt.models.lessons import LessonModel
+
+        sizes = self._scores.group_sizes
+        lesson = LessonModel(
+            "budget-cover",
+            "A relaxation: at least this many states stay undetermined.",
+            self._menu.question,
+            self._menu.ids[self._scores.candidates],
+            range(len(sizes)),
+            sizes=sizes,
+        )
+        for rows in self._rows:
+            lesson.add_rows(*rows)
+        return lesson.model

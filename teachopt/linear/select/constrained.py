@@ -5,159 +5,161 @@ only the model chooses. Rows are added to it until its choice is as good as it b
 """
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping
+from itertools import islice
+from typing import TYPE_CHECKING
 
-import numpy as np
+from numpy.typing import ArrayLike
 
-from teachopt.core.bits import bits_of
-from teachopt.core.matrices import Indices
+from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.core.status import Status
-from teachopt.covering.problem import CoverProblem, row_lists
+from teachopt.covering.problem import CoverProblem
 from teachopt.covering.solve import checked_cover, quick_prices
 from teachopt.linear.select.menu import Menu
+from teachopt.linear.select.scoring import Scores
 from teachopt.linear.select.selection import Selection, name_undetermined, take_within_budget
 from teachopt.linear.select.targets import TargetSearch
-from teachopt.problems.question import UserConstraints
+from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.rows import Rows, generate_rows
 
 if TYPE_CHECKING:
     pass
 
 
+if TYPE_CHECKING:
+    from teachopt.models.point import Point
+
 # With no time limit, a budget's search for a proof ends here, since it can take exponential time.
 _MOST_BUDGET_ROUNDS = 200
 
 
-def select_constrained(menu: Menu, constraints: UserConstraints) -> Selection:
+def select_constrained(menu: Menu) -> Selection:
     selection, run = Selection(), menu.run
     with run.stoppable():
         run.check()
-        model = _Model(menu, constraints)
         if menu.question.budget is not None:
-            _within_budget(menu, model, menu.question.budget, selection)
+            _obey_within_budget(menu, menu.question.budget, selection)
         elif menu.question.targets is not None:
-            _for_targets(menu, model, selection)
+            _obey_for_targets(menu, selection)
         else:
-            _for_all_states(menu, model, selection)
+            _obey_for_all_states(menu, selection)
         if selection.status is Status.INFEASIBLE:
             name_undetermined(menu, selection)
     return selection
 
 
-class _Choice(NamedTuple):
-    """The items of the solver's best point, if any. The bound is infinite if there can be none."""
+class _OpenModel:
+    """A relaxation that `solve_model` solves: it checks the user's rows, and is exact in costs."""
 
-    items: Indices | None
-    bound: float
+    def __init__(self, menu: Menu, sizes: Floats | None = None) -> None:
+        from teachopt.models.lessons import LessonModel
 
+        self.run = menu.run
+        groups = range(0 if sizes is None else len(sizes))
+        summary = "A lesson under the user's constraints."
+        with self.run.timing("build"):
+            self.lesson = LessonModel(
+                "open-lesson", summary, menu.question, menu.ids, groups, sizes=sizes
+            )
 
-class _Model:
-    def __init__(self, menu: Menu, constraints: UserConstraints) -> None:
-        from teachopt.models.open_lesson import OpenLesson
+    def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None:
+        with self.run.timing("build"):
+            self.lesson.add_rows(coefficients, bound)
 
-        self._run = menu.run
-        episodes = None
-        if menu.question.episodes is not None:
-            episodes = [menu.question.states_added_by([item]) for item in menu.ids.tolist()]
-        with self._run.timing("build"):
-            state_count = len(menu.problem.instance.states)
-            self.rows = OpenLesson(state_count, menu.ids.tolist(), menu.costs, episodes)
-            if menu.question.budget is not None:
-                self.rows.spend_budget(menu.question.budget, np.flatnonzero(menu.targets).tolist())
-            self.rows.add_users(constraints)
-
-    def solve(self) -> _Choice:
+    def solve(self, start: Mapping[str, ArrayLike] | None = None) -> Outcome["Point"]:
+        """The bound is infinite if there can be no point. No `start` is used."""
+        from teachopt.models.point import Point
         from teachopt.solvers.any_model import solve_model
 
-        run = self._run
+        run, model = self.run, self.lesson.model
         run.check()
-        found = solve_model(
-            self.rows.model, solver=run.solver, time_limit=run.remaining, seed=run.seed
-        )
+        found = solve_model(model, solver=run.solver, time_limit=run.remaining, seed=run.seed)
         run.add_effort(dict(found.stats))
         run.stopped = found.stats["stopped"]
-        return _Choice(None if found.objective is None else self.rows.chosen(), max(found.bound, 0))
+        ending = Ending.INFEASIBLE if found.bound == math.inf else Ending(run.stopped or "optimal")
+        point = None if found.objective is None else Point.of(model)
+        return Outcome(ending, point, max(found.bound, 0))
+
+    def items(self, outcome: Outcome["Point"]) -> Indices | None:
+        return None if outcome.point is None else self.lesson.chosen(outcome.point)
 
 
-def _for_all_states(menu: Menu, model: _Model, selection: Selection) -> None:
+def _obey_for_all_states(menu: Menu, selection: Selection) -> None:
     """The rays give every row at once."""
-    rays = menu.cover_of(menu.problem.directions.extreme)
-    for items in _rows(rays):
-        model.rows.require_one(items)
-    choice = model.solve()
-    _take(menu, rays, choice, selection)
+    model, rays = _OpenModel(menu), menu.cover_of(menu.problem.directions.extreme)
+    model.add_rows({"show": rays.incidence}, 1)
+    outcome = model.solve()
+    _take(menu, rays, model.items(outcome), outcome.bound, selection)
 
 
-def _for_targets(menu: Menu, model: _Model, selection: Selection) -> None:
-    search, run = TargetSearch(menu), menu.run
+def _obey_for_targets(menu: Menu, selection: Selection) -> None:
+    model, search = _OpenModel(menu), TargetSearch(menu)
     if not search.teaches(menu.all_items()):
         selection.mark_infeasible()
         return
-    best, bound = None, 0.0
-    with run.stoppable():
+    best: Indices | None = None
+    bound = 0.0
+
+    def separate(point: "Point") -> Rows | None:
+        nonlocal best
+        items, known = model.lesson.chosen(point), len(search.rows)
+        search.completed(items)
+        if len(search.rows) > known:
+            return Rows({"show": search.problem().incidence[known:]}, 1)
+        best = items if best is None else min(best, items, key=search.problem().cost)
+        return None
+
+    with menu.run.stoppable():
         if search.targets_can_be_shown():
             # Showing the targets' own directions surely teaches: a lesson to have after a stop.
-            model.rows.require_for_now(_rows(search.direct_cover))
-            best = model.solve().items
-            model.rows.require_for_now([])
-        while best is None or not search.problem().closes(best, bound):
-            items, proved = model.solve()
-            bound = max(bound, proved)
-            if items is None:
+            with model.lesson.covering_for_now(search.direct_cover.incidence):
+                best = model.items(model.solve())
+        for outcome in generate_rows(model, separate):
+            bound = max(bound, outcome.bound)
+            if best is not None and search.problem().closes(best, bound):
                 break
-            known = len(search.rows)
-            search.completed(items)
-            if len(search.rows) == known:
-                best = items if best is None else min(best, items, key=search.problem().cost)
-                break
-            for row in search.rows[known:]:
-                model.rows.require_one(row)
     selection.wrong_weights = search.weights
-    _take(menu, search.problem(), _Choice(best, bound), selection)
+    _take(menu, search.problem(), best, bound, selection)
 
 
-def _take(menu: Menu, rows: CoverProblem, choice: _Choice, selection: Selection) -> None:
-    if choice.items is not None:
+def _take(
+    menu: Menu, rows: CoverProblem, items: Indices | None, bound: float, selection: Selection
+) -> None:
+    if items is not None:
         # Prices that ignore the user's constraints bound every lesson, so these too.
         prices = quick_prices(rows, menu.run)
-        bound = max(choice.bound, rows.bound(prices))
-        selection.take(checked_cover(rows, choice.items, bound, prices))
-    elif choice.bound == math.inf:
+        selection.take(checked_cover(rows, items, max(bound, rows.bound(prices)), prices))
+    elif bound == math.inf:
         selection.mark_infeasible()
 
 
-def _within_budget(menu: Menu, model: _Model, budget: int, selection: Selection) -> None:
-    run, targets = menu.run, int(menu.targets.sum())
-    best, best_score, most = None, -1, targets
-    rounds_left = math.inf if run.has_time_limit else _MOST_BUDGET_ROUNDS
+def _obey_within_budget(menu: Menu, budget: int, selection: Selection) -> None:
+    run, scores = menu.run, Scores(menu)
+    model = _OpenModel(menu, scores.group_sizes)
+    best, best_score, most = None, -1, scores.target_count
+
+    def separate(point: "Point") -> Rows | None:
+        return scores.rows_against(menu.shown_by(model.lesson.chosen(point)), menu.all_items())
+
+    rounds = None if run.has_time_limit else _MOST_BUDGET_ROUNDS
     with run.stoppable():
-        while best_score < most and rounds_left > 0:
-            rounds_left -= 1
-            items, least_missed = model.solve()
-            if least_missed == math.inf:
+        for outcome in islice(generate_rows(model, separate), rounds):
+            if outcome.ending is Ending.INFEASIBLE:
                 selection.mark_infeasible()
-            if items is None:
+            if (items := model.items(outcome)) is None:
                 break
-            most = min(most, targets - math.ceil(least_missed))
+            most = min(most, scores.target_count - math.ceil(outcome.bound))
             # Only a choice that was scored is kept, so a stop never cuts it short.
             with run.finishing():
                 if (score := _score(menu, items.tolist())) > best_score:
                     best, best_score = items.tolist(), score
-            _add_missed_targets(menu, model, items)
+            if best_score >= most:
+                break
     if best is not None:
         order = best
         with run.stoppable():
             order = _most_useful_first(menu, best)
         take_within_budget(menu, order, most, budget, selection)
-
-
-def _add_missed_targets(menu: Menu, model: _Model, items: Indices) -> None:
-    """Add wrong weights until the model sees every target that these items leave open."""
-    shown = menu.shown_by(items)
-    wanted = bits_of(menu.directions_of(np.flatnonzero(menu.targets)))
-    while (found := menu.implication.counterexample(shown, wanted)) is not None:
-        erring = np.flatnonzero(menu.targets & ~menu.states_without(found.wrong))
-        model.rows.require_one_or_miss(menu.showing(found.refuters), erring)
-        wanted &= ~found.wrong
 
 
 def _most_useful_first(menu: Menu, items: list[int]) -> list[int]:
@@ -169,7 +171,3 @@ def _most_useful_first(menu: Menu, items: list[int]) -> list[int]:
 
 def _score(menu: Menu, items: list[int]) -> int:
     return int((menu.determined(menu.shown_by(items)) & menu.targets).sum())
-
-
-def _rows(problem: CoverProblem) -> list[Indices]:
-    return [np.array(row, np.intp) for row in row_lists(problem.incidence)]

@@ -4,12 +4,14 @@ import heapq
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from teachopt.core.bits import bits_of, indices
 from teachopt.core.matrices import Indices, distinct_rows
 from teachopt.covering.greedy import distinct_columns
-from teachopt.covering.problem import CoverProblem, row_lists
+from teachopt.covering.problem import CoverProblem, incidence_matrix, incidence_of_lists, row_lists
 from teachopt.linear.select.menu import Menu
+from teachopt.solvers.rows import Rows
 
 # Tuning values. Thinning measures each loss once that takes less arithmetic than this, or the items
 # are down to this multiple of their goal. Until then it guesses, and removes this share at a time.
@@ -107,6 +109,31 @@ class Scores:
         marks = np.zeros(self._group_needs.shape[1], np.int32)
         marks[indices(directions)] = 1
         return np.flatnonzero(self._group_needs @ marks)
+
+    def rows_against(self, shown: int, offered: Indices) -> Rows | None:
+        """Rows that make a model miss every group that these directions leave undetermined.
+
+        survives[w] + Σ_{offered items that rule w out} show ≥ 1, for some new wrong weights w
+        missed[g] − survives[w] ≥ 0, for each group g where w errs
+        """
+        refuting, erring, wanted = [], [], self.wanted
+        while (found := self._menu.implication.counterexample(shown, wanted)) is not None:
+            refuting.append(self._menu.showing(found.refuters))
+            erring.append(self.groups_with(found.wrong))
+            wanted &= ~found.wrong
+        if not refuting:
+            return None
+        weights, groups = incidence_of_lists(erring, len(self.group_sizes)).nonzero()
+        height = len(refuting) + len(groups)
+        show = incidence_of_lists(refuting, len(self._menu.ids))[:, offered]
+        show.resize((height, len(offered)))
+        missed = incidence_matrix(
+            np.arange(len(refuting), height), groups, (height, len(self.group_sizes))
+        )
+        each_weight = sparse.eye_array(len(refuting), format="csr")
+        survives = sparse.vstack([each_weight, -each_weight[weights]])
+        least = np.repeat([1.0, 0.0], [len(refuting), len(groups)])
+        return Rows({"show": show, "missed": missed, "survives": survives}, least)
 
     def thinned(self, items: list[int], size: int) -> tuple[list[int], list[int]]:
         """Remove the item that is missed least, again and again, rechecking losses lazily.
