@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 import teachopt as to
-from teachopt.cli import class_limits, constraints, goal, options
+from teachopt.cli import class_limits, options, question
 from teachopt.cli.exits import warnings_as_notes
 from teachopt.cli.report import show
 from teachopt.cli.sources import WholeInstance, library_entry, load_for
@@ -37,8 +37,8 @@ _SUITE_FLAGS = ("suite", "file_format", "output")
 @options.empty_witness
 @options.prior
 @class_limits.flags
-@goal.flags
-@constraints.flags
+@question.goal_flags
+@question.flags
 @options.tolerance
 @options.reading
 def export(
@@ -72,7 +72,7 @@ def _export_suite(suite: str, folder: str, file_format: str) -> None:
 
 def _export_source(source: str, output: str, formulation: str | None, **flags: Any) -> None:
     reading = options.reading.take(flags)
-    limits = constraints.Constraints(flags, reading)
+    limits = question.Asked(flags, reading)
     keywords = limits.given | class_limits.take_limits(flags)
     # Every flag that is left is an option of some formulation.
     keywords.update(options.given(**flags))

@@ -6,17 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, goal, options
+from teachopt.cli import options, question
 from teachopt.cli.exits import Exit, note, warnings_as_notes
 from teachopt.cli.report import report
 from teachopt.cli.sources import POLICY, chunked_family, load
-from teachopt.cli.state_labels import StateFinder
 from teachopt.core.wording import cut_short
 
 if TYPE_CHECKING:
     from teachopt.core.verdict import Verdict
-
-_NOT_IN_CHUNKS = ("budget", "episodes", "learner")
 
 
 @click.command()
@@ -25,9 +22,9 @@ _NOT_IN_CHUNKS = ("budget", "episodes", "learner")
 @click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
 @options.empty_witness
 @options.prior
-@goal.learner
-@goal.flags
-@constraints.flags
+@question.learner
+@question.goal_flags
+@question.flags
 @options.tolerance
 @options.one_solver
 @options.solving
@@ -47,7 +44,7 @@ def verify(
     a list of states has their labels.
     """
     reading = options.reading.take(flags)
-    limits = constraints.Constraints(flags, reading)
+    limits = question.Asked(flags, reading)
     keywords = options.take_solving(flags) | limits.given
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))
@@ -58,7 +55,7 @@ def verify(
     lessons = [one for one in answers if isinstance(one, to.Lesson)]
     is_named = "learner" in keywords or any("learner" in one.question for one in lessons)
     if not is_named:
-        goal.require_no_goal(keywords)
+        question.require_no_goal(keywords)
     table = POLICY if "learner" in keywords or len(lessons) == len(answers) else None
     with warnings_as_notes(source):
         instance = chunks or load(source, table=table, **reading)
@@ -66,7 +63,7 @@ def verify(
     answers = [_labelled(answer, instance)] if has_labels else _for_instance(answers, instance.name)
     if chunks and any(map(_needs_every_state, answers)):
         instance = load(source, **reading)
-    goal.require_rows(instance, keywords.get("learner"))
+    question.require_rows(instance, keywords.get("learner"))
     verdicts = [to.verify(instance, one, **keywords) for one in answers]
     rows = [
         {"valid": verdict.valid, "reason": verdict.reason, "proved": verdict.proved}
@@ -80,14 +77,18 @@ def verify(
 
 def _is_plain(keywords: dict[str, Any], reading: dict[str, Any]) -> bool:
     """Whether chunks can serve these flags. Those for reading files are for `load` to refuse."""
+    from teachopt.problems.question import needs_every_state
+
     reads_a_file = any(value is not None and value is not False for value in reading.values())
-    return not reads_a_file and all(keywords.get(name) is None for name in _NOT_IN_CHUNKS)
+    return not reads_a_file and not needs_every_state(keywords, "checked in chunks")
 
 
 def _needs_every_state(answer: object) -> bool:
+    from teachopt.problems.question import needs_every_state
+
     if not isinstance(answer, to.Lesson):
         return False
-    return answer.dropped is not None or any(name in answer.question for name in _NOT_IN_CHUNKS)
+    return needs_every_state({**answer.question, "dropped": answer.dropped}, "checked in chunks")
 
 
 def _verdict_text(verdict: "Verdict") -> str:
@@ -113,16 +114,14 @@ def _is_saved_result(answer: str) -> bool:
     """Our own JSON or CSV, whose `states` are indices whatever the flags say."""
     from teachopt.formats.documents import looks_like_json
 
-    text = constraints.text_of(answer) if os.path.exists(answer) else ""
+    text = question.text_of(answer) if os.path.exists(answer) else ""
     return looks_like_json(text) or text.startswith("source,method,")
 
 
 def _labelled(answer: str, instance: object) -> list[int]:
     if not isinstance(instance, to.LinearInstance | to.Pool):
         raise to.InputError("--by-label is for states, and this source has none")
-    text, finder = constraints.text_of(answer), StateFinder(instance.states)
-    lists = constraints.labelled_lists(text, finder, "ANSWER", is_file=os.path.exists(answer))
-    return [state for row in lists for state in row]
+    return question.Listing("ANSWER", answer).labelled(question.StateFinder(instance.states))
 
 
 def _for_instance(answers: list[Any], instance_name: str) -> list[Any]:
