@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, goal, options, pictures, workers
+from teachopt.cli import options, pictures, question, workers
 from teachopt.cli.batch import Batch
 from teachopt.cli.demonstrations import require_showable, shown_frame
 from teachopt.cli.explaining import Explanations
 from teachopt.cli.lesson_report import Taught, report_lessons
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
-from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.problems.methods import METHODS, ON_CONFLICT
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -34,9 +34,9 @@ _NOT_LINEAR = "With --learner, such as nearest-neighbor, the labels need not be 
     default="exact",
     show_default=True,
 )
-@goal.learner
-@goal.flags
-@constraints.flags
+@question.learner
+@question.goal_flags
+@question.flags
 @click.option("--show", is_flag=True, help="List every demonstration with its features.")
 @click.option("--explain", is_flag=True, help="Say why each demonstration is there.")
 @click.option(
@@ -68,20 +68,23 @@ def teach(
     \b
     Try: teachopt teach iris.csv --label species --learner LogisticRegression --budget 6
     """
-    goal.require_coherent({**flags, "explain": explain})
+    # It loads SciPy, which `--help` should not wait for.
+    from teachopt.problems.question import needs_every_state
+
+    question.require_coherent({**flags, "explain": explain})
     pictures.require_drawable(plot)
     if show:
         require_showable(len(sources) * len(solvers), style, output)
     reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
-    limits = constraints.Constraints(flags, reading)
+    limits = question.Asked(flags, reading)
     asked = limits.given | flags
 
     batch: Batch[to.Lesson] = Batch(repeat, plot)
     explanations = Explanations(batch, solving)
-    needs_whole = explain or limits.needs_labels or asked["learner"] is not None
-    chunks_will_do = not needs_whole and not needs_every_state(asked)
+    needs_whole = explain or limits.needs_labels or needs_every_state(asked, "taught in chunks")
+    chunks_will_do = not needs_whole
 
     def read(source: str) -> Instance:
         chunks = chunked_family(source) if chunks_will_do else None
@@ -90,7 +93,7 @@ def teach(
     def job(
         instance: "to.LinearInstance | to.Pool", solver: str, executor: "Executor | None"
     ) -> "to.Lesson":
-        goal.require_rows(instance, asked["learner"])
+        question.require_rows(instance, asked["learner"])
         keywords = asked | limits.keywords(instance)
         try:
             return to.teach(instance, solver=solver, executor=executor, **keywords, **solving)
