@@ -4,8 +4,7 @@ A ray of the whole is a ray of its own chunk. So a chunk can be replaced by a fe
 the cheapest allowed one for each way of covering its rays, and any that keep a ray in sight.
 """
 
-from collections.abc import Iterator, Sized
-from copy import copy
+from collections.abc import Callable, Iterator, Sized
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,27 +17,16 @@ from teachopt.covering.problem import CoverProblem
 from teachopt.linear.lessons import find_lesson, unknown_lesson
 from teachopt.linear.problem import REMEDY, TeachingProblem, teaching_problem
 from teachopt.problems.chunked_instance import (
-    Chunk,
     ChunkedInstance,
-    loaded_chunk,
+    PlacedChunk,
     merged_instance,
-    sized_chunks,
+    placed_chunks,
 )
 from teachopt.problems.linear_instance import LinearInstance, best_actions, sub_instance
 from teachopt.problems.question import Question, States
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
-
-
-@dataclass(frozen=True)
-class _Task:
-    """All that a worker needs. `question` counts the chunk's states from 0."""
-
-    chunk: Chunk
-    start: int
-    size: int
-    question: Question
 
 
 @dataclass(frozen=True)
@@ -90,40 +78,35 @@ def _remnants(chunked: ChunkedInstance, question: Question, run: Run) -> list[_R
     total = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None
     remnants = []
     with run.stoppable(), run.stage("chunks"):
-        tasks = _tasks(chunked, question, run)
-        for remnant in spread((partial(_reduced, task) for task in tasks), run):
+        for remnant in spread(_jobs(chunked, question, run), run):
             remnants.append(remnant)
             run.report(len(remnants), total)
         run.check()
     return remnants
 
 
-def _tasks(chunked: ChunkedInstance, question: Question, run: Run) -> Iterator[_Task]:
-    start = 0
-    for size, chunk in sized_chunks(chunked):
+def _jobs(
+    chunked: ChunkedInstance, question: Question, run: Run
+) -> Iterator[Callable[[Run], _Remnant]]:
+    """Each has all that a worker needs to reduce one chunk."""
+    for chunk in placed_chunks(chunked):
         run.check()
-        if question.costs is not None and len(question.costs) < start + size:
+        if question.costs is not None and len(question.costs) < chunk.start + chunk.size:
             raise InputError(
                 f"costs needs a number a state; there are more than {len(question.costs)}"
             )
-        own = _restricted(question, np.arange(start, start + size))
-        yield _Task(chunk, start, size, own)
-        start += size
+        yield partial(_reduced, chunk, _restricted(question, chunk.ids))
 
 
-def _reduced(task: _Task, run: Run) -> _Remnant:
-    chunk = loaded_chunk(task.chunk, task.start, task.size)
-    ids = task.start + np.arange(task.size)
-    if chunk.states == range(task.size):
-        # Default labels count from 0 in every chunk, so they are shifted to count in the whole.
-        chunk = copy(chunk)
-        vars(chunk)["states"] = range(task.start, task.start + task.size)
+def _reduced(placed: PlacedChunk, question: Question, run: Run) -> _Remnant:
+    """`question` counts the chunk's states from 0."""
+    chunk, ids = placed.built(), placed.ids
     try:
-        problem = teaching_problem(chunk, task.question.tolerance, run)
+        problem = teaching_problem(chunk, question.tolerance, run)
     except NotRealizableError as error:
         raise _in_the_whole(error, ids) from None
-    kept = _worth_keeping(chunk, task, problem)
-    return _Remnant(ids[kept], sub_instance(chunk, kept), end=task.start + task.size)
+    kept = _worth_keeping(chunk, question, problem)
+    return _Remnant(ids[kept], sub_instance(chunk, kept), end=placed.start + placed.size)
 
 
 def _in_the_whole(error: NotRealizableError, ids: Indices) -> NotRealizableError:
@@ -131,13 +114,14 @@ def _in_the_whole(error: NotRealizableError, ids: Indices) -> NotRealizableError
     return NotRealizableError(str(error).removesuffix(REMEDY), ids[list(error.states)])
 
 
-def _worth_keeping(chunk: LinearInstance, task: _Task, problem: TeachingProblem | None) -> Indices:
+def _worth_keeping(
+    chunk: LinearInstance, question: Question, problem: TeachingProblem | None
+) -> Indices:
     if problem is None:
-        return np.arange(task.size)
-    question = task.question
+        return np.arange(question.count)
     # Of the states that show the same rays, the cheapest is kept. These costs make that one that
     # is already shown if there is any, and a forbidden one only if there is no other.
-    costs = np.ones(task.size) if question.costs is None else np.array(question.costs)
+    costs = np.ones(question.count) if question.costs is None else np.array(question.costs)
     costs[list(question.forbidden)] = np.inf
     costs[list(question.shown)] = -1
     cheapest = distinct_columns(CoverProblem(problem.incidence(problem.directions.alive), costs))

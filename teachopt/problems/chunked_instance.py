@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeGuard
@@ -98,34 +99,55 @@ class ChunkedInstance:
         return cls(chunks, name)
 
 
-def sized_chunks(instance: ChunkedInstance) -> Iterator[tuple[int, Chunk]]:
-    """Each chunk, checked but not yet built, after its number of states."""
+@dataclass(frozen=True)
+class PlacedChunk:
+    """A chunk that may not be built yet, with the index of its first state in the whole."""
+
+    chunk: Chunk
+    start: int
+    size: int
+
+    @property
+    def ids(self) -> Indices:
+        """The indices of its states in the whole."""
+        return np.arange(self.start, self.start + self.size)
+
+    def built(self) -> LinearInstance:
+        """Default labels count from 0 in every chunk, so they are shifted to count in the whole."""
+        start, size = self.start, self.size
+        try:
+            built = self.chunk() if callable(self.chunk) else self.chunk
+        except InputError as error:
+            raise InputError(f"in the chunk that starts at state {start}: {error}") from error
+        if not isinstance(built, LinearInstance) or len(built.states) != size:
+            raise InputError(
+                f"the chunk at state {start} should be a LinearInstance "
+                f"of {count_of(size, 'state')}"
+            )
+        if built.states == range(size):
+            built = copy(built)
+            vars(built)["states"] = range(start, start + size)
+        return built
+
+
+def placed_chunks(instance: ChunkedInstance) -> Iterator[PlacedChunk]:
+    """Each chunk in turn, checked but not yet built."""
     if isinstance(instance.chunks, Iterator):
         # What is left after a stop or an error would pass for the whole instance.
         if vars(instance).get("_begun"):
             raise InputError("a generator can be taught only once; make a new one")
         vars(instance)["_begun"] = True
+    start = 0
     for number, chunk in enumerate(instance.chunks):
         if isinstance(chunk, LinearInstance):
-            yield len(chunk.states), chunk
+            placed = PlacedChunk(chunk, start, len(chunk.states))
         elif isinstance(chunk, tuple) and len(chunk) == 2 and callable(chunk[1]):
-            size, build = chunk
-            yield whole_number(size, f"the size of chunk {number}", least=1), build
+            size = whole_number(chunk[0], f"the size of chunk {number}", least=1)
+            placed = PlacedChunk(chunk[1], start, size)
         else:
             raise InputError(f"chunk {number} must be a LinearInstance, or a pair (size, function)")
-
-
-def loaded_chunk(chunk: Chunk, start: int, size: int) -> LinearInstance:
-    """The chunk whose first state is `start`, built if it is a function."""
-    try:
-        built = chunk() if callable(chunk) else chunk
-    except InputError as error:
-        raise InputError(f"in the chunk that starts at state {start}: {error}") from error
-    if not isinstance(built, LinearInstance) or len(built.states) != size:
-        raise InputError(
-            f"the chunk at state {start} should be a LinearInstance of {count_of(size, 'state')}"
-        )
-    return built
+        yield placed
+        start += placed.size
 
 
 def require_like_first(
@@ -189,20 +211,18 @@ def _shared_names(parts: Sequence[LinearInstance]) -> Sequence[Label] | None:
 def gathered_states(instance: ChunkedInstance, states: Indices) -> tuple[LinearInstance, int]:
     """An instance of these sorted states (given none, of the first), and the number of all."""
     parts = []
-    start = 0
-    for size, chunk in sized_chunks(instance):
-        places = states[(states >= start) & (states < start + size)] - start
-        if start == 0 and len(states) == 0:
+    count = 0
+    for chunk in placed_chunks(instance):
+        count = chunk.start + chunk.size
+        places = states[(states >= chunk.start) & (states < count)] - chunk.start
+        if chunk.start == 0 and len(states) == 0:
             places = np.zeros(1, np.intp)
         if len(places):
-            built = loaded_chunk(chunk, start, size)
-            first_label = start if built.states == range(size) else None
-            parts.append(sub_instance(built, places, first_label))
-        start += size
+            parts.append(sub_instance(chunk.built(), places))
     if not parts:
         raise InputError("the chunks hold none of the lesson's states")
     labels = [label for part in parts for label in part.states]
-    return merged_instance(parts, labels, instance.name), start
+    return merged_instance(parts, labels, instance.name), count
 
 
 _Rows = NDArray[Any] | Callable[[], NDArray[Any]]

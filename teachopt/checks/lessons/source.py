@@ -10,12 +10,11 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import ComputedLabels, Label
 from teachopt.core.matrices import Indices, Mask
 from teachopt.problems.chunked_instance import (
-    Chunk,
     ChunkedInstance,
-    loaded_chunk,
+    PlacedChunk,
     merged_instance,
+    placed_chunks,
     require_like_first,
-    sized_chunks,
 )
 from teachopt.problems.linear_instance import LinearInstance, sub_instance
 from teachopt.problems.question import Question, among
@@ -56,10 +55,10 @@ class Chunks:
 
     def __init__(self, chunked: ChunkedInstance, run: Run) -> None:
         self._chunked, self._run = chunked, run
-        is_generator = isinstance(chunked.chunks, Iterator)
-        self._listed = list(self._sized()) if is_generator else None
-        sized = self._sized() if self._listed is None else self._listed
-        self.count = sum(size for size, _ in sized)
+        self._listed: list[PlacedChunk] | None = None
+        if isinstance(chunked.chunks, Iterator):
+            self._listed = list(self._placed())
+        self.count = sum(chunk.size for chunk in self._placed())
         if self.count == 0:
             raise InputError("there are no chunks")
         self._tolerance: float | None = None
@@ -68,14 +67,12 @@ class Chunks:
         """A part with these states, and with state 0, since an instance is never empty."""
         self._tolerance = question.tolerance
         pieces: list[Piece] = []
-        for number, (start, chunk) in enumerate(self._loaded()):
+        for number, (chunk, ids) in enumerate(self.pieces()):
             first = pieces[0].instance if pieces else chunk
             require_like_first(chunk, number, first.features.shape[-1], first.actions)
-            ids = start + np.arange(len(chunk.states))
             places = np.flatnonzero(among(ids, [0, *states]))
             if len(places):
-                first_label = start if _has_default_labels(chunk) else None
-                pieces.append(Piece(sub_instance(chunk, places, first_label), ids[places]))
+                pieces.append(Piece(sub_instance(chunk, places), ids[places]))
         return self.joined(pieces)
 
     def around(self, core: Part) -> Iterator[Part]:
@@ -83,8 +80,8 @@ class Chunks:
             yield self.joined([Piece(core.instance, core.ids), piece])
 
     def pieces(self) -> Iterator[Piece]:
-        for start, chunk in self._loaded():
-            yield Piece(chunk, start + np.arange(len(chunk.states)))
+        for chunk in self._placed():
+            yield Piece(chunk.built(), chunk.ids)
 
     def joined(self, pieces: Sequence[Piece]) -> Part:
         """One part of all these pieces. A state may be in several."""
@@ -93,32 +90,16 @@ class Chunks:
 
         def label(place: int) -> Label:
             number = int(np.searchsorted(starts, place, side="right")) - 1
-            instance = pieces[number].instance
-            if _has_default_labels(instance):
-                return int(ids[place])
-            return instance.states[place - int(starts[number])]
+            return pieces[number].instance.states[place - int(starts[number])]
 
         parts = [piece.instance for piece in pieces]
         merged = merged_instance(parts, ComputedLabels(len(ids), label))
         return Part(merged, ids, self._tolerance, (), self._run)
 
-    def _sized(self) -> Iterator[tuple[int, Chunk]]:
-        for sized in sized_chunks(self._chunked):
+    def _placed(self) -> Iterator[PlacedChunk]:
+        for chunk in placed_chunks(self._chunked) if self._listed is None else self._listed:
             self._run.check()
-            yield sized
-
-    def _loaded(self) -> Iterator[tuple[int, LinearInstance]]:
-        """Each chunk, after the index of its first state."""
-        start = 0
-        for size, chunk in self._listed or sized_chunks(self._chunked):
-            self._run.check()
-            yield start, loaded_chunk(chunk, start, size)
-            start += size
-
-
-def _has_default_labels(instance: LinearInstance) -> bool:
-    """Such labels count from 0 in every chunk, and stand for the indices in the whole."""
-    return instance.states == range(len(instance.states))
+            yield chunk
 
 
 Source = Whole | Chunks
