@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teachopt.core.used_columns import used_columns
 from teachopt.learners.solve import teach_named
 from teachopt.linear.chunks import teach_in_chunks
 from teachopt.linear.lessons import find_lesson, question_for
 from teachopt.linear.widths import widened_lesson
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance, sub_instance
-from teachopt.problems.narrowed_instance import narrowed
-from teachopt.problems.pool import Pool, linear_view
+from teachopt.problems.pool import Pool, linear_view, narrowed_instance
 from teachopt.problems.question import UserConstraints
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
@@ -138,8 +138,9 @@ def teach(
     assert isinstance(instance, LinearInstance)
     if in_chunks and (chunked := _in_chunks(instance)) is not None:
         return teach_in_chunks(chunked, question, run)
-    instance = narrowed(instance)
-    return widened_lesson(find_lesson(instance, question, run), instance)
+    columns = used_columns(instance.features)
+    lesson = find_lesson(narrowed_instance(instance, columns), question, run)
+    return widened_lesson(lesson, columns)
 
 
 def _in_chunks(instance: LinearInstance) -> ChunkedInstance | None:

@@ -7,9 +7,10 @@ from teachopt.checks.lessons.source import Chunks, Whole
 from teachopt.core.arguments import state_indices
 from teachopt.core.verdict import Verdict
 from teachopt.linear.lessons import question_for
-from teachopt.linear.widths import narrowed_together, widened_verdict
+from teachopt.linear.widths import columns_to_check, narrowed_answer, widened_verdict
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance
+from teachopt.problems.pool import narrowed_instance
 from teachopt.problems.question import Question
 from teachopt.results.lesson import Lesson
 from teachopt.solvers.run import Run
@@ -25,8 +26,9 @@ def verify_lesson(
     with run.stoppable(), run.stage("verify"):
         if isinstance(instance, ChunkedInstance):
             return _verdict(instance, answer, asked, run)
-        instance, answer = narrowed_together(instance, answer)
-        return widened_verdict(_verdict(instance, answer, asked, run), instance)
+        columns = columns_to_check(instance, answer)
+        instance, answer = narrowed_instance(instance, columns), narrowed_answer(answer, columns)
+        return widened_verdict(_verdict(instance, answer, asked, run), columns)
     raise run.unfinished("the check was complete")
 
 

@@ -5,12 +5,12 @@ from importlib.util import find_spec
 from typing import Any
 
 from teachopt.core.errors import InputError, missing_extra
+from teachopt.core.used_columns import used_columns
 from teachopt.learners.base import Learner
 from teachopt.learners.max_margin import MaxMargin
 from teachopt.learners.nearest_neighbor import NearestNeighbor
 from teachopt.learners.task import Labelled
-from teachopt.problems.narrowed_instance import narrowed
-from teachopt.problems.pool import Pool, narrowed_pool
+from teachopt.problems.pool import Pool, narrowed_instance, narrowed_pool
 
 _BUILT_IN = (MaxMargin.text, NearestNeighbor.text)
 _CHOICES = "'max-margin', 'nearest-neighbor', or a scikit-learn classifier"
@@ -45,9 +45,9 @@ def resolved(learner: Any, seed: int) -> Any:
 def learner_on(instance: Labelled, learner: Any) -> Learner:
     """`learner` is as `resolved` returns it."""
     if isinstance(learner, str) and learner == MaxMargin.text:
-        return MaxMargin(
-            narrowed_pool(instance) if isinstance(instance, Pool) else narrowed(instance)
-        )
+        if isinstance(instance, Pool):
+            return MaxMargin(narrowed_pool(instance))
+        return MaxMargin(narrowed_instance(instance, used_columns(instance.features)))
     if not isinstance(instance, Pool):
         raise InputError(
             "a LinearInstance takes only the learner 'max-margin'; the others need a Pool(X, y)"

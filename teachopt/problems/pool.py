@@ -18,7 +18,7 @@ from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.labels import Label, checked_labels
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Indices, Matrix, append_column, entries
-from teachopt.core.used_columns import used_columns
+from teachopt.core.used_columns import UsedColumns, used_columns
 from teachopt.problems.classified import (
     block_features,
     checked_rows,
@@ -137,6 +137,15 @@ def sub_pool(pool: Pool, indices: Indices) -> Pool:
         _class_of=class_indices(pool)[indices],
     )
     return part
+
+
+def narrowed_instance(instance: LinearInstance, columns: UsedColumns | None) -> LinearInstance:
+    """With only these columns, if they are given. The others are empty, and change no lesson."""
+    if columns is None:
+        return instance
+    narrow = copy(instance)
+    vars(narrow).update(features=columns.narrow(instance.features), feature_names=None)
+    return narrow
 
 
 def narrowed_pool(pool: Pool) -> Pool:
