@@ -30,7 +30,7 @@ from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_r
 from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
 from teachopt.core.wording import count_of
 from teachopt.linear.planning import optimal_actions
-from teachopt.linear.repair.ties import realizable_policy
+from teachopt.linear.repair import realizable_policy
 from teachopt.problems.linear_instance import (
     LinearInstance,
     best_actions,

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teachopt.core.used_columns import used_columns
-from teachopt.learners.solve import teach_named
+from teachopt.learners.teach import teach_named
 from teachopt.linear.chunks import teach_in_chunks
-from teachopt.linear.lessons import find_lesson, question_for
+from teachopt.linear.teach import find_lesson, question_for
 from teachopt.linear.widths import widened_lesson
 from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance, sub_instance

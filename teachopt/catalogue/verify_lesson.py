@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from teachopt.checks.lesson import as_answered, check_lesson, check_states, conditions_text
-from teachopt.checks.lessons.source import Chunks, Whole
+from teachopt.checks.lessons.parts import Chunks, Whole
 from teachopt.core.arguments import state_indices
 from teachopt.core.verdict import Verdict
-from teachopt.linear.lessons import question_for
+from teachopt.linear.teach import question_for
 from teachopt.linear.widths import columns_to_check, narrowed_answer, widened_verdict
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance

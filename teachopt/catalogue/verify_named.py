@@ -6,10 +6,10 @@ from typing import Any
 from teachopt.core.arguments import state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.verdict import FalseClaimError, Verdict
-from teachopt.learners.by_name import learner_on, resolved
-from teachopt.learners.checking import check_claims, check_rows
-from teachopt.learners.task import task_for
-from teachopt.learners.trials import Judge
+from teachopt.learners.check import check_claims, check_rows
+from teachopt.learners.judge import Judge
+from teachopt.learners.learner import task_for
+from teachopt.learners.teach import learner_on, resolved
 from teachopt.problems.chunked_instance import ChunkedInstance
 from teachopt.problems.linear_instance import LinearInstance
 from teachopt.problems.pool import Pool

@@ -4,15 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from teachopt.checks.lessons.bounds import Standing, check_bound, refute_by_spare_item
-from teachopt.checks.lessons.budget import check_budget, claimed_determined
-from teachopt.checks.lessons.certificate import CertificateCheck
-from teachopt.checks.lessons.contents import require_allowed, require_true_contents
-from teachopt.checks.lessons.dropped import check_dropped
-from teachopt.checks.lessons.infeasible import InfeasibilityCheck
-from teachopt.checks.lessons.part import Part
-from teachopt.checks.lessons.rays import RayCheck
-from teachopt.checks.lessons.source import Source
+from teachopt.checks.lessons.claims import (
+    InfeasibilityCheck,
+    Standing,
+    check_bound,
+    check_budget,
+    check_dropped,
+    claimed_determined,
+    refute_by_spare_item,
+    require_allowed,
+    require_true_contents,
+)
+from teachopt.checks.lessons.evidence import CertificateCheck, RayCheck
+from teachopt.checks.lessons.parts import Part, Source
 from teachopt.core.labels import listed
 from teachopt.core.status import ANSWERED, Status
 from teachopt.core.verdict import FalseClaimError, Verdict, require

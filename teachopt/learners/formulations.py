@@ -4,13 +4,11 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
-from teachopt.learners.bounds import Bounds
-from teachopt.learners.facts import FactBook
+from teachopt.learners.judge import Bounds, Judge
+from teachopt.learners.learner import Labelled, Task, task_for
 from teachopt.learners.max_margin import MaxMargin
 from teachopt.learners.nearest_neighbor import NearestNeighbor
-from teachopt.learners.row_generation import RowGeneration
-from teachopt.learners.task import Labelled, Task, task_for
-from teachopt.learners.trials import Judge
+from teachopt.learners.proofs import FactBook, RowGeneration
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.problems.pool import Pool

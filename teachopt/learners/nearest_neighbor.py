@@ -18,7 +18,7 @@ from teachopt.core.matrices import (
     entries,
     take_rows,
 )
-from teachopt.learners.base import TIE, Cut, ModelledLearner, RefusalError
+from teachopt.learners.learner import TIE, Cut, ModelledLearner, RefusalError
 from teachopt.problems.pool import Pool, class_indices, numeric_rows
 from teachopt.solvers.run import Run
 

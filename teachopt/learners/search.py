@@ -1,13 +1,218 @@
-"""Local search for a named learner's lesson. Every lesson that it tries goes to the judge."""
+"""Searching for a named learner's lesson: where to start, how to change it, and the walk."""
 
 import math
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
+from scipy import sparse
 
-from teachopt.learners.bounds import Bounds
-from teachopt.learners.moves import Moves
-from teachopt.learners.start import first_lesson
-from teachopt.learners.trials import Judge, Trial
+from teachopt.core.errors import InputError
+from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
+from teachopt.learners.judge import Bounds, Judge, Trial
+from teachopt.learners.learner import LessonRows, Task
+from teachopt.problems.linear_instance import sub_instance
+from teachopt.problems.pool import Pool, narrowed_pool, numeric_rows, sub_pool
+
+# A first lesson: rows that stand for their classes.
+
+# Tuning values: the most rows of a class among which its medoids are sought; the arithmetic of that
+# for all classes, where comparing rows costs as much as choosing so many; and its rounds.
+_MOST_COMPARED = 1_000
+_MOST_STEPS = 2e8
+_COMPARING_COST = 10
+_ROUNDS = 5
+
+
+def first_lesson(task: Task, size: int, random: np.random.Generator) -> LessonRows:
+    """Medoids where the rows are numbers, and random rows otherwise. It keeps `per_class`."""
+    points = points_of(task)
+    passes = size + _COMPARING_COST * len(task.present)
+    compared = min(_MOST_COMPARED, int(np.sqrt(_MOST_STEPS / passes)))
+    rows: list[int] = []
+    for members, count in zip(task.allowed_by_class, _quotas(task, size), strict=True):
+        members = random.permutation(members)[: max(compared, count)]
+        if points is not None and 0 < count <= len(members) // 2:
+            members = members[_medoids(squared_distances(take_rows(points, members)), count)]
+        rows.extend(members[:count].tolist())
+    return tuple(sorted(rows))
+
+
+def points_of(task: Task) -> Matrix | None:
+    """The rows as points, if they are."""
+    try:
+        return (
+            numeric_rows(narrowed_pool(task.instance)) if isinstance(task.instance, Pool) else None
+        )
+    except InputError:
+        return None
+
+
+def squared_distances(points: Matrix) -> Floats:
+    """Between every two, up to a factor and roughly: they only guide the search."""
+    points = points.astype(np.float64)
+    if not sparse.issparse(points):
+        points -= points.mean(axis=0)
+    points /= abs(points).max() or 1
+    products = dense(points @ points.T)
+    squares = products.diagonal()
+    return np.asarray(np.maximum(squares[:, None] + squares - 2 * products, 0))
+
+
+def _quotas(task: Task, size: int) -> list[int]:
+    """Rows for each class: evenly, and first for those with the most targets."""
+    room = np.minimum([len(rows) for rows in task.allowed_by_class], task.most_of_class)
+    quotas = np.minimum(room, task.least_of_class)
+    wanted, shown = task.counts(task.targets), task.counts(task.question.shown)
+    for _ in range(size - quotas.sum()):
+        order = np.lexsort((-wanted, quotas + shown, wanted == 0, quotas == room))
+        quotas[order[0]] += 1
+    return list(quotas.tolist())
+
+
+def _medoids(distances: Floats, count: int) -> Indices:
+    """Greedy facility location, and then each medoid moves to the middle of its cluster."""
+    chosen = np.zeros(count, np.intp)
+    nearest = np.full(len(distances), np.inf)
+    for place in range(count):
+        costs = np.minimum(distances, nearest).sum(axis=1)
+        costs[chosen[:place]] = np.inf
+        chosen[place] = costs.argmin()
+        nearest = np.minimum(nearest, distances[chosen[place]])
+    for _ in range(_ROUNDS):
+        cluster = distances[chosen].argmin(axis=0)
+        cluster[chosen] = np.arange(count)
+        for place in range(count):
+            members = np.flatnonzero(cluster == place)
+            chosen[place] = members[distances[np.ix_(members, members)].sum(axis=1).argmin()]
+    return chosen
+
+
+# Small random changes to a lesson. Each keeps `per_class`, and takes only allowed rows.
+
+# Tuning values. The share of changes that drop a row; and of those that add one, if there is room.
+_DROP_SHARE = 0.03
+_ADD_SHARE = 0.5
+# The shares of swaps that bring in a row where the learner errs, and a row near the one that
+# leaves. The rest take any row.
+_ERROR_SHARE = 0.4
+_NEIGHBOR_SHARE = 0.4
+# How often a swap need not keep the class.
+_CROSS_CLASS_SHARE = 0.25
+# How far down a list of neighbors, or past the errors, a draw reaches on average.
+_REACH = 10
+_KEPT_ORDERS = 256
+
+
+class Moves:
+    def __init__(self, task: Task, random: np.random.Generator) -> None:
+        self._task, self._random = task, random
+        self._points = points_of(task)
+        self._nearest_first = lru_cache(_KEPT_ORDERS)(self._classmates_by_distance)
+        self._ranked: tuple[Trial | None, Indices] = None, task.allowed
+
+    def near(self, trial: Trial, most_size: int) -> LessonRows | None:
+        """None if the change that was drawn cannot be made."""
+        rows, random = trial.rows, self._random
+        if rows and random.random() < _DROP_SHARE:
+            return self._changed(rows, leaving=self._any_of(rows))
+        has_room = len(rows) < most_size
+        if has_room and (not rows or random.random() < _ADD_SHARE):
+            return self._changed(rows, entering=self._doubtful(trial))
+        if not rows:
+            return None
+        draw = random.random()
+        leaving = self._any_of(rows)
+        class_of = self._task.class_of
+        if draw < _ERROR_SHARE:
+            entering = self._doubtful(trial)
+            classmates = [row for row in rows if class_of[row] == class_of[entering]]
+            if classmates and random.random() >= _CROSS_CLASS_SHARE:
+                leaving = self._any_of(classmates)
+        elif draw < _ERROR_SHARE + _NEIGHBOR_SHARE and self._points is not None:
+            entering = self._early_one_of(self._nearest_first(leaving), _REACH)
+        elif random.random() < _CROSS_CLASS_SHARE:
+            entering = self._any_of(self._task.allowed)
+        else:
+            entering = self._any_of(self._task.allowed_by_class[class_of[leaving]])
+        return self._changed(rows, leaving, entering)
+
+    def larger(self, trial: Trial, count: int) -> list[LessonRows]:
+        """Lessons with up to `count` more rows: the worst errors, any errors, and any rows."""
+        ranked = self.worst_first(trial)
+        errors = ranked[: self._error_count(trial)]
+        shuffled = self._random.permutation
+        sources = ranked, shuffled(errors), shuffled(errors), shuffled(ranked)
+        found = (self._with_first(trial.rows, source, count) for source in sources)
+        return list(dict.fromkeys(rows for rows in found if rows != trial.rows))
+
+    def smaller(self, rows: LessonRows) -> list[LessonRows]:
+        """Each lesson with one row fewer, in random order."""
+        found = (
+            self._changed(rows, leaving=row) for row in self._random.permutation(rows).tolist()
+        )
+        return [fewer for fewer in found if fewer is not None]
+
+    def worst_first(self, trial: Trial) -> Indices:
+        """The allowed rows, by their margins."""
+        if self._ranked[0] is not trial:
+            allowed = self._task.allowed
+            if trial.margins is None:
+                self._ranked = trial, self._random.permutation(allowed)
+            else:
+                self._ranked = trial, allowed[np.argsort(trial.margins[allowed], kind="stable")]
+        return self._ranked[1]
+
+    def _error_count(self, trial: Trial) -> int:
+        allowed = self._task.allowed
+        if trial.margins is None:
+            return len(allowed)
+        return int(np.count_nonzero(trial.margins[allowed] <= 0))
+
+    def _doubtful(self, trial: Trial) -> int:
+        """Most often a row where the learner errs, or nearly does."""
+        return self._early_one_of(self.worst_first(trial), self._error_count(trial) + _REACH)
+
+    def _with_first(self, rows: LessonRows, candidates: Indices, count: int) -> LessonRows:
+        task = self._task
+        room = task.most_of_class - task.counts(rows)
+        added: list[int] = []
+        for row in candidates[~np.isin(candidates, rows)]:
+            if len(added) == count:
+                break
+            if room[task.class_of[row]]:
+                room[task.class_of[row]] -= 1
+                added.append(int(row))
+        return tuple(sorted((*rows, *added)))
+
+    def _changed(
+        self, rows: LessonRows, leaving: int | None = None, entering: int | None = None
+    ) -> LessonRows | None:
+        if entering in rows:
+            return None
+        changed = [row for row in (*rows, entering) if row is not None and row != leaving]
+        return tuple(sorted(changed)) if self._task.is_balanced(changed) else None
+
+    def _any_of(self, rows: LessonRows | list[int] | Indices) -> int:
+        return int(rows[int(self._random.random() * len(rows))])
+
+    def _early_one_of(self, rows: Indices, mean_place: float) -> int:
+        return int(rows[int(self._random.exponential(mean_place)) % len(rows)])
+
+    def _classmates_by_distance(self, row: int) -> Indices:
+        assert self._points is not None
+        classmates = self._task.allowed_by_class[self._task.class_of[row]]
+        points = take_rows(self._points, classmates).astype(np.float64)
+        center = dense(self._points[[row]])[0].astype(np.float64)
+        with np.errstate(over="ignore", invalid="ignore"):
+            if sparse.issparse(points):
+                distances = points.power(2).sum(axis=1) - 2 * (points @ center)
+            else:
+                distances = np.square(points - center).sum(axis=1)
+        return np.asarray(classmates[np.argsort(distances, kind="stable")])
+
+
+# Local search for a named learner's lesson. Every lesson that it tries goes to the judge.
 
 # Tuning values.
 # A growing lesson gains one row, and one more for each so many that it has.
@@ -125,3 +330,41 @@ class Search:
         if trial.margins is not None:
             self._extra_weights *= _WEIGHT_KEPT
             self._extra_weights += _WEIGHT_STEP * (trial.margins[self._task.targets] <= 0)
+
+
+# A part of a large pool, on which a budget's search gets many more fits.
+
+MOST_UNSAMPLED = 10_000
+# The agreement on so many targets is within about a point of that on all.
+_SAMPLED = 5_000
+_LEAST_OF_A_CLASS = 50
+
+
+def sample_of(task: Task, random: np.random.Generator) -> tuple[Indices, Task]:
+    """Its rows, and the task on them. It has every row shown, and some to show of each class."""
+    question = task.question
+    turn = random.permutation(len(task.class_of))
+
+    def first(rows: Indices, count: int) -> Indices:
+        return rows[np.argsort(turn[rows])[:count]]
+
+    targets = first(task.targets, _SAMPLED)
+    of_each = max(_LEAST_OF_A_CLASS, task.most_size)
+    offered = [first(members, of_each) for members in task.allowed_by_class]
+    rows = np.unique(
+        np.concatenate([task.seen(()), targets, first(task.allowed, _SAMPLED), *offered])
+    )
+
+    def among(chosen: tuple[int, ...] | Indices) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(np.isin(rows, chosen)).tolist())
+
+    whole = task.instance
+    part = sub_pool(whole, rows) if isinstance(whole, Pool) else sub_instance(whole, rows)
+    asked = replace(
+        question,
+        count=len(rows),
+        shown=among(question.shown),
+        forbidden=among(question.forbidden),
+        targets=among(targets),
+    )
+    return rows, Task(part, asked)

@@ -14,8 +14,8 @@ from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.matrices import Indices
 from teachopt.covering.greedy import distinct_columns
 from teachopt.covering.problem import CoverProblem
-from teachopt.linear.lessons import find_lesson, unknown_lesson
-from teachopt.linear.problem import REMEDY, TeachingProblem, teaching_problem
+from teachopt.linear.menu import REMEDY, TeachingProblem, teaching_problem
+from teachopt.linear.teach import find_lesson, unknown_lesson
 from teachopt.problems.chunked_instance import (
     ChunkedInstance,
     PlacedChunk,

@@ -15,12 +15,11 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 from teachopt.covering.problem import CoverProblem
-from teachopt.linear.lessons import question_for
-from teachopt.linear.problem import TeachingProblem, require_distinguishable, teaching_problem
-from teachopt.linear.repair.ties import options_of
-from teachopt.linear.select.menu import Menu
-from teachopt.linear.select.selection import budget_search
-from teachopt.linear.select.targets import TargetSearch
+from teachopt.linear.menu import Menu, TeachingProblem, require_distinguishable, teaching_problem
+from teachopt.linear.repair import options_of
+from teachopt.linear.selection import budget_search
+from teachopt.linear.targets import TargetSearch
+from teachopt.linear.teach import question_for
 from teachopt.models import cones, cover, policies
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend

@@ -7,7 +7,7 @@ import teachopt as to
 @pytest.fixture
 def little_effort(monkeypatch):
     """A search of 60 fits for scikit-learn, in place of 2,000."""
-    monkeypatch.setattr("teachopt.learners.solve.EFFORT", 600)
+    monkeypatch.setattr("teachopt.learners.teach.EFFORT", 600)
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import teachopt as to
-from teachopt.learners.estimator_text import estimator_from, text_of
+from teachopt.learners.estimator import estimator_from, text_of
 
 pytestmark = pytest.mark.usefixtures("little_effort")
 STUMP = DecisionTreeClassifier(max_depth=1)

@@ -13,8 +13,8 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.linear_model import LogisticRegression
 
 import teachopt as to
-from teachopt.learners import least_distance, nearest_neighbor
-from teachopt.learners.least_distance import shortest_weight
+from teachopt.learners import max_margin, nearest_neighbor
+from teachopt.learners.max_margin import shortest_weight
 from tests import learner_oracle as oracle
 
 pytestmark = pytest.mark.usefixtures("little_effort")
@@ -221,7 +221,7 @@ def test_an_offset_never_makes_a_goal_infeasible(form, offset):
 
 
 def test_a_fit_that_is_too_large_proves_nothing(monkeypatch):
-    monkeypatch.setattr(least_distance, "_MOST_STEPS", 1e5)
+    monkeypatch.setattr(max_margin, "_MOST_STEPS", 1e5)
     pool = to.Pool(np.random.default_rng(0).normal(size=(12, 6)), range(12))
     with pytest.warns(UserWarning, match="one fit has"):
         lesson = to.teach(pool, learner="max-margin", budget=12, targets=range(10))

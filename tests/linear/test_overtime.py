@@ -8,8 +8,7 @@ import pytest
 from scipy.optimize import nnls
 
 import teachopt as to
-from teachopt.linear import rollouts
-from teachopt.linear.assess import trainers
+from teachopt.linear import planning, risk
 from tests.adapters.test_large_mdps import iteration_only, linked_at_random  # noqa: F401
 from tests.linear.test_time_limits import TICK, clock  # noqa: F401
 
@@ -103,15 +102,15 @@ def test_a_stopped_worst_case_still_brackets_the_risk(within):
 
 
 def test_rollouts_stop_at_the_limit(within, monkeypatch):
-    maze, played, episode = to.families.maze(4), [], rollouts._episode
-    monkeypatch.setattr(rollouts, "_episode", lambda *given: played.append(1) or episode(*given))
+    maze, played, episode = to.families.maze(4), [], planning._episode
+    monkeypatch.setattr(planning, "_episode", lambda *given: played.append(1) or episode(*given))
     assert within(3, to.teach, maze, episodes="policy").status == "unknown"
     assert len(played) == 3
 
 
 def test_a_perceptron_stops_between_its_passes_and_goes_on_from_them(within, monkeypatch):
     pytest.importorskip("sklearn")
-    monkeypatch.setattr(trainers, "_CELLS_A_FIT", 1)
+    monkeypatch.setattr(risk, "_CELLS_A_FIT", 1)
     instance = plane_instance(10)
     assert within(None, to.train, instance, range(10), "perceptron").fits
     assert within(within.checks - 20, to.train, instance, range(10), "perceptron") is None
@@ -122,7 +121,7 @@ def test_an_svm_fitted_in_steps_is_the_svm_of_all_the_examples(within, monkeypat
     instance = plane_instance(40)
     at_once = within(None, to.train, instance, range(40), "svm")
     checks = within.checks
-    monkeypatch.setattr(trainers, "_WORKING_CELLS", 1)
+    monkeypatch.setattr(risk, "_WORKING_CELLS", 1)
     in_steps = within(None, to.train, instance, range(40), "svm")
     assert in_steps.weights == pytest.approx(at_once.weights, rel=1e-4)
     assert within(checks + 1, to.train, instance, range(40), "svm") is None

@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.linear.repair import conflicts, fitting
-from teachopt.linear.select import budget
+from teachopt.linear import budget, repair
 from teachopt.solvers import run as run_module
 from teachopt.solvers.run import Run
 from tests import linear_oracle as oracle
@@ -30,7 +29,7 @@ def clock(monkeypatch):
 
     monkeypatch.setattr(run_module, "time", SimpleNamespace(monotonic=lambda: state.checks * TICK))
     monkeypatch.setattr(Run, "check", ticking)
-    monkeypatch.setattr(fitting, "_MOST_LINE_SEARCHES", 10)
+    monkeypatch.setattr(repair, "_MOST_LINE_SEARCHES", 10)
     return state
 
 
@@ -82,8 +81,8 @@ def test_no_state_is_realizable(cli, tmp_path, presolve, state):
 
 
 def test_a_state_that_every_proposal_misses_is_kept(monkeypatch):
-    monkeypatch.setattr(conflicts, "promising_weights", lambda *_: iter(()))
-    monkeypatch.setattr(conflicts, "_MOST_CONFLICTS", 2)
+    monkeypatch.setattr(repair, "promising_weights", lambda *_: iter(()))
+    monkeypatch.setattr(repair, "_MOST_CONFLICTS", 2)
     hopeless = [[[0, 0], [1, slope], [-1, -slope]] for slope in range(5)]
     instance = to.LinearInstance([*hopeless, [[0, 0], [1, 0], [0, 1]]], [0] * 6)
     assert to.realizable_part(instance).kept == (5,)
@@ -97,7 +96,7 @@ def test_settling_realizability_gets_the_whole_time(clock):
 
 
 def test_a_limit_keeps_up_with_the_unlimited_conflict_search(clock, monkeypatch):
-    monkeypatch.setattr(conflicts, "_MOST_CONFLICTS", 12)
+    monkeypatch.setattr(repair, "_MOST_CONFLICTS", 12)
     instance = noisy()
     unlimited = to.realizable_part(instance)
     total, bounds = clock.checks, []
@@ -146,7 +145,7 @@ def test_time_that_is_held_back_survives_a_late_stop(clock):
 
 
 def test_unproved_dropped_states_exit_3(clock, monkeypatch, cli, tmp_path):
-    monkeypatch.setattr(conflicts, "_MOST_CONFLICTS", 5)
+    monkeypatch.setattr(repair, "_MOST_CONFLICTS", 5)
     command = "teach", saved(noisy(), tmp_path), "--on-conflict", "drop", "--format", "json"
     assert cli(*command)[0] == 0
     code, out, err = cli(*command, "--time-limit", 3 * clock.checks * TICK)

@@ -10,12 +10,12 @@ from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
 from teachopt.covering.problem import Cover
 from teachopt.covering.solve import checked_cover, quick_prices
+from teachopt.linear.budget import BudgetSearch
 from teachopt.linear.formulations import LessonSource
-from teachopt.linear.lessons import lesson_of
-from teachopt.linear.select.budget import BudgetSearch
-from teachopt.linear.select.menu import Menu
-from teachopt.linear.select.selection import Selection, select, take_within_budget
-from teachopt.linear.select.targets import TargetSearch
+from teachopt.linear.menu import Menu
+from teachopt.linear.selection import Selection, select, take_within_budget
+from teachopt.linear.targets import TargetSearch
+from teachopt.linear.teach import lesson_of
 from teachopt.models.cover import read_shown
 from teachopt.results.lesson import Lesson
 

@@ -3,13 +3,10 @@
 from dataclasses import replace
 
 from teachopt.catalogue.readings.solved import Solved
-from teachopt.learners.bounds import Bounds
-from teachopt.learners.by_name import learner_on
-from teachopt.learners.lessons import lesson_of
+from teachopt.learners.judge import Bounds, Judge
+from teachopt.learners.learner import Task
 from teachopt.learners.search import Search
-from teachopt.learners.solve import EFFORT
-from teachopt.learners.task import Task
-from teachopt.learners.trials import Judge
+from teachopt.learners.teach import EFFORT, learner_on, lesson_of
 from teachopt.models.cover import read_shown
 from teachopt.results.lesson import Lesson
 

@@ -1,1 +1,1 @@
-"""The claims of a `Lesson`, a module for each kind."""
+"""The claims of a `Lesson`, and the parts of an instance on which they are checked."""

@@ -1,0 +1,143 @@
+"""Is all that a named learner's lesson says true? Each check raises `FalseClaimError` if not."""
+
+import math
+from collections.abc import Sequence
+
+from teachopt.core.errors import InputError
+from teachopt.core.labels import jsonable, listed
+from teachopt.core.status import ANSWERED, Status
+from teachopt.core.verdict import FalseClaimError, Verdict, require
+from teachopt.learners.judge import Bounds, Judge, counted_bounds
+from teachopt.learners.learner import LessonRows
+from teachopt.learners.proofs import Enumeration
+from teachopt.learners.search import Search
+from teachopt.learners.teach import ENUMERATION_EFFORT, demonstrations
+from teachopt.results.counterexamples import Misclassified
+from teachopt.results.lesson import Lesson
+
+
+def check_rows(judge: Judge, states: Sequence[int]) -> str:
+    """That these rows may be shown and reach the goal. Returns how the learner fares."""
+    task = judge.task
+    rows = tuple(row for row in states if not task.is_shown[row])
+    _require_allowed(judge, rows)
+    trial = judge.offer(rows)
+    finding = f"the learner is right on {trial.right} of {len(task.targets)} targets"
+    if trial.margins is None:
+        finding = f"the learner refuses these rows: {judge.learner.refusal_of(task.seen(rows))}"
+    if task.question.budget is None and not judge.has_reached:
+        if not judge.is_sure(trial):
+            raise InputError(f"these rows cannot be judged: {judge.doubt}")
+        erring = tuple(judge.erring(trial).tolist())
+        if trial.margins is not None:
+            names = listed(task.instance.states[row] for row in erring)
+            finding += f", and the goal is {task.needed}; it errs on {names}"
+        raise FalseClaimError(finding, Misclassified(erring[0], erring))
+    return finding
+
+
+def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
+    """Every claim but its `random_curve`, which is an estimate."""
+    task = judge.task
+    rows = lesson.states
+    require(list(rows) == sorted(set(rows)), "its states are not sorted and distinct")
+    require(not task.is_shown[list(rows)].any(), "it adds a state that was shown already")
+    of_a_family = lesson.episodes, lesson.determined, lesson.dropped, lesson.certificate
+    require(
+        all(part is None for part in of_a_family) and not lesson.undetermined,
+        "it has parts that only a lesson for every consistent learner has",
+    )
+    finding = check_rows(judge, rows)
+    assert judge.best is not None
+    right = judge.best.right
+    require(lesson.status in ANSWERED, f"it is called {lesson.status}, yet {finding}")
+    is_named_right = jsonable(lesson.demonstrations) == jsonable(
+        demonstrations(task.instance, rows)
+    )
+    require(is_named_right, "its demonstrations are not those of its states")
+    require(lesson.cost == len(rows), f"it costs {len(rows)}, not {lesson.cost}")
+    is_true = _is_share(lesson.agreement, task.share(right))
+    require(is_true, f"its agreement is given as {lesson.agreement}, and {finding}")
+    _require_curve(judge, lesson)
+
+    claimed = _claimed_bounds(judge, lesson)
+    is_optimal = lesson.status is Status.OPTIMAL
+    require(claimed.are_met(judge) or not is_optimal, "it is called optimal, and has a gap")
+    if task.question.changed_model:
+        require(not is_optimal, "it is called optimal, and comes from a model that was changed")
+        return Verdict(True, f"{finding}; it comes from a model that the user changed")
+    is_proved = _recheck(judge, claimed)
+    if is_proved:
+        note = "its bound was rechecked" + ("" if is_optimal else ", and is not met")
+    else:
+        note = "its bound rests on the word of a solver or a longer search"
+    return Verdict(True, f"{finding}; {note}", proved=is_proved and is_optimal)
+
+
+def _require_allowed(judge: Judge, rows: LessonRows) -> None:
+    task, question = judge.task, judge.task.question
+    banned = [task.instance.states[row] for row in rows if not task.is_allowed[row]]
+    require(not banned, f"it shows the forbidden {listed(banned)}")
+    if question.budget is not None:
+        require(
+            len(rows) <= question.budget,
+            f"its size is {len(rows)}, and the budget is {question.budget}",
+        )
+    counts = task.counts(rows)
+    for label in task.present.tolist():
+        require(
+            task.least_of_class <= counts[label] <= task.most_of_class,
+            f"it has {counts[label]} of class {task.classes[label]!r}, and per_class is "
+            f"{question.per_class}",
+        )
+
+
+def _require_curve(judge: Judge, lesson: Lesson) -> None:
+    if lesson.order is None and lesson.curve is None:
+        return
+    order, curve = lesson.order or (), lesson.curve or ()
+    require(tuple(sorted(order)) == lesson.states, "its order does not list its states")
+    require(len(curve) == len(order), "its curve and its order differ in length")
+    beginnings = [tuple(sorted(order[:size])) for size in range(1, len(order) + 1)]
+    for claimed, trial in zip(curve, judge.trials(beginnings), strict=True):
+        share = judge.task.share(trial.right)
+        fault = (
+            f"its curve has {claimed:.4g} at size {len(trial.rows)}, and a fit gives {share:.4g}"
+        )
+        require(_is_share(claimed, share), fault)
+
+
+def _claimed_bounds(judge: Judge, lesson: Lesson) -> Bounds:
+    task = judge.task
+    require(lesson.lower_bound <= lesson.size, "its lower bound is above its size")
+    if task.question.budget is None:
+        require(lesson.most_determined is None, "it reports on a budget, and has none")
+        return Bounds(math.ceil(lesson.lower_bound), len(task.targets))
+    require(lesson.lower_bound <= task.least_size, "a budget has no such lower bound on its size")
+    if lesson.most_determined is None:
+        raise FalseClaimError("it has a budget, and no bound on the targets that are right")
+    return Bounds(task.least_size, lesson.most_determined)
+
+
+def _recheck(judge: Judge, claimed: Bounds) -> bool:
+    """Whether counting and a fixed effort of enumeration prove the claimed bounds."""
+    task = judge.task
+    proved = counted_bounds(task, judge.learner.unseen_classes)
+
+    def covers_claim() -> bool:
+        return proved.least_size >= claimed.least_size and proved.most_right <= claimed.most_right
+
+    if not covers_claim():
+        Search(judge).drop_spare_rows(ENUMERATION_EFFORT)
+        if not judge.has_reached:
+            most = judge.learner.most_right(task.targets, judge.run)
+            proved.most_right = min(proved.most_right, most)
+        Enumeration(judge, proved).spend(ENUMERATION_EFFORT, below=claimed.least_size)
+    assert judge.best is not None
+    if claimed.are_beaten_by(judge.best, task):
+        raise FalseClaimError(f"the states [{listed(judge.best.rows, 20)}] beat its bound")
+    return covers_claim()
+
+
+def _is_share(claimed: float | None, share: float) -> bool:
+    return claimed is not None and math.isclose(claimed, share)

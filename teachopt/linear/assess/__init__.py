@@ -1,1 +1,0 @@
-"""Judging a lesson: why each demonstration is there, and how learners fare."""

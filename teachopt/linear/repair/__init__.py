@@ -1,1 +1,0 @@
-"""Making a policy realizable: setting states aside, or breaking ties."""

@@ -1,1 +1,0 @@
-"""Choosing what to show, once the extreme rays are known."""
