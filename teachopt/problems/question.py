@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -313,7 +313,7 @@ def _checked(count: int, keywords: Mapping[str, Any]) -> Question:
         "episodes": lambda episodes: _checked_episodes(episodes, count),
         "accuracy": _checked_accuracy,
         "per_class": _checked_per_class,
-        "constraints": lambda users: users if callable(users) else _flag(users, "constraints"),
+        "constraints": _checked_constraints,
         "changed_model": lambda flag: _flag(flag, "changed_model"),
         "dropped": lambda states: state_indices(states, count, "dropped"),
     }
@@ -323,6 +323,11 @@ def _checked(count: int, keywords: Mapping[str, Any]) -> Question:
         if value is not None
     }
     return Question(count, **values)
+
+
+def _checked_constraints(users: object) -> UserConstraints | bool:
+    """A callable object may be false, as an empty list is. Its `partial` never is."""
+    return partial(users) if callable(users) else _flag(users, "constraints")
 
 
 def _checked_tolerance(tolerance: object) -> object:

@@ -64,3 +64,11 @@ def test_the_user_may_take_the_names_of_our_components():
             model.add_component(name, pyo.Constraint(expr=model.show[0] == 1))
 
     assert to.teach(TOWER, budget=1, constraints=add).states == (0,)
+
+
+def test_constraints_that_are_false_as_a_value_still_hold():
+    class Rules(list):
+        def __call__(self, model):
+            return model.show[0] == 1
+
+    assert 0 in to.teach(TOWER, constraints=Rules()).states
