@@ -7,7 +7,6 @@ compared. Whether a result is true is for `verify` to say.
 import math
 import re
 import sys
-from dataclasses import fields
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -19,7 +18,7 @@ from teachopt.catalogue.measures import MEASURES
 from teachopt.core.arguments import one_of
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
-from teachopt.core.labels import Label, as_label, jsonable
+from teachopt.core.labels import Label, jsonable
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
@@ -28,15 +27,12 @@ from teachopt.formats.documents import Document, converted, require_known_keys, 
 from teachopt.formats.json_instances import learner_from
 from teachopt.formats.npz import sparse_from
 from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.constraints import Constraints, checked_constraints
-from teachopt.problems.goal import GOAL_KEYWORDS, checked_goal
 from teachopt.problems.methods import METHODS, NAMED_METHODS
+from teachopt.problems.question import UNKNOWN_COUNT, stored_question
 from teachopt.results.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Evidence, Number
 from teachopt.results.found_class import FoundClass
 from teachopt.results.lesson import Certificate, Dropped, Lesson, with_rays
 
-# Stands for the number of states where the file does not give it: any real index is below it.
-_UNKNOWN_COUNT = 2**62
 _LARGEST_FLOAT = sys.float_info.max
 
 _Count = Annotated[int, Meta(ge=0)]
@@ -141,7 +137,7 @@ def lesson_from(document: Document, name: str) -> Lesson:
         converted(file.stats, _StatsTypes, "stats")
         costs = converted(file.question, _QuestionTypes, "question").costs
         per_state = file.determined if costs is None else costs
-        count = _UNKNOWN_COUNT if per_state is None else len(per_state)
+        count = UNKNOWN_COUNT if per_state is None else len(per_state)
         is_named = "learner" in file.question
         if is_named and file.agreement is None:
             raise InputError("'agreement' must be a number, since the question names a learner")
@@ -163,7 +159,7 @@ def lesson_from(document: Document, name: str) -> Lesson:
             determined=None if file.determined is None else np.array(file.determined, bool),
             curve=file.curve,
             most_determined=file.most_determined,
-            question=_question(file.question, count),
+            question=stored_question(file.question, count),
             agreement=file.agreement,
             random_curve=dict(file.random_curve),
             stats=file.stats,
@@ -172,23 +168,6 @@ def lesson_from(document: Document, name: str) -> Lesson:
         )
         _require_recomputed(document, lesson, "size")
         return with_rays(lesson, _rays(file.rays, file.features))
-
-
-def _question(stored: Document, count: int) -> dict[str, Any]:
-    """The question of a lesson for `count` states, checked as `teach` checks its keywords."""
-    is_named = "learner" in stored
-    own_key = "learner" if is_named else "tolerance"
-    known = GOAL_KEYWORDS if is_named else [field.name for field in fields(Constraints)]
-    keywords = {
-        one_of(key, [own_key, *known], "key of the question"): as_label(value)
-        for key, value in stored.items()
-        if key != own_key and (is_named or value is not None)
-    }
-    own = {own_key: stored[own_key]} if own_key in stored else {}
-    if is_named:
-        return own | checked_goal(count, **keywords).question()
-    checked_constraints(count, **keywords)
-    return own | keywords
 
 
 def _certificate(stored: _CertificateFile | None, width: int) -> Certificate | None:

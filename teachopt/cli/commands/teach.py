@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import constraints, goal, options, pictures, workers
+from teachopt.cli import options, pictures, question, workers
 from teachopt.cli.batch import Batch
 from teachopt.cli.output import chosen_style, deliver, note, note_stop, report
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.core.display import page_text, paragraph, plain
 from teachopt.core.status import ANSWERED, Status
-from teachopt.problems.methods import METHODS, ON_CONFLICT, needs_every_state
+from teachopt.problems.methods import METHODS, ON_CONFLICT
+from teachopt.problems.question import needs_every_state
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -39,9 +40,9 @@ _WHOLE = "--show lists all"
     default="exact",
     show_default=True,
 )
-@goal.learner
-@goal.flags
-@constraints.flags
+@question.learner
+@question.goal_flags
+@question.flags
 @click.option("--show", is_flag=True, help="List every demonstration with its features.")
 @click.option("--explain", is_flag=True, help="Say why each demonstration is there.")
 @click.option(
@@ -73,29 +74,30 @@ def teach(
     \b
     Try: teachopt teach iris.csv --label species --learner LogisticRegression --budget 6
     """
-    goal.require_coherent({**flags, "explain": explain})
+    # It loads SciPy, which `--help` should not wait for.
+
+    question.require_coherent({**flags, "explain": explain})
     pictures.require_drawable(plot)
     if show:
         _require_showable(len(sources) * len(solvers), style, output)
     reading = options.reading_policies.take(flags)
     solving = options.take_solving(flags)
     where = workers.flags.take(flags)
-    limits = constraints.Constraints(flags, reading)
+    limits = question.Asked(flags, reading)
     asked = limits.given | flags
 
     batch: Batch[to.Lesson] = Batch(solvers, repeat, plot, where)
     details = _Details(batch, solving, show=show, explain=explain)
-    needs_whole = explain or limits.needs_labels or asked["learner"] is not None
-    chunks_will_do = not needs_whole and not needs_every_state(asked)
+    needs_whole = explain or limits.needs_labels or needs_every_state(asked, "taught in chunks")
 
     def read(source: str) -> Instance:
-        chunks = chunked_family(source) if chunks_will_do else None
+        chunks = None if needs_whole else chunked_family(source)
         return chunks or load(source, POLICY, **reading)
 
     def job(
         instance: "to.LinearInstance | to.Pool", solver: str, executor: "Executor | None"
     ) -> "to.Lesson":
-        goal.require_rows(instance, asked["learner"])
+        question.require_rows(instance, asked["learner"])
         keywords = asked | limits.keywords(instance)
         try:
             return to.teach(instance, solver=solver, executor=executor, **keywords, **solving)
