@@ -235,14 +235,10 @@ def _each_concept(claim: _Claim) -> bool | None:
 
 
 def _stages(claim: _Claim) -> bool | None:
-    stages = recounts.last_stage(
+    left = recounts.left_by_stages(
         claim.concepts.matrix, range(claim.least, int(claim.bound)), claim.check
     )
-    if stages is None:
-        return None
-    before, after = stages
-    # Older results list the concepts as they stood before the last stage.
-    return bool(after) and (set(claim.named) <= after or set(claim.named) == before)
+    return None if left is None else bool(left) and set(claim.named) <= left
 
 
 def _solver(claim: _Claim) -> bool | None:

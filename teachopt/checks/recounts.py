@@ -175,20 +175,20 @@ def teaching_sets_need(
     return False if complete else None
 
 
-def last_stage(matrix: Mask, sizes: range, check: Check) -> tuple[set[int], set[int]] | None:
-    """The rows that Balbach's stages of these sizes leave: before the last one, and after it."""
+def left_by_stages(matrix: Mask, sizes: range, check: Check) -> set[int] | None:
+    """The rows that Balbach's stages of these sizes leave."""
     work = Work(check)
-    before = after = list(range(len(matrix)))
+    left = list(range(len(matrix)))
     for size in sizes:
-        before, after = after, []
+        before, left = left, []
         rows = matrix[before]
         for place, row in enumerate(before):
             taught = singled_out(rows, place, size, positive=False, work=work)
             if taught is None:
                 return None
             if not taught:
-                after.append(row)
-    return set(before), set(after)
+                left.append(row)
+    return set(left)
 
 
 def some_not_singled_out(matrix: Mask, most: int, check: Check, *, positive: bool) -> bool | None:
