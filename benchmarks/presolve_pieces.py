@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from teachopt.concepts.question import TRIVIAL
-from teachopt.concepts.samples import Finding
-from teachopt.cones.lp import Membership
+from teachopt.classes.question import TRIVIAL
+from teachopt.classes.samples import Finding
+from teachopt.geometry.lp import Membership
 from teachopt.solvers.run import Run
 
 Patches = dict[str, object]
@@ -52,62 +52,62 @@ def first_inseparable(view: Any, rivals: int) -> Finding:
 
 NOTHING = giving(None)
 SWITCHES: dict[str, Patches] = {
-    "Least-squares weight": {"cones.rays._guess_by_projection": NOTHING},
+    "Least-squares weight": {"geometry.rays._guess_by_projection": NOTHING},
     "Sparse weight by descent": {
-        "cones.rays.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
+        "geometry.rays.weight_by_descent": lambda rows, _: np.zeros(rows.shape[1])
     },
-    "Realizability LP on a sample of rows": {"cones.lp._LEAST_BATCH": _ALL},
-    "Lone signs": {"cones.rays.alone_in_sign": lambda cone, _: np.zeros(len(cone), bool)},
+    "Realizability LP on a sample of rows": {"geometry.lp._LEAST_BATCH": _ALL},
+    "Lone signs": {"geometry.rays.alone_in_sign": lambda cone, _: np.zeros(len(cone), bool)},
     "Dependent columns": {
-        "cones.rays.without_dependent_columns": lambda cone, w: (cone, w, np.arange(cone.width))
+        "geometry.rays.without_dependent_columns": lambda cone, w: (cone, w, np.arange(cone.width))
     },
-    "Coarse hulls": {"cones.presolve.hull._thin_by_coarse_hulls": NOTHING},
-    "Qhull": {"cones.presolve.hull._MOST_POINTS": {}},
-    "Polygon check": {"cones.presolve.hull.convex_polygon": giving(False)},
-    "Douglas-Rachford steps": {"cones.presolve.nearest._test_against_rays": giving({})},
-    "Projection": {"cones.presolve.nearest._project": giving({})},
-    "Wide sparse rays": {"cones.rays.prove_sparse_rays": NOTHING},
-    "Ray LP grown from the known rays": {"cones.rays.Membership": with_every_row},
-    "Cover LP before the integer model": {"covering.solve._Search.solve_lp": NOTHING},
-    "Implication by projection": {"linear.implication.Implication._by_projection": NOTHING},
-    "Implication's shared supports": {"linear.implication.Implication._held_by": giving(0)},
-    "Mending a hitting set": {"linear.targets.mended": NOTHING},
-    "Counting bound, budget": {"linear.budget.Scores.counted_bound": giving(_ALL)},
-    "Swaps under a budget": {"linear.budget.BudgetSearch._swap": NOTHING},
+    "Coarse hulls": {"geometry.presolve.hull._thin_by_coarse_hulls": NOTHING},
+    "Qhull": {"geometry.presolve.hull._MOST_POINTS": {}},
+    "Polygon check": {"geometry.presolve.hull.convex_polygon": giving(False)},
+    "Douglas-Rachford steps": {"geometry.presolve.nearest._test_against_rays": giving({})},
+    "Projection": {"geometry.presolve.nearest._project": giving({})},
+    "Wide sparse rays": {"geometry.rays.prove_sparse_rays": NOTHING},
+    "Ray LP grown from the known rays": {"geometry.rays.Membership": with_every_row},
+    "Cover LP before the integer model": {"geometry.cover._Search.solve_lp": NOTHING},
+    "Implication by projection": {"policies.implication.Implication._by_projection": NOTHING},
+    "Implication's shared supports": {"policies.implication.Implication._held_by": giving(0)},
+    "Mending a hitting set": {"policies.targets.mended": NOTHING},
+    "Counting bound, budget": {"policies.budget.Scores.counted_bound": giving(_ALL)},
+    "Swaps under a budget": {"policies.budget.BudgetSearch._swap": NOTHING},
     "Policy iteration": unpresolved("adapters.mdp.optimal_actions"),
     "First of the tied actions": unpresolved("adapters.mdp.realizable_policy"),
     "Line searches among conflicts": {
-        "linear.repair._MOST_LINE_SEARCHES": 0,
-        "linear.repair._FEWEST_LINE_SEARCHES": 0,
+        "policies.repair._MOST_LINE_SEARCHES": 0,
+        "policies.repair._FEWEST_LINE_SEARCHES": 0,
     },
-    "Enumeration of samples": {"concepts.samples.View.enumerate": NOTHING},
-    "Greedy samples": {"concepts.samples.View.greedy": whole_concept},
-    "Packing of rivals": {"concepts.samples.View.packing": first_inseparable},
+    "Enumeration of samples": {"classes.samples.View.enumerate": NOTHING},
+    "Greedy samples": {"classes.samples.View.greedy": whole_concept},
+    "Packing of rivals": {"classes.samples.View.packing": first_inseparable},
     "Enumeration of shattered sets": {
-        "concepts.vc._by_enumeration": resolve_name("teachopt.concepts.vc._by_model")
+        "classes.vc._by_enumeration": resolve_name("teachopt.classes.vc._by_model")
     },
     "Counting bound, matching": {
-        "concepts.matching.counting_bound": lambda question: (question.least, TRIVIAL)
+        "classes.matching.counting_bound": lambda question: (question.least, TRIVIAL)
     },
     "Augmenting paths": {
-        "concepts.matching._by_augmenting_paths": lambda question, _, answer: resolve_name(
-            "teachopt.concepts.matching._by_model"
+        "classes.matching._by_augmenting_paths": lambda question, _, answer: resolve_name(
+            "teachopt.classes.matching._by_model"
         )(question, None, answer)
     },
-    "Counting bound, `nctd`": {"concepts.clash_bounds._by_labelled_samples": NOTHING},
-    "Counting bound, `nctd+`": {"concepts.clash_bounds.counting_bound": giving((0, TRIVIAL))},
-    "Subconcept bound": {"concepts.clash_bounds._by_subconcepts": NOTHING},
-    "Pair-weight bound": {"concepts.non_clashing.raise_by_pair_weights": NOTHING},
-    "Elimination of witnesses": {"concepts.non_clashing.raise_by_elimination": NOTHING},
-    "Non-clashing local search": {"concepts.non_clashing._descend": NOTHING},
-    "Nearest pairs first": {"concepts.non_clashing._FIRST_PAIRS": _ALL},
-    "Table of labellings": {"concepts.extended.MOST_ELEMENTS": 0},
-    "Depth of a decision tree": {"concepts.extended._tree_depth": lambda m, _: m.shape[1]},
+    "Counting bound, `nctd`": {"classes.clash_bounds._by_labelled_samples": NOTHING},
+    "Counting bound, `nctd+`": {"classes.clash_bounds.counting_bound": giving((0, TRIVIAL))},
+    "Subconcept bound": {"classes.clash_bounds._by_subconcepts": NOTHING},
+    "Pair-weight bound": {"classes.non_clashing.raise_by_pair_weights": NOTHING},
+    "Elimination of witnesses": {"classes.non_clashing.raise_by_elimination": NOTHING},
+    "Non-clashing local search": {"classes.non_clashing._descend": NOTHING},
+    "Nearest pairs first": {"classes.non_clashing._FIRST_PAIRS": _ALL},
+    "Table of labellings": {"classes.extended.MOST_ELEMENTS": 0},
+    "Depth of a decision tree": {"classes.extended._tree_depth": lambda m, _: m.shape[1]},
     "Flow on a graph": {
-        "concepts.teaching_size.MatchingSearch.by_flow": lambda search: search.by_model()
+        "classes.teaching_size.MatchingSearch.by_flow": lambda search: search.by_model()
     },
     "Folded models": {"extremal.search.search_folds": NOTHING},
     "Search on fewer points": {"extremal.search._Searcher._has_recurrence": False},
-    "Census by bits": {"catalogue.census.BITWISE": {}},
+    "Census by bits": {"extremal.census_table.BITWISE": {}},
     "Small multisets": {"probabilistic.given.small_multisets": giving(())},
 }

@@ -11,7 +11,7 @@ from teachopt.formats.by_suffix import read
 from teachopt.formats.tables.choices import choices_from
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.table import Table
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.lessons.linear_instance import LinearInstance
 
 
 def from_choices(

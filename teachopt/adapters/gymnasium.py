@@ -17,7 +17,7 @@ from teachopt.core.labels import checked_labels
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.wording import count_of
-from teachopt.problems.linear_instance import LinearInstance, checked_available
+from teachopt.lessons.linear_instance import LinearInstance, checked_available
 
 # Gymnasium's own classes whose `step` and `reset` pass on the action, the state and the reward.
 _FAITHFUL = {

@@ -29,16 +29,16 @@ from teachopt.core.labels import Label, counted_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
 from teachopt.core.wording import count_of
-from teachopt.linear.planning import optimal_actions
-from teachopt.linear.repair import realizable_policy
-from teachopt.problems.linear_instance import (
+from teachopt.lessons.linear_instance import (
     LinearInstance,
     best_actions,
     checked_available,
     feature_rows,
     rows_of_states,
 )
-from teachopt.problems.mdp import ROW_SUM_ERROR, Mdp
+from teachopt.lessons.mdp import ROW_SUM_ERROR, Mdp
+from teachopt.policies.planning import optimal_actions
+from teachopt.policies.repair import realizable_policy
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 

@@ -15,7 +15,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE
-from teachopt.problems.mdp import Mdp, discounted
+from teachopt.lessons.mdp import Mdp, discounted
 from teachopt.solvers.run import Run
 
 _MOST_NAMED = 20

@@ -16,10 +16,10 @@ from teachopt.cli.output import EXPECTED_ERRORS, Exit, complain, exit_of, note, 
 from teachopt.cli.sources import Instance
 from teachopt.core.display import plain
 from teachopt.core.status import ANSWERED, Status
-from teachopt.problems.methods import MODELLED_LEARNERS
+from teachopt.lessons.methods import MODELLED_LEARNERS
 
 if TYPE_CHECKING:
-    from teachopt.results.dimension import Number
+    from teachopt.classes.dimension import Number
 
 Result = TypeVar("Result", "to.Lesson", "to.Dimension")
 Value = TypeVar("Value")
@@ -167,7 +167,7 @@ def _claim(result: "to.Lesson | to.Dimension") -> "tuple[object, Number, Number]
 
     Lessons that dropped different states answer different questions.
     """
-    from teachopt.results.lesson import targets_determined
+    from teachopt.lessons.lesson import targets_determined
 
     if isinstance(result, to.Dimension):
         return result.measure, result.lower_bound, result.upper_bound

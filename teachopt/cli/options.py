@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from teachopt.problems.examples import PRIORS
+from teachopt.classes.examples import PRIORS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -79,7 +79,7 @@ class _MeasureName(click.ParamType):  # type: ignore[type-arg]  # generic only f
     name = "measure"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        from teachopt.catalogue.measures import MEASURES
+        from teachopt.registry import MEASURES
 
         return click.Choice(list(MEASURES), case_sensitive=False).convert(value, param, ctx)
 

@@ -19,7 +19,7 @@ from teachopt.core.files import without_gzip, write_text
 from teachopt.core.status import Status
 
 if TYPE_CHECKING:
-    from teachopt.results.found_class import FoundClass
+    from teachopt.extremal.found_class import FoundClass
 
 EXPECTED_ERRORS = (TeachoptError, MemoryError)
 

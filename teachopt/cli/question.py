@@ -74,7 +74,7 @@ flags = Flags(
 
 def require_coherent(values: Mapping[str, Any]) -> None:
     """Refuse flags that do not go with `--learner`, or without it, before any source is read."""
-    from teachopt.problems.question import ONLY_FOR_THE_FAMILY, given_keywords
+    from teachopt.lessons.question import ONLY_FOR_THE_FAMILY, given_keywords
 
     if values["learner"] is None:
         require_no_goal(values)

@@ -69,7 +69,7 @@ def load(
 
 def load_for(formulation: str, source: str, **reading: Any) -> WholeInstance:
     """A table is read as what the formulation takes, so that an error names the right flags."""
-    from teachopt.catalogue.formulations import FORMULATIONS
+    from teachopt.api.modelling import FORMULATIONS
 
     record = FORMULATIONS.get(formulation)
     takes_policy = record is not None and record.takes in (to.LinearInstance, to.Pool)
@@ -105,7 +105,7 @@ def _refuse_reading_flags(source: str, reading: dict[str, Any]) -> None:
 
 
 def _read_instance(path: str, kind: Kind | None, reading: dict[str, Any]) -> WholeInstance:
-    from teachopt.results.found_class import FoundClass
+    from teachopt.extremal.found_class import FoundClass
 
     content: WholeInstance | to.Lesson | to.Dimension | FoundClass | list[object] = to.read(
         path, kind=kind.name if kind else None, **reading

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from teachopt.classes.concept_class import ConceptClass
 from teachopt.core.bits import members
 from teachopt.core.cube import whole_cube
 from teachopt.core.errors import InputError
@@ -19,7 +20,6 @@ from teachopt.extremal.search import (
 from teachopt.models import extremal as models
 from teachopt.models.extremal import AT_LEAST, AT_MOST, WITNESSES, break_symmetry
 from teachopt.models.parts import Model, with_legend
-from teachopt.problems.concept_class import ConceptClass
 
 
 def extremal_class(

@@ -10,11 +10,13 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
+from teachopt.classes.dimension import Number
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.cube import Symmetry, random_symmetry, symmetries
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.models.class_search import ClassSearch
 from teachopt.models.extremal import (
     AT_LEAST,
     AT_MOST,
@@ -28,8 +30,6 @@ from teachopt.models.extremal import (
 )
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
-from teachopt.problems.class_search import ClassSearch
-from teachopt.results.dimension import Number
 from teachopt.solvers.compiled import Compiled, compile_model, feasible_point, folded, orbits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, trusted
 from teachopt.solvers.rows import Rows, generate_rows

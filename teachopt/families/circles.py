@@ -7,7 +7,7 @@ import numpy as np
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_DIFFERENCES, require_within
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.lessons.linear_instance import LinearInstance
 
 # With more elements, neighboring rays are closer to a line than float64 can tell.
 _MOST_ELEMENTS = 1_000_000

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 import numpy as np
 
+from teachopt.classes.concept_class import ConceptClass, named_by_elements, require_class_within
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.bits import indices
 from teachopt.core.cube import as_matrix, whole_cube
@@ -12,7 +13,6 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.limits import capped_power
 from teachopt.core.wording import count_of
-from teachopt.problems.concept_class import ConceptClass, named_by_elements, require_class_within
 
 if TYPE_CHECKING:
     import networkx as nx

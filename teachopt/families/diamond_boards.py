@@ -9,9 +9,9 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.labels import ComputedLabels
 from teachopt.core.limits import MAX_CHUNKED_STATES, MAX_DIFFERENCES, capped_power, require_within
 from teachopt.families.dynamics import deterministic_mdp
-from teachopt.problems.chunked_instance import CHUNK_CELLS, ChunkedInstance
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.mdp import Mdp
+from teachopt.lessons.chunked_instance import CHUNK_CELLS, ChunkedInstance
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.mdp import Mdp
 
 EDGES = (0, 3, 4, 5, 6)
 """What a slot may hold. Read as base-5 digits, the slots of state s spell s + 1."""

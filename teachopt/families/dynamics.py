@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from teachopt.core.matrices import Floats, Indices
-from teachopt.problems.mdp import Mdp
+from teachopt.lessons.mdp import Mdp
 
 GAME_OVER = -1
 _DISCOUNT = 0.9

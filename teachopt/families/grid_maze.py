@@ -10,8 +10,8 @@ from teachopt.core.labels import ComputedLabels
 from teachopt.core.limits import MAX_DIFFERENCES, require_within
 from teachopt.core.matrices import Indices, Matrix
 from teachopt.families.dynamics import GAME_OVER, deterministic_mdp
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.mdp import Mdp
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.mdp import Mdp
 
 HEADINGS = ("north", "east", "south", "west")
 STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])

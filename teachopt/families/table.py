@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from teachopt.classes.concept_class import ConceptClass, require_class_within
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.families.circles import polygon_tower
@@ -24,8 +25,7 @@ from teachopt.families.classes import (
 )
 from teachopt.families.diamond_boards import diamonds
 from teachopt.families.grid_maze import maze
-from teachopt.problems.concept_class import ConceptClass, require_class_within
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.lessons.linear_instance import LinearInstance
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
 

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.dimension import DIMENSION_VERSION, Dimension
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
 from teachopt.core.labels import Label
+from teachopt.extremal.found_class import FOUND_CLASS_VERSION, FoundClass
 from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
@@ -42,14 +45,11 @@ from teachopt.formats.tables.pools import pool_text, read_pool
 from teachopt.formats.tables.sheet import Sheet, TextSheet
 from teachopt.formats.tables.workbook import WorkbookSheet
 from teachopt.formats.upgrade import upgrade
+from teachopt.lessons.lesson import LESSON_VERSION, Lesson
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.pool import Pool
 from teachopt.probabilistic.learner import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.pool import Pool
-from teachopt.results.dimension import DIMENSION_VERSION, Dimension
-from teachopt.results.found_class import FOUND_CLASS_VERSION, FoundClass
-from teachopt.results.lesson import LESSON_VERSION, Lesson
 
 
 def _result_text(result: ProbabilisticLearner | Lesson | Dimension | FoundClass) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from teachopt.classes.concept_class import ConceptClass, require_class_within
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Mask
@@ -14,7 +15,6 @@ from teachopt.core.wording import count_of
 from teachopt.formats.contents import lines_of
 from teachopt.formats.tables.cells import cell_labels, distinct_names
 from teachopt.formats.tables.options import TableOptions
-from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _COUNT = re.compile(r"[0-9]{1,18}")
 _HEAD_LINES = 4  # B, perhaps a name, and the two counts

@@ -12,6 +12,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from scipy import sparse
 
+from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.examples import Examples
 from teachopt.core.arguments import one_of
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
@@ -35,13 +37,11 @@ from teachopt.formats.npz import (
     sparse_parts,
 )
 from teachopt.formats.tables.cells import exact_number
+from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.probabilistic.best import learner_for
 from teachopt.probabilistic.joint import JointDistribution
 from teachopt.probabilistic.learner import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import Examples
-from teachopt.problems.linear_instance import LinearInstance
 
 CLASS_VERSION = 1
 

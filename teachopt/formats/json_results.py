@@ -14,7 +14,8 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
-from teachopt.catalogue.measures import MEASURES
+from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Evidence, Number
 from teachopt.core.arguments import one_of
 from teachopt.core.arrays import numeric_array
 from teachopt.core.errors import InputError
@@ -23,15 +24,14 @@ from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.core.matrices import Matrix
 from teachopt.core.status import Status
 from teachopt.core.wording import count_of
+from teachopt.extremal.found_class import FoundClass
 from teachopt.formats.documents import Document, converted, require_known_keys, well_formed
 from teachopt.formats.json_instances import learner_from
 from teachopt.formats.npz import sparse_from
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.methods import METHODS, NAMED_METHODS
-from teachopt.problems.question import UNKNOWN_COUNT, stored_question
-from teachopt.results.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Evidence, Number
-from teachopt.results.found_class import FoundClass
-from teachopt.results.lesson import Certificate, Dropped, Lesson, with_rays
+from teachopt.lessons.lesson import Certificate, Dropped, Lesson, with_rays
+from teachopt.lessons.methods import METHODS, NAMED_METHODS
+from teachopt.lessons.question import UNKNOWN_COUNT, stored_question
+from teachopt.registry import MEASURES
 
 _LARGEST_FLOAT = sys.float_info.max
 

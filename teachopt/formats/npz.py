@@ -33,9 +33,9 @@ from teachopt.formats.documents import (
     stored_labels,
     well_formed,
 )
-from teachopt.problems.feature_names import made_distinct
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.mdp import Mdp
+from teachopt.lessons.feature_names import made_distinct
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.mdp import Mdp
 
 NamedArrays = dict[str, NDArray[Any]]
 

@@ -26,9 +26,9 @@ from teachopt.formats.contents import decode, lines_of, naming, read_bytes
 from teachopt.formats.tables.cells import text_labels
 from teachopt.formats.tables.choice_rows import ChoiceRows, instance_from_rows
 from teachopt.formats.tables.options import TableOptions, find_column
-from teachopt.problems.feature_names import made_distinct
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.pool import Pool
+from teachopt.lessons.feature_names import made_distinct
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.pool import Pool
 
 _COMMENTS = r"(?:[ \t]*(?:#.*)?\n)*+"
 """A pattern for blank lines and comments."""

@@ -12,8 +12,8 @@ from teachopt.learners.learner import LessonRows
 from teachopt.learners.proofs import Enumeration
 from teachopt.learners.search import Search
 from teachopt.learners.teach import ENUMERATION_EFFORT, demonstrations
-from teachopt.results.counterexamples import Misclassified
-from teachopt.results.lesson import Lesson
+from teachopt.lessons.counterexamples import Misclassified
+from teachopt.lessons.lesson import Lesson
 
 
 def check_rows(judge: Judge, states: Sequence[int]) -> str:

@@ -19,7 +19,7 @@ from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices
 from teachopt.learners.learner import Learner, RefusalError
-from teachopt.problems.pool import Pool, class_indices, rows_at
+from teachopt.lessons.pool import Pool, class_indices, rows_at
 
 # Any scikit-learn classifier, as a learner: each fit is that of a fresh clone.
 

@@ -9,10 +9,10 @@ from teachopt.learners.learner import Labelled, Task, task_for
 from teachopt.learners.max_margin import MaxMargin
 from teachopt.learners.nearest_neighbor import NearestNeighbor
 from teachopt.learners.proofs import FactBook, RowGeneration
+from teachopt.lessons.pool import Pool
+from teachopt.lessons.question import Question
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
-from teachopt.problems.pool import Pool
-from teachopt.problems.question import Question
 from teachopt.solvers.run import Run, Solving
 
 _Limits = tuple[int | None, int | None]

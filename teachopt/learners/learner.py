@@ -13,9 +13,9 @@ import numpy as np
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Floats, Indices, Mask
-from teachopt.problems.linear_instance import LinearInstance, best_actions
-from teachopt.problems.pool import Pool, class_indices
-from teachopt.problems.question import Question, among
+from teachopt.lessons.linear_instance import LinearInstance, best_actions
+from teachopt.lessons.pool import Pool, class_indices
+from teachopt.lessons.question import Question, among
 from teachopt.solvers.run import Run
 
 # What the search and the proofs ask of a learner.

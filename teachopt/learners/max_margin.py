@@ -9,8 +9,6 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import lsq_linear, nnls
 
-from teachopt.cones.cone import differences
-from teachopt.cones.rays import is_realizable
 from teachopt.core.matrices import (
     Floats,
     Indices,
@@ -22,6 +20,8 @@ from teachopt.core.matrices import (
     reduce_rows,
     take_rows,
 )
+from teachopt.geometry.cone import differences
+from teachopt.geometry.rays import is_realizable
 from teachopt.learners.learner import (
     TIE,
     TOO_THIN,
@@ -31,8 +31,8 @@ from teachopt.learners.learner import (
     RefusalError,
     UndecidedError,
 )
-from teachopt.problems.linear_instance import LinearInstance, sub_instance
-from teachopt.problems.pool import Pool, as_linear_instance, class_indices, numeric_rows, sub_pool
+from teachopt.lessons.linear_instance import LinearInstance, sub_instance
+from teachopt.lessons.pool import Pool, as_linear_instance, class_indices, numeric_rows, sub_pool
 from teachopt.solvers.run import Run
 
 # The differences ψ of an instance, as the max-margin learner uses them.

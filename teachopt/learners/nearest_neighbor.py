@@ -19,7 +19,7 @@ from teachopt.core.matrices import (
     take_rows,
 )
 from teachopt.learners.learner import TIE, Cut, ModelledLearner, RefusalError
-from teachopt.problems.pool import Pool, class_indices, numeric_rows
+from teachopt.lessons.pool import Pool, class_indices, numeric_rows
 from teachopt.solvers.run import Run
 
 # Tuning values: the distances kept between fits, and how many a fit reads for each unit of effort.

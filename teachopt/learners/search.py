@@ -11,8 +11,8 @@ from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
 from teachopt.learners.judge import Bounds, Judge, Trial
 from teachopt.learners.learner import LessonRows, Task
-from teachopt.problems.linear_instance import sub_instance
-from teachopt.problems.pool import Pool, narrowed_pool, numeric_rows, sub_pool
+from teachopt.lessons.linear_instance import sub_instance
+from teachopt.lessons.pool import Pool, narrowed_pool, numeric_rows, sub_pool
 
 # A first lesson: rows that stand for their classes.
 

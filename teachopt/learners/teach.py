@@ -21,10 +21,10 @@ from teachopt.learners.max_margin import MaxMargin
 from teachopt.learners.nearest_neighbor import NearestNeighbor
 from teachopt.learners.proofs import Enumeration, RowGeneration
 from teachopt.learners.search import MOST_UNSAMPLED, Search, sample_of
-from teachopt.problems import linear_instance
-from teachopt.problems.pool import Pool, class_indices, narrowed_instance, narrowed_pool
-from teachopt.problems.question import Question
-from teachopt.results.lesson import Lesson
+from teachopt.lessons import linear_instance
+from teachopt.lessons.lesson import Lesson
+from teachopt.lessons.pool import Pool, class_indices, narrowed_instance, narrowed_pool
+from teachopt.lessons.question import Question
 from teachopt.solvers.run import Run
 
 EFFORT = 20_000

@@ -6,11 +6,11 @@ from itertools import combinations, permutations, product
 import numpy as np
 
 from teachopt import families
+from teachopt.classes.concept_class import ConceptClass
 from teachopt.core.matrices import Mask
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.pool import Pool
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.pool import Pool
 
 Triple = tuple[int, ...]
 _LEVELS = range(3)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
+    from teachopt.classes.concept_class import ConceptClass
+    from teachopt.lessons.linear_instance import LinearInstance
+    from teachopt.lessons.pool import Pool
     from teachopt.models.parts import Model
     from teachopt.probabilistic.wsc import WSCLearner
-    from teachopt.problems.concept_class import ConceptClass
-    from teachopt.problems.linear_instance import LinearInstance
-    from teachopt.problems.pool import Pool
 
 Instance: TypeAlias = "LinearInstance | Pool | ConceptClass | WSCLearner"
 
@@ -51,7 +51,7 @@ class Entry:
 
     def model(self) -> "Model":
         """The complete model, the same for every solver."""
-        from teachopt.catalogue.formulations import build_model
+        from teachopt.api.modelling import build_model
 
         return build_model(self.make(), self.formulation, **self.options)
 

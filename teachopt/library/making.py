@@ -5,14 +5,14 @@ from importlib import resources
 
 import numpy as np
 
+from teachopt.classes.concept_class import ConceptClass
 from teachopt.core.errors import InputError
 from teachopt.families.table import FAMILIES
 from teachopt.formats.by_suffix import read
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.pool import Pool
 from teachopt.library import constructions
 from teachopt.library.entry import Instance
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.linear_instance import LinearInstance
-from teachopt.problems.pool import Pool
 
 
 def _stored(file: str) -> Instance:

@@ -14,9 +14,9 @@ from teachopt.core.cube import Symmetry, cells, point_sets
 from teachopt.core.limits import MAX_SEARCH_NONZEROS, require_within
 from teachopt.core.matrices import Indices
 from teachopt.core.pacing import Check, never_stop
+from teachopt.models.class_search import ClassSearch
 from teachopt.models.parts import Model, add_rows, checking, new_model, total, weighted_sum
 from teachopt.models.point import Point
-from teachopt.problems.class_search import ClassSearch
 
 
 @dataclass(frozen=True)

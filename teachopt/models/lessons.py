@@ -13,9 +13,9 @@ from scipy import sparse
 
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix
+from teachopt.lessons.question import Question, UserConstraints
 from teachopt.models.parts import at_least, new_model, row_sums, total, weighted_sum
 from teachopt.models.point import Point
-from teachopt.problems.question import Question, UserConstraints
 
 
 class LessonModel:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
+from teachopt.classes.dimension import witness_text
 from teachopt.core.errors import InputError, missing_extra
 from teachopt.core.labels import printable
 from teachopt.core.matrices import Floats
-from teachopt.results.dimension import witness_text
 
 if TYPE_CHECKING:
     import matplotlib.axes

@@ -6,6 +6,7 @@ import numpy as np
 
 import teachopt as to
 from teachopt.core.matrices import Floats, Indices, dense, distinct_rows
+from teachopt.lessons.linear_instance import LinearInstance, require_linear
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -20,7 +21,6 @@ from teachopt.plots.canvas import (
     short,
 )
 from teachopt.plots.lessons import LessonOrStates, differences_of, rays_of, states_of
-from teachopt.problems.linear_instance import LinearInstance, require_linear
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

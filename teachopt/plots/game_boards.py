@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 import teachopt as to
 from teachopt.core.labels import Label
+from teachopt.lessons.linear_instance import LinearInstance, demonstrations, require_linear
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -25,7 +26,6 @@ from teachopt.plots.canvas import (
     short,
 )
 from teachopt.plots.lessons import LessonOrStates, states_of
-from teachopt.problems.linear_instance import LinearInstance, demonstrations, require_linear
 
 _DIAMONDS = re.compile(r"[03-6](-[03-6])*")
 _MAZE = re.compile(

@@ -6,13 +6,21 @@ from typing import Any, TypeAlias
 import numpy as np
 
 import teachopt as to
-from teachopt.cones.cone import Cone, Differences, differences
 from teachopt.core.arguments import state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.labels import jsonable
 from teachopt.core.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
 from teachopt.core.status import Status
 from teachopt.core.wording import by_number
+from teachopt.geometry.cone import Cone, Differences, differences
+from teachopt.lessons.lesson import Lesson, learner_text, percent, states_seen, tolerance_of
+from teachopt.lessons.linear_instance import (
+    LinearInstance,
+    demonstrations,
+    require_linear,
+    sub_instance,
+)
+from teachopt.lessons.pool import Pool, class_indices
 from teachopt.plots.canvas import (
     BLUE,
     GRAY,
@@ -28,14 +36,6 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.problems.linear_instance import (
-    LinearInstance,
-    demonstrations,
-    require_linear,
-    sub_instance,
-)
-from teachopt.problems.pool import Pool, class_indices
-from teachopt.results.lesson import Lesson, learner_text, percent, states_seen, tolerance_of
 
 # A row counts as on a ray within this many times its uncertainty. A tuning value: it decides only
 # where a mark is drawn.

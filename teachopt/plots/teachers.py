@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 import teachopt as to
-from teachopt.catalogue.measures import MEASURES
+from teachopt.classes.concept_class import ConceptClass, require_concepts
+from teachopt.classes.dimension import Dimension, Witness, headline, witness_text
+from teachopt.classes.examples import Examples
+from teachopt.classes.teacher import Teacher
 from teachopt.core.labels import Label, position, printable
 from teachopt.core.matrices import Floats, Mask
 from teachopt.core.wording import by_number
@@ -32,16 +35,13 @@ from teachopt.plots.canvas import (
     set_title,
     short,
 )
-from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Dimension, Witness, headline, witness_text
-from teachopt.results.teacher import Teacher
+from teachopt.registry import MEASURES
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
 
+    from teachopt.classes.dimension import Guesser
     from teachopt.probabilistic.learner import ProbabilisticLearner
-    from teachopt.results.dimension import Guesser
 
 _MOST_ROWS = 25
 _MOST_COLUMNS = 30

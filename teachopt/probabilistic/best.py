@@ -9,12 +9,16 @@ from functools import partial
 
 import numpy as np
 
-from teachopt.checks.checkers import TeacherChecker
-from teachopt.checks.claims import checking_own_answer, require_learner
-from teachopt.checks.rules import MATCHING, SAMPLING, check_rule
-from teachopt.concepts.matching import matching
-from teachopt.concepts.question import Answer, Measure, Question
-from teachopt.concepts.witnesses import Edges, Restriction
+from teachopt.classes.check.checkers import TeacherChecker
+from teachopt.classes.check.claims import checking_own_answer, require_learner
+from teachopt.classes.check.rules import MATCHING, SAMPLING, check_rule
+from teachopt.classes.concept_class import ConceptClass, require_concepts
+from teachopt.classes.dimension import Evidence, Guesser
+from teachopt.classes.examples import PRIORS, Examples
+from teachopt.classes.matching import matching
+from teachopt.classes.question import Answer, Measure, Question
+from teachopt.classes.teacher import Teacher
+from teachopt.classes.witnesses import Edges, Restriction
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import listed
@@ -24,10 +28,6 @@ from teachopt.probabilistic.joint import MatchingLearner
 from teachopt.probabilistic.learner import ProbabilisticLearner, numbered
 from teachopt.probabilistic.sampling import Ground, SamplingDistribution
 from teachopt.probabilistic.wsc import WSCLearner, learner_of
-from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.problems.examples import PRIORS, Examples
-from teachopt.results.dimension import Evidence, Guesser
-from teachopt.results.teacher import Teacher
 
 
 def best_joint_distribution(question: Question) -> Answer:

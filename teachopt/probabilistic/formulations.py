@@ -1,8 +1,10 @@
 """The probabilistic problems as Pyomo models, with their names explained."""
 
-from teachopt.concepts.formulations import ClassSource, matching_model, measure_name
-from teachopt.concepts.matching import model_edges
-from teachopt.concepts.question import Question
+from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.examples import PRIORS, examples_from
+from teachopt.classes.formulations import ClassSource, matching_model, measure_name
+from teachopt.classes.matching import model_edges
+from teachopt.classes.question import Question
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
@@ -13,8 +15,6 @@ from teachopt.probabilistic.best import restriction_for
 from teachopt.probabilistic.given import MultisetSearch
 from teachopt.probabilistic.learner import numbered
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import PRIORS, examples_from
 from teachopt.solvers.run import Run
 
 

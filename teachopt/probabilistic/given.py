@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from teachopt.checks.claims import guesses_on
-from teachopt.concepts.question import STOPPED_EARLY, Answer, Question, Sample
+from teachopt.classes.check.claims import guesses_on
+from teachopt.classes.dimension import GIVEN_LEARNER, Dimension, Evidence
+from teachopt.classes.question import STOPPED_EARLY, Answer, Question, Sample
+from teachopt.classes.teacher import NumberedWitness, Teacher
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
@@ -27,8 +29,6 @@ from teachopt.probabilistic.learner import (
 )
 from teachopt.probabilistic.sampling import Ground, SamplingDistribution
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.results.dimension import GIVEN_LEARNER, Dimension, Evidence
-from teachopt.results.teacher import NumberedWitness, Teacher
 from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver

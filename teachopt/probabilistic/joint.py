@@ -7,6 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from teachopt.classes.concept_class import ConceptClass, require_concepts
+from teachopt.classes.dimension import Witness
+from teachopt.classes.examples import Examples, examples_from
+from teachopt.classes.teacher import NumberedWitness, Teacher, in_labels
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, jsonable, position
 from teachopt.probabilistic.learner import (
@@ -23,10 +27,6 @@ from teachopt.probabilistic.learner import (
     same,
     stored,
 )
-from teachopt.problems.concept_class import ConceptClass, require_concepts
-from teachopt.problems.examples import Examples, examples_from
-from teachopt.results.dimension import Witness
-from teachopt.results.teacher import NumberedWitness, Teacher, in_labels
 
 # --------------------------------------------------------------------------------------------------
 # A joint distribution that is listed in full.

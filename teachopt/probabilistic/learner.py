@@ -14,18 +14,11 @@ from typing import Any, Protocol, SupportsFloat, TypeVar
 
 import numpy as np
 
-from teachopt.checks.claims import gives_verdict, require_guesses
-from teachopt.concepts.witnesses import count_up_to
-from teachopt.core.arguments import whole_number
-from teachopt.core.errors import InputError
-from teachopt.core.labels import Label, as_label
-from teachopt.core.limits import MAX_MODEL_SIZE, require_within
-from teachopt.core.verdict import Verdict
-from teachopt.core.wording import count_of
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Witness, witness_text
-from teachopt.results.teacher import (
+from teachopt.classes.check.claims import gives_verdict, require_guesses
+from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.dimension import Witness, witness_text
+from teachopt.classes.examples import Examples
+from teachopt.classes.teacher import (
     NumberedWitness,
     Teacher,
     in_labels,
@@ -33,6 +26,13 @@ from teachopt.results.teacher import (
     numbering,
     read_witness,
 )
+from teachopt.classes.witnesses import count_up_to
+from teachopt.core.arguments import whole_number
+from teachopt.core.errors import InputError
+from teachopt.core.labels import Label, as_label
+from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.core.verdict import Verdict
+from teachopt.core.wording import count_of
 
 # --------------------------------------------------------------------------------------------------
 # Probabilities as users give them: exact if they can be.

@@ -14,6 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.examples import Examples
+from teachopt.classes.teacher import NumberedWitness
 from teachopt.core.limits import MAX_DRAWN, MAX_EXACT_DRAW_STATES, require_within
 from teachopt.core.matrices import EPSILON, Floats, Indices, batches
 from teachopt.probabilistic.learner import (
@@ -22,9 +25,6 @@ from teachopt.probabilistic.learner import (
     logarithm,
     sole_largest,
 )
-from teachopt.problems.concept_class import ConceptClass
-from teachopt.problems.examples import Examples
-from teachopt.results.teacher import NumberedWitness
 
 # --------------------------------------------------------------------------------------------------
 # A ground distribution q(c, x), kept as each concept's prior and its shares of the elements.

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from teachopt.classes.concept_class import ConceptClass, require_class_within
 from teachopt.core.alignment import own_labels, with_labels
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, LimitError
@@ -31,7 +32,6 @@ from teachopt.probabilistic.sampling import (
     Ground,
     SamplingDistribution,
 )
-from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 # --------------------------------------------------------------------------------------------------
 # Validating a user's ground distribution.

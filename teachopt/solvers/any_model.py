@@ -14,12 +14,12 @@ from teachopt.core.frozen import frozen_mapping
 from teachopt.core.matrices import Floats, divide_rows, row_max
 from teachopt.core.status import Status
 from teachopt.models.parts import Model, sole_objective
-from teachopt.results.solution import Solution
 from teachopt.solvers.compiled import Compiled, compile_users_model, feasible_point, variables_of
 from teachopt.solvers.exact import Exclusion, exact_minimum
 from teachopt.solvers.outcome import SOLVER_ERROR, Ending, Outcome, common_unit, trusted
 from teachopt.solvers.run import Run
 from teachopt.solvers.session import solve_arrays
+from teachopt.solvers.solution import Solution
 from teachopt.solvers.solver import Solver
 
 # Solvers overlook a cost that is this much smaller than another.

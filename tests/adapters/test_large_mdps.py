@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 import teachopt as to
-from teachopt.problems import chain
+from teachopt.lessons import chain
 from tests.adapters.test_mdp import corridor, exact_best, random_mdp, rows_of
 
 from_mdp = to.adapters.from_mdp

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.formulations import FORMULATIONS, SOLVING
+from teachopt.api.modelling import FORMULATIONS, SOLVING
 from teachopt.models.point import Point
 
 CATALOGUE = Path(__file__).parents[2] / "models"

@@ -9,9 +9,9 @@ from functools import cache
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.measures import MEASURES
 from teachopt.core.errors import LimitError
 from teachopt.formats.json_results import dimension_from
+from teachopt.registry import MEASURES
 from tests import concept_oracle as oracle
 from tests import sampling_oracle
 

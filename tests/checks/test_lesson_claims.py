@@ -10,7 +10,7 @@ import pytest
 
 import teachopt as to
 from teachopt.core.status import Status
-from teachopt.results.lesson import Certificate, Dropped, with_rays
+from teachopt.lessons.lesson import Certificate, Dropped, with_rays
 
 
 def of_vectors(vectors, **labels):

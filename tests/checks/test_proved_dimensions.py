@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.measures import MEASURES
-from teachopt.checks import recounts
+from teachopt.classes.check import recounts
+from teachopt.classes.dimension import Evidence
 from teachopt.formats.json_results import dimension_from
-from teachopt.results.dimension import Evidence
+from teachopt.registry import MEASURES
 
 WARMUTH = to.families.warmuth()
 COINS = to.WSCLearner([[8, 2], [5, 5], [4, 6], [2, 8]], replacement=True, domain="HT")

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
-from teachopt.catalogue.measures import MEASURES
-from teachopt.checks.checkers import TeacherChecker
-from teachopt.checks.evidence import evidence_holds
+from teachopt.classes.check.checkers import TeacherChecker
+from teachopt.classes.check.evidence import evidence_holds
+from teachopt.registry import MEASURES
 from tests import concept_oracle as oracle
 
 

@@ -1,7 +1,7 @@
 import json
 
 import teachopt as to
-from teachopt.catalogue.measures import PROFILE
+from teachopt.registry import PROFILE
 
 
 def test_the_whole_profile_is_one_table(cli):

@@ -9,10 +9,10 @@ import tempfile
 from pathlib import Path
 
 import teachopt as to
-from teachopt.catalogue.formulations import FORMULATIONS
-from teachopt.catalogue.measures import MEASURES
+from teachopt.api.modelling import FORMULATIONS
 from teachopt.cli import teachopt as command_line
 from teachopt.families.table import FAMILIES, usage
+from teachopt.registry import MEASURES
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 _NOT_BUILT_BY_USERS = Exception, str, to.Lesson, to.Dimension

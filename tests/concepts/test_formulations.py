@@ -1,8 +1,8 @@
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.formulations import FORMULATIONS
-from teachopt.catalogue.measures import MEASURES
+from teachopt.api.modelling import FORMULATIONS
+from teachopt.registry import MEASURES
 from tests import concept_oracle as oracle
 from tests.readers import optimum
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
-from teachopt.catalogue.measures import PROFILE
+from teachopt.registry import PROFILE
 from teachopt.solvers.run import Run
 from tests import concept_oracle as oracle
 
@@ -70,9 +70,9 @@ def test_the_models_alone_give_the_same_values(solver, concepts, empty_witness):
 def test_the_model_takes_over_when_enumeration_and_search_give_up(concepts):
     expected = {name: result.value for name, result in to.profile(concepts).items()}
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("teachopt.concepts.samples.View.enumerate", lambda *_: None)
-        patch.setattr("teachopt.concepts.non_clashing._presolve", lambda *_: None)
-        patch.setattr("teachopt.concepts.non_clashing._FIRST_PAIRS", 1)
+        patch.setattr("teachopt.classes.samples.View.enumerate", lambda *_: None)
+        patch.setattr("teachopt.classes.non_clashing._presolve", lambda *_: None)
+        patch.setattr("teachopt.classes.non_clashing._FIRST_PAIRS", 1)
         for measure, result in to.profile(concepts).items():
             assert_right(concepts, result, expected[measure])
 

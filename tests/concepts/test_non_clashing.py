@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.checks.recounts import all_struck_out
-from teachopt.concepts.clash_bounds import raise_by_elimination
-from teachopt.concepts.question import Answer, Question
+from teachopt.classes.check.recounts import all_struck_out
+from teachopt.classes.clash_bounds import raise_by_elimination
+from teachopt.classes.dimension import Evidence
+from teachopt.classes.examples import Examples
+from teachopt.classes.question import Answer, Question
 from teachopt.core.pacing import never_stop
-from teachopt.problems.examples import Examples
-from teachopt.results.dimension import Evidence
 from teachopt.solvers.run import Run
 from tests import concept_oracle as oracle
 

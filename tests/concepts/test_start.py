@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import teachopt as to
-from teachopt.catalogue.measures import PROFILE
+from teachopt.registry import PROFILE
 from tests import concept_oracle as oracle
 
 WARMUTH = to.families.warmuth()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.measures import MEASURES
+from teachopt.registry import MEASURES
 from teachopt.solvers import run as run_module
 from teachopt.solvers.run import Run
 

@@ -94,6 +94,6 @@ def test_a_stop_gives_true_bounds(measure):
 
 
 def test_too_many_sets_are_refused(monkeypatch):
-    monkeypatch.setattr("teachopt.concepts.subset.MAX_SUBSET_WITNESSES", 1000)
+    monkeypatch.setattr("teachopt.classes.subset.MAX_SUBSET_WITNESSES", 1000)
     with pytest.raises(to.LimitError, match="sets in a round of std"):
         to.dimension(to.families.parities(4), "std")

@@ -7,9 +7,9 @@ import pytest
 from scipy.spatial import ConvexHull
 
 import teachopt as to
-from teachopt.cones import rays
-from teachopt.cones.cone import scaled_cone
-from teachopt.cones.presolve.certificates import in_interior
+from teachopt.geometry import rays
+from teachopt.geometry.cone import scaled_cone
+from teachopt.geometry.presolve.certificates import in_interior
 from teachopt.solvers.run import Run
 from tests.cones.test_rays import rays_by_linprog
 
@@ -82,7 +82,7 @@ def test_a_flat_support_holds_nothing():
 @pytest.mark.parametrize("seed", range(12))
 def test_outliers_do_not_keep_a_low_rank_from_qhull(seed, monkeypatch):
     monkeypatch.setattr(rays, "decide_by_nearest_points", lambda *_: None)
-    monkeypatch.setattr("teachopt.cones.presolve.hull._MOST_POINTS", {3: 5_000})
+    monkeypatch.setattr("teachopt.geometry.presolve.hull._MOST_POINTS", {3: 5_000})
     vectors = half_space(seed, 20_000, 4)
     found = to.extreme_rays(vectors)
     expected = ConvexHull(vectors[:, 1:] / vectors[:, :1]).vertices

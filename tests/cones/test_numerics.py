@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from scipy import sparse
 
 import teachopt as to
-from teachopt.cones import rays as rays_module
-from teachopt.cones.cone import Cone, differences
-from teachopt.cones.presolve.certificates import alone_in_sign
-from teachopt.cones.rays import interior_or_conflict, merge_directions
+from teachopt.geometry import rays as rays_module
+from teachopt.geometry.cone import Cone, differences
+from teachopt.geometry.presolve.certificates import alone_in_sign
+from teachopt.geometry.rays import interior_or_conflict, merge_directions
 from teachopt.solvers.run import Run
 from tests import linear_oracle as oracle
 

@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.optimize import linprog
 
 import teachopt as to
-from teachopt.cones.cone import cone_of_vectors, differences
-from teachopt.cones.presolve import wide
 from teachopt.core.precision import column_precision
+from teachopt.geometry.cone import cone_of_vectors, differences
+from teachopt.geometry.presolve import wide
 from teachopt.solvers import run as run_module
 from teachopt.solvers.run import Run
 
@@ -77,7 +77,7 @@ def test_nearly_parallel_independent_rows_need_no_solver():
 @pytest.mark.parametrize("corrections", [0, 8])
 def test_more_rows_than_columns(monkeypatch, corrections):
     monkeypatch.setattr(wide, "_MOST_CORRECTIONS", corrections)
-    monkeypatch.setattr("teachopt.cones.rays._WIDEST_SPARSE_SECTION", 0)
+    monkeypatch.setattr("teachopt.geometry.rays._WIDEST_SPARSE_SECTION", 0)
     random = np.random.default_rng(1)
     vectors = np.column_stack([np.ones(70), random.standard_normal((70, 5)), np.zeros((70, 4))])
     expected = rays_by_linprog(vectors)
@@ -126,7 +126,7 @@ def test_a_stop_keeps_a_ray_for_each_state_first(monkeypatch):
     monkeypatch.setattr(run_module, "time", SimpleNamespace(monotonic=lambda: clock.checks * 1e3))
     monkeypatch.setattr(Run, "check", ticking)
     monkeypatch.setattr(wide, "_MOST_BATCH", 4)
-    monkeypatch.setattr("teachopt.cones.rays.alone_in_sign", lambda cone, _: False)
+    monkeypatch.setattr("teachopt.geometry.rays.alone_in_sign", lambda cone, _: False)
     bounds = set()
     for checks in range(1, 40):
         lesson = to.teach(instance, time_limit=checks * 1e3)
@@ -145,8 +145,8 @@ def test_batches_change_no_difference(monkeypatch, kind):
     if kind == "floats":
         features[-1, 0, 0] += 0.1
     whole = differences(to.LinearInstance(features, [0] * 50), None).cone
-    monkeypatch.setattr("teachopt.cones.cone._SPARSE_BATCH_ENTRIES", 1)
-    monkeypatch.setattr("teachopt.cones.cone.CACHED_CELLS", 1)
+    monkeypatch.setattr("teachopt.geometry.cone._SPARSE_BATCH_ENTRIES", 1)
+    monkeypatch.setattr("teachopt.geometry.cone.CACHED_CELLS", 1)
     instance = to.LinearInstance(sparse.csr_array(features.reshape(100, 12)), [0] * 50)
     cone = differences(instance, None).cone
     assert np.array_equal(cone.raw.toarray(), features[:, 0] - features[:, 1])

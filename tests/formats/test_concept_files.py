@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.measures import PROFILE
+from teachopt.registry import PROFILE
 
 CLEAN = "name,fur,wings,eggs\ncat,1,0,0\nnewt,0,0,0\nbât,1,1,0\nowl,0,1,1\n"
 BODY = CLEAN.split("\n", 1)[1]

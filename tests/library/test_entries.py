@@ -11,7 +11,7 @@ import pyomo.environ as pyo
 import pytest
 
 import teachopt as to
-from teachopt.catalogue.formulations import FORMULATIONS
+from teachopt.api.modelling import FORMULATIONS
 from teachopt.library import constructions
 from teachopt.library.entries import ENTRIES, SUITES
 from teachopt.solvers.compiled import compile_model

@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import nnls
 
 import teachopt as to
-from teachopt.linear import budget
+from teachopt.policies import budget
 from tests import linear_oracle as oracle
 
 PROVED = "No choice can determine more than the states shown"

@@ -49,7 +49,7 @@ def test_a_conflict_within_or_across_chunks_keeps_its_indices(size):
 
 
 def test_a_memory_map_is_reopened_and_not_copied(tmp_path, monkeypatch):
-    monkeypatch.setattr("teachopt.problems.chunked_instance.CHUNK_CELLS", 1000)
+    monkeypatch.setattr("teachopt.lessons.chunked_instance.CHUNK_CELLS", 1000)
     tower = to.families.polygon_tower(60)
     np.save(tmp_path / "features.npy", tower.features)
     features = np.load(tmp_path / "features.npy", mmap_mode="r")
@@ -62,7 +62,7 @@ def test_a_memory_map_is_reopened_and_not_copied(tmp_path, monkeypatch):
 
 
 def test_an_executor_cuts_an_instance_in_memory(monkeypatch):
-    monkeypatch.setattr("teachopt.catalogue.teach.CHUNK_CELLS", 500)
+    monkeypatch.setattr("teachopt.api.teach.CHUNK_CELLS", 500)
     maze = to.families.maze(4)
     with ThreadPoolExecutor(2) as pool:
         lesson = to.teach(maze, executor=pool)

@@ -8,7 +8,7 @@ import pytest
 from scipy.optimize import nnls
 
 import teachopt as to
-from teachopt.linear import planning, risk
+from teachopt.policies import planning, risk
 from tests.adapters.test_large_mdps import iteration_only, linked_at_random  # noqa: F401
 from tests.linear.test_time_limits import TICK, clock  # noqa: F401
 

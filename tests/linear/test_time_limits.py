@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.linear import budget, repair
+from teachopt.policies import budget, repair
 from teachopt.solvers import run as run_module
 from teachopt.solvers.run import Run
 from tests import linear_oracle as oracle

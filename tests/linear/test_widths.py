@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 import teachopt as to
-from teachopt.results.lesson import stored_rays, with_rays
+from teachopt.lessons.lesson import stored_rays, with_rays
 
 HUGE = 4 * 10**8
 

@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 
 import teachopt as to
-from teachopt.problems.pool import as_linear_instance
+from teachopt.lessons.pool import as_linear_instance
 
 PEOPLE = pd.DataFrame({"age": [20, 30, 50, 60], "town": list("abab"), "pay": [1, 3, 2, 5]})
 NUMBERS = PEOPLE[["age", "pay"]]

@@ -67,7 +67,7 @@ def test_a_hitting_set_model_is_never_left_unfinished(monkeypatch):
     def out_of_time(search, exact):
         search._menu.run.stopped = "time_limit"
 
-    monkeypatch.setattr("teachopt.linear.targets.TargetSearch.cheapest", out_of_time)
+    monkeypatch.setattr("teachopt.policies.targets.TargetSearch.cheapest", out_of_time)
     with pytest.raises(to.LimitError):
         to.build_model(COVER, "hitting-set", targets=[0])
 

@@ -28,7 +28,7 @@ from teachopt.core.wording import count_of
 if TYPE_CHECKING:
     import pandas as pd
 
-    from teachopt.results.found_class import FoundClass
+    from teachopt.extremal.found_class import FoundClass
 
 _CLASS_SUFFIXES = (".csv", ".cxt", ".json")
 
@@ -55,7 +55,7 @@ def dimension(
 
     One row also prints its teacher. The time limit is for each row.
     """
-    from teachopt.catalogue.measures import PROFILE
+    from teachopt.registry import PROFILE
 
     asked = options.given(empty_witness=empty_witness, prior=prior)
     jobs = [partial(to.dimension, measure=measure, **asked) for measure in measures or PROFILE]
@@ -112,7 +112,7 @@ def _measure_all(
 def _report_dimensions(
     style: str | None, output: str | None, results: Sequence[tuple[str, "to.Dimension"]]
 ) -> None:
-    from teachopt.results.dimension import dimensions_text
+    from teachopt.classes.dimension import dimensions_text
 
     dimensions = [result for _, result in results]
     rows = [{"source": source, **result.summary()} for source, result in results]

@@ -26,14 +26,14 @@ def _instances() -> str:
 
 
 def _measures() -> str:
-    from teachopt.catalogue.measures import MEASURES
+    from teachopt.registry import MEASURES
 
     rows = [(name, entry.examples, entry.summary) for name, entry in MEASURES.items()]
     return table_text(["measure", "examples", "what it is"], rows)
 
 
 def _formulations() -> str:
-    from teachopt.catalogue.formulations import FORMULATIONS
+    from teachopt.api.modelling import FORMULATIONS
 
     rows = [(name, entry.takes.__name__, entry.question) for name, entry in FORMULATIONS.items()]
     return table_text(["formulation", "takes", "its optimum"], rows)

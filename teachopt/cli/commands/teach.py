@@ -17,15 +17,15 @@ from teachopt.cli.output import chosen_style, deliver, note, note_stop, report
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.core.display import page_text, paragraph, plain
 from teachopt.core.status import ANSWERED, Status
-from teachopt.problems.methods import METHODS, ON_CONFLICT
-from teachopt.problems.question import needs_every_state
+from teachopt.lessons.methods import METHODS, ON_CONFLICT
+from teachopt.lessons.question import needs_every_state
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from pandas import DataFrame
 
-    from teachopt.results.assessments import Reason
+    from teachopt.policies.assessments import Reason
 
 _NOT_LINEAR = "With --learner, such as nearest-neighbor, the labels need not be linear"
 _NOT_EXPLAINED = "--explain could not run: "
@@ -177,7 +177,7 @@ def _content(source: str, lesson: "to.Lesson") -> Hashable:
 
 def _shown_frame(lesson: "to.Lesson", instance: Instance) -> "DataFrame":
     """With the actions that were passed over, in the order of showing."""
-    from teachopt.results.lesson import showing_order
+    from teachopt.lessons.lesson import showing_order
 
     return lesson.to_frame(instance, alternatives=True).loc[showing_order(lesson)]
 
@@ -189,7 +189,7 @@ def _report(
     with_labels: bool,
     lessons: Sequence[tuple[str, "to.Lesson"]],
 ) -> None:
-    from teachopt.results.lesson import dropped_text, label_columns, lessons_text
+    from teachopt.lessons.lesson import dropped_text, label_columns, lessons_text
 
     text, rows, documents = lessons_text(lessons), [], []
     for source, lesson in lessons:
@@ -201,7 +201,7 @@ def _report(
         documents.append(_document(lesson, details.reasons(source, lesson)))
     frame = details.frames.get(lessons[0][1])
     if frame is not None and chosen_style(style, output) == "csv":
-        from teachopt.results.demonstrations import frame_table
+        from teachopt.lessons.demonstrations import frame_table
 
         deliver(frame_table(frame).csv(), text, output)
     else:
@@ -210,11 +210,11 @@ def _report(
 
 def _details_text(details: _Details, source: str, lesson: "to.Lesson", *, alone: bool) -> str:
     """What follows the summaries. Unasked, only a lone lesson lists its demonstrations."""
-    from teachopt.results.lesson import lesson_notes
+    from teachopt.lessons.lesson import lesson_notes
 
     frame = details.frames.get(lesson)
     if frame is not None and lesson.size:
-        from teachopt.results.demonstrations import frame_text
+        from teachopt.lessons.demonstrations import frame_text
 
         shown = frame_text(frame)
     else:

@@ -76,14 +76,14 @@ def verify(
 
 def _is_plain(keywords: dict[str, Any], reading: dict[str, Any]) -> bool:
     """Whether chunks can serve these flags. Those for reading files are for `load` to refuse."""
-    from teachopt.problems.question import needs_every_state
+    from teachopt.lessons.question import needs_every_state
 
     reads_a_file = any(value is not None and value is not False for value in reading.values())
     return not reads_a_file and not needs_every_state(keywords, "checked in chunks")
 
 
 def _needs_every_state(answer: object) -> bool:
-    from teachopt.problems.question import needs_every_state
+    from teachopt.lessons.question import needs_every_state
 
     if not isinstance(answer, to.Lesson):
         return False
@@ -92,7 +92,7 @@ def _needs_every_state(answer: object) -> bool:
 
 def _verdict_text(verdict: "Verdict") -> str:
     from teachopt.core.labels import printable
-    from teachopt.results.counterexamples import ErringWeights
+    from teachopt.lessons.counterexamples import ErringWeights
 
     text = f"{printable(verdict)}\n"
     if isinstance(verdict.counterexample, ErringWeights):

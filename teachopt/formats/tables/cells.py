@@ -11,7 +11,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.files import spreadsheet_plain, spreadsheet_safe
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices
-from teachopt.problems.feature_names import made_distinct
+from teachopt.lessons.feature_names import made_distinct
 
 Cell = TypeVar("Cell", bound=Hashable)
 

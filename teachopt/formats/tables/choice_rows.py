@@ -16,7 +16,7 @@ from teachopt.core.precision import DOUBLE_TOLERANCE, column_precision
 from teachopt.formats.tables.features import stays_sparse
 from teachopt.formats.tables.options import Weights, find_column
 from teachopt.formats.tables.table import Coded
-from teachopt.problems.linear_instance import LinearInstance
+from teachopt.lessons.linear_instance import LinearInstance
 
 
 @dataclass(frozen=True, kw_only=True)

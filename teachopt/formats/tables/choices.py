@@ -24,7 +24,7 @@ from teachopt.formats.tables.options import TableOptions, find_column, has_colum
 from teachopt.formats.tables.sheet import Sheet
 from teachopt.formats.tables.table import Column, Table, joint_labels
 from teachopt.formats.tables.wide import wide_rows
-from teachopt.problems.linear_instance import LinearInstance, best_actions, feature_rows
+from teachopt.lessons.linear_instance import LinearInstance, best_actions, feature_rows
 
 _ROLES = ["state", "action", "chosen"]
 _OPTIONS = (*_ROLES, "available", "features", "weights", "decimal")

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from teachopt.classes.concept_class import ConceptClass, require_class_within
 from teachopt.core.errors import InputError
 from teachopt.core.files import csv_text
 from teachopt.core.labels import Label, in_order, listed
@@ -28,7 +29,6 @@ from teachopt.formats.tables.options import TableOptions, find_column, has_colum
 from teachopt.formats.tables.sheet import Sheet
 from teachopt.formats.tables.table import Column, Table, is_unnamed
 from teachopt.probabilistic.wsc import WSCLearner
-from teachopt.problems.concept_class import ConceptClass, require_class_within
 
 _GRID_OPTIONS = ("features", "header", "names", "number_repeats")
 _NAME_HEADERS = ("name", "names", "concept", "concepts", "id", "object", "label")

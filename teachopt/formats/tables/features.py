@@ -20,7 +20,7 @@ from teachopt.core.matrices import Mask
 from teachopt.core.wording import count_of
 from teachopt.formats.tables.cells import any_number, key_of
 from teachopt.formats.tables.table import Column, is_unnamed
-from teachopt.problems.feature_names import default_name, made_distinct
+from teachopt.lessons.feature_names import default_name, made_distinct
 
 # Such as "id", "sample_id" and "PassengerId", but not "acid".
 ID_HEADER = re.compile(r"(?i:(.*[ _.-])?id|rowid|rownames|no\.|#)|.*[a-z]I[dD]")

@@ -40,8 +40,8 @@ from teachopt.formats.tables.features import (
 from teachopt.formats.tables.options import TableOptions, find_column, has_column
 from teachopt.formats.tables.sheet import Sheet
 from teachopt.formats.tables.table import Column, Table, holds_truth_words, is_unnamed
-from teachopt.problems.feature_names import made_distinct
-from teachopt.problems.pool import Pool, numeric_rows
+from teachopt.lessons.feature_names import made_distinct
+from teachopt.lessons.pool import Pool, numeric_rows
 
 _OPTIONS = (
     *("label", "state", "features", "many_valued", "missing"),

@@ -1,1 +1,0 @@
-"""From a solved model to the `Lesson` or `Dimension` that its point stands for."""

@@ -1,1 +1,0 @@
-"""Set cover: presolve, heuristics and bounds around the model. Rows are covered by columns."""

@@ -1,1 +1,0 @@
-"""What comes out: immutable, printable, and ready for JSON."""
