@@ -3,13 +3,13 @@ from . import adapters as adapters
 from . import families as families
 from . import library as library
 from . import plots as plots
-from .api.collusion import collusion_free as collusion_free
 from .api.dimension import dimension as dimension
 from .api.dimension import profile as profile
-from .api.induced_learner import InducedLearner as InducedLearner
 from .api.modelling import build_model as build_model
-from .api.solve_model import solve_model as solve_model
+from .api.modelling import solve_model as solve_model
 from .api.teach import teach as teach
+from .api.teachers import InducedLearner as InducedLearner
+from .api.teachers import collusion_free as collusion_free
 from .api.verify import verify as verify
 from .bench.race import benchmark as benchmark
 from .classes.concept_class import ConceptClass as ConceptClass
@@ -23,7 +23,7 @@ from .core.errors import SolverError as SolverError
 from .core.errors import TeachoptError as TeachoptError
 from .core.errors import TimeLimitError as TimeLimitError
 from .core.status import Status as Status
-from .extremal.census_table import census as census
+from .extremal.census import census as census
 from .extremal.find_class import find_class as find_class
 from .formats.by_suffix import read as read
 from .formats.by_suffix import write as write

@@ -1,31 +1,21 @@
-"""Every teaching dimension, by name. docs/concepts.md has their definitions."""
+"""The measures of both subjects, for the functions that take one by its name."""
 
-from teachopt.classes.classical import CLASSICAL_MEASURES
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Dimension
 from teachopt.classes.examples import Examples
-from teachopt.classes.extended import EXTENDED_MEASURES
-from teachopt.classes.matching import MATCHING_MEASURES
-from teachopt.classes.non_clashing import NON_CLASHING_MEASURES
-from teachopt.classes.recursive import RECURSIVE_MEASURES
-from teachopt.classes.subset import SUBSET_MEASURES
+from teachopt.classes.measures import MEASURES as CLASS_MEASURES
+from teachopt.classes.question import Measure
 from teachopt.classes.teacher import apparent_examples
-from teachopt.classes.vc import VC_MEASURES
-from teachopt.probabilistic.best import PROBABILISTIC_MEASURES
+from teachopt.core.arguments import one_of
+from teachopt.probabilistic.best import MEASURES as PROBABILISTIC_MEASURES
 
-_RECORDS = (
-    *CLASSICAL_MEASURES,
-    *RECURSIVE_MEASURES,
-    *NON_CLASHING_MEASURES,
-    *MATCHING_MEASURES,
-    *VC_MEASURES,
-    *SUBSET_MEASURES,
-    *EXTENDED_MEASURES,
-    *PROBABILISTIC_MEASURES,
-)
-MEASURES = {record.name: record for record in _RECORDS}
-PROFILE = tuple(record.name for record in _RECORDS if record.in_profile)
+MEASURES = CLASS_MEASURES | PROBABILISTIC_MEASURES
+PROFILE = tuple(record.name for record in MEASURES.values() if record.in_profile)
 """What `profile` computes by default."""
+
+
+def measure_named(name: object) -> Measure:
+    return MEASURES[one_of(name, MEASURES, "measure")]
 
 
 def examples_of(concepts: ConceptClass, teacher: object) -> Examples:

@@ -10,7 +10,9 @@ from teachopt.core.alignment import require_same_places
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import append_column
-from teachopt.lessons.classified import (
+from teachopt.lessons.feature_names import block_names, checked_names, default_name
+from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.pool import (
     block_features,
     checked_rows,
     column_names,
@@ -18,8 +20,6 @@ from teachopt.lessons.classified import (
     model_errors,
     row_labels,
 )
-from teachopt.lessons.feature_names import block_names, checked_names, default_name
-from teachopt.lessons.linear_instance import LinearInstance
 
 
 def from_classifier(

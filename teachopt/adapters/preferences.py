@@ -11,8 +11,8 @@ from teachopt.core.arrays import common_type, numeric_matrix, require_finite
 from teachopt.core.errors import InputError
 from teachopt.core.frames import as_pandas
 from teachopt.core.matrices import Matrix, entries
-from teachopt.lessons.classified import column_names, row_labels
 from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.pool import column_names, row_labels
 
 _ACTIONS = ("better", "worse")
 

@@ -1,1 +1,1 @@
-"""A record for each measure and each formulation, and the functions that go by them."""
+"""The public functions that serve several subjects. They pass each call to its subject."""

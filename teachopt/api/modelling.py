@@ -1,248 +1,38 @@
-"""A record for each Pyomo model that users can build. The pages under models/ describe them."""
+"""Building a problem as a Pyomo model, and solving one. The pages under models/ describe them."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 
 import networkx as nx
 
 from teachopt.classes import formulations as classes
-from teachopt.classes import readings as dimensions
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Dimension
 from teachopt.classes.witnesses import consistency_graph
 from teachopt.core.arguments import one_of
-from teachopt.core.errors import InputError
-from teachopt.extremal.formulations import extremal_class
+from teachopt.core.errors import InputError, TimeLimitError
+from teachopt.core.frozen import frozen_mapping
+from teachopt.core.status import Status
+from teachopt.extremal import formulations as extremal
 from teachopt.learners import formulations as learners
-from teachopt.learners import readings as named
 from teachopt.lessons.lesson import Lesson
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import Pool, as_linear_instance
-from teachopt.models import classes as concepts
-from teachopt.models import cones, cover, labellings, likelihood, matching, policies
-from teachopt.models.extremal import read_kept
-from teachopt.models.origin import with_origin
+from teachopt.models.origin import origin_of, source_of, with_origin
 from teachopt.models.parts import Model
 from teachopt.models.point import Point
-from teachopt.policies import formulations as linear
-from teachopt.policies import readings as lessons
+from teachopt.policies import formulations as policies
 from teachopt.probabilistic import formulations as probabilistic
-from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.solvers import any_model
+from teachopt.solvers.formulation import Formulation, Solved
+from teachopt.solvers.run import Run
+from teachopt.solvers.solution import Solution
+from teachopt.solvers.solver import Solver
 
-SOLVING = ("solver", "presolve", "time_limit", "seed", "progress")
-"""The options of a builder that must solve something first, such as the extreme rays."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Formulation:
-    """One way to state a problem as a model.
-
-    Attributes
-    ----------
-    takes
-        The class of its instances. A `Pool` may stand for a `LinearInstance`, and a
-        `ConceptClass` for its consistency graph.
-    build
-        From an instance and the `options` to the model.
-    read
-        From the solved model's variables, by name, to the answer in the model's own indices.
-    answer
-        From the source that the builder left on the model, and a `Solved`, to the checked result.
-        None where the point is neither a lesson nor a teacher of a class.
-    question
-        What the optimum says.
-    """
-
-    name: str
-    takes: type
-    build: Callable[..., Model]
-    read: Callable[[Point], object]
-    answer: Callable[..., Lesson | Dimension | None] | None = None
-    question: str
-
-    @property
-    def options(self) -> tuple[str, ...]:
-        """The builder's keywords. Its `**solving` stands for all of `SOLVING`."""
-        options: list[str] = []
-        for parameter in inspect.signature(self.build).parameters.values():
-            if parameter.kind is parameter.KEYWORD_ONLY:
-                options.append(parameter.name)
-            elif parameter.kind is parameter.VAR_KEYWORD:
-                options.extend(SOLVING)
-        return tuple(options)
-
-
-_RECORDS = (
-    Formulation(
-        name="realizability",
-        takes=LinearInstance,
-        build=linear.realizability,
-        read=cones.read_weight,
-        question="Does any weight induce the policy? Yes if negative.",
-    ),
-    Formulation(
-        name="extreme-ray",
-        takes=LinearInstance,
-        build=linear.extreme_ray,
-        read=cones.read_weight,
-        question="Is one direction an extreme ray? Yes if negative.",
-    ),
-    Formulation(
-        name="extreme-ray-unbounded",
-        takes=LinearInstance,
-        build=linear.extreme_ray_unbounded,
-        read=cones.read_weight,
-        question="The same test as first published. Yes if unbounded.",
-    ),
-    Formulation(
-        name="set-cover",
-        takes=LinearInstance,
-        build=linear.set_cover,
-        read=cover.read_shown,
-        answer=lessons.lesson,
-        question="The fewest states that show every extreme ray.",
-    ),
-    Formulation(
-        name="cover-prices",
-        takes=LinearInstance,
-        build=linear.cover_prices,
-        read=cover.read_prices,
-        question="The dual of the cover's LP: minus a lower bound on the lesson.",
-    ),
-    Formulation(
-        name="hitting-set",
-        takes=LinearInstance,
-        build=linear.hitting_set,
-        read=cover.read_shown,
-        answer=lessons.lesson,
-        question="A relaxation: the cheapest lesson for some targets.",
-    ),
-    Formulation(
-        name="budget-cover",
-        takes=LinearInstance,
-        build=linear.budget_cover,
-        read=cover.read_shown,
-        answer=lessons.lesson,
-        question="A relaxation: the fewest states that a budget leaves open.",
-    ),
-    Formulation(
-        name="least-violation",
-        takes=LinearInstance,
-        build=linear.least_violation,
-        read=policies.read_slacks,
-        question="How far the policy is from realizable.",
-    ),
-    Formulation(
-        name="realizable-choice",
-        takes=LinearInstance,
-        build=linear.realizable_choice,
-        read=policies.read_options,
-        question="Can ties be broken realizably? Yes if negative.",
-    ),
-    Formulation(
-        name="optimal-values",
-        takes=LinearInstance,
-        build=linear.optimal_values,
-        read=policies.read_values,
-        question="The optimal return of the instance's MDP.",
-    ),
-    Formulation(
-        name="nearest-neighbor",
-        takes=Pool,
-        build=learners.nearest_neighbor,
-        read=cover.read_shown,
-        answer=named.lesson,
-        question="The fewest rows that teach the nearest-neighbor learner.",
-    ),
-    Formulation(
-        name="margin-cover",
-        takes=LinearInstance,
-        build=learners.margin_cover,
-        read=cover.read_shown,
-        answer=named.lesson,
-        question="A relaxation: the fewest states that teach the max-margin learner.",
-    ),
-    Formulation(
-        name="teaching-set",
-        takes=ConceptClass,
-        build=classes.teaching_set,
-        read=classes.read_teaching_sets,
-        answer=dimensions.teacher,
-        question="td, or one concept's teaching set.",
-    ),
-    Formulation(
-        name="preference-order",
-        takes=ConceptClass,
-        build=classes.preference_order,
-        read=concepts.read_witnesses,
-        answer=dimensions.teacher,
-        question="rtd and pbtd.",
-    ),
-    Formulation(
-        name="non-clashing",
-        takes=ConceptClass,
-        build=classes.non_clashing,
-        read=concepts.read_witnesses,
-        answer=dimensions.teacher,
-        question="nctd.",
-    ),
-    Formulation(
-        name="saturating-matching",
-        takes=ConceptClass,
-        build=classes.saturating_matching,
-        read=matching.read_matched_edges,
-        answer=dimensions.teacher,
-        question="lbtd.",
-    ),
-    Formulation(
-        name="shattered-set",
-        takes=ConceptClass,
-        build=classes.shattered_set,
-        read=concepts.read_shattered_set,
-        answer=dimensions.shattered_set,
-        question="vcd. It maximizes.",
-    ),
-    Formulation(
-        name="hard-labelling",
-        takes=ConceptClass,
-        build=classes.hard_labelling,
-        read=labellings.read_labelling,
-        answer=dimensions.hard_labelling,
-        question="xtd. It maximizes.",
-    ),
-    Formulation(
-        name="teaching-size",
-        takes=nx.Graph,
-        build=classes.teaching_size_model,
-        read=matching.read_matched_edges,
-        answer=dimensions.graph_matching,
-        question="The matching whose largest witness is smallest.",
-    ),
-    Formulation(
-        name="extremal-class",
-        takes=ConceptClass,
-        build=extremal_class,
-        read=read_kept,
-        question="The smallest or largest class within limits on its measures.",
-    ),
-    Formulation(
-        name="sampling-matching",
-        takes=ConceptClass,
-        build=probabilistic.sampling_matching,
-        read=matching.read_matched_edges,
-        answer=dimensions.teacher,
-        question="wsctd.",
-    ),
-    Formulation(
-        name="likelihood-witness",
-        takes=WSCLearner,
-        build=probabilistic.likelihood_witness,
-        read=likelihood.read_draws,
-        question="A relaxation: a lower bound on one concept's smallest witness.",
-    ),
-)
-FORMULATIONS = {record.name: record for record in _RECORDS}
+_SUBJECTS = (policies, learners, classes, extremal, probabilistic)
+FORMULATIONS: dict[str, Formulation] = {
+    record.name: record for subject in _SUBJECTS for record in subject.FORMULATIONS
+}
 
 
 def build_model(instance: object, formulation: str, **options: object) -> Model:
@@ -273,3 +63,60 @@ def build_model(instance: object, formulation: str, **options: object) -> Model:
     for option in options:
         one_of(option, record.options, f"option of {formulation}")
     return with_origin(record.build(instance, **options), record.name)
+
+
+# The answer may be read this long after the time limit: in seconds, or as a share of it.
+_LEAST_GRACE = 0.7
+_GRACE_SHARE = 0.15
+
+
+def solve_model(
+    model: Model,
+    *,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Solution:
+    """Solve a linear Pyomo model, such as one from `build_model` with constraints of your own.
+
+    The variables take the values that were found, or None without any. The keywords are those of
+    `teach`; `presolve` changes nothing here, since the whole model goes to the solver. If there
+    is no time left to read and check the `answer`, it is None.
+
+    Examples
+    --------
+    >>> from teachopt import build_model, families
+    >>> solution = solve_model(build_model(families.polygon_tower(6), "set-cover"))
+    >>> solution.chosen["show"], solution.answer
+    ((2, 3, 4), Lesson(size=3, lower_bound=3, status='optimal'))
+    """
+    solution = any_model.solve_model(
+        model, solver=solver, presolve=presolve, time_limit=time_limit, seed=seed, progress=progress
+    )
+    # The check may need linear programs, which not every solver takes. It uses the default one.
+    seconds = None
+    if time_limit is not None:
+        grace = max(_LEAST_GRACE, _GRACE_SHARE * time_limit)
+        seconds = max(0, time_limit + grace - solution.stats["seconds"]["total"])
+    if solution.stats["stopped"] == "interrupt":
+        seconds = _LEAST_GRACE
+    run = Run(time_limit=seconds, seed=seed, progress=progress)
+    with run.stoppable(), suppress(TimeLimitError):
+        return replace(solution, answer=_answer(model, solution, run))
+    return replace(solution, stats=frozen_mapping({**solution.stats, "stopped": run.stopped}))
+
+
+def _answer(model: Model, solution: Solution, run: Run) -> Lesson | Dimension | None:
+    origin = origin_of(model)
+    if origin is None or (reading := FORMULATIONS[origin.formulation].answer) is None:
+        return None
+    changed = not origin.is_unchanged(model)
+    if solution.status is Status.INFEASIBLE and not changed:
+        point = None
+    elif solution.objective is not None and origin.holds_a_choice(model):
+        point = Point.of(model)
+    else:
+        return None
+    return reading(source_of(model), Solved(solution, point, changed, run))

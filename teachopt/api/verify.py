@@ -1,24 +1,32 @@
 """Checking anyone's answer."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from teachopt.api.verify_teacher import verify_guesses, verify_teacher
 from teachopt.classes.check.checkers import check_matching
 from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Guesser
+from teachopt.classes.examples import PRIORS
+from teachopt.classes.measuring import check_dimension
+from teachopt.classes.teacher import Teacher
 from teachopt.classes.witness_graph import is_graph
+from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.verdict import Verdict
+from teachopt.core.pacing import Check, never_stop
+from teachopt.core.verdict import Verdict, gives_verdict
 from teachopt.extremal.found_class import FoundClass
-from teachopt.learners.verify import verify_named
+from teachopt.learners.check import verify_named
 from teachopt.lessons.chunked_instance import ChunkedInstance
 from teachopt.lessons.lesson import learner_text
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import Pool, as_linear_instance
 from teachopt.policies.verify import verify_lesson
+from teachopt.probabilistic.check import check_learner_result, check_witnesses, is_same_learner
 from teachopt.probabilistic.learner import ProbabilisticLearner
+from teachopt.registry import measure_named
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
@@ -140,3 +148,61 @@ def _refuse_others(asked: dict[str, Any], allowed: list[str], what: str) -> None
     for keyword in asked:
         if keyword not in allowed:
             raise InputError(f"{keyword} does not apply to {what}")
+
+
+@gives_verdict
+def verify_teacher(
+    concepts: ConceptClass, answer: object, asked: Mapping[str, Any], check: Check = never_stop
+) -> Verdict:
+    """A result is checked whole, unless the keywords ask another question of its teacher."""
+    if isinstance(answer, Dimension) and answer.measure == TEACHING_SIZE:
+        raise InputError(
+            "this result of teaching_size is about a graph; check it against that graph"
+        )
+    if isinstance(answer, Dimension) and answer.measure == GIVEN_LEARNER:
+        answer = answer.teacher
+    if isinstance(answer, Dimension):
+        own = {"prior": "free", "empty_witness": True, **answer.question, "measure": answer.measure}
+        if {**own, **asked} == own:
+            return check_dimension(measure_named(answer.measure), concepts, answer, check)
+        asked = {**own, **asked}
+    if "measure" not in asked:
+        raise InputError("say which measure to check the teacher under: measure=, or --measure")
+    record = measure_named(asked["measure"])
+    prior = one_of(asked.get("prior", "free"), PRIORS, "prior")
+    empty_witness = asked.get("empty_witness", True)
+    return record.checker.check_answer(record, concepts, answer, empty_witness, prior, check)
+
+
+@gives_verdict
+def verify_guesses(
+    learner: Guesser, answer: object, empty_witness: bool | None, check: Check = never_stop
+) -> Verdict:
+    """Run the learner on each witness. A result is also checked against its own learner."""
+    teacher = Teacher(learner.support, answer, learner.examples, check)
+    if not isinstance(answer, Dimension):
+        allowed = empty_witness is None or empty_witness
+        return check_witnesses(teacher, learner, empty_witness=allowed, complete=True)
+    own_rule = answer.question.get("empty_witness", True)
+    allowed = own_rule if empty_witness is None else empty_witness
+    guessed = check_witnesses(teacher, learner, empty_witness=allowed, complete=False)
+    own = (
+        learner
+        if answer.learner is None or is_same_learner(learner, answer.learner)
+        else answer.learner
+    )
+    if answer.measure == GIVEN_LEARNER:
+        verdict = check_learner_result(own, answer, check)
+    elif answer.learner is None:
+        return Verdict(
+            True, f"{guessed.reason}; the bounds are about a class, and were not checked"
+        )
+    else:
+        verdict = check_dimension(measure_named(answer.measure), own.support, answer, check)
+        if verdict.proved:
+            verdict = replace(verdict, reason=guessed.reason)
+    if own is learner and allowed == own_rule:
+        return verdict
+    other = "learner" if own is not learner else "empty_witness"
+    reason = f"{guessed.reason}; the bounds are about another {other}, and for that one: "
+    return Verdict(True, reason + verdict.reason)

@@ -1,1 +1,1 @@
-"""The teaching dimensions of a finite concept class."""
+"""Concept classes, and their teaching dimensions."""

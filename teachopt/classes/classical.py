@@ -284,7 +284,7 @@ def _whole_stage(stages: Stages, size: int, presolve: bool) -> dict[int, Sample]
 
 
 _CHECKER = TeacherChecker(CLASSICAL)
-CLASSICAL_MEASURES = (
+MEASURES = (
     Measure(
         "td",
         Examples.LABELED,

@@ -185,7 +185,7 @@ def minimal_samples(matrix: Mask, check: Check) -> NDArray[np.intp]:
     return np.argwhere(minimal)
 
 
-EXTENDED_MEASURES = (
+MEASURES = (
     Measure(
         "xtd",
         Examples.LABELED,

@@ -1,20 +1,24 @@
 """The concept-class problems as complete Pyomo models, with their names explained."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
+import networkx as nx
 import numpy as np
 
+from teachopt.classes import readings
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import witness_text
 from teachopt.classes.examples import Examples, examples_from
 from teachopt.classes.extended import MOST_ELEMENTS, minimal_samples
 from teachopt.classes.matching import model_edges
+from teachopt.classes.measures import MEASURES
 from teachopt.classes.question import MERGE_REMEDY, Question, Sample
+from teachopt.classes.readings import ClassSource, GraphSource
 from teachopt.classes.teaching_size import MatchingSearch
 from teachopt.classes.vc import largest_shatterable
-from teachopt.classes.witness_graph import WitnessGraph, read_graph
+from teachopt.classes.witness_graph import read_graph
 from teachopt.classes.witnesses import Edges
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
@@ -29,34 +33,12 @@ from teachopt.models.matching import smallest_matching
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
 from teachopt.models.point import Point
+from teachopt.solvers.formulation import Formulation
 from teachopt.solvers.run import Run
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 # These models are limited by their nonzeros, which are allowed to outnumber the variables.
 _MAX_NONZEROS = 10 * MAX_MODEL_SIZE
 _SUFFIXES = {Examples.LABELED: "", Examples.SETS: "+", Examples.MULTISETS: "++"}
-
-
-@dataclass(frozen=True)
-class ClassSource:
-    """What it takes to read a model's point as a dimension.
-
-    Attributes
-    ----------
-    edges
-        For a matching: what each index of `match` stands for.
-    has_size_limit
-        Whether the model may be infeasible where the measure is finite.
-    """
-
-    concepts: ConceptClass
-    measure: str
-    empty_witness: bool = True
-    prior: str = "free"
-    edges: Edges | None = None
-    has_size_limit: bool = False
 
 
 def measure_name(stem: str, examples: Examples) -> str:
@@ -231,19 +213,6 @@ def hard_labelling(concepts: ConceptClass) -> Model:
     )
 
 
-# --------------------------------------------------------------------------------------------------
-# The teaching size of a graph as a complete Pyomo model, with its names explained.
-
-
-@dataclass(frozen=True)
-class GraphSource:
-    """What it takes to read the model's point as a dimension."""
-
-    graph: WitnessGraph
-    size: str
-    partial: bool
-
-
 def teaching_size_model(
     graph: "nx.Graph[Any]",
     *,
@@ -273,3 +242,63 @@ def teaching_size_model(
         one_witness=lambda concept: f"{read.concepts[concept]!r} has at most one witness",
         distinct=lambda witness: f"at most one concept takes {read.witnesses[witness]!r}",
     )
+
+
+FORMULATIONS = (
+    Formulation(
+        name="teaching-set",
+        takes=ConceptClass,
+        build=teaching_set,
+        read=read_teaching_sets,
+        answer=partial(readings.teacher, MEASURES),
+        question="td, or one concept's teaching set.",
+    ),
+    Formulation(
+        name="preference-order",
+        takes=ConceptClass,
+        build=preference_order,
+        read=models.read_witnesses,
+        answer=partial(readings.teacher, MEASURES),
+        question="rtd and pbtd.",
+    ),
+    Formulation(
+        name="non-clashing",
+        takes=ConceptClass,
+        build=non_clashing,
+        read=models.read_witnesses,
+        answer=partial(readings.teacher, MEASURES),
+        question="nctd.",
+    ),
+    Formulation(
+        name="saturating-matching",
+        takes=ConceptClass,
+        build=saturating_matching,
+        read=matching.read_matched_edges,
+        answer=partial(readings.teacher, MEASURES),
+        question="lbtd.",
+    ),
+    Formulation(
+        name="shattered-set",
+        takes=ConceptClass,
+        build=shattered_set,
+        read=models.read_shattered_set,
+        answer=readings.shattered_set,
+        question="vcd. It maximizes.",
+    ),
+    Formulation(
+        name="hard-labelling",
+        takes=ConceptClass,
+        build=hard_labelling,
+        read=labellings.read_labelling,
+        answer=readings.hard_labelling,
+        question="xtd. It maximizes.",
+    ),
+    Formulation(
+        name="teaching-size",
+        takes=nx.Graph,
+        build=teaching_size_model,
+        read=matching.read_matched_edges,
+        answer=readings.graph_matching,
+        question="The matching whose largest witness is smallest.",
+    ),
+)

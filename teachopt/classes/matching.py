@@ -241,7 +241,7 @@ def largest_matching(
 
 
 _CHECKER = TeacherChecker(MATCHING)
-MATCHING_MEASURES = (
+MEASURES = (
     Measure(
         "lbtd",
         Examples.LABELED,

@@ -222,7 +222,7 @@ def _clashing_pairs(question: Question, teacher: dict[int, Sample]) -> Indices:
 
 
 _CHECKER = TeacherChecker(NON_CLASHING)
-NON_CLASHING_MEASURES = (
+MEASURES = (
     Measure(
         "nctd",
         Examples.LABELED,

@@ -21,7 +21,6 @@ from teachopt.classes.dimension import (
     status_of,
 )
 from teachopt.classes.examples import Examples
-from teachopt.classes.teacher import Teacher
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Mask, distinct_rows
 from teachopt.core.pacing import Check, never_stop, paced
@@ -183,6 +182,10 @@ class Answer:
         )
 
 
+AddLearner = Callable[[Question, Answer, Check], Answer]
+"""Adds the learner that the answer's teacher teaches, once that has passed its rule."""
+
+
 @dataclass(frozen=True)
 class Measure:
     """The `algorithm` finds an answer, and the `checker`, which shares no code with it, judges it.
@@ -194,7 +197,7 @@ class Measure:
     aggregate
         How the sizes of the witnesses add up to the value.
     learner
-        Builds the learner that a checked teacher teaches, for a result that has one.
+        For a measure whose result has a learner.
     in_profile
         Whether `profile` computes it by default. It leaves out the measures that suit only tiny
         classes, and those that are about probabilistic learners.
@@ -207,7 +210,7 @@ class Measure:
     summary: str
     formulation: str | None = None
     aggregate: Aggregate = Aggregate.LARGEST
-    learner: Callable[[Teacher], Guesser] | None = None
+    learner: AddLearner | None = None
     in_profile: bool = True
 
 

@@ -1,47 +1,103 @@
 """The `Dimension` of a solved model of a concept class."""
 
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from teachopt.api.dimension import dimension
-from teachopt.api.verify_teacher import verify_teacher
+import numpy as np
+
 from teachopt.classes.check.checkers import TeacherChecker
-from teachopt.classes.check.rules import PREFERENCE, SAMPLING, check_rule
+from teachopt.classes.check.rules import PREFERENCE, check_rule
+from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Dimension, Evidence
-from teachopt.classes.extended import first_bounds, raise_by_labelling
-from teachopt.classes.formulations import ClassSource, GraphSource
-from teachopt.classes.question import TRIVIAL, Answer, Question, Sample
+from teachopt.classes.extended import (
+    first_bounds,
+    raise_by_labelling,
+)
+from teachopt.classes.measures import MEASURES
+from teachopt.classes.measuring import check_dimension, measured
+from teachopt.classes.question import TRIVIAL, Answer, Measure, Question, Sample
 from teachopt.classes.recursive import plan_of
 from teachopt.classes.teacher import Teacher
 from teachopt.classes.teaching_size import MatchingSearch
 from teachopt.classes.vc import largest_shatterable, shattering_evidence
+from teachopt.classes.witness_graph import WitnessGraph
+from teachopt.classes.witnesses import Edges
 from teachopt.core.errors import SolverError
+from teachopt.core.pacing import never_stop
 from teachopt.core.status import Status
+from teachopt.core.verdict import checking_own_answer
 from teachopt.models.classes import read_shattered_set
 from teachopt.models.labellings import read_labelling
 from teachopt.models.matching import read_matched_edges
 from teachopt.models.point import Point
-from teachopt.probabilistic.best import give_longest_runs, sampling_learner, with_learner
-from teachopt.registry import MEASURES
 from teachopt.solvers.formulation import Solved, require_valid
+from teachopt.solvers.run import Run
+
+if TYPE_CHECKING:
+    pass
+
+
+@dataclass(frozen=True)
+class ClassSource:
+    """What it takes to read a model's point as a dimension.
+
+    Attributes
+    ----------
+    edges
+        For a matching: what each index of `match` stands for.
+    has_size_limit
+        Whether the model may be infeasible where the measure is finite.
+    """
+
+    concepts: ConceptClass
+    measure: str
+    empty_witness: bool = True
+    prior: str = "free"
+    edges: Edges | None = None
+    has_size_limit: bool = False
+
+
+# --------------------------------------------------------------------------------------------------
+# The teaching size of a graph as a complete Pyomo model, with its names explained.
+
+
+@dataclass(frozen=True)
+class GraphSource:
+    """What it takes to read the model's point as a dimension."""
+
+    graph: WitnessGraph
+    size: str
+    partial: bool
+
 
 _NO_BOUND = Evidence("trivial", "the solver proved no lower bound")
 _CHANGED = Evidence("trivial", "the model was changed, so it gives no lower bound")
 
 
-def teacher(source: ClassSource, solved: Solved) -> Dimension | None:
-    """None if the point of a changed model is no teacher under the measure's rule."""
+def teacher(
+    measures: Mapping[str, Measure],
+    source: ClassSource,
+    solved: Solved,
+    tidy: Callable[[Question, Answer], None] | None = None,
+) -> Dimension | None:
+    """None if the point of a changed model is no teacher under the measure's rule.
+
+    `tidy` mends the point of an unchanged model, where the model states less than the rule.
+    """
+    record = measures[source.measure]
     if solved.point is None:
-        return _infinite(source, solved)
-    question = _question(source, solved)
-    checker = MEASURES[source.measure].checker
+        return _infinite(record, source, solved)
+    question = _question(record, source, solved)
+    checker = record.checker
     assert isinstance(checker, TeacherChecker)
     samples = _samples(source, solved.point)
     if samples is None:
         return None
     answer = Answer(samples, question.least, _CHANGED if solved.changed else _NO_BOUND)
-    if checker.rule is SAMPLING and not solved.changed:
-        # The swaps keep the optimum, but could break a constraint of the user's.
-        give_longest_runs(question, answer)
+    if tidy is not None and not solved.changed:
+        # It keeps the optimum, but could break a constraint of the user's.
+        tidy(question, answer)
 
     witnesses = Teacher.of_columns(source.concepts, answer.samples, question.examples)
     fault = check_rule(
@@ -60,38 +116,39 @@ def teacher(source: ClassSource, solved: Solved) -> Dimension | None:
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
     if checker.rule is PREFERENCE:
         answer.plan = plan_of(witnesses)
-    if checker.rule is SAMPLING:
-        answer = with_learner(question, answer, sampling_learner)
-    return _checked(source, question, answer, solved)
+    if record.learner is not None:
+        answer = record.learner(question, answer, never_stop)
+    return _checked(record, question, answer, solved)
 
 
 def shattered_set(source: ClassSource, solved: Solved) -> Dimension | None:
     """None if the picks of a changed model are not shattered."""
     if solved.point is None:
         raise solved.wrongly_infeasible()
-    question = _question(source, solved)
+    record = MEASURES[source.measure]
+    question = _question(record, source, solved)
     columns = sorted(set(read_shattered_set(solved.point)))
     evidence = shattering_evidence(source.concepts, columns)
-    is_shattered = verify_teacher(source.concepts, evidence.elements, {"measure": source.measure})
-    if solved.changed and not is_shattered:
+    if solved.changed and len(np.unique(question.matrix[:, columns], axis=0)) < 2 ** len(columns):
         return None
     most = largest_shatterable(question.matrix)
     if solved.has_bound:
         most = min(most, -solved.whole_bound(maximizes=True))
     answer = Answer(lower=len(columns), evidence=evidence, fixed_upper=most)
-    return _checked(source, question, answer, solved)
+    return _checked(record, question, answer, solved)
 
 
 def hard_labelling(source: ClassSource, solved: Solved) -> Dimension | None:
     """The labelling's own need is found again, since a changed model need not count it."""
     if solved.point is None:
         raise solved.wrongly_infeasible()
-    question = _question(source, solved)
+    record = MEASURES[source.measure]
+    question = _question(record, source, solved)
     answer = first_bounds(question)
     raise_by_labelling(question, answer, read_labelling(solved.point))
     if solved.has_bound:
         answer.fixed_upper = min(answer.upper, -solved.whole_bound(maximizes=True))
-    return _checked(source, question, answer, solved)
+    return _checked(record, question, answer, solved)
 
 
 def graph_matching(source: GraphSource, solved: Solved) -> Dimension | None:
@@ -111,9 +168,10 @@ def graph_matching(source: GraphSource, solved: Solved) -> Dimension | None:
     return replace(result, question={**result.question, **changed}, stats=solved.stats({}))
 
 
-def _question(source: ClassSource, solved: Solved) -> Question:
-    examples = MEASURES[source.measure].examples
-    return Question(source.concepts, examples, source.empty_witness, solved.run, prior=source.prior)
+def _question(record: Measure, source: ClassSource, solved: Solved) -> Question:
+    return Question(
+        source.concepts, record.examples, source.empty_witness, solved.run, prior=source.prior
+    )
 
 
 def _samples(source: ClassSource, point: Point) -> dict[int, Sample] | None:
@@ -129,12 +187,12 @@ def _samples(source: ClassSource, point: Point) -> dict[int, Sample] | None:
     return samples
 
 
-def _infinite(source: ClassSource, solved: Solved) -> Dimension | None:
+def _infinite(record: Measure, source: ClassSource, solved: Solved) -> Dimension | None:
     """An infinite value has a reason that needs no solver, and `dimension` names it."""
     if source.has_size_limit:
         return None
-    result = dimension(
-        source.concepts, source.measure, empty_witness=source.empty_witness, prior=source.prior
+    result = measured(
+        source.concepts, record, Run(), empty_witness=source.empty_witness, prior=source.prior
     )
     if result.stats["stopped"] == "interrupt":
         raise KeyboardInterrupt
@@ -143,9 +201,10 @@ def _infinite(source: ClassSource, solved: Solved) -> Dimension | None:
     return replace(result, stats=solved.stats({}))
 
 
-def _checked(source: ClassSource, question: Question, answer: Answer, solved: Solved) -> Dimension:
+def _checked(record: Measure, question: Question, answer: Answer, solved: Solved) -> Dimension:
     if solved.changed:
         answer.asked = {**answer.asked, "changed_model": True}
-    result = answer.dimension(question, source.measure)
-    require_valid(verify_teacher(source.concepts, result, {}))
+    result = answer.dimension(question, record.name)
+    with checking_own_answer():
+        check_dimension(record, question.concepts, result)
     return replace(result, stats=solved.stats(result.stats))

@@ -93,7 +93,7 @@ def plan_of(witnesses: Teacher) -> list[list[int]]:
 
 
 _CHECKER = TeacherChecker(PREFERENCE)
-RECURSIVE_MEASURES = (
+MEASURES = (
     Measure(
         "rtd",
         Examples.LABELED,

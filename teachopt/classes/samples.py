@@ -13,8 +13,7 @@ from teachopt.classes.question import Answer, Question, Sample
 from teachopt.core.bits import bits_at, indices, lowest, members, row_bits
 from teachopt.core.matrices import Indices, Mask
 from teachopt.core.pacing import paced
-from teachopt.geometry.cover import cheapest_cover
-from teachopt.geometry.cover_problem import CoverProblem
+from teachopt.geometry.cover import CoverProblem, cheapest_cover
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each, in_turn
 

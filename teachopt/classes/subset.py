@@ -148,7 +148,7 @@ class _Round:
                     stack.append(_Part(chosen | (1 << example), unused, left))
 
 
-SUBSET_MEASURES = (
+MEASURES = (
     Measure(
         "std",
         Examples.LABELED,

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from teachopt.classes.check.checkers import require_matching
-from teachopt.classes.check.claims import checking_own_answer
 from teachopt.classes.dimension import TEACHING_SIZE, Dimension, Evidence, status_of
 from teachopt.classes.matching import largest_matching
 from teachopt.classes.question import STOPPED_EARLY, TRIVIAL
 from teachopt.classes.witness_graph import WitnessGraph, read_graph
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices
+from teachopt.core.verdict import checking_own_answer
 from teachopt.core.wording import count_of
 from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run

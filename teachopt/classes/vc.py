@@ -116,7 +116,7 @@ def _by_model(matrix: Mask, size: int, run: Run) -> Sample | None:
     return None
 
 
-VC_MEASURES = (
+MEASURES = (
     Measure(
         "vcd",
         Examples.LABELED,

@@ -1,9 +1,13 @@
 """What checking an answer returns."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any
+from functools import wraps
+from typing import Any, ParamSpec
 
 from teachopt.core.display import Displayed, Table
+from teachopt.core.errors import SolverError
 from teachopt.core.labels import jsonable
 
 
@@ -47,3 +51,28 @@ def require(holds: object, otherwise: str, counterexample: Any = None) -> None:
     """A check reads as a list of these claims."""
     if not holds:
         raise FalseClaimError(otherwise, counterexample)
+
+
+Arguments = ParamSpec("Arguments")
+
+
+def gives_verdict(check: Callable[Arguments, Verdict]) -> Callable[Arguments, Verdict]:
+    """The check's first false claim becomes its verdict."""
+
+    @wraps(check)
+    def judged(*args: Arguments.args, **keywords: Arguments.kwargs) -> Verdict:
+        try:
+            return check(*args, **keywords)
+        except FalseClaimError as error:
+            return Verdict(False, str(error), error.counterexample)
+
+    return judged
+
+
+@contextmanager
+def checking_own_answer() -> Iterator[None]:
+    """A false claim in an answer that we computed is an error, not a verdict."""
+    try:
+        yield
+    except FalseClaimError as error:
+        raise SolverError(f"the answer failed its check: {error}") from None

@@ -6,20 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from teachopt.api.dimension import measured
-from teachopt.api.verify_teacher import verify_teacher
-from teachopt.classes.check.claims import (
-    gives_verdict,
-)
 from teachopt.classes.concept_class import ConceptClass, named_by_elements
 from teachopt.classes.dimension import Dimension, Number, Witness, headline
+from teachopt.classes.measuring import check_dimension, measured
 from teachopt.core.bits import members
 from teachopt.core.cube import as_matrix
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
-from teachopt.core.verdict import Verdict, require
+from teachopt.core.verdict import Verdict, gives_verdict, require
 from teachopt.extremal.found_class import FoundClass
 from teachopt.extremal.search import checked_search, search_classes
 from teachopt.models.class_search import ClassSearch
@@ -130,8 +126,7 @@ def verify_found(given: ConceptClass | None, found: FoundClass, run: Run) -> Ver
         )
         return Verdict(True, "it has no class, and its bounds are left to the search's word")
     for result in found.dimensions.values():
-        verdict = verify_teacher(concepts, result, {}, run.check)
-        require(verdict, verdict.reason, verdict.counterexample)
+        check_dimension(MEASURES[result.measure], concepts, result, run.check)
         require(
             _is_within(result, search) and result.question.get("empty_witness", True),
             f"{headline(result)}, which is not within its limit",
@@ -145,10 +140,11 @@ def _refutes(given: ConceptClass, found: FoundClass, search: ClassSearch, run: R
     beats = len(given) > found.upper_bound if search.largest else len(given) < found.lower_bound
     if len(given.domain) != search.points or not beats:
         return False
-    return all(
-        _is_within(measured(given, name, Run(time_limit=_SECONDS_A_MEASURE, seed=run.seed)), search)
+    results = (
+        measured(given, MEASURES[name], Run(time_limit=_SECONDS_A_MEASURE, seed=run.seed))
         for name in search.measures
     )
+    return all(_is_within(result, search) for result in results)
 
 
 def _is_within(result: Dimension, search: ClassSearch) -> bool:
@@ -171,7 +167,7 @@ def _value_of(points: int, run: Run, concepts: Indices, measure: str) -> Number:
     """By the default solver, since a measure may need linear programs, which not all take."""
     run.check()
     own = Run(time_limit=run.remaining, seed=run.seed)
-    value = measured(_as_class(concepts, points), measure, own).value
+    value = measured(_as_class(concepts, points), MEASURES[measure], own).value
     if value is None or own.stopped == "interrupt":
         run.stopped = own.stopped or "solver"
         run.check()
@@ -185,7 +181,7 @@ def _measured_again(
     start = _teacher(concepts, kept, measure)
     for seconds in (_SECONDS_A_MEASURE, None):
         own = Run(time_limit=seconds, seed=run.seed)
-        result = measured(concepts, measure, own, start=start)
+        result = measured(concepts, MEASURES[measure], own, start=start)
         if own.stopped == "interrupt":
             run.stopped = own.stopped
         if _is_within(result, search):

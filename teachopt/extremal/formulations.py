@@ -18,8 +18,9 @@ from teachopt.extremal.search import (
     tested_part,
 )
 from teachopt.models import extremal as models
-from teachopt.models.extremal import AT_LEAST, AT_MOST, WITNESSES, break_symmetry
+from teachopt.models.extremal import AT_LEAST, AT_MOST, WITNESSES, break_symmetry, read_kept
 from teachopt.models.parts import Model, with_legend
+from teachopt.solvers.formulation import Formulation
 
 
 def extremal_class(
@@ -67,3 +68,14 @@ def _with_legend(model: Model, cube: ConceptClass) -> Model:
         core=lambda concept: f"{labels[concept]!r} is in the subclass that is hard to teach",
         **dict.fromkeys(WITNESSES.values(), witness),
     )
+
+
+FORMULATIONS = (
+    Formulation(
+        name="extremal-class",
+        takes=ConceptClass,
+        build=extremal_class,
+        read=read_kept,
+        question="The smallest or largest class within limits on its measures.",
+    ),
+)

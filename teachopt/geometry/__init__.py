@@ -1,1 +1,1 @@
-"""The extreme rays of a cone, and the proof of each answer about it."""
+"""Cones and set covers, with the proof of each answer about them."""

@@ -7,9 +7,10 @@ noise. Sorting by a random key brings those together.
 The rows are realizable if some weight is positive on all of them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,7 @@ from scipy import sparse
 from teachopt.core.arrays import numeric_matrix, require_finite
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.frozen import frozen_mapping
-from teachopt.core.labels import listed
+from teachopt.core.labels import jsonable, listed
 from teachopt.core.matrices import (
     Floats,
     Indices,
@@ -36,7 +37,6 @@ from teachopt.core.status import Status
 from teachopt.core.used_columns import used_columns
 from teachopt.core.wording import by_number
 from teachopt.geometry.cone import Cone, coarse_rows, cone_of_vectors
-from teachopt.geometry.extreme_rays import ExtremeRays
 from teachopt.geometry.lp import Membership, find_interior
 from teachopt.geometry.presolve.certificates import alone_in_sign, is_interior
 from teachopt.geometry.presolve.hull import decide_by_hull
@@ -46,6 +46,36 @@ from teachopt.geometry.presolve.wide import prove_sparse_rays, weight_by_descent
 from teachopt.geometry.proofs import Inside, Keep, Separators
 from teachopt.solvers.run import Run, StoppedError
 from teachopt.solvers.solver import Solver
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ExtremeRays:
+    """The extreme rays of a cone.
+
+    Attributes
+    ----------
+    indices
+        The first row on each extreme ray, sorted. These rows always generate the cone.
+    status
+        "optimal", or "feasible" if the search stopped while some of them might be redundant,
+        or "unknown" if it stopped before the cone was known to hold no line.
+    """
+
+    indices: tuple[int, ...]
+    status: Status
+    stats: Mapping[str, Any] = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.indices)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as strict JSON values."""
+        return {
+            "indices": jsonable(self.indices),
+            "status": jsonable(self.status),
+            "stats": jsonable(self.stats),
+        }
+
 
 # Tuning values: they choose a method, and every method proves its answers.
 

@@ -20,7 +20,7 @@ from teachopt.core.matrices import (
     reduce_rows,
     take_rows,
 )
-from teachopt.geometry.cone import differences
+from teachopt.geometry.differences import differences
 from teachopt.geometry.rays import is_realizable
 from teachopt.learners.learner import (
     TIE,

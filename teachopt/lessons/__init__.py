@@ -1,1 +1,1 @@
-"""What goes in: validated once, and immutable."""
+"""What every lesson is made of: its instance, its question, and the `Lesson` itself."""

@@ -523,3 +523,23 @@ def _action_cell(action: Label) -> object:
     if isinstance(action, tuple) and len(action) > _MOST_TIED_ACTIONS:
         return Abridged(action, f"({listed(action, _MOST_TIED_ACTIONS)})")
     return action
+
+
+@dataclass(frozen=True, eq=False)
+class ErringWeights:
+    """A weight vector that fits every demonstration and still errs.
+
+    Attributes
+    ----------
+    state
+        Index of a state where it fails to rank the target first.
+    action
+        Index of an action there that it ranks at least as high as a best one.
+    weights
+        Floats, or Python integers where no floats are fine enough. Past 2²⁴ sparse features, a
+        dictionary from each column to its weight, without the zeros.
+    """
+
+    state: int
+    action: int
+    weights: NDArray[Any]

@@ -12,7 +12,8 @@ from teachopt.core.labels import jsonable
 from teachopt.core.matrices import Indices, Mask, Matrix, dense, distinct_rows, take_rows
 from teachopt.core.status import Status
 from teachopt.core.wording import by_number
-from teachopt.geometry.cone import Cone, Differences, differences
+from teachopt.geometry.cone import Cone
+from teachopt.geometry.differences import Differences, differences
 from teachopt.lessons.lesson import Lesson, learner_text, percent, states_seen, tolerance_of
 from teachopt.lessons.linear_instance import (
     LinearInstance,

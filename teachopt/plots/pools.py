@@ -13,10 +13,10 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Floats, Indices, Matrix, column_max, dense, divide_columns
 from teachopt.core.wording import by_number
+from teachopt.lessons.demonstrations import NamedRows, own_rows
 from teachopt.lessons.feature_names import name_at
 from teachopt.lessons.lesson import Lesson, states_dropped
 from teachopt.lessons.linear_instance import LinearInstance, best_actions
-from teachopt.lessons.named_rows import NamedRows, own_rows
 from teachopt.lessons.pool import Pool, class_indices, numeric_rows
 from teachopt.plots.canvas import (
     BLUE,

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from teachopt.core.bits import bits_of, indices
 from teachopt.core.matrices import Floats, Indices, Matrix, distinct_rows
-from teachopt.geometry.cover_problem import (
+from teachopt.geometry.cover import (
     CoverProblem,
     distinct_columns,
     incidence_matrix,

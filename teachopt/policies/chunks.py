@@ -12,7 +12,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError, NotRealizableError
 from teachopt.core.matrices import Indices
-from teachopt.geometry.cover_problem import CoverProblem, distinct_columns
+from teachopt.geometry.cover import CoverProblem, distinct_columns
 from teachopt.lessons.chunked_instance import (
     ChunkedInstance,
     PlacedChunk,

@@ -1,7 +1,6 @@
 """The linear learner's problems as Pyomo models, with their names explained."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from typing import Unpack
 
 import numpy as np
@@ -10,39 +9,22 @@ from numpy.typing import ArrayLike
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
-from teachopt.geometry.cone import Cone, Differences, differences
-from teachopt.geometry.cover_problem import CoverProblem
-from teachopt.geometry.proofs import Outside
+from teachopt.geometry.cone import Cone
+from teachopt.geometry.differences import Differences, differences
 from teachopt.geometry.rays import merge_directions
 from teachopt.lessons.linear_instance import LinearInstance, require_mdp
 from teachopt.lessons.question import Question
 from teachopt.models import cones, cover, policies
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
-from teachopt.policies.menu import Menu, TeachingProblem, require_distinguishable, teaching_problem
+from teachopt.policies.menu import Menu, require_distinguishable, teaching_problem
+from teachopt.policies.readings import LessonSource, read_lesson
 from teachopt.policies.repair import options_of
 from teachopt.policies.selection import budget_search
 from teachopt.policies.targets import TargetSearch
 from teachopt.policies.teach import question_for
+from teachopt.solvers.formulation import Formulation
 from teachopt.solvers.run import Run, Solving
-
-
-@dataclass(frozen=True)
-class LessonSource:
-    """What it takes to read a model's `show` as a lesson.
-
-    Attributes
-    ----------
-    rows
-        The cover that the model states. A budget has none.
-    wrong_weights
-        The weight behind each of those rows, unless they are the extreme rays.
-    """
-
-    problem: TeachingProblem
-    question: Question
-    rows: CoverProblem | None = None
-    wrong_weights: Sequence[Outside] | None = None
 
 
 def realizability(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
@@ -294,3 +276,80 @@ def _describe(instance: LinearInstance, found: Differences, row: int) -> str:
     best = instance.actions[found.best[row]]
     other = instance.actions[found.other[row]]
     return f"{best!r} over {other!r} in state {instance.states[found.state[row]]!r}"
+
+
+FORMULATIONS = (
+    Formulation(
+        name="realizability",
+        takes=LinearInstance,
+        build=realizability,
+        read=cones.read_weight,
+        question="Does any weight induce the policy? Yes if negative.",
+    ),
+    Formulation(
+        name="extreme-ray",
+        takes=LinearInstance,
+        build=extreme_ray,
+        read=cones.read_weight,
+        question="Is one direction an extreme ray? Yes if negative.",
+    ),
+    Formulation(
+        name="extreme-ray-unbounded",
+        takes=LinearInstance,
+        build=extreme_ray_unbounded,
+        read=cones.read_weight,
+        question="The same test as first published. Yes if unbounded.",
+    ),
+    Formulation(
+        name="set-cover",
+        takes=LinearInstance,
+        build=set_cover,
+        read=cover.read_shown,
+        answer=read_lesson,
+        question="The fewest states that show every extreme ray.",
+    ),
+    Formulation(
+        name="cover-prices",
+        takes=LinearInstance,
+        build=cover_prices,
+        read=cover.read_prices,
+        question="The dual of the cover's LP: minus a lower bound on the lesson.",
+    ),
+    Formulation(
+        name="hitting-set",
+        takes=LinearInstance,
+        build=hitting_set,
+        read=cover.read_shown,
+        answer=read_lesson,
+        question="A relaxation: the cheapest lesson for some targets.",
+    ),
+    Formulation(
+        name="budget-cover",
+        takes=LinearInstance,
+        build=budget_cover,
+        read=cover.read_shown,
+        answer=read_lesson,
+        question="A relaxation: the fewest states that a budget leaves open.",
+    ),
+    Formulation(
+        name="least-violation",
+        takes=LinearInstance,
+        build=least_violation,
+        read=policies.read_slacks,
+        question="How far the policy is from realizable.",
+    ),
+    Formulation(
+        name="realizable-choice",
+        takes=LinearInstance,
+        build=realizable_choice,
+        read=policies.read_options,
+        question="Can ties be broken realizably? Yes if negative.",
+    ),
+    Formulation(
+        name="optimal-values",
+        takes=LinearInstance,
+        build=optimal_values,
+        read=policies.read_values,
+        question="The optimal return of the instance's MDP.",
+    ),
+)

@@ -11,8 +11,8 @@ from teachopt.core.errors import NotRealizableError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.precision import MAY_BE_ROUNDING
-from teachopt.geometry.cone import Differences, differences
-from teachopt.geometry.cover_problem import CoverProblem, incidence_matrix, incidence_of_lists
+from teachopt.geometry.cover import CoverProblem, incidence_matrix, incidence_of_lists
+from teachopt.geometry.differences import Differences, differences
 from teachopt.geometry.rays import Coarse, Directions, conflicting_owners, find_rays
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.question import Question

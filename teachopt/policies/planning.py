@@ -9,15 +9,14 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.matrices import EPSILON, Floats, Indices, Mask
 from teachopt.core.precision import DOUBLE_TOLERANCE
-from teachopt.geometry.cover_problem import row_lists
-from teachopt.lessons.chain import Chain
+from teachopt.geometry.cover import row_lists
 from teachopt.lessons.linear_instance import (
     LinearInstance,
     best_actions,
     require_linear,
     require_mdp,
 )
-from teachopt.lessons.mdp import Mdp
+from teachopt.lessons.mdp import Chain, Mdp
 from teachopt.solvers.run import Run
 
 # Solving an MDP, so that round-off never decides a tie.

@@ -1,18 +1,19 @@
 """The `Lesson` of a solved cover."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
-from teachopt.geometry.cover import checked_cover, quick_prices
-from teachopt.geometry.cover_problem import Cover
+from teachopt.geometry.cover import Cover, CoverProblem, checked_cover, quick_prices
+from teachopt.geometry.proofs import Outside
 from teachopt.lessons.lesson import Lesson
+from teachopt.lessons.question import Question
 from teachopt.models.cover import read_shown
 from teachopt.policies.budget import BudgetSearch
-from teachopt.policies.formulations import LessonSource
-from teachopt.policies.menu import Menu
+from teachopt.policies.menu import Menu, TeachingProblem
 from teachopt.policies.selection import Selection, select, take_within_budget
 from teachopt.policies.targets import TargetSearch
 from teachopt.policies.teach import lesson_of
@@ -20,7 +21,25 @@ from teachopt.policies.verify import verify_lesson
 from teachopt.solvers.formulation import Solved, require_valid
 
 
-def lesson(source: LessonSource, solved: Solved) -> Lesson | None:
+@dataclass(frozen=True)
+class LessonSource:
+    """What it takes to read a model's `show` as a lesson.
+
+    Attributes
+    ----------
+    rows
+        The cover that the model states. A budget has none.
+    wrong_weights
+        The weight behind each of those rows, unless they are the extreme rays.
+    """
+
+    problem: TeachingProblem
+    question: Question
+    rows: CoverProblem | None = None
+    wrong_weights: Sequence[Outside] | None = None
+
+
+def read_lesson(source: LessonSource, solved: Solved) -> Lesson | None:
     """None if the point does not teach, or is over its budget."""
     question = replace(source.question, changed_model=solved.changed)
     menu = Menu(source.problem, question, solved.run)

@@ -9,9 +9,14 @@ from teachopt.core.errors import NotRealizableError, SolverError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
 from teachopt.core.status import Status
-from teachopt.geometry.cone import Cone, differences, pair_differences, product_error
-from teachopt.geometry.cover import cheapest_cover
-from teachopt.geometry.cover_problem import CoverProblem, incidence_matrix, incidence_of_lists
+from teachopt.geometry.cone import Cone, product_error
+from teachopt.geometry.cover import (
+    CoverProblem,
+    cheapest_cover,
+    incidence_matrix,
+    incidence_of_lists,
+)
+from teachopt.geometry.differences import differences, pair_differences
 from teachopt.geometry.proofs import Inside
 from teachopt.geometry.rays import interior_or_conflict, merge_directions
 from teachopt.lessons.linear_instance import LinearInstance, best_actions, sub_instance

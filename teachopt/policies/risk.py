@@ -22,7 +22,8 @@ from teachopt.core.matrices import (
     take_rows,
 )
 from teachopt.core.precision import DOUBLE_TOLERANCE, best_within
-from teachopt.geometry.cone import Cone, Differences, differences, pair_differences, product_error
+from teachopt.geometry.cone import Cone, product_error
+from teachopt.geometry.differences import Differences, differences, pair_differences
 from teachopt.geometry.lp import lifted
 from teachopt.geometry.presolve.certificates import is_interior
 from teachopt.geometry.proofs import Inside, settle

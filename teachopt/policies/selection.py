@@ -12,8 +12,16 @@ from numpy.typing import ArrayLike
 
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix
 from teachopt.core.status import Status
-from teachopt.geometry.cover import cheapest_cover, checked_cover, quick_bound, quick_prices
-from teachopt.geometry.cover_problem import Cover, CoverProblem, greedy_cover, greedy_prices
+from teachopt.geometry.cover import (
+    Cover,
+    CoverProblem,
+    cheapest_cover,
+    checked_cover,
+    greedy_cover,
+    greedy_prices,
+    quick_bound,
+    quick_prices,
+)
 from teachopt.geometry.proofs import Outside
 from teachopt.policies.budget import BudgetSearch, Scores
 from teachopt.policies.menu import Menu

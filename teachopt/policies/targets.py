@@ -4,13 +4,15 @@ import numpy as np
 
 from teachopt.core.bits import bits_of
 from teachopt.core.matrices import Indices
-from teachopt.geometry.cover import cheapest_cover, priced, quick_prices
-from teachopt.geometry.cover_problem import (
+from teachopt.geometry.cover import (
     Cover,
     CoverProblem,
+    cheapest_cover,
     incidence_of_lists,
     lean_greedy_cover,
     mended,
+    priced,
+    quick_prices,
 )
 from teachopt.geometry.proofs import Outside
 from teachopt.policies.implication import Counterexample

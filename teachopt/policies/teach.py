@@ -21,8 +21,7 @@ from teachopt.core.matrices import (
 )
 from teachopt.core.status import Status
 from teachopt.geometry.cone import Cone
-from teachopt.geometry.cover import cheapest_cover
-from teachopt.geometry.cover_problem import CoverProblem, incidence_matrix
+from teachopt.geometry.cover import CoverProblem, cheapest_cover, incidence_matrix
 from teachopt.geometry.proofs import Outside
 from teachopt.lessons.chunked_instance import ChunkedInstance
 from teachopt.lessons.lesson import Certificate, Dropped, Lesson, plain_cost, with_rays

@@ -9,8 +9,7 @@ from teachopt.core.limits import MAX_CERTIFICATE_CELLS, MAX_DENSE_WEIGHT
 from teachopt.core.matrices import dense
 from teachopt.core.used_columns import UsedColumns, used_columns
 from teachopt.core.verdict import Verdict
-from teachopt.lessons.counterexamples import ErringWeights
-from teachopt.lessons.lesson import Certificate, Lesson, stored_rays, with_rays
+from teachopt.lessons.lesson import Certificate, ErringWeights, Lesson, stored_rays, with_rays
 from teachopt.lessons.linear_instance import LinearInstance
 
 

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from teachopt.classes.check.checkers import TeacherChecker
-from teachopt.classes.check.claims import checking_own_answer, require_learner
+from teachopt.classes.check.claims import require_learner
 from teachopt.classes.check.rules import MATCHING, SAMPLING, check_rule
 from teachopt.classes.concept_class import ConceptClass, require_concepts
 from teachopt.classes.dimension import Evidence, Guesser
@@ -23,7 +23,8 @@ from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
-from teachopt.core.pacing import SCORES_A_CHECK, Check, never_stop, paced_chunks
+from teachopt.core.pacing import SCORES_A_CHECK, Check, paced_chunks
+from teachopt.core.verdict import checking_own_answer
 from teachopt.probabilistic.joint import MatchingLearner
 from teachopt.probabilistic.learner import ProbabilisticLearner, numbered
 from teachopt.probabilistic.sampling import Ground, SamplingDistribution
@@ -59,13 +60,9 @@ def _teacher(question: Question, answer: Answer, check: Check) -> Teacher:
     return Teacher.of_columns(question.concepts, answer.samples, question.examples, check)
 
 
-def with_learner(
-    question: Question,
-    answer: Answer,
-    build: Callable[[Teacher], Guesser],
-    check: Check = never_stop,
+def _with_learner(
+    build: Callable[[Teacher], Guesser], question: Question, answer: Answer, check: Check
 ) -> Answer:
-    """With the learner that the answer's teacher teaches, which must have passed its rule."""
     teacher = _teacher(question, answer, check)
     learner = build(teacher)
     with checking_own_answer():
@@ -412,10 +409,9 @@ def learner_for(
     'c'
     """
     require_concepts(concepts, "learner_for")
-    records = {record.name: record for record in PROBABILISTIC_MEASURES}
-    record = records[one_of(measure, records, "probabilistic measure")]
+    record = MEASURES[one_of(measure, MEASURES, "probabilistic measure")]
     given = Teacher(concepts, teacher, record.examples)
-    is_joint = record.learner is MatchingLearner
+    is_joint = record.algorithm is best_joint_distribution
     rule = MATCHING if is_joint else SAMPLING
     fault = check_rule(given, rule, prior=one_of(prior, PRIORS, "prior"), complete=True)
     if fault is not None:
@@ -428,7 +424,7 @@ _joint_measure = partial(
     algorithm=best_joint_distribution,
     checker=TeacherChecker(MATCHING),
     formulation="saturating-matching",
-    learner=MatchingLearner,
+    learner=partial(_with_learner, MatchingLearner),
     in_profile=False,
 )
 _sampling_measure = partial(
@@ -436,10 +432,10 @@ _sampling_measure = partial(
     algorithm=best_sampling_learner,
     checker=TeacherChecker(SAMPLING),
     formulation="sampling-matching",
-    learner=sampling_learner,
+    learner=partial(_with_learner, sampling_learner),
     in_profile=False,
 )
-PROBABILISTIC_MEASURES = (
+_RECORDS = (
     _joint_measure("jdtd+", Examples.SETS, summary="the best joint distribution; equal to lbtd+"),
     _joint_measure("jdtd++", Examples.MULTISETS, summary="jdtd with multisets; equal to lbtd++"),
     _sampling_measure(
@@ -449,3 +445,4 @@ PROBABILISTIC_MEASURES = (
         "wsctd++", Examples.MULTISETS, summary="the best learner that draws with replacement"
     ),
 )
+MEASURES = {record.name: record for record in _RECORDS}

@@ -29,11 +29,16 @@ from teachopt.classes.check.claims import (
 )
 from teachopt.classes.check.recounts import Work
 from teachopt.classes.check.rules import MATCHING, check_rule
-from teachopt.classes.dimension import Aggregate, Dimension, Guesser, Number
+from teachopt.classes.dimension import (
+    Aggregate,
+    Dimension,
+    Guesser,
+    Number,
+)
 from teachopt.classes.examples import Examples
 from teachopt.classes.teacher import Teacher, read_witness
 from teachopt.core.errors import InputError
-from teachopt.core.labels import listed
+from teachopt.core.labels import jsonable, listed
 from teachopt.core.pacing import Check, paced
 from teachopt.core.verdict import Verdict, require
 from teachopt.core.wording import by_number, count_of
@@ -232,3 +237,33 @@ def _has_twin(learner: Sampler, row: int) -> bool | None:
         if ground.dtype.kind == "f" and mass >= own_mass * (1 - _NEARLY):
             nearly = nearly or all(abs(a - b) <= Fraction(_NEARLY) * a for a, b in shares)
     return None if nearly else False
+
+
+# Reading a table of floats scales it again, which moves its last digits.
+_RESCALING = 1e-12
+
+
+def is_same_learner(one: Guesser, other: Guesser) -> bool:
+    """Whether two learners differ in nothing that bears on a guess, as after a trip to a file."""
+    if one is other:
+        return True
+    if draws(one) and draws(other):
+        labels, other_labels = (
+            jsonable([each.support.concepts, each.support.domain]) for each in (one, other)
+        )
+        same_draws = one.replacement == other.replacement and labels == other_labels
+        return same_draws and np.array_equal(one.ground, other.ground)
+    if draws(one) or draws(other):
+        return False
+    return _alike({**one.to_dict(), "name": ""}, {**other.to_dict(), "name": ""})
+
+
+def _alike(one: object, other: object) -> bool:
+    """Equal JSON values, but for the last digits of floats."""
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(_alike(one[key], other[key]) for key in one)
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_alike, one, other))
+    if isinstance(one, float) and isinstance(other, float):
+        return math.isclose(one, other, rel_tol=_RESCALING)
+    return one == other

@@ -1,20 +1,26 @@
 """The probabilistic problems as Pyomo models, with their names explained."""
 
+from functools import partial
+
+from teachopt.classes import readings
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.examples import PRIORS, examples_from
-from teachopt.classes.formulations import ClassSource, matching_model, measure_name
+from teachopt.classes.formulations import matching_model, measure_name
 from teachopt.classes.matching import model_edges
 from teachopt.classes.question import Question
+from teachopt.classes.readings import ClassSource
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
+from teachopt.models import likelihood, matching
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model, with_legend
-from teachopt.probabilistic.best import restriction_for
+from teachopt.probabilistic.best import MEASURES, give_longest_runs, restriction_for
 from teachopt.probabilistic.given import MultisetSearch
 from teachopt.probabilistic.learner import numbered
 from teachopt.probabilistic.wsc import WSCLearner
+from teachopt.solvers.formulation import Formulation
 from teachopt.solvers.run import Run
 
 
@@ -63,3 +69,22 @@ def likelihood_witness(
         draws=lambda place: f"how often {learner.domain[elements[place]]!r} is shown",
         beats=lambda place: f"be no less likely than {learner.concepts[rivals[place]]!r}",
     )
+
+
+FORMULATIONS = (
+    Formulation(
+        name="sampling-matching",
+        takes=ConceptClass,
+        build=sampling_matching,
+        read=matching.read_matched_edges,
+        answer=partial(readings.teacher, MEASURES, tidy=give_longest_runs),
+        question="wsctd.",
+    ),
+    Formulation(
+        name="likelihood-witness",
+        takes=WSCLearner,
+        build=likelihood_witness,
+        read=likelihood.read_draws,
+        question="A relaxation: a lower bound on one concept's smallest witness.",
+    ),
+)

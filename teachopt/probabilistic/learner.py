@@ -14,7 +14,7 @@ from typing import Any, Protocol, SupportsFloat, TypeVar
 
 import numpy as np
 
-from teachopt.classes.check.claims import gives_verdict, require_guesses
+from teachopt.classes.check.claims import require_guesses
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Witness, witness_text
 from teachopt.classes.examples import Examples
@@ -31,7 +31,7 @@ from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
-from teachopt.core.verdict import Verdict
+from teachopt.core.verdict import Verdict, gives_verdict
 from teachopt.core.wording import count_of
 
 # --------------------------------------------------------------------------------------------------

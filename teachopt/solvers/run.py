@@ -1,6 +1,8 @@
 """The settings, the deadline and the bookkeeping of one public call."""
 
 import math
+import shutil
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -12,10 +14,10 @@ import numpy as np
 
 from teachopt.core.arguments import non_negative, whole_number
 from teachopt.core.errors import InputError, SolverError, TimeLimitError
-from teachopt.solvers.progress import Bounds, ProgressLine
 from teachopt.solvers.solver import Solver, usable_solver
 
 Result = TypeVar("Result")
+Bounds = Callable[[], tuple[float, float]]
 
 # A call returns within a second of a stop, or a fifth of its time limit. Half of that goes to
 # finishing the answer, and half is left for noticing the stop.
@@ -134,7 +136,7 @@ class Run:
                     self.stopped, self._ran_short = None, True
 
     @contextmanager
-    def regardless(self) -> Iterator[None]:
+    def _regardless(self) -> Iterator[None]:
         """Do the block even after a stop. A further Ctrl-C still ends it."""
         deadline, stopped = self._deadline, self.stopped
         self._deadline, self.stopped = math.inf, None
@@ -163,7 +165,7 @@ class Run:
         else:
             stop = max(now, self._deadline)
             reserved = max(0.0, self._reserved - max(0.0, now - self._deadline))
-        with self.regardless(), self.stoppable():
+        with self._regardless(), self.stoppable():
             self._deadline = stop + share * (reserved + self.grace_left)
             yield
         used = max(0.0, time.monotonic() - stop - reserved)
@@ -258,3 +260,70 @@ class Run:
             **counts,
             "seconds": {name: round(value, 6) for name, value in seconds.items()},
         }
+
+
+_SECONDS_BETWEEN_DRAWS = 0.2
+
+
+class ProgressLine:
+    """One line on standard error that says what a long call is doing, and what it knows so far.
+
+    It is redrawn by carriage return alone, which a notebook understands too.
+
+    Attributes
+    ----------
+    watched
+        Name → a function that gives the bounds on it now.
+    steps
+        How much of the current stage is done.
+    """
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self.watched: dict[str, Bounds] = {}
+        self.steps = ""
+        self._clock = clock
+        self._stages: list[str] = []
+        self._line: Any = None
+        self._drawn_at = -math.inf
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """The line lasts as long as the outermost stage."""
+        from tqdm import tqdm
+
+        if not self._stages:
+            # Left to itself, tqdm draws nothing on a terminal that reports no height.
+            width = shutil.get_terminal_size().columns - 1
+            self._line = tqdm(
+                file=sys.stderr, leave=False, bar_format="{desc}", ncols=width, nrows=2
+            )
+            self._drawn_at = -math.inf
+        self._stages.append(name)
+        self.steps = ""
+        try:
+            self.draw()
+            yield
+        finally:
+            self._stages.pop()
+            self.steps = ""
+            if not self._stages:
+                self._line.close()
+
+    def draw(self) -> None:
+        seconds = self._clock()
+        if not self._stages or seconds < self._drawn_at + _SECONDS_BETWEEN_DRAWS:
+            return
+        self._drawn_at = seconds
+        stages = ", ".join(dict.fromkeys(self._stages))
+        known = [_bounds_text(name, *bounds()) for name, bounds in self.watched.items()]
+        parts = [f"{seconds:.0f} s", *known, f"{stages} {self.steps}".strip()]
+        self._line.set_description_str(" | ".join(filter(None, parts)))
+
+
+def _bounds_text(name: str, lower: float, upper: float) -> str:
+    low, high = (f"{float(bound):.6g}" for bound in (lower, upper))
+    if math.isfinite(lower) and math.isfinite(upper):
+        return f"{name} {low}" if low == high else f"{name} {low} to {high}"
+    if math.isfinite(lower):
+        return f"{name} at least {low}"
+    return f"{name} at most {high}" if math.isfinite(upper) else ""

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from teachopt.classes.dimension import Dimension
 from teachopt.core.display import Abridged, Displayed, Table, effort
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import Status
 from teachopt.core.wording import MOST_LISTED
-from teachopt.lessons.lesson import Lesson
+
+if TYPE_CHECKING:
+    from teachopt.classes.dimension import Dimension
+    from teachopt.lessons.lesson import Lesson
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,7 +38,7 @@ class Solution(Displayed):
     bound: float
     chosen: Mapping[str, tuple[Any, ...]] = field(repr=False)
     stats: Mapping[str, Any] = field(repr=False)
-    answer: Lesson | Dimension | None = field(default=None, repr=False)
+    answer: "Lesson | Dimension | None" = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The solution as strict JSON values. Infinity is null."""

@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 import teachopt as to
-from teachopt.lessons import chain
+from teachopt.lessons import mdp
 from tests.adapters.test_mdp import corridor, exact_best, random_mdp, rows_of
 
 from_mdp = to.adapters.from_mdp
@@ -15,9 +15,9 @@ from_mdp = to.adapters.from_mdp
 
 @pytest.fixture
 def iteration_only(monkeypatch):
-    monkeypatch.setattr(chain, "_ALWAYS_ELIMINATED", 0)
-    monkeypatch.setattr(chain, "_sweeps_like_elimination", lambda _: np.inf)
-    monkeypatch.delattr(chain, "splu")
+    monkeypatch.setattr(mdp, "_ALWAYS_ELIMINATED", 0)
+    monkeypatch.setattr(mdp, "_sweeps_like_elimination", lambda _: np.inf)
+    monkeypatch.delattr(mdp, "splu")
 
 
 def linked_at_random(states, seed=0):
@@ -59,7 +59,7 @@ def test_successor_features_match_a_dense_solve(iteration_only, discount):
 @pytest.mark.parametrize("discount", [0.95, 0.9999])
 def test_mirrored_halves_tie_and_a_small_gap_does_not(monkeypatch, discount):
     """Each action leads into one of two copies of a chain, which are numbered differently."""
-    monkeypatch.delattr(chain, "splu")
+    monkeypatch.delattr(mdp, "splu")
     half = 2000
     moves, rewards, _ = linked_at_random(half)
     random = np.random.default_rng(1)
@@ -82,10 +82,10 @@ def test_mirrored_halves_tie_and_a_small_gap_does_not(monkeypatch, discount):
 
 
 def test_elimination_takes_over_when_iteration_is_slow(monkeypatch):
-    monkeypatch.setattr(chain, "_sweeps_like_elimination", lambda _: 400)
+    monkeypatch.setattr(mdp, "_sweeps_like_elimination", lambda _: 400)
     count, discount = 1000, 1 - 2.0**-20
     ring = sparse.csr_array(np.roll(np.eye(count), 1, axis=1))
-    sums = chain.Chain(discount * ring, lambda: None).sums(np.eye(count)[0])
+    sums = mdp.Chain(discount * ring, lambda: None).sums(np.eye(count)[0])
     assert sums[0] == pytest.approx(float(1 / (1 - Fraction(discount) ** count)), rel=1e-10)
 
 

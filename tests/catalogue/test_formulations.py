@@ -10,8 +10,9 @@ import numpy as np
 import pytest
 
 import teachopt as to
-from teachopt.api.modelling import FORMULATIONS, SOLVING
+from teachopt.api.modelling import FORMULATIONS
 from teachopt.models.point import Point
+from teachopt.solvers.formulation import SOLVING
 
 CATALOGUE = Path(__file__).parents[2] / "models"
 export = runpy.run_path(str(CATALOGUE / "rebuild.py"))["export"]

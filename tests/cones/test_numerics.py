@@ -9,7 +9,8 @@ from scipy import sparse
 
 import teachopt as to
 from teachopt.geometry import rays as rays_module
-from teachopt.geometry.cone import Cone, differences
+from teachopt.geometry.cone import Cone
+from teachopt.geometry.differences import differences
 from teachopt.geometry.presolve.certificates import alone_in_sign
 from teachopt.geometry.rays import interior_or_conflict, merge_directions
 from teachopt.solvers.run import Run

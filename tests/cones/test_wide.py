@@ -9,7 +9,8 @@ from scipy.optimize import linprog
 
 import teachopt as to
 from teachopt.core.precision import column_precision
-from teachopt.geometry.cone import cone_of_vectors, differences
+from teachopt.geometry.cone import cone_of_vectors
+from teachopt.geometry.differences import differences
 from teachopt.geometry.presolve import wide
 from teachopt.solvers import run as run_module
 from teachopt.solvers.run import Run

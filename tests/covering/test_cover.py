@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from teachopt.geometry.cover import cheapest_cover, quick_bound, quick_prices
-from teachopt.geometry.cover_problem import CoverProblem
+from teachopt.geometry.cover import CoverProblem, cheapest_cover, quick_bound, quick_prices
 from teachopt.solvers.run import Run
 from tests.linear_oracle import seeds, subsets
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from teachopt.geometry.cover_problem import CoverProblem, mended
+from teachopt.geometry.cover import CoverProblem, mended
 from teachopt.solvers.run import Run
 
 

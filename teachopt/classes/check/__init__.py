@@ -1,1 +1,1 @@
-"""Checks of anyone's answer, from the definitions. They share no code with presolve."""
+"""Checks of anyone's teacher, from the definitions. They share no code with the algorithms."""

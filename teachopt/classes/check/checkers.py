@@ -15,7 +15,6 @@ from teachopt.classes.check.claims import (
     Definition,
     draws,
     false_claim,
-    gives_verdict,
     least_size,
     not_rechecked,
     positions,
@@ -33,7 +32,7 @@ from teachopt.classes.check.claims import (
 )
 from teachopt.classes.check.evidence import evidence_holds
 from teachopt.classes.check.recounts import CELLS_AT_ONCE, Work, as_bits, none_shattered
-from teachopt.classes.check.rules import SAMPLING, SUBSETS, Rule, check_rule
+from teachopt.classes.check.rules import SAMPLING, SUBSETS, Clash, Rule, check_rule
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import TEACHING_SIZE, Aggregate, Dimension, Number
 from teachopt.classes.examples import Examples
@@ -43,9 +42,8 @@ from teachopt.core.errors import InputError, LimitError
 from teachopt.core.labels import Label, as_label, listed
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check, paced
-from teachopt.core.verdict import FalseClaimError, Verdict, require
+from teachopt.core.verdict import FalseClaimError, Verdict, gives_verdict, require
 from teachopt.core.wording import by_number, count_of
-from teachopt.lessons.counterexamples import Clash
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -2,11 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import wraps
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Real
-from typing import Any, ParamSpec, Protocol, TypeGuard
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,13 +16,11 @@ from teachopt.classes.examples import PRIORS, Examples
 from teachopt.classes.teacher import NumberedWitness, Teacher, numbering
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.bits import lowest
-from teachopt.core.errors import InputError, SolverError
+from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
 from teachopt.core.pacing import SCORES_A_CHECK, Check, paced, paced_chunks
 from teachopt.core.status import Status
 from teachopt.core.verdict import FalseClaimError, Verdict, require
-
-Arguments = ParamSpec("Arguments")
 
 _FLAGS = ("empty_witness", "changed_model")
 _MAY_REST_ON_SOLVER = (
@@ -36,28 +32,6 @@ _MAY_REST_ON_SOLVER = (
     "search",
     "hard-labelling",
 )
-
-
-def gives_verdict(check: Callable[Arguments, Verdict]) -> Callable[Arguments, Verdict]:
-    """The check's first false claim becomes its verdict."""
-
-    @wraps(check)
-    def judged(*args: Arguments.args, **keywords: Arguments.kwargs) -> Verdict:
-        try:
-            return check(*args, **keywords)
-        except FalseClaimError as error:
-            return Verdict(False, str(error), error.counterexample)
-
-    return judged
-
-
-@contextmanager
-def checking_own_answer() -> Iterator[None]:
-    """A false claim in an answer that we computed is an error, not a verdict."""
-    try:
-        yield
-    except FalseClaimError as error:
-        raise SolverError(f"the answer failed its check: {error}") from None
 
 
 def require_no(found: Verdict | None) -> None:

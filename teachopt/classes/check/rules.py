@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache, reduce
 from itertools import starmap
 from operator import and_, or_
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +15,17 @@ from teachopt.classes.dimension import witness_text
 from teachopt.classes.examples import Examples
 from teachopt.classes.teacher import NumberedWitness, Teacher
 from teachopt.core.bits import bits_at, lowest, members
-from teachopt.core.labels import listed
+from teachopt.core.labels import Label, listed
 from teachopt.core.pacing import paced
 from teachopt.core.verdict import Verdict
-from teachopt.lessons.counterexamples import Clash
+
+
+@dataclass(frozen=True)
+class Clash:
+    """The concepts that a teacher fails to tell apart, and the witness where it happens."""
+
+    concepts: tuple[Label, ...]
+    witness: tuple[Any, ...]
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ def _needs_every_state(answer: object) -> bool:
 
 def _verdict_text(verdict: "Verdict") -> str:
     from teachopt.core.labels import printable
-    from teachopt.lessons.counterexamples import ErringWeights
+    from teachopt.lessons.lesson import ErringWeights
 
     text = f"{printable(verdict)}\n"
     if isinstance(verdict.counterexample, ErringWeights):

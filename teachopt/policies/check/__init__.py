@@ -1,1 +1,1 @@
-"""The claims of a `Lesson`, and the parts of an instance on which they are checked."""
+"""Checks of anyone's lesson, from the definitions. They share no code with presolve."""

@@ -12,7 +12,7 @@ from teachopt.core.labels import ComputedLabels, Label, listed
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
 from teachopt.core.precision import COARSE_NOISE
 from teachopt.core.verdict import FalseClaimError
-from teachopt.geometry.cone import differences
+from teachopt.geometry.differences import differences
 from teachopt.geometry.lp import find_interior
 from teachopt.geometry.proofs import Inside, Outside
 from teachopt.lessons.chunked_instance import (
@@ -22,7 +22,7 @@ from teachopt.lessons.chunked_instance import (
     placed_chunks,
     require_like_first,
 )
-from teachopt.lessons.counterexamples import ErringWeights
+from teachopt.lessons.lesson import ErringWeights
 from teachopt.lessons.linear_instance import LinearInstance, sub_instance
 from teachopt.lessons.question import Question, among
 from teachopt.policies.check.containment import LENIENCE, ShownCone, erring_weights
