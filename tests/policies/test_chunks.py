@@ -12,7 +12,7 @@ from scipy import sparse
 
 import teachopt as to
 from tests import linear_oracle as oracle
-from tests.linear.test_constraints import question, valid_choices
+from tests.policies.test_constraints import question, valid_choices
 
 
 def pieces(instance, size):

@@ -10,7 +10,7 @@ from scipy.optimize import nnls
 import teachopt as to
 from teachopt.policies import planning, risk
 from tests.adapters.test_large_mdps import iteration_only, linked_at_random  # noqa: F401
-from tests.linear.test_time_limits import TICK, clock  # noqa: F401
+from tests.policies.test_time_limits import TICK, clock  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("clock")
 # Each block that is left, and each that is then entered, looks at the clock once.

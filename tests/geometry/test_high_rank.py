@@ -11,7 +11,7 @@ from teachopt.geometry import rays
 from teachopt.geometry.cone import scaled_cone
 from teachopt.geometry.presolve.certificates import in_interior
 from teachopt.solvers.run import Run
-from tests.cones.test_rays import rays_by_linprog
+from tests.geometry.test_rays import rays_by_linprog
 
 
 def half_space(seed, count, width):

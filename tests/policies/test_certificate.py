@@ -14,7 +14,7 @@ from scipy.optimize import linprog
 
 import teachopt as to
 from tests import linear_oracle as oracle
-from tests.linear.test_constraints import question
+from tests.policies.test_constraints import question
 
 exact = np.frompyfunc(Fraction, 1, 1)
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 import teachopt as to
 from tests import linear_oracle as oracle
-from tests.linear.test_constraints import COUNT, question, valid_choices
+from tests.policies.test_constraints import COUNT, question, valid_choices
 
 TOWER = to.families.polygon_tower(6)
 
