@@ -108,6 +108,6 @@ SWITCHES: dict[str, Patches] = {
     },
     "Folded models": {"extremal.search.search_folds": NOTHING},
     "Search on fewer points": {"extremal.search._Searcher._has_recurrence": False},
-    "Census by bits": {"extremal.census_table.BITWISE": {}},
+    "Census by bits": {"extremal.census.BITWISE": {}},
     "Small multisets": {"probabilistic.given.small_multisets": giving(())},
 }
