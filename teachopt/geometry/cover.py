@@ -258,16 +258,6 @@ def quick_bound(problem: CoverProblem, run: Run) -> float:
     return problem.bound(quick_prices(problem, run))
 
 
-@dataclass(frozen=True)
-class Pricing:
-    prices: Floats
-
-
-def priced(problem: CoverProblem, cover: Indices, run: Run) -> Pricing:
-    """The same as `quick_prices`. The LP has no use for the `cover`."""
-    return Pricing(quick_prices(problem, run))
-
-
 def checked_cover(
     problem: CoverProblem, columns: Indices, bound: float, prices: Floats | None
 ) -> Cover:

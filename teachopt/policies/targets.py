@@ -11,7 +11,6 @@ from teachopt.geometry.cover import (
     incidence_of_lists,
     lean_greedy_cover,
     mended,
-    priced,
     quick_prices,
 )
 from teachopt.geometry.proofs import Outside
@@ -100,7 +99,7 @@ class TargetSearch:
             problem = self.problem()
             if exact and priced_rows < len(self.rows) and problem.bound(prices) < bound:
                 # The latest rows may let prices prove what only the solver has so far.
-                prices = max(prices, priced(problem, best, run).prices, key=problem.bound)
+                prices = max(prices, quick_prices(problem, run), key=problem.bound)
         problem = self.problem()
         cost = problem.cost(best)
         return Cover(best, cost, cost if problem.closes(best, bound) else bound, prices)
