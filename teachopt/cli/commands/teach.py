@@ -18,7 +18,6 @@ from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.core.display import page_text, paragraph, plain
 from teachopt.core.status import ANSWERED, Status
 from teachopt.lessons.methods import METHODS, ON_CONFLICT
-from teachopt.lessons.question import needs_every_state
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
