@@ -46,8 +46,11 @@ def job_of(work: str) -> Job:
         return lambda: to.teach(cover, costs=costs).cost
     if task == "from_gymnasium":
         import gymnasium
+        from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
-        world = gymnasium.make(source)
+        side = options.pop("side", None)
+        lake = {"desc": generate_random_map(side, seed=0)} if side else {}
+        world = gymnasium.make(source, **lake)
         return lambda: len(
             to.adapters.from_gymnasium(world, _one_hot(world), discount=0.95, **options).states
         )
@@ -104,28 +107,28 @@ TRIALS = {
     "Wide sparse rays": "texts 2000",
     "Ray LP grown from the known rays": "teach linear/digits200_pca5_logreg.npz",
     "Cover LP before the integer model": "cover scp41",
-    "Implication by projection": "teach linear/iris_logreg.npz budget=20",
+    "Implication by projection": "teach linear/wine_std_logreg.npz budget=5",
     "Implication's shared supports": "teach linear/swissmetro_clogit_allavail.npz targets=2000",
     "Mending a hitting set": "teach linear/swissmetro_clogit_allavail.npz targets=5",
     "Counting bound, budget": "teach linear/taxi_cell_x_target.npz budget=10",
     "Swaps under a budget": "teach linear/taxi_path_actionbias.npz budget=5",
-    "Policy iteration": "from_gymnasium Taxi-v4",
-    "First of the tied actions": "from_gymnasium Taxi-v4 ties=realizable",
+    "Policy iteration": "from_gymnasium FrozenLake-v1 side=100 ties=realizable",
+    "First of the tied actions": "from_gymnasium FrozenLake-v1 side=100 ties=realizable",
     "Line searches among conflicts": "realizable_part unrealizable/taxi_manhattan.npz",
     "Enumeration of samples": "td-avg contexts/bob-ross.cxt",
     "Greedy samples": "td singletons-empty:1000",
     "Packing of rivals": "btd monomials:7",
     "Enumeration of shattered sets": "vcd contexts/guess_who.csv",
-    "Counting bound, matching": "lbtd++ coins:200",
-    "Augmenting paths": "lbtd+ contexts/animals_with_attributes.csv",
+    "Counting bound, matching": "lbtd+ contexts/mushroom.cxt",
+    "Augmenting paths": "lbtd+ contexts/bob-ross.cxt",
     "Counting bound, `nctd`": "nctd singletons:1200",
-    "Counting bound, `nctd+`": "nctd+ contexts/guess_who.csv",
-    "Subconcept bound": "nctd+ balls-cycle:30",
+    "Counting bound, `nctd+`": "nctd+ singletons:1200",
+    "Subconcept bound": "nctd+ balls-cycle:60",
     "Pair-weight bound": "nctd classes/warmuth_squared.csv",
     "Elimination of witnesses": "nctd+ contexts/animals_with_attributes.csv",
     "Non-clashing local search": "nctd contexts/animals_with_attributes.csv",
     "Nearest pairs first": "nctd+ balls-cycle:16",
-    "Table of labellings": "xtd contexts/guess_who.csv",
+    "Table of labellings": "xtd classes/warmuth_squared.csv",
     "Depth of a decision tree": "xtd parities:5",
     "Flow on a graph": "teaching_size contexts/guess_who.csv",
     "Folded models": "largest nctd points=7 limit=3",

@@ -74,6 +74,7 @@ def teach(
     Try: teachopt teach iris.csv --label species --learner LogisticRegression --budget 6
     """
     # It loads SciPy, which `--help` should not wait for.
+    from teachopt.lessons.question import needs_every_state
 
     question.require_coherent({**flags, "explain": explain})
     pictures.require_drawable(plot)
