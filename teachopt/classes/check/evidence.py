@@ -20,7 +20,14 @@ from teachopt.classes.check.recounts import (
     none_singled_out,
     too_few_witnesses,
 )
-from teachopt.classes.check.rules import CLASSICAL, NON_CLASHING, PREFERENCE, SAMPLING, Rule
+from teachopt.classes.check.rules import (
+    CLASSICAL,
+    MATCHING,
+    NON_CLASHING,
+    PREFERENCE,
+    SAMPLING,
+    Rule,
+)
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Aggregate, Dimension, Number
 from teachopt.classes.examples import Examples
@@ -255,6 +262,8 @@ def _solver(claim: _Claim) -> bool | None:
         return recounts.no_plan(matrix, most, claim.check, positive=claim.positive)
     if claim.rule is NON_CLASHING:
         return recounts.always_clash(matrix, most, claim.check, positive=claim.positive)
+    if claim.rule not in (MATCHING, SAMPLING):
+        return None
     may_hold = _sampling_may_hold(claim) if claim.rule is SAMPLING else None
     return recounts.no_matching(
         matrix, range(claim.least, most + 1), claim.examples, may_hold, claim.check
