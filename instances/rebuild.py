@@ -62,10 +62,10 @@ def predictions(data: Bunch, name: str) -> to.LinearInstance:
     )
 
 
-def write_true_labels(data: Bunch, path: Path) -> None:
-    """The arrays of a `Pool`."""
+def write_true_labels(data: Bunch, path: Path, rows: int | None = None) -> None:
+    """The arrays of a `Pool`, of the first rows or of all."""
     labels = data.target_names[data.target]
-    np.savez_compressed(path, X=data.data, y=labels, feature_names=data.feature_names)
+    np.savez_compressed(path, X=data.data[:rows], y=labels[:rows], feature_names=data.feature_names)
 
 
 def tabular(environment: str, name: str) -> to.LinearInstance:
@@ -89,5 +89,7 @@ if __name__ == "__main__":
     to.write(predictions(datasets.load_iris(), "iris"), LIBRARY / "iris.npz")
     to.write(predictions(datasets.load_wine(), "wine"), LIBRARY / "wine.npz")
     write_true_labels(datasets.load_iris(), LIBRARY / "iris-pool.npz")
+    write_true_labels(datasets.load_breast_cancer(), LIBRARY / "cancer-pool.npz")
+    write_true_labels(datasets.load_digits(), LIBRARY / "digits-pool.npz", rows=200)
     to.write(tabular("FrozenLake8x8-v1", "frozen-lake"), LIBRARY / "frozen-lake.npz")
     to.write(tabular("CliffWalking-v1", "cliff-walking"), LIBRARY / "cliff-walking.npz")

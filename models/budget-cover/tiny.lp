@@ -1,5 +1,5 @@
 \ budget-cover. A relaxation: at least this many states stay undetermined.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_missed_0: missed[0]
 \ v_missed_1: missed[1]
 \ v_missed_2: missed[2]
@@ -28,11 +28,11 @@
 \ v_survives_6: survives[6]
 \ c_l_rows_13_: rows[13]
 \ c_l_rows_14_: rows[14]
-\ c_u_budget_n1_: budget
-\* Source Pyomo model name=teachopt *\
+\ c_u_budget_: budget
+\* Source Pyomo model name=tower-4-budget-cover *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_missed_0
 +1 v_missed_1
 +1 v_missed_2
@@ -115,7 +115,7 @@ c_l_rows_14_:
 -1.0 v_survives_6
 >= 0.0
 
-c_u_budget_n1_:
+c_u_budget_:
 +1 v_show_0
 +1 v_show_1
 +1 v_show_2

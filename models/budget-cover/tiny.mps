@@ -12,7 +12,7 @@
 * v_survives_4: survives[4]
 * v_survives_5: survives[5]
 * v_survives_6: survives[6]
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_l_rows_0_: rows[0]
 * c_l_rows_1_: rows[1]
 * c_l_rows_2_: rows[2]
@@ -28,13 +28,13 @@
 * c_l_rows_12_: rows[12]
 * c_l_rows_13_: rows[13]
 * c_l_rows_14_: rows[14]
-* c_u_budget_n1_: budget
+* c_u_budget_: budget
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME tower-4-budget-cover FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_rows_0_
  G  c_l_rows_1_
  G  c_l_rows_2_
@@ -50,27 +50,27 @@ ROWS
  G  c_l_rows_12_
  G  c_l_rows_13_
  G  c_l_rows_14_
- L  c_u_budget_n1_
+ L  c_u_budget_
 COLUMNS
      v_show_0 c_l_rows_4_ 1
-     v_show_0 c_u_budget_n1_ 1
+     v_show_0 c_u_budget_ 1
      v_show_1 c_l_rows_0_ 1
      v_show_1 c_l_rows_1_ 1
      v_show_1 c_l_rows_11_ 1
      v_show_1 c_l_rows_12_ 1
-     v_show_1 c_u_budget_n1_ 1
+     v_show_1 c_u_budget_ 1
      v_show_2 c_l_rows_4_ 1
      v_show_2 c_l_rows_5_ 1
      v_show_2 c_l_rows_6_ 1
-     v_show_2 c_u_budget_n1_ 1
-     v_missed_0 goal_objective_n1 1
+     v_show_2 c_u_budget_ 1
+     v_missed_0 goal_objective 1
      v_missed_0 c_l_rows_7_ 1
-     v_missed_1 goal_objective_n1 1
+     v_missed_1 goal_objective 1
      v_missed_1 c_l_rows_2_ 1
      v_missed_1 c_l_rows_3_ 1
      v_missed_1 c_l_rows_13_ 1
      v_missed_1 c_l_rows_14_ 1
-     v_missed_2 goal_objective_n1 1
+     v_missed_2 goal_objective 1
      v_missed_2 c_l_rows_8_ 1
      v_missed_2 c_l_rows_9_ 1
      v_missed_2 c_l_rows_10_ 1
@@ -105,7 +105,7 @@ RHS
      RHS c_l_rows_12_ 1
      RHS c_l_rows_13_ 0
      RHS c_l_rows_14_ 0
-     RHS c_u_budget_n1_ 1
+     RHS c_u_budget_ 1
 BOUNDS
  BV BOUND v_show_0
  BV BOUND v_show_1

@@ -1,5 +1,5 @@
 \ cover-prices. No lesson costs less than minus the optimum.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_price_0: the ray of 7 over 1 in state 2
 \ v_price_1: the ray of 7 over 2 in state 2
 \ v_price_2: the ray of 7 over 1 in state 3
@@ -12,64 +12,64 @@
 \ v_price_9: the ray of 7 over 4 in state 5
 \ v_price_10: the ray of 7 over 1 in state 6
 \ v_price_11: the ray of 7 over 5 in state 6
-\ c_l_affordable_0_: state 0 is not overpaid
-\ c_l_affordable_1_: state 1 is not overpaid
-\ c_l_affordable_2_: state 2 is not overpaid
-\ c_l_affordable_3_: state 3 is not overpaid
-\ c_l_affordable_4_: state 4 is not overpaid
-\* Source Pyomo model name=teachopt *\
+\ c_u_affordable_0_: state 2 is not overpaid
+\ c_u_affordable_1_: state 3 is not overpaid
+\ c_u_affordable_2_: state 4 is not overpaid
+\ c_u_affordable_3_: state 5 is not overpaid
+\ c_u_affordable_4_: state 6 is not overpaid
+\* Source Pyomo model name=tower-6-cover-prices *\
 
 min 
-goal_objective_n1:
--1.0 v_price_0
--1.0 v_price_1
--1.0 v_price_2
--1.0 v_price_3
--1.0 v_price_4
--1.0 v_price_5
--1.0 v_price_6
--1.0 v_price_7
--1.0 v_price_8
--1.0 v_price_9
--1.0 v_price_10
--1.0 v_price_11
+goal_objective:
+-1 v_price_0
+-1 v_price_1
+-1 v_price_2
+-1 v_price_3
+-1 v_price_4
+-1 v_price_5
+-1 v_price_6
+-1 v_price_7
+-1 v_price_8
+-1 v_price_9
+-1 v_price_10
+-1 v_price_11
 
 s.t.
 
-c_l_affordable_0_:
--1.0 v_price_0
--1.0 v_price_1
->= -1.0
+c_u_affordable_0_:
++1 v_price_0
++1 v_price_1
+<= 1.0
 
-c_l_affordable_1_:
--1.0 v_price_1
--1.0 v_price_2
--1.0 v_price_3
->= -1.0
+c_u_affordable_1_:
++1 v_price_1
++1 v_price_2
++1 v_price_3
+<= 1.0
 
-c_l_affordable_2_:
--1.0 v_price_0
--1.0 v_price_1
--1.0 v_price_4
--1.0 v_price_5
->= -1.0
+c_u_affordable_2_:
++1 v_price_0
++1 v_price_1
++1 v_price_4
++1 v_price_5
+<= 1.0
 
-c_l_affordable_3_:
--1.0 v_price_1
--1.0 v_price_6
--1.0 v_price_7
--1.0 v_price_8
--1.0 v_price_9
->= -1.0
+c_u_affordable_3_:
++1 v_price_1
++1 v_price_6
++1 v_price_7
++1 v_price_8
++1 v_price_9
+<= 1.0
 
-c_l_affordable_4_:
--1.0 v_price_0
--1.0 v_price_1
--1.0 v_price_2
--1.0 v_price_3
--1.0 v_price_10
--1.0 v_price_11
->= -1.0
+c_u_affordable_4_:
++1 v_price_0
++1 v_price_1
++1 v_price_2
++1 v_price_3
++1 v_price_10
++1 v_price_11
+<= 1.0
 
 bounds
    0 <= v_price_0 <= +inf

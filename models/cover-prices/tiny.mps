@@ -11,62 +11,62 @@
 * v_price_9: the ray of 7 over 4 in state 5
 * v_price_10: the ray of 7 over 1 in state 6
 * v_price_11: the ray of 7 over 5 in state 6
-* goal_objective_n1: objective
-* c_l_affordable_0_: state 0 is not overpaid
-* c_l_affordable_1_: state 1 is not overpaid
-* c_l_affordable_2_: state 2 is not overpaid
-* c_l_affordable_3_: state 3 is not overpaid
-* c_l_affordable_4_: state 4 is not overpaid
+* goal_objective: objective
+* c_u_affordable_0_: state 2 is not overpaid
+* c_u_affordable_1_: state 3 is not overpaid
+* c_u_affordable_2_: state 4 is not overpaid
+* c_u_affordable_3_: state 5 is not overpaid
+* c_u_affordable_4_: state 6 is not overpaid
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME tower-6-cover-prices FREE
 ROWS
- N  goal_objective_n1
- G  c_l_affordable_0_
- G  c_l_affordable_1_
- G  c_l_affordable_2_
- G  c_l_affordable_3_
- G  c_l_affordable_4_
+ N  goal_objective
+ L  c_u_affordable_0_
+ L  c_u_affordable_1_
+ L  c_u_affordable_2_
+ L  c_u_affordable_3_
+ L  c_u_affordable_4_
 COLUMNS
-     v_price_0 goal_objective_n1 -1
-     v_price_0 c_l_affordable_0_ -1
-     v_price_0 c_l_affordable_2_ -1
-     v_price_0 c_l_affordable_4_ -1
-     v_price_1 goal_objective_n1 -1
-     v_price_1 c_l_affordable_0_ -1
-     v_price_1 c_l_affordable_1_ -1
-     v_price_1 c_l_affordable_2_ -1
-     v_price_1 c_l_affordable_3_ -1
-     v_price_1 c_l_affordable_4_ -1
-     v_price_2 goal_objective_n1 -1
-     v_price_2 c_l_affordable_1_ -1
-     v_price_2 c_l_affordable_4_ -1
-     v_price_3 goal_objective_n1 -1
-     v_price_3 c_l_affordable_1_ -1
-     v_price_3 c_l_affordable_4_ -1
-     v_price_4 goal_objective_n1 -1
-     v_price_4 c_l_affordable_2_ -1
-     v_price_5 goal_objective_n1 -1
-     v_price_5 c_l_affordable_2_ -1
-     v_price_6 goal_objective_n1 -1
-     v_price_6 c_l_affordable_3_ -1
-     v_price_7 goal_objective_n1 -1
-     v_price_7 c_l_affordable_3_ -1
-     v_price_8 goal_objective_n1 -1
-     v_price_8 c_l_affordable_3_ -1
-     v_price_9 goal_objective_n1 -1
-     v_price_9 c_l_affordable_3_ -1
-     v_price_10 goal_objective_n1 -1
-     v_price_10 c_l_affordable_4_ -1
-     v_price_11 goal_objective_n1 -1
-     v_price_11 c_l_affordable_4_ -1
+     v_price_0 goal_objective -1
+     v_price_0 c_u_affordable_0_ 1
+     v_price_0 c_u_affordable_2_ 1
+     v_price_0 c_u_affordable_4_ 1
+     v_price_1 goal_objective -1
+     v_price_1 c_u_affordable_0_ 1
+     v_price_1 c_u_affordable_1_ 1
+     v_price_1 c_u_affordable_2_ 1
+     v_price_1 c_u_affordable_3_ 1
+     v_price_1 c_u_affordable_4_ 1
+     v_price_2 goal_objective -1
+     v_price_2 c_u_affordable_1_ 1
+     v_price_2 c_u_affordable_4_ 1
+     v_price_3 goal_objective -1
+     v_price_3 c_u_affordable_1_ 1
+     v_price_3 c_u_affordable_4_ 1
+     v_price_4 goal_objective -1
+     v_price_4 c_u_affordable_2_ 1
+     v_price_5 goal_objective -1
+     v_price_5 c_u_affordable_2_ 1
+     v_price_6 goal_objective -1
+     v_price_6 c_u_affordable_3_ 1
+     v_price_7 goal_objective -1
+     v_price_7 c_u_affordable_3_ 1
+     v_price_8 goal_objective -1
+     v_price_8 c_u_affordable_3_ 1
+     v_price_9 goal_objective -1
+     v_price_9 c_u_affordable_3_ 1
+     v_price_10 goal_objective -1
+     v_price_10 c_u_affordable_4_ 1
+     v_price_11 goal_objective -1
+     v_price_11 c_u_affordable_4_ 1
 RHS
-     RHS c_l_affordable_0_ -1
-     RHS c_l_affordable_1_ -1
-     RHS c_l_affordable_2_ -1
-     RHS c_l_affordable_3_ -1
-     RHS c_l_affordable_4_ -1
+     RHS c_u_affordable_0_ 1
+     RHS c_u_affordable_1_ 1
+     RHS c_u_affordable_2_ 1
+     RHS c_u_affordable_3_ 1
+     RHS c_u_affordable_4_ 1
 BOUNDS
  LO BOUND v_price_0 0
  LO BOUND v_price_1 0

@@ -1,5 +1,5 @@
 \ extremal-class. The optimum is the number of concepts in the class.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_keep_0: the class has '{}'
 \ v_keep_1: the class has '{1}'
 \ v_keep_2: the class has '{2}'
@@ -12,26 +12,26 @@
 \ v_hard_2: '{2}' has no small teaching set
 \ c_u_hardiskept_3_: hard_is_kept[3]
 \ v_hard_3: '{1,2}' has no small teaching set
-\ c_l_somehard_n1_: some_hard
-\ c_u_tdrivals_0_: td_rivals[0]
-\ c_u_tdrivals_1_: td_rivals[1]
-\ c_u_tdrivals_2_: td_rivals[2]
-\ c_u_tdrivals_3_: td_rivals[3]
-\ c_u_tdrivals_4_: td_rivals[4]
-\ c_u_tdrivals_5_: td_rivals[5]
-\ c_u_tdrivals_6_: td_rivals[6]
-\ c_u_tdrivals_7_: td_rivals[7]
-\ c_l_counted_0_: counted[0]
-\ c_u_counted_1_: counted[1]
-\ c_l_anchor_n1_: anchor
+\ c_l_somehard_: some_hard
+\ c_u_tdrivals_0_1_: td_rivals[0,1]
+\ c_u_tdrivals_2_1_: td_rivals[2,1]
+\ c_u_tdrivals_1_1_: td_rivals[1,1]
+\ c_u_tdrivals_3_1_: td_rivals[3,1]
+\ c_u_tdrivals_0_2_: td_rivals[0,2]
+\ c_u_tdrivals_1_2_: td_rivals[1,2]
+\ c_u_tdrivals_2_2_: td_rivals[2,2]
+\ c_u_tdrivals_3_2_: td_rivals[3,2]
+\ c_l_enough_: enough
+\ c_u_fewenough_: few_enough
+\ c_l_anchor_: anchor
 \ c_l_largestimage_0_: largest_image[0]
 \ c_l_largestimage_1_: largest_image[1]
 \ c_l_largestimage_2_: largest_image[2]
 \ c_l_largestimage_3_: largest_image[3]
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=powerset-2-extremal-class *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_keep_0
 +1 v_keep_1
 +1 v_keep_2
@@ -59,68 +59,68 @@ c_u_hardiskept_3_:
 +1 v_hard_3
 <= 0
 
-c_l_somehard_n1_:
+c_l_somehard_:
 +1 v_hard_0
 +1 v_hard_1
 +1 v_hard_2
 +1 v_hard_3
 >= 1
 
-c_u_tdrivals_0_:
+c_u_tdrivals_0_1_:
 -1 v_keep_2
 +1 v_hard_0
 <= 0
 
-c_u_tdrivals_1_:
+c_u_tdrivals_2_1_:
 -1 v_keep_0
 +1 v_hard_2
 <= 0
 
-c_u_tdrivals_2_:
+c_u_tdrivals_1_1_:
 -1 v_keep_3
 +1 v_hard_1
 <= 0
 
-c_u_tdrivals_3_:
+c_u_tdrivals_3_1_:
 -1 v_keep_1
 +1 v_hard_3
 <= 0
 
-c_u_tdrivals_4_:
+c_u_tdrivals_0_2_:
 -1 v_keep_1
 +1 v_hard_0
 <= 0
 
-c_u_tdrivals_5_:
+c_u_tdrivals_1_2_:
 -1 v_keep_0
 +1 v_hard_1
 <= 0
 
-c_u_tdrivals_6_:
+c_u_tdrivals_2_2_:
 -1 v_keep_3
 +1 v_hard_2
 <= 0
 
-c_u_tdrivals_7_:
+c_u_tdrivals_3_2_:
 -1 v_keep_2
 +1 v_hard_3
 <= 0
 
-c_l_counted_0_:
+c_l_enough_:
 +1 v_keep_0
 +1 v_keep_1
 +1 v_keep_2
 +1 v_keep_3
 >= 3
 
-c_u_counted_1_:
+c_u_fewenough_:
 +1 v_keep_0
 +1 v_keep_1
 +1 v_keep_2
 +1 v_keep_3
 <= 4
 
-c_l_anchor_n1_:
+c_l_anchor_:
 +1 v_hard_0
 >= 1
 

@@ -7,23 +7,23 @@
 * v_hard_1: '{1}' has no small teaching set
 * v_hard_2: '{2}' has no small teaching set
 * v_hard_3: '{1,2}' has no small teaching set
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_u_hardiskept_0_: hard_is_kept[0]
 * c_u_hardiskept_1_: hard_is_kept[1]
 * c_u_hardiskept_2_: hard_is_kept[2]
 * c_u_hardiskept_3_: hard_is_kept[3]
-* c_l_somehard_n1_: some_hard
-* c_u_tdrivals_0_: td_rivals[0]
-* c_u_tdrivals_1_: td_rivals[1]
-* c_u_tdrivals_2_: td_rivals[2]
-* c_u_tdrivals_3_: td_rivals[3]
-* c_u_tdrivals_4_: td_rivals[4]
-* c_u_tdrivals_5_: td_rivals[5]
-* c_u_tdrivals_6_: td_rivals[6]
-* c_u_tdrivals_7_: td_rivals[7]
-* c_l_counted_0_: counted[0]
-* c_u_counted_1_: counted[1]
-* c_l_anchor_n1_: anchor
+* c_l_somehard_: some_hard
+* c_u_tdrivals_0_1_: td_rivals[0,1]
+* c_u_tdrivals_0_2_: td_rivals[0,2]
+* c_u_tdrivals_1_1_: td_rivals[1,1]
+* c_u_tdrivals_1_2_: td_rivals[1,2]
+* c_u_tdrivals_2_1_: td_rivals[2,1]
+* c_u_tdrivals_2_2_: td_rivals[2,2]
+* c_u_tdrivals_3_1_: td_rivals[3,1]
+* c_u_tdrivals_3_2_: td_rivals[3,2]
+* c_l_enough_: enough
+* c_u_fewenough_: few_enough
+* c_l_anchor_: anchor
 * c_l_largestimage_0_: largest_image[0]
 * c_l_largestimage_1_: largest_image[1]
 * c_l_largestimage_2_: largest_image[2]
@@ -31,82 +31,82 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME powerset-2-extremal-class FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  L  c_u_hardiskept_0_
  L  c_u_hardiskept_1_
  L  c_u_hardiskept_2_
  L  c_u_hardiskept_3_
- G  c_l_somehard_n1_
- L  c_u_tdrivals_0_
- L  c_u_tdrivals_1_
- L  c_u_tdrivals_2_
- L  c_u_tdrivals_3_
- L  c_u_tdrivals_4_
- L  c_u_tdrivals_5_
- L  c_u_tdrivals_6_
- L  c_u_tdrivals_7_
- G  c_l_counted_0_
- L  c_u_counted_1_
- G  c_l_anchor_n1_
+ G  c_l_somehard_
+ L  c_u_tdrivals_0_1_
+ L  c_u_tdrivals_0_2_
+ L  c_u_tdrivals_1_1_
+ L  c_u_tdrivals_1_2_
+ L  c_u_tdrivals_2_1_
+ L  c_u_tdrivals_2_2_
+ L  c_u_tdrivals_3_1_
+ L  c_u_tdrivals_3_2_
+ G  c_l_enough_
+ L  c_u_fewenough_
+ G  c_l_anchor_
  G  c_l_largestimage_0_
  G  c_l_largestimage_1_
  G  c_l_largestimage_2_
  G  c_l_largestimage_3_
 COLUMNS
-     v_keep_0 goal_objective_n1 1
+     v_keep_0 goal_objective 1
      v_keep_0 c_u_hardiskept_0_ -1
-     v_keep_0 c_u_tdrivals_1_ -1
-     v_keep_0 c_u_tdrivals_5_ -1
-     v_keep_0 c_l_counted_0_ 1
-     v_keep_0 c_u_counted_1_ 1
-     v_keep_1 goal_objective_n1 1
+     v_keep_0 c_u_tdrivals_1_2_ -1
+     v_keep_0 c_u_tdrivals_2_1_ -1
+     v_keep_0 c_l_enough_ 1
+     v_keep_0 c_u_fewenough_ 1
+     v_keep_1 goal_objective 1
      v_keep_1 c_u_hardiskept_1_ -1
-     v_keep_1 c_u_tdrivals_3_ -1
-     v_keep_1 c_u_tdrivals_4_ -1
-     v_keep_1 c_l_counted_0_ 1
-     v_keep_1 c_u_counted_1_ 1
-     v_keep_2 goal_objective_n1 1
+     v_keep_1 c_u_tdrivals_0_2_ -1
+     v_keep_1 c_u_tdrivals_3_1_ -1
+     v_keep_1 c_l_enough_ 1
+     v_keep_1 c_u_fewenough_ 1
+     v_keep_2 goal_objective 1
      v_keep_2 c_u_hardiskept_2_ -1
-     v_keep_2 c_u_tdrivals_0_ -1
-     v_keep_2 c_u_tdrivals_7_ -1
-     v_keep_2 c_l_counted_0_ 1
-     v_keep_2 c_u_counted_1_ 1
-     v_keep_3 goal_objective_n1 1
+     v_keep_2 c_u_tdrivals_0_1_ -1
+     v_keep_2 c_u_tdrivals_3_2_ -1
+     v_keep_2 c_l_enough_ 1
+     v_keep_2 c_u_fewenough_ 1
+     v_keep_3 goal_objective 1
      v_keep_3 c_u_hardiskept_3_ -1
-     v_keep_3 c_u_tdrivals_2_ -1
-     v_keep_3 c_u_tdrivals_6_ -1
-     v_keep_3 c_l_counted_0_ 1
-     v_keep_3 c_u_counted_1_ 1
+     v_keep_3 c_u_tdrivals_1_1_ -1
+     v_keep_3 c_u_tdrivals_2_2_ -1
+     v_keep_3 c_l_enough_ 1
+     v_keep_3 c_u_fewenough_ 1
      v_hard_0 c_u_hardiskept_0_ 1
-     v_hard_0 c_l_somehard_n1_ 1
-     v_hard_0 c_u_tdrivals_0_ 1
-     v_hard_0 c_u_tdrivals_4_ 1
-     v_hard_0 c_l_anchor_n1_ 1
+     v_hard_0 c_l_somehard_ 1
+     v_hard_0 c_u_tdrivals_0_1_ 1
+     v_hard_0 c_u_tdrivals_0_2_ 1
+     v_hard_0 c_l_anchor_ 1
      v_hard_0 c_l_largestimage_1_ 2
      v_hard_0 c_l_largestimage_2_ 2
      v_hard_0 c_l_largestimage_3_ 2
      v_hard_1 c_u_hardiskept_1_ 1
-     v_hard_1 c_l_somehard_n1_ 1
-     v_hard_1 c_u_tdrivals_2_ 1
-     v_hard_1 c_u_tdrivals_5_ 1
+     v_hard_1 c_l_somehard_ 1
+     v_hard_1 c_u_tdrivals_1_1_ 1
+     v_hard_1 c_u_tdrivals_1_2_ 1
      v_hard_1 c_l_largestimage_0_ 1
      v_hard_1 c_l_largestimage_1_ -2
      v_hard_1 c_l_largestimage_2_ 1
      v_hard_1 c_l_largestimage_3_ 1
      v_hard_2 c_u_hardiskept_2_ 1
-     v_hard_2 c_l_somehard_n1_ 1
-     v_hard_2 c_u_tdrivals_1_ 1
-     v_hard_2 c_u_tdrivals_6_ 1
+     v_hard_2 c_l_somehard_ 1
+     v_hard_2 c_u_tdrivals_2_1_ 1
+     v_hard_2 c_u_tdrivals_2_2_ 1
      v_hard_2 c_l_largestimage_0_ -1
      v_hard_2 c_l_largestimage_1_ 1
      v_hard_2 c_l_largestimage_2_ -2
      v_hard_2 c_l_largestimage_3_ -1
      v_hard_3 c_u_hardiskept_3_ 1
-     v_hard_3 c_l_somehard_n1_ 1
-     v_hard_3 c_u_tdrivals_3_ 1
-     v_hard_3 c_u_tdrivals_7_ 1
+     v_hard_3 c_l_somehard_ 1
+     v_hard_3 c_u_tdrivals_3_1_ 1
+     v_hard_3 c_u_tdrivals_3_2_ 1
      v_hard_3 c_l_largestimage_1_ -1
      v_hard_3 c_l_largestimage_2_ -1
      v_hard_3 c_l_largestimage_3_ -2
@@ -115,18 +115,18 @@ RHS
      RHS c_u_hardiskept_1_ 0
      RHS c_u_hardiskept_2_ 0
      RHS c_u_hardiskept_3_ 0
-     RHS c_l_somehard_n1_ 1
-     RHS c_u_tdrivals_0_ 0
-     RHS c_u_tdrivals_1_ 0
-     RHS c_u_tdrivals_2_ 0
-     RHS c_u_tdrivals_3_ 0
-     RHS c_u_tdrivals_4_ 0
-     RHS c_u_tdrivals_5_ 0
-     RHS c_u_tdrivals_6_ 0
-     RHS c_u_tdrivals_7_ 0
-     RHS c_l_counted_0_ 3
-     RHS c_u_counted_1_ 4
-     RHS c_l_anchor_n1_ 1
+     RHS c_l_somehard_ 1
+     RHS c_u_tdrivals_0_1_ 0
+     RHS c_u_tdrivals_0_2_ 0
+     RHS c_u_tdrivals_1_1_ 0
+     RHS c_u_tdrivals_1_2_ 0
+     RHS c_u_tdrivals_2_1_ 0
+     RHS c_u_tdrivals_2_2_ 0
+     RHS c_u_tdrivals_3_1_ 0
+     RHS c_u_tdrivals_3_2_ 0
+     RHS c_l_enough_ 3
+     RHS c_u_fewenough_ 4
+     RHS c_l_anchor_ 1
      RHS c_l_largestimage_0_ 0
      RHS c_l_largestimage_1_ 0
      RHS c_l_largestimage_2_ 0

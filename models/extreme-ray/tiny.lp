@@ -1,15 +1,15 @@
 \ extreme-ray. The direction is extreme if the optimum is negative.
-\ goal_objective_n1: tests 4 over 1 in state 2
+\ goal_objective: tests 4 over 1 in state 2
 \ v_weight_0: the weight of feature 0, times 3.0
 \ v_weight_2: the weight of feature 2, times 3.0
 \ c_l_fits_0_: prefer 4 over 2 in state 2
 \ c_l_fits_1_: prefer 4 over 1 in state 3
 \ v_weight_1: the weight of feature 1, times 2.598076211353316
 \ c_l_fits_2_: prefer 4 over 2 in state 3
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=tower-3-extreme-ray *\
 
 min 
-goal_objective_n1:
+goal_objective:
 -1.0 v_weight_0
 +1 v_weight_2
 

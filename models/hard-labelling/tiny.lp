@@ -1,5 +1,5 @@
 \ hard-labelling. The optimum is the extended teaching dimension.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_exceeds_0: it needs more than 0 examples
 \ v_exceeds_1: it needs more than 1 example
 \ v_exceeds_2: it needs more than 2 examples
@@ -13,13 +13,13 @@
 \ c_l_disagrees_3_: disagrees[3]
 \ c_l_disagrees_4_: disagrees[4]
 \ c_l_disagrees_5_: disagrees[5]
-\ c_u_inorder_0_: in_order[0]
 \ c_u_inorder_1_: in_order[1]
 \ c_u_inorder_2_: in_order[2]
-\* Source Pyomo model name=teachopt *\
+\ c_u_inorder_3_: in_order[3]
+\* Source Pyomo model name=singletons-3-hard-labelling *\
 
 max 
-goal_objective_n1:
+goal_objective:
 +1 v_exceeds_0
 +1 v_exceeds_1
 +1 v_exceeds_2
@@ -60,17 +60,17 @@ c_l_disagrees_5_:
 -1.0 v_label_2
 >= -1.0
 
-c_u_inorder_0_:
+c_u_inorder_1_:
 -1 v_exceeds_0
 +1 v_exceeds_1
 <= 0
 
-c_u_inorder_1_:
+c_u_inorder_2_:
 -1 v_exceeds_1
 +1 v_exceeds_2
 <= 0
 
-c_u_inorder_2_:
+c_u_inorder_3_:
 -1 v_exceeds_2
 +1 v_exceeds_3
 <= 0

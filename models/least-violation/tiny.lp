@@ -1,5 +1,5 @@
 \ least-violation. The optimum is 0 exactly when the policy is realizable.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_slack_0: how far state 2 falls short
 \ v_slack_1: how far state 3 falls short
 \ c_l_fits_0_: prefer 4 over 1 in state 2
@@ -11,10 +11,10 @@
 \ v_weight_1: the weight of feature 1, times 2.598076211353316
 \ c_l_fits_4_: prefer 4 over 2 in state 3
 \ c_l_fits_5_: prefer 4 over 3 in state 3
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=tower-3-least-violation *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_slack_0
 +1 v_slack_1
 

@@ -4,7 +4,7 @@
 * v_weight_2: the weight of feature 2, times 3.0
 * v_slack_0: how far state 2 falls short
 * v_slack_1: how far state 3 falls short
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_l_fits_0_: prefer 4 over 1 in state 2
 * c_l_fits_1_: prefer 4 over 2 in state 2
 * c_l_fits_2_: prefer 4 over 3 in state 2
@@ -14,9 +14,9 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME tower-3-least-violation FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_fits_0_
  G  c_l_fits_1_
  G  c_l_fits_2_
@@ -38,11 +38,11 @@ COLUMNS
      v_weight_2 c_l_fits_3_ 1
      v_weight_2 c_l_fits_4_ 1
      v_weight_2 c_l_fits_5_ 1
-     v_slack_0 goal_objective_n1 1
+     v_slack_0 goal_objective 1
      v_slack_0 c_l_fits_0_ 1
      v_slack_0 c_l_fits_1_ 1
      v_slack_0 c_l_fits_2_ 1
-     v_slack_1 goal_objective_n1 1
+     v_slack_1 goal_objective 1
      v_slack_1 c_l_fits_3_ 1
      v_slack_1 c_l_fits_4_ 1
      v_slack_1 c_l_fits_5_ 1

@@ -1,28 +1,28 @@
 \ likelihood-witness. A relaxation: ties pass, so the optimum is a lower bound
 \     .
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_draws_0: how often 'H' is shown
 \ v_draws_1: how often 'T' is shown
-\ c_l_atleast_n1_: at_least
-\ c_u_atmost_n1_: at_most
+\ c_l_atleast_: at_least
+\ c_u_atmost_: at_most
 \ c_l_beats_0_: be no less likely than 'heads'
 \ c_l_beats_1_: be no less likely than 'fair'
 \ c_l_beats_2_: be no less likely than 'tails'
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=coins-likelihood-witness *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_draws_0
 +1 v_draws_1
 
 s.t.
 
-c_l_atleast_n1_:
+c_l_atleast_:
 +1 v_draws_0
 +1 v_draws_1
 >= 1
 
-c_u_atmost_n1_:
+c_u_atmost_:
 +1 v_draws_0
 +1 v_draws_1
 <= 8

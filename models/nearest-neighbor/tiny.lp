@@ -1,5 +1,5 @@
 \ nearest-neighbor. It minimizes the number of rows in the lesson.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_show_0: show state 0
 \ v_show_1: show state 1
 \ v_show_2: show state 2
@@ -16,16 +16,16 @@
 \ c_l_rows_7_: rows[7]
 \ c_l_rows_8_: rows[8]
 \ c_l_rows_9_: rows[9]
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=stripes-3-nearest-neighbor *\
 
 min 
-goal_objective_n1:
-+1 v_show_0
-+1 v_show_1
-+1 v_show_2
-+1 v_show_3
-+1 v_show_4
-+1 v_show_5
+goal_objective:
++1.0 v_show_0
++1.0 v_show_1
++1.0 v_show_2
++1.0 v_show_3
++1.0 v_show_4
++1.0 v_show_5
 
 s.t.
 

@@ -5,7 +5,7 @@
 * v_show_3: show state 3
 * v_show_4: show state 4
 * v_show_5: show state 5
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_l_rows_0_: rows[0]
 * c_l_rows_1_: rows[1]
 * c_l_rows_2_: rows[2]
@@ -19,9 +19,9 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME stripes-3-nearest-neighbor FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_rows_0_
  G  c_l_rows_1_
  G  c_l_rows_2_
@@ -33,35 +33,35 @@ ROWS
  G  c_l_rows_8_
  G  c_l_rows_9_
 COLUMNS
-     v_show_0 goal_objective_n1 1
+     v_show_0 goal_objective 1
      v_show_0 c_l_rows_0_ 1
      v_show_0 c_l_rows_1_ 1
      v_show_0 c_l_rows_2_ 1
-     v_show_1 goal_objective_n1 1
+     v_show_1 goal_objective 1
      v_show_1 c_l_rows_0_ 1
      v_show_1 c_l_rows_1_ 1
      v_show_1 c_l_rows_2_ 1
      v_show_1 c_l_rows_3_ 1
      v_show_1 c_l_rows_5_ -1
-     v_show_2 goal_objective_n1 1
+     v_show_2 goal_objective 1
      v_show_2 c_l_rows_1_ -1
      v_show_2 c_l_rows_3_ -1
      v_show_2 c_l_rows_4_ 1
      v_show_2 c_l_rows_5_ 1
      v_show_2 c_l_rows_7_ -1
-     v_show_3 goal_objective_n1 1
+     v_show_3 goal_objective 1
      v_show_3 c_l_rows_2_ -1
      v_show_3 c_l_rows_4_ 1
      v_show_3 c_l_rows_6_ 1
      v_show_3 c_l_rows_8_ -1
      v_show_3 c_l_rows_9_ -1
-     v_show_4 goal_objective_n1 1
+     v_show_4 goal_objective 1
      v_show_4 c_l_rows_0_ 1
      v_show_4 c_l_rows_6_ -1
      v_show_4 c_l_rows_7_ 1
      v_show_4 c_l_rows_8_ 1
      v_show_4 c_l_rows_9_ 1
-     v_show_5 goal_objective_n1 1
+     v_show_5 goal_objective 1
      v_show_5 c_l_rows_0_ 1
      v_show_5 c_l_rows_7_ 1
      v_show_5 c_l_rows_9_ 1

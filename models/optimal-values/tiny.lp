@@ -1,5 +1,5 @@
 \ optimal-values. The optimum is the optimal policy's expected return.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_value_0: the value of state '0-3'
 \ v_value_1: the value of state '0-4'
 \ v_value_2: the value of state '0-5'
@@ -72,10 +72,10 @@
 \ c_l_bellman_45_: 'slot 2' in state '6-5'
 \ c_l_bellman_46_: 'slot 1' in state '6-6'
 \ c_l_bellman_47_: 'slot 2' in state '6-6'
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=diamonds-2-optimal-values *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +0.041666666666666664 v_value_0
 +0.041666666666666664 v_value_1
 +0.041666666666666664 v_value_2

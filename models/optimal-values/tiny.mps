@@ -23,7 +23,7 @@
 * v_value_21: the value of state '6-4'
 * v_value_22: the value of state '6-5'
 * v_value_23: the value of state '6-6'
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_l_bellman_0_: 'slot 1' in state '0-3'
 * c_l_bellman_1_: 'slot 2' in state '0-3'
 * c_l_bellman_2_: 'slot 1' in state '0-4'
@@ -75,9 +75,9 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME diamonds-2-optimal-values FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_bellman_0_
  G  c_l_bellman_1_
  G  c_l_bellman_2_
@@ -127,92 +127,92 @@ ROWS
  G  c_l_bellman_46_
  G  c_l_bellman_47_
 COLUMNS
-     v_value_0 goal_objective_n1 0.041666666666666664
+     v_value_0 goal_objective 0.041666666666666664
      v_value_0 c_l_bellman_0_ 0.099999999999999978
      v_value_0 c_l_bellman_1_ 1
      v_value_0 c_l_bellman_20_ -0.90000000000000002
      v_value_0 c_l_bellman_30_ -0.90000000000000002
      v_value_0 c_l_bellman_40_ -0.90000000000000002
-     v_value_1 goal_objective_n1 0.041666666666666664
+     v_value_1 goal_objective 0.041666666666666664
      v_value_1 c_l_bellman_2_ 0.099999999999999978
      v_value_1 c_l_bellman_3_ 1
      v_value_1 c_l_bellman_32_ -0.90000000000000002
      v_value_1 c_l_bellman_42_ -0.90000000000000002
-     v_value_2 goal_objective_n1 0.041666666666666664
+     v_value_2 goal_objective 0.041666666666666664
      v_value_2 c_l_bellman_4_ 0.099999999999999978
      v_value_2 c_l_bellman_5_ 1
      v_value_2 c_l_bellman_44_ -0.90000000000000002
-     v_value_3 goal_objective_n1 0.041666666666666664
+     v_value_3 goal_objective 0.041666666666666664
      v_value_3 c_l_bellman_6_ 0.099999999999999978
      v_value_3 c_l_bellman_7_ 1
-     v_value_4 goal_objective_n1 0.041666666666666664
+     v_value_4 goal_objective 0.041666666666666664
      v_value_4 c_l_bellman_8_ 1
      v_value_4 c_l_bellman_9_ 0.099999999999999978
      v_value_4 c_l_bellman_11_ -0.90000000000000002
      v_value_4 c_l_bellman_13_ -0.90000000000000002
      v_value_4 c_l_bellman_15_ -0.90000000000000002
      v_value_4 c_l_bellman_17_ -0.90000000000000002
-     v_value_5 goal_objective_n1 0.041666666666666664
+     v_value_5 goal_objective 0.041666666666666664
      v_value_5 c_l_bellman_10_ 0.099999999999999978
      v_value_5 c_l_bellman_11_ 1
-     v_value_6 goal_objective_n1 0.041666666666666664
+     v_value_6 goal_objective 0.041666666666666664
      v_value_6 c_l_bellman_12_ 0.099999999999999978
      v_value_6 c_l_bellman_13_ 1
-     v_value_7 goal_objective_n1 0.041666666666666664
+     v_value_7 goal_objective 0.041666666666666664
      v_value_7 c_l_bellman_14_ 0.099999999999999978
      v_value_7 c_l_bellman_15_ 1
-     v_value_8 goal_objective_n1 0.041666666666666664
+     v_value_8 goal_objective 0.041666666666666664
      v_value_8 c_l_bellman_16_ 0.099999999999999978
      v_value_8 c_l_bellman_17_ 1
-     v_value_9 goal_objective_n1 0.041666666666666664
+     v_value_9 goal_objective 0.041666666666666664
      v_value_9 c_l_bellman_18_ 1
      v_value_9 c_l_bellman_19_ 0.099999999999999978
      v_value_9 c_l_bellman_23_ -0.90000000000000002
      v_value_9 c_l_bellman_25_ -0.90000000000000002
      v_value_9 c_l_bellman_27_ -0.90000000000000002
-     v_value_10 goal_objective_n1 0.041666666666666664
+     v_value_10 goal_objective 0.041666666666666664
      v_value_10 c_l_bellman_20_ 1
      v_value_10 c_l_bellman_21_ 0.099999999999999978
-     v_value_11 goal_objective_n1 0.041666666666666664
+     v_value_11 goal_objective 0.041666666666666664
      v_value_11 c_l_bellman_22_ 0.099999999999999978
      v_value_11 c_l_bellman_23_ 1
-     v_value_12 goal_objective_n1 0.041666666666666664
+     v_value_12 goal_objective 0.041666666666666664
      v_value_12 c_l_bellman_24_ 0.099999999999999978
      v_value_12 c_l_bellman_25_ 1
-     v_value_13 goal_objective_n1 0.041666666666666664
+     v_value_13 goal_objective 0.041666666666666664
      v_value_13 c_l_bellman_26_ 0.099999999999999978
      v_value_13 c_l_bellman_27_ 1
-     v_value_14 goal_objective_n1 0.041666666666666664
+     v_value_14 goal_objective 0.041666666666666664
      v_value_14 c_l_bellman_28_ 1
      v_value_14 c_l_bellman_29_ 0.099999999999999978
      v_value_14 c_l_bellman_35_ -0.90000000000000002
      v_value_14 c_l_bellman_37_ -0.90000000000000002
-     v_value_15 goal_objective_n1 0.041666666666666664
+     v_value_15 goal_objective 0.041666666666666664
      v_value_15 c_l_bellman_30_ 1
      v_value_15 c_l_bellman_31_ 0.099999999999999978
-     v_value_16 goal_objective_n1 0.041666666666666664
+     v_value_16 goal_objective 0.041666666666666664
      v_value_16 c_l_bellman_32_ 1
      v_value_16 c_l_bellman_33_ 0.099999999999999978
-     v_value_17 goal_objective_n1 0.041666666666666664
+     v_value_17 goal_objective 0.041666666666666664
      v_value_17 c_l_bellman_34_ 0.099999999999999978
      v_value_17 c_l_bellman_35_ 1
-     v_value_18 goal_objective_n1 0.041666666666666664
+     v_value_18 goal_objective 0.041666666666666664
      v_value_18 c_l_bellman_36_ 0.099999999999999978
      v_value_18 c_l_bellman_37_ 1
-     v_value_19 goal_objective_n1 0.041666666666666664
+     v_value_19 goal_objective 0.041666666666666664
      v_value_19 c_l_bellman_38_ 1
      v_value_19 c_l_bellman_39_ 0.099999999999999978
      v_value_19 c_l_bellman_47_ -0.90000000000000002
-     v_value_20 goal_objective_n1 0.041666666666666664
+     v_value_20 goal_objective 0.041666666666666664
      v_value_20 c_l_bellman_40_ 1
      v_value_20 c_l_bellman_41_ 0.099999999999999978
-     v_value_21 goal_objective_n1 0.041666666666666664
+     v_value_21 goal_objective 0.041666666666666664
      v_value_21 c_l_bellman_42_ 1
      v_value_21 c_l_bellman_43_ 0.099999999999999978
-     v_value_22 goal_objective_n1 0.041666666666666664
+     v_value_22 goal_objective 0.041666666666666664
      v_value_22 c_l_bellman_44_ 1
      v_value_22 c_l_bellman_45_ 0.099999999999999978
-     v_value_23 goal_objective_n1 0.041666666666666664
+     v_value_23 goal_objective 0.041666666666666664
      v_value_23 c_l_bellman_46_ 0.099999999999999978
      v_value_23 c_l_bellman_47_ 1
 RHS

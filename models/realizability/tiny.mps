@@ -1,8 +1,8 @@
 * realizability. The policy is realizable if the optimum is negative.
 * v_weight_0: the weight of feature 'slot', times 1.0
 * v_weight_1: the weight of feature 'edges', times 6.0
-* v_margin_n1: the least product of the weight with a scaled difference
-* goal_objective_n1: objective
+* v_margin: the least product of the weight with a scaled difference
+* goal_objective: objective
 * c_l_fits_0_: prefer 'slot 2' over 'slot 1' in state '0-3'
 * c_l_fits_1_: prefer 'slot 2' over 'slot 1' in state '0-4'
 * c_l_fits_2_: prefer 'slot 2' over 'slot 1' in state '0-5'
@@ -19,9 +19,9 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME diamonds-2-realizability FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_fits_0_
  G  c_l_fits_1_
  G  c_l_fits_2_
@@ -61,20 +61,20 @@ COLUMNS
      v_weight_1 c_l_fits_10_ 0.83333333333333337
      v_weight_1 c_l_fits_11_ 0.33333333333333331
      v_weight_1 c_l_fits_12_ 1
-     v_margin_n1 goal_objective_n1 -1
-     v_margin_n1 c_l_fits_0_ -1
-     v_margin_n1 c_l_fits_1_ -1
-     v_margin_n1 c_l_fits_2_ -1
-     v_margin_n1 c_l_fits_3_ -1
-     v_margin_n1 c_l_fits_4_ -1
-     v_margin_n1 c_l_fits_5_ -1
-     v_margin_n1 c_l_fits_6_ -1
-     v_margin_n1 c_l_fits_7_ -1
-     v_margin_n1 c_l_fits_8_ -1
-     v_margin_n1 c_l_fits_9_ -1
-     v_margin_n1 c_l_fits_10_ -1
-     v_margin_n1 c_l_fits_11_ -1
-     v_margin_n1 c_l_fits_12_ -1
+     v_margin goal_objective -1
+     v_margin c_l_fits_0_ -1
+     v_margin c_l_fits_1_ -1
+     v_margin c_l_fits_2_ -1
+     v_margin c_l_fits_3_ -1
+     v_margin c_l_fits_4_ -1
+     v_margin c_l_fits_5_ -1
+     v_margin c_l_fits_6_ -1
+     v_margin c_l_fits_7_ -1
+     v_margin c_l_fits_8_ -1
+     v_margin c_l_fits_9_ -1
+     v_margin c_l_fits_10_ -1
+     v_margin c_l_fits_11_ -1
+     v_margin c_l_fits_12_ -1
 RHS
      RHS c_l_fits_0_ 0
      RHS c_l_fits_1_ 0
@@ -94,6 +94,6 @@ BOUNDS
  UP BOUND v_weight_0 1
  LO BOUND v_weight_1 -1
  UP BOUND v_weight_1 1
- LO BOUND v_margin_n1 0
- UP BOUND v_margin_n1 1
+ LO BOUND v_margin 0
+ UP BOUND v_margin 1
 ENDATA

@@ -1,7 +1,7 @@
 \ realizable-choice. Some optimal policy is realizable if the optimum is negat
 \     ive.
-\ goal_objective_n1: objective
-\ v_margin_n1: margin
+\ goal_objective: objective
+\ v_margin: margin
 \ c_l_fits_0_: fits[0]
 \ v_weight_0: the weight of feature 0, times 3.0
 \ v_weight_2: the weight of feature 2, times 3.0
@@ -15,37 +15,37 @@
 \ c_l_fits_5_: fits[5]
 \ c_e_one_0_: one[0]
 \ c_e_one_1_: one[1]
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=tower-3-realizable-choice *\
 
 min 
-goal_objective_n1:
--1 v_margin_n1
+goal_objective:
+-1 v_margin
 
 s.t.
 
 c_l_fits_0_:
--1 v_margin_n1
+-1 v_margin
 -1.0 v_weight_0
 +1 v_weight_2
 -2.001 v_take_0
 >= -2.001
 
 c_l_fits_1_:
--1 v_margin_n1
+-1 v_margin
 +1 v_weight_0
 +1 v_weight_2
 -2.001 v_take_0
 >= -2.001
 
 c_l_fits_2_:
--1 v_margin_n1
+-1 v_margin
 -1.0 v_weight_0
 +1 v_weight_2
 -2.001 v_take_0
 >= -2.001
 
 c_l_fits_3_:
--1 v_margin_n1
+-1 v_margin
 -0.4999999999999998 v_weight_0
 +1 v_weight_1
 +1 v_weight_2
@@ -53,7 +53,7 @@ c_l_fits_3_:
 >= -2.501
 
 c_l_fits_4_:
--1 v_margin_n1
+-1 v_margin
 -0.5000000000000004 v_weight_0
 -0.9999999999999997 v_weight_1
 +1 v_weight_2
@@ -61,7 +61,7 @@ c_l_fits_4_:
 >= -2.501
 
 c_l_fits_5_:
--1 v_margin_n1
+-1 v_margin
 +1 v_weight_0
 +1 v_weight_2
 -2.001 v_take_1
@@ -76,7 +76,7 @@ c_e_one_1_:
 = 1
 
 bounds
-   0 <= v_margin_n1 <= 0.001
+   0 <= v_margin <= 0.001
    -1 <= v_weight_0 <= 1
    -1 <= v_weight_1 <= 1
    -1 <= v_weight_2 <= 1

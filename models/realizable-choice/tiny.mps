@@ -3,10 +3,10 @@
 * v_weight_0: the weight of feature 0, times 3.0
 * v_weight_1: the weight of feature 1, times 2.598076211353316
 * v_weight_2: the weight of feature 2, times 3.0
-* v_margin_n1: margin
+* v_margin: margin
 * v_take_0: take 4 in state 2
 * v_take_1: take 4 in state 3
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_l_fits_0_: fits[0]
 * c_l_fits_1_: fits[1]
 * c_l_fits_2_: fits[2]
@@ -18,9 +18,9 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME tower-3-realizable-choice FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_fits_0_
  G  c_l_fits_1_
  G  c_l_fits_2_
@@ -44,13 +44,13 @@ COLUMNS
      v_weight_2 c_l_fits_3_ 1
      v_weight_2 c_l_fits_4_ 1
      v_weight_2 c_l_fits_5_ 1
-     v_margin_n1 goal_objective_n1 -1
-     v_margin_n1 c_l_fits_0_ -1
-     v_margin_n1 c_l_fits_1_ -1
-     v_margin_n1 c_l_fits_2_ -1
-     v_margin_n1 c_l_fits_3_ -1
-     v_margin_n1 c_l_fits_4_ -1
-     v_margin_n1 c_l_fits_5_ -1
+     v_margin goal_objective -1
+     v_margin c_l_fits_0_ -1
+     v_margin c_l_fits_1_ -1
+     v_margin c_l_fits_2_ -1
+     v_margin c_l_fits_3_ -1
+     v_margin c_l_fits_4_ -1
+     v_margin c_l_fits_5_ -1
      v_take_0 c_l_fits_0_ -2.0009999999999999
      v_take_0 c_l_fits_1_ -2.0009999999999999
      v_take_0 c_l_fits_2_ -2.0009999999999999
@@ -75,8 +75,8 @@ BOUNDS
  UP BOUND v_weight_1 1
  LO BOUND v_weight_2 -1
  UP BOUND v_weight_2 1
- LO BOUND v_margin_n1 0
- UP BOUND v_margin_n1 0.001
+ LO BOUND v_margin 0
+ UP BOUND v_margin 0.001
  BV BOUND v_take_0
  BV BOUND v_take_1
 ENDATA

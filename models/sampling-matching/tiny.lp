@@ -1,5 +1,5 @@
 \ sampling-matching. The optimum is the size of the largest witness.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_uses_1: some witness has 1 example or more
 \ v_uses_2: some witness has 2 examples or more
 \ c_e_taught_0_: 1 has one witness
@@ -17,16 +17,16 @@
 \ c_u_distinct_0_: at most one concept takes {H}
 \ c_u_distinct_1_: at most one concept takes {T}
 \ c_u_distinct_2_: at most one concept takes {H, T}
-\ c_u_within_n1_: within[1,0]
-\ c_u_within_n2_: within[1,1]
-\ c_u_within_n3_: within[1,2]
-\ c_u_within_n4_: within[2,0]
-\ c_u_within_n5_: within[2,1]
-\ c_u_within_n6_: within[2,2]
-\* Source Pyomo model name=teachopt *\
+\ c_u_within_1_0_: within[1,0]
+\ c_u_within_1_1_: within[1,1]
+\ c_u_within_1_2_: within[1,2]
+\ c_u_within_2_0_: within[2,0]
+\ c_u_within_2_1_: within[2,1]
+\ c_u_within_2_2_: within[2,2]
+\* Source Pyomo model name=coins-3-sampling-matching *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_uses_1
 +1 v_uses_2
 
@@ -68,38 +68,38 @@ c_u_distinct_2_:
 +1 v_match_8
 <= 1
 
-c_u_within_n1_:
+c_u_within_1_0_:
 -1 v_uses_1
 +1 v_match_0
 +1 v_match_1
 +1 v_match_2
 <= 0
 
-c_u_within_n2_:
+c_u_within_1_1_:
 -1 v_uses_1
 +1 v_match_3
 +1 v_match_4
 +1 v_match_5
 <= 0
 
-c_u_within_n3_:
+c_u_within_1_2_:
 -1 v_uses_1
 +1 v_match_6
 +1 v_match_7
 +1 v_match_8
 <= 0
 
-c_u_within_n4_:
+c_u_within_2_0_:
 -1 v_uses_2
 +1 v_match_2
 <= 0
 
-c_u_within_n5_:
+c_u_within_2_1_:
 -1 v_uses_2
 +1 v_match_5
 <= 0
 
-c_u_within_n6_:
+c_u_within_2_2_:
 -1 v_uses_2
 +1 v_match_8
 <= 0

@@ -1,5 +1,5 @@
 \ saturating-matching. The optimum is the size of the largest witness.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_uses_1: some witness has 1 example or more
 \ v_uses_2: some witness has 2 examples or more
 \ c_e_taught_0_: '{}' has one witness
@@ -18,14 +18,14 @@
 \ c_u_distinct_0_: at most one concept takes {}
 \ c_u_distinct_1_: at most one concept takes {1}
 \ c_u_distinct_2_: at most one concept takes {2}
-\ c_u_within_n1_: within[1,1]
-\ c_u_within_n2_: within[1,2]
-\ c_u_within_n3_: within[1,3]
-\ c_u_within_n4_: within[2,3]
-\* Source Pyomo model name=teachopt *\
+\ c_u_within_1_1_: within[1,1]
+\ c_u_within_1_2_: within[1,2]
+\ c_u_within_1_3_: within[1,3]
+\ c_u_within_2_3_: within[2,3]
+\* Source Pyomo model name=powerset-2-saturating-matching *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_uses_1
 +1 v_uses_2
 
@@ -69,24 +69,24 @@ c_u_distinct_2_:
 +1 v_match_7
 <= 1
 
-c_u_within_n1_:
+c_u_within_1_1_:
 -1 v_uses_1
 +1 v_match_2
 <= 0
 
-c_u_within_n2_:
+c_u_within_1_2_:
 -1 v_uses_1
 +1 v_match_4
 <= 0
 
-c_u_within_n3_:
+c_u_within_1_3_:
 -1 v_uses_1
 +1 v_match_6
 +1 v_match_7
 +1 v_match_8
 <= 0
 
-c_u_within_n4_:
+c_u_within_2_3_:
 -1 v_uses_2
 +1 v_match_8
 <= 0

@@ -10,7 +10,7 @@
 * v_match_8: teach '{1,2}' by {1, 2}
 * v_uses_1: some witness has 1 example or more
 * v_uses_2: some witness has 2 examples or more
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_e_taught_0_: '{}' has one witness
 * c_e_taught_1_: '{1}' has one witness
 * c_e_taught_2_: '{2}' has one witness
@@ -18,16 +18,16 @@
 * c_u_distinct_0_: at most one concept takes {}
 * c_u_distinct_1_: at most one concept takes {1}
 * c_u_distinct_2_: at most one concept takes {2}
-* c_u_within_n1_: within[1,1]
-* c_u_within_n2_: within[1,2]
-* c_u_within_n3_: within[1,3]
-* c_u_within_n4_: within[2,3]
+* c_u_within_1_1_: within[1,1]
+* c_u_within_1_2_: within[1,2]
+* c_u_within_1_3_: within[1,3]
+* c_u_within_2_3_: within[2,3]
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME powerset-2-saturating-matching FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  E  c_e_taught_0_
  E  c_e_taught_1_
  E  c_e_taught_2_
@@ -35,10 +35,10 @@ ROWS
  L  c_u_distinct_0_
  L  c_u_distinct_1_
  L  c_u_distinct_2_
- L  c_u_within_n1_
- L  c_u_within_n2_
- L  c_u_within_n3_
- L  c_u_within_n4_
+ L  c_u_within_1_1_
+ L  c_u_within_1_2_
+ L  c_u_within_1_3_
+ L  c_u_within_2_3_
 COLUMNS
      v_match_0 c_e_taught_0_ 1
      v_match_0 c_u_distinct_0_ 1
@@ -46,29 +46,29 @@ COLUMNS
      v_match_1 c_u_distinct_0_ 1
      v_match_2 c_e_taught_1_ 1
      v_match_2 c_u_distinct_1_ 1
-     v_match_2 c_u_within_n1_ 1
+     v_match_2 c_u_within_1_1_ 1
      v_match_3 c_e_taught_2_ 1
      v_match_3 c_u_distinct_0_ 1
      v_match_4 c_e_taught_2_ 1
      v_match_4 c_u_distinct_2_ 1
-     v_match_4 c_u_within_n2_ 1
+     v_match_4 c_u_within_1_2_ 1
      v_match_5 c_e_taught_3_ 1
      v_match_5 c_u_distinct_0_ 1
      v_match_6 c_e_taught_3_ 1
      v_match_6 c_u_distinct_1_ 1
-     v_match_6 c_u_within_n3_ 1
+     v_match_6 c_u_within_1_3_ 1
      v_match_7 c_e_taught_3_ 1
      v_match_7 c_u_distinct_2_ 1
-     v_match_7 c_u_within_n3_ 1
+     v_match_7 c_u_within_1_3_ 1
      v_match_8 c_e_taught_3_ 1
-     v_match_8 c_u_within_n3_ 1
-     v_match_8 c_u_within_n4_ 1
-     v_uses_1 goal_objective_n1 1
-     v_uses_1 c_u_within_n1_ -1
-     v_uses_1 c_u_within_n2_ -1
-     v_uses_1 c_u_within_n3_ -1
-     v_uses_2 goal_objective_n1 1
-     v_uses_2 c_u_within_n4_ -1
+     v_match_8 c_u_within_1_3_ 1
+     v_match_8 c_u_within_2_3_ 1
+     v_uses_1 goal_objective 1
+     v_uses_1 c_u_within_1_1_ -1
+     v_uses_1 c_u_within_1_2_ -1
+     v_uses_1 c_u_within_1_3_ -1
+     v_uses_2 goal_objective 1
+     v_uses_2 c_u_within_2_3_ -1
 RHS
      RHS c_e_taught_0_ 1
      RHS c_e_taught_1_ 1
@@ -77,10 +77,10 @@ RHS
      RHS c_u_distinct_0_ 1
      RHS c_u_distinct_1_ 1
      RHS c_u_distinct_2_ 1
-     RHS c_u_within_n1_ 0
-     RHS c_u_within_n2_ 0
-     RHS c_u_within_n3_ 0
-     RHS c_u_within_n4_ 0
+     RHS c_u_within_1_1_ 0
+     RHS c_u_within_1_2_ 0
+     RHS c_u_within_1_3_ 0
+     RHS c_u_within_2_3_ 0
 BOUNDS
  BV BOUND v_match_0
  BV BOUND v_match_1

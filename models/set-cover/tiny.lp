@@ -1,5 +1,5 @@
 \ set-cover. The optimum is the cost of the best lesson.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_show_0: show state 2
 \ v_show_1: show state 3
 \ v_show_2: show state 4
@@ -17,15 +17,15 @@
 \ c_l_cover_9_: the ray of 7 over 4 in state 5
 \ c_l_cover_10_: the ray of 7 over 1 in state 6
 \ c_l_cover_11_: the ray of 7 over 5 in state 6
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=tower-6-set-cover *\
 
 min 
-goal_objective_n1:
-+1 v_show_0
-+1 v_show_1
-+1 v_show_2
-+1 v_show_3
-+1 v_show_4
+goal_objective:
++1.0 v_show_0
++1.0 v_show_1
++1.0 v_show_2
++1.0 v_show_3
++1.0 v_show_4
 
 s.t.
 

@@ -4,7 +4,7 @@
 * v_show_2: show state 4
 * v_show_3: show state 5
 * v_show_4: show state 6
-* goal_objective_n1: objective
+* goal_objective: objective
 * c_l_cover_0_: the ray of 7 over 1 in state 2
 * c_l_cover_1_: the ray of 7 over 2 in state 2
 * c_l_cover_2_: the ray of 7 over 1 in state 3
@@ -20,9 +20,9 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME tower-6-set-cover FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  G  c_l_cover_0_
  G  c_l_cover_1_
  G  c_l_cover_2_
@@ -36,25 +36,25 @@ ROWS
  G  c_l_cover_10_
  G  c_l_cover_11_
 COLUMNS
-     v_show_0 goal_objective_n1 1
+     v_show_0 goal_objective 1
      v_show_0 c_l_cover_0_ 1
      v_show_0 c_l_cover_1_ 1
-     v_show_1 goal_objective_n1 1
+     v_show_1 goal_objective 1
      v_show_1 c_l_cover_1_ 1
      v_show_1 c_l_cover_2_ 1
      v_show_1 c_l_cover_3_ 1
-     v_show_2 goal_objective_n1 1
+     v_show_2 goal_objective 1
      v_show_2 c_l_cover_0_ 1
      v_show_2 c_l_cover_1_ 1
      v_show_2 c_l_cover_4_ 1
      v_show_2 c_l_cover_5_ 1
-     v_show_3 goal_objective_n1 1
+     v_show_3 goal_objective 1
      v_show_3 c_l_cover_1_ 1
      v_show_3 c_l_cover_6_ 1
      v_show_3 c_l_cover_7_ 1
      v_show_3 c_l_cover_8_ 1
      v_show_3 c_l_cover_9_ 1
-     v_show_4 goal_objective_n1 1
+     v_show_4 goal_objective 1
      v_show_4 c_l_cover_0_ 1
      v_show_4 c_l_cover_1_ 1
      v_show_4 c_l_cover_2_ 1

@@ -1,387 +1,387 @@
 \ shattered-set. The optimum is the VC dimension.
-\ goal_objective_n1: objective
-\ v_pick_n1: element 0 of the set is 1
-\ v_pick_n2: element 0 of the set is 2
-\ v_pick_n3: element 0 of the set is 3
-\ v_pick_n4: element 1 of the set is 1
-\ v_pick_n5: element 1 of the set is 2
-\ v_pick_n6: element 1 of the set is 3
+\ goal_objective: objective
+\ v_pick_0_0: element 0 of the set is 1
+\ v_pick_0_1: element 0 of the set is 2
+\ v_pick_0_2: element 0 of the set is 3
+\ v_pick_1_0: element 1 of the set is 1
+\ v_pick_1_1: element 1 of the set is 2
+\ v_pick_1_2: element 1 of the set is 3
 \ c_u_onepick_0_: one_pick[0]
 \ c_u_onepick_1_: one_pick[1]
-\ c_u_inorder_n1_: in_order[1,0]
-\ c_u_inorder_n2_: in_order[1,1]
-\ c_u_inorder_n3_: in_order[1,2]
+\ c_u_inorder_1_0_: in_order[1,0]
+\ c_u_inorder_1_1_: in_order[1,1]
+\ c_u_inorder_1_2_: in_order[1,2]
 \ c_e_mixes_0_: mixes[0]
-\ v_mix_n1: pattern 0 comes from 0
-\ v_mix_n2: pattern 0 comes from 1
-\ v_mix_n3: pattern 0 comes from 2
-\ v_mix_n4: pattern 0 comes from 3
+\ v_mix_0_0: pattern 0 comes from 0
+\ v_mix_0_1: pattern 0 comes from 1
+\ v_mix_0_2: pattern 0 comes from 2
+\ v_mix_0_3: pattern 0 comes from 3
 \ c_e_mixes_1_: mixes[1]
-\ v_mix_n5: pattern 1 comes from 0
-\ v_mix_n6: pattern 1 comes from 1
-\ v_mix_n7: pattern 1 comes from 2
-\ v_mix_n8: pattern 1 comes from 3
+\ v_mix_1_0: pattern 1 comes from 0
+\ v_mix_1_1: pattern 1 comes from 1
+\ v_mix_1_2: pattern 1 comes from 2
+\ v_mix_1_3: pattern 1 comes from 3
 \ c_e_mixes_2_: mixes[2]
-\ v_mix_n9: pattern 10 comes from 0
-\ v_mix_n10: pattern 10 comes from 1
-\ v_mix_n11: pattern 10 comes from 2
-\ v_mix_n12: pattern 10 comes from 3
+\ v_mix_2_0: pattern 10 comes from 0
+\ v_mix_2_1: pattern 10 comes from 1
+\ v_mix_2_2: pattern 10 comes from 2
+\ v_mix_2_3: pattern 10 comes from 3
 \ c_e_mixes_3_: mixes[3]
-\ v_mix_n13: pattern 11 comes from 0
-\ v_mix_n14: pattern 11 comes from 1
-\ v_mix_n15: pattern 11 comes from 2
-\ v_mix_n16: pattern 11 comes from 3
-\ c_e_shares_n1_: shares[0,0]
-\ v_share_n1: share[0,0]
-\ c_e_shares_n2_: shares[0,1]
-\ v_share_n2: share[0,1]
-\ c_e_shares_n3_: shares[0,2]
-\ v_share_n3: share[0,2]
-\ c_e_shares_n4_: shares[1,0]
-\ v_share_n4: share[1,0]
-\ c_e_shares_n5_: shares[1,1]
-\ v_share_n5: share[1,1]
-\ c_e_shares_n6_: shares[1,2]
-\ v_share_n6: share[1,2]
-\ c_e_shares_n7_: shares[2,0]
-\ v_share_n7: share[2,0]
-\ c_e_shares_n8_: shares[2,1]
-\ v_share_n8: share[2,1]
-\ c_e_shares_n9_: shares[2,2]
-\ v_share_n9: share[2,2]
-\ c_e_shares_n10_: shares[3,0]
-\ v_share_n10: share[3,0]
-\ c_e_shares_n11_: shares[3,1]
-\ v_share_n11: share[3,1]
-\ c_e_shares_n12_: shares[3,2]
-\ v_share_n12: share[3,2]
-\ c_u_agrees_n1_: agrees[0,0,0]
-\ c_u_agrees_n2_: agrees[0,0,1]
-\ c_u_agrees_n3_: agrees[0,0,2]
-\ c_u_agrees_n4_: agrees[0,1,0]
-\ c_u_agrees_n5_: agrees[0,1,1]
-\ c_u_agrees_n6_: agrees[0,1,2]
-\ c_u_agrees_n7_: agrees[1,0,0]
-\ c_u_agrees_n8_: agrees[1,0,1]
-\ c_u_agrees_n9_: agrees[1,0,2]
-\ c_u_agrees_n10_: agrees[1,1,0]
-\ c_u_agrees_n11_: agrees[1,1,1]
-\ c_u_agrees_n12_: agrees[1,1,2]
-\ c_u_agrees_n13_: agrees[2,0,0]
-\ c_u_agrees_n14_: agrees[2,0,1]
-\ c_u_agrees_n15_: agrees[2,0,2]
-\ c_u_agrees_n16_: agrees[2,1,0]
-\ c_u_agrees_n17_: agrees[2,1,1]
-\ c_u_agrees_n18_: agrees[2,1,2]
-\ c_u_agrees_n19_: agrees[3,0,0]
-\ c_u_agrees_n20_: agrees[3,0,1]
-\ c_u_agrees_n21_: agrees[3,0,2]
-\ c_u_agrees_n22_: agrees[3,1,0]
-\ c_u_agrees_n23_: agrees[3,1,1]
-\ c_u_agrees_n24_: agrees[3,1,2]
-\* Source Pyomo model name=teachopt *\
+\ v_mix_3_0: pattern 11 comes from 0
+\ v_mix_3_1: pattern 11 comes from 1
+\ v_mix_3_2: pattern 11 comes from 2
+\ v_mix_3_3: pattern 11 comes from 3
+\ c_e_shares_0_0_: shares[0,0]
+\ v_share_0_0: share[0,0]
+\ c_e_shares_0_1_: shares[0,1]
+\ v_share_0_1: share[0,1]
+\ c_e_shares_0_2_: shares[0,2]
+\ v_share_0_2: share[0,2]
+\ c_e_shares_1_0_: shares[1,0]
+\ v_share_1_0: share[1,0]
+\ c_e_shares_1_1_: shares[1,1]
+\ v_share_1_1: share[1,1]
+\ c_e_shares_1_2_: shares[1,2]
+\ v_share_1_2: share[1,2]
+\ c_e_shares_2_0_: shares[2,0]
+\ v_share_2_0: share[2,0]
+\ c_e_shares_2_1_: shares[2,1]
+\ v_share_2_1: share[2,1]
+\ c_e_shares_2_2_: shares[2,2]
+\ v_share_2_2: share[2,2]
+\ c_e_shares_3_0_: shares[3,0]
+\ v_share_3_0: share[3,0]
+\ c_e_shares_3_1_: shares[3,1]
+\ v_share_3_1: share[3,1]
+\ c_e_shares_3_2_: shares[3,2]
+\ v_share_3_2: share[3,2]
+\ c_u_agrees_0_0_0_: agrees[0,0,0]
+\ c_u_agrees_0_0_1_: agrees[0,0,1]
+\ c_u_agrees_0_0_2_: agrees[0,0,2]
+\ c_u_agrees_0_1_0_: agrees[0,1,0]
+\ c_u_agrees_0_1_1_: agrees[0,1,1]
+\ c_u_agrees_0_1_2_: agrees[0,1,2]
+\ c_u_agrees_1_0_0_: agrees[1,0,0]
+\ c_u_agrees_1_0_1_: agrees[1,0,1]
+\ c_u_agrees_1_0_2_: agrees[1,0,2]
+\ c_u_agrees_1_1_0_: agrees[1,1,0]
+\ c_u_agrees_1_1_1_: agrees[1,1,1]
+\ c_u_agrees_1_1_2_: agrees[1,1,2]
+\ c_u_agrees_2_0_0_: agrees[2,0,0]
+\ c_u_agrees_2_0_1_: agrees[2,0,1]
+\ c_u_agrees_2_0_2_: agrees[2,0,2]
+\ c_u_agrees_2_1_0_: agrees[2,1,0]
+\ c_u_agrees_2_1_1_: agrees[2,1,1]
+\ c_u_agrees_2_1_2_: agrees[2,1,2]
+\ c_u_agrees_3_0_0_: agrees[3,0,0]
+\ c_u_agrees_3_0_1_: agrees[3,0,1]
+\ c_u_agrees_3_0_2_: agrees[3,0,2]
+\ c_u_agrees_3_1_0_: agrees[3,1,0]
+\ c_u_agrees_3_1_1_: agrees[3,1,1]
+\ c_u_agrees_3_1_2_: agrees[3,1,2]
+\* Source Pyomo model name=thresholds-3-shattered-set *\
 
 max 
-goal_objective_n1:
-+1 v_pick_n1
-+1 v_pick_n2
-+1 v_pick_n3
-+1 v_pick_n4
-+1 v_pick_n5
-+1 v_pick_n6
+goal_objective:
++1 v_pick_0_0
++1 v_pick_0_1
++1 v_pick_0_2
++1 v_pick_1_0
++1 v_pick_1_1
++1 v_pick_1_2
 
 s.t.
 
 c_u_onepick_0_:
-+1 v_pick_n1
-+1 v_pick_n2
-+1 v_pick_n3
++1 v_pick_0_0
++1 v_pick_0_1
++1 v_pick_0_2
 <= 1
 
 c_u_onepick_1_:
-+1 v_pick_n4
-+1 v_pick_n5
-+1 v_pick_n6
++1 v_pick_1_0
++1 v_pick_1_1
++1 v_pick_1_2
 <= 1
 
-c_u_inorder_n1_:
-+1 v_pick_n4
+c_u_inorder_1_0_:
++1 v_pick_1_0
 <= 0
 
-c_u_inorder_n2_:
--1 v_pick_n1
-+1 v_pick_n4
-+1 v_pick_n5
+c_u_inorder_1_1_:
+-1 v_pick_0_0
++1 v_pick_1_0
++1 v_pick_1_1
 <= 0
 
-c_u_inorder_n3_:
--1 v_pick_n1
--1 v_pick_n2
-+1 v_pick_n4
-+1 v_pick_n5
-+1 v_pick_n6
+c_u_inorder_1_2_:
+-1 v_pick_0_0
+-1 v_pick_0_1
++1 v_pick_1_0
++1 v_pick_1_1
++1 v_pick_1_2
 <= 0
 
 c_e_mixes_0_:
-+1 v_mix_n1
-+1 v_mix_n2
-+1 v_mix_n3
-+1 v_mix_n4
++1 v_mix_0_0
++1 v_mix_0_1
++1 v_mix_0_2
++1 v_mix_0_3
 = 1
 
 c_e_mixes_1_:
-+1 v_mix_n5
-+1 v_mix_n6
-+1 v_mix_n7
-+1 v_mix_n8
++1 v_mix_1_0
++1 v_mix_1_1
++1 v_mix_1_2
++1 v_mix_1_3
 = 1
 
 c_e_mixes_2_:
-+1 v_mix_n9
-+1 v_mix_n10
-+1 v_mix_n11
-+1 v_mix_n12
++1 v_mix_2_0
++1 v_mix_2_1
++1 v_mix_2_2
++1 v_mix_2_3
 = 1
 
 c_e_mixes_3_:
-+1 v_mix_n13
-+1 v_mix_n14
-+1 v_mix_n15
-+1 v_mix_n16
++1 v_mix_3_0
++1 v_mix_3_1
++1 v_mix_3_2
++1 v_mix_3_3
 = 1
 
-c_e_shares_n1_:
--1 v_mix_n2
--1 v_mix_n3
--1 v_mix_n4
-+1 v_share_n1
+c_e_shares_0_0_:
+-1 v_mix_0_1
+-1 v_mix_0_2
+-1 v_mix_0_3
++1 v_share_0_0
 = 0
 
-c_e_shares_n2_:
--1 v_mix_n3
--1 v_mix_n4
-+1 v_share_n2
+c_e_shares_0_1_:
+-1 v_mix_0_2
+-1 v_mix_0_3
++1 v_share_0_1
 = 0
 
-c_e_shares_n3_:
--1 v_mix_n4
-+1 v_share_n3
+c_e_shares_0_2_:
+-1 v_mix_0_3
++1 v_share_0_2
 = 0
 
-c_e_shares_n4_:
--1 v_mix_n6
--1 v_mix_n7
--1 v_mix_n8
-+1 v_share_n4
+c_e_shares_1_0_:
+-1 v_mix_1_1
+-1 v_mix_1_2
+-1 v_mix_1_3
++1 v_share_1_0
 = 0
 
-c_e_shares_n5_:
--1 v_mix_n7
--1 v_mix_n8
-+1 v_share_n5
+c_e_shares_1_1_:
+-1 v_mix_1_2
+-1 v_mix_1_3
++1 v_share_1_1
 = 0
 
-c_e_shares_n6_:
--1 v_mix_n8
-+1 v_share_n6
+c_e_shares_1_2_:
+-1 v_mix_1_3
++1 v_share_1_2
 = 0
 
-c_e_shares_n7_:
--1 v_mix_n10
--1 v_mix_n11
--1 v_mix_n12
-+1 v_share_n7
+c_e_shares_2_0_:
+-1 v_mix_2_1
+-1 v_mix_2_2
+-1 v_mix_2_3
++1 v_share_2_0
 = 0
 
-c_e_shares_n8_:
--1 v_mix_n11
--1 v_mix_n12
-+1 v_share_n8
+c_e_shares_2_1_:
+-1 v_mix_2_2
+-1 v_mix_2_3
++1 v_share_2_1
 = 0
 
-c_e_shares_n9_:
--1 v_mix_n12
-+1 v_share_n9
+c_e_shares_2_2_:
+-1 v_mix_2_3
++1 v_share_2_2
 = 0
 
-c_e_shares_n10_:
--1 v_mix_n14
--1 v_mix_n15
--1 v_mix_n16
-+1 v_share_n10
+c_e_shares_3_0_:
+-1 v_mix_3_1
+-1 v_mix_3_2
+-1 v_mix_3_3
++1 v_share_3_0
 = 0
 
-c_e_shares_n11_:
--1 v_mix_n15
--1 v_mix_n16
-+1 v_share_n11
+c_e_shares_3_1_:
+-1 v_mix_3_2
+-1 v_mix_3_3
++1 v_share_3_1
 = 0
 
-c_e_shares_n12_:
--1 v_mix_n16
-+1 v_share_n12
+c_e_shares_3_2_:
+-1 v_mix_3_3
++1 v_share_3_2
 = 0
 
-c_u_agrees_n1_:
-+1 v_pick_n1
-+1 v_share_n1
+c_u_agrees_0_0_0_:
++1 v_pick_0_0
++1 v_share_0_0
 <= 1
 
-c_u_agrees_n2_:
-+1 v_pick_n2
-+1 v_share_n2
+c_u_agrees_0_0_1_:
++1 v_pick_0_1
++1 v_share_0_1
 <= 1
 
-c_u_agrees_n3_:
-+1 v_pick_n3
-+1 v_share_n3
+c_u_agrees_0_0_2_:
++1 v_pick_0_2
++1 v_share_0_2
 <= 1
 
-c_u_agrees_n4_:
-+1 v_pick_n4
-+1 v_share_n1
+c_u_agrees_0_1_0_:
++1 v_pick_1_0
++1 v_share_0_0
 <= 1
 
-c_u_agrees_n5_:
-+1 v_pick_n5
-+1 v_share_n2
+c_u_agrees_0_1_1_:
++1 v_pick_1_1
++1 v_share_0_1
 <= 1
 
-c_u_agrees_n6_:
-+1 v_pick_n6
-+1 v_share_n3
+c_u_agrees_0_1_2_:
++1 v_pick_1_2
++1 v_share_0_2
 <= 1
 
-c_u_agrees_n7_:
-+1 v_pick_n1
--1 v_share_n4
+c_u_agrees_1_0_0_:
++1 v_pick_0_0
+-1 v_share_1_0
 <= 0
 
-c_u_agrees_n8_:
-+1 v_pick_n2
--1 v_share_n5
+c_u_agrees_1_0_1_:
++1 v_pick_0_1
+-1 v_share_1_1
 <= 0
 
-c_u_agrees_n9_:
-+1 v_pick_n3
--1 v_share_n6
+c_u_agrees_1_0_2_:
++1 v_pick_0_2
+-1 v_share_1_2
 <= 0
 
-c_u_agrees_n10_:
-+1 v_pick_n4
-+1 v_share_n4
+c_u_agrees_1_1_0_:
++1 v_pick_1_0
++1 v_share_1_0
 <= 1
 
-c_u_agrees_n11_:
-+1 v_pick_n5
-+1 v_share_n5
+c_u_agrees_1_1_1_:
++1 v_pick_1_1
++1 v_share_1_1
 <= 1
 
-c_u_agrees_n12_:
-+1 v_pick_n6
-+1 v_share_n6
+c_u_agrees_1_1_2_:
++1 v_pick_1_2
++1 v_share_1_2
 <= 1
 
-c_u_agrees_n13_:
-+1 v_pick_n1
-+1 v_share_n7
+c_u_agrees_2_0_0_:
++1 v_pick_0_0
++1 v_share_2_0
 <= 1
 
-c_u_agrees_n14_:
-+1 v_pick_n2
-+1 v_share_n8
+c_u_agrees_2_0_1_:
++1 v_pick_0_1
++1 v_share_2_1
 <= 1
 
-c_u_agrees_n15_:
-+1 v_pick_n3
-+1 v_share_n9
+c_u_agrees_2_0_2_:
++1 v_pick_0_2
++1 v_share_2_2
 <= 1
 
-c_u_agrees_n16_:
-+1 v_pick_n4
--1 v_share_n7
+c_u_agrees_2_1_0_:
++1 v_pick_1_0
+-1 v_share_2_0
 <= 0
 
-c_u_agrees_n17_:
-+1 v_pick_n5
--1 v_share_n8
+c_u_agrees_2_1_1_:
++1 v_pick_1_1
+-1 v_share_2_1
 <= 0
 
-c_u_agrees_n18_:
-+1 v_pick_n6
--1 v_share_n9
+c_u_agrees_2_1_2_:
++1 v_pick_1_2
+-1 v_share_2_2
 <= 0
 
-c_u_agrees_n19_:
-+1 v_pick_n1
--1 v_share_n10
+c_u_agrees_3_0_0_:
++1 v_pick_0_0
+-1 v_share_3_0
 <= 0
 
-c_u_agrees_n20_:
-+1 v_pick_n2
--1 v_share_n11
+c_u_agrees_3_0_1_:
++1 v_pick_0_1
+-1 v_share_3_1
 <= 0
 
-c_u_agrees_n21_:
-+1 v_pick_n3
--1 v_share_n12
+c_u_agrees_3_0_2_:
++1 v_pick_0_2
+-1 v_share_3_2
 <= 0
 
-c_u_agrees_n22_:
-+1 v_pick_n4
--1 v_share_n10
+c_u_agrees_3_1_0_:
++1 v_pick_1_0
+-1 v_share_3_0
 <= 0
 
-c_u_agrees_n23_:
-+1 v_pick_n5
--1 v_share_n11
+c_u_agrees_3_1_1_:
++1 v_pick_1_1
+-1 v_share_3_1
 <= 0
 
-c_u_agrees_n24_:
-+1 v_pick_n6
--1 v_share_n12
+c_u_agrees_3_1_2_:
++1 v_pick_1_2
+-1 v_share_3_2
 <= 0
 
 bounds
-   0 <= v_pick_n1 <= 1
-   0 <= v_pick_n2 <= 1
-   0 <= v_pick_n3 <= 1
-   0 <= v_pick_n4 <= 1
-   0 <= v_pick_n5 <= 1
-   0 <= v_pick_n6 <= 1
-   0 <= v_mix_n1 <= 1
-   0 <= v_mix_n2 <= 1
-   0 <= v_mix_n3 <= 1
-   0 <= v_mix_n4 <= 1
-   0 <= v_mix_n5 <= 1
-   0 <= v_mix_n6 <= 1
-   0 <= v_mix_n7 <= 1
-   0 <= v_mix_n8 <= 1
-   0 <= v_mix_n9 <= 1
-   0 <= v_mix_n10 <= 1
-   0 <= v_mix_n11 <= 1
-   0 <= v_mix_n12 <= 1
-   0 <= v_mix_n13 <= 1
-   0 <= v_mix_n14 <= 1
-   0 <= v_mix_n15 <= 1
-   0 <= v_mix_n16 <= 1
-   0 <= v_share_n1 <= 1
-   0 <= v_share_n2 <= 1
-   0 <= v_share_n3 <= 1
-   0 <= v_share_n4 <= 1
-   0 <= v_share_n5 <= 1
-   0 <= v_share_n6 <= 1
-   0 <= v_share_n7 <= 1
-   0 <= v_share_n8 <= 1
-   0 <= v_share_n9 <= 1
-   0 <= v_share_n10 <= 1
-   0 <= v_share_n11 <= 1
-   0 <= v_share_n12 <= 1
+   0 <= v_pick_0_0 <= 1
+   0 <= v_pick_0_1 <= 1
+   0 <= v_pick_0_2 <= 1
+   0 <= v_pick_1_0 <= 1
+   0 <= v_pick_1_1 <= 1
+   0 <= v_pick_1_2 <= 1
+   0 <= v_mix_0_0 <= 1
+   0 <= v_mix_0_1 <= 1
+   0 <= v_mix_0_2 <= 1
+   0 <= v_mix_0_3 <= 1
+   0 <= v_mix_1_0 <= 1
+   0 <= v_mix_1_1 <= 1
+   0 <= v_mix_1_2 <= 1
+   0 <= v_mix_1_3 <= 1
+   0 <= v_mix_2_0 <= 1
+   0 <= v_mix_2_1 <= 1
+   0 <= v_mix_2_2 <= 1
+   0 <= v_mix_2_3 <= 1
+   0 <= v_mix_3_0 <= 1
+   0 <= v_mix_3_1 <= 1
+   0 <= v_mix_3_2 <= 1
+   0 <= v_mix_3_3 <= 1
+   0 <= v_share_0_0 <= 1
+   0 <= v_share_0_1 <= 1
+   0 <= v_share_0_2 <= 1
+   0 <= v_share_1_0 <= 1
+   0 <= v_share_1_1 <= 1
+   0 <= v_share_1_2 <= 1
+   0 <= v_share_2_0 <= 1
+   0 <= v_share_2_1 <= 1
+   0 <= v_share_2_2 <= 1
+   0 <= v_share_3_0 <= 1
+   0 <= v_share_3_1 <= 1
+   0 <= v_share_3_2 <= 1
 binary
-  v_pick_n1
-  v_pick_n2
-  v_pick_n3
-  v_pick_n4
-  v_pick_n5
-  v_pick_n6
+  v_pick_0_0
+  v_pick_0_1
+  v_pick_0_2
+  v_pick_1_0
+  v_pick_1_1
+  v_pick_1_2
 end

@@ -1,122 +1,122 @@
 * teaching-set. The optimum is the teaching dimension.
-* v_show_n1: the witness of '{1}' shows 1
-* v_show_n2: the witness of '{1}' shows 2
-* v_show_n3: the witness of '{1}' shows 3
-* v_show_n4: the witness of '{2}' shows 1
-* v_show_n5: the witness of '{2}' shows 2
-* v_show_n6: the witness of '{2}' shows 3
-* v_show_n7: the witness of '{3}' shows 1
-* v_show_n8: the witness of '{3}' shows 2
-* v_show_n9: the witness of '{3}' shows 3
-* v_show_n10: the witness of '{}' shows 1
-* v_show_n11: the witness of '{}' shows 2
-* v_show_n12: the witness of '{}' shows 3
-* v_size_n1: the size of the largest witness
-* goal_objective_n1: objective
+* v_show_0_0: the witness of '{1}' shows 1
+* v_show_0_1: the witness of '{1}' shows 2
+* v_show_0_2: the witness of '{1}' shows 3
+* v_show_1_0: the witness of '{2}' shows 1
+* v_show_1_1: the witness of '{2}' shows 2
+* v_show_1_2: the witness of '{2}' shows 3
+* v_show_2_0: the witness of '{3}' shows 1
+* v_show_2_1: the witness of '{3}' shows 2
+* v_show_2_2: the witness of '{3}' shows 3
+* v_show_3_0: the witness of '{}' shows 1
+* v_show_3_1: the witness of '{}' shows 2
+* v_show_3_2: the witness of '{}' shows 3
+* v_size: the size of the largest witness
+* goal_objective: objective
 * c_u_within_0_: the witness of '{1}' is within that size
 * c_u_within_1_: the witness of '{2}' is within that size
 * c_u_within_2_: the witness of '{3}' is within that size
 * c_u_within_3_: the witness of '{}' is within that size
-* c_l_separates_n1_: tell '{1}' from '{2}'
-* c_l_separates_n2_: tell '{1}' from '{3}'
-* c_l_separates_n3_: tell '{1}' from '{}'
-* c_l_separates_n4_: tell '{2}' from '{1}'
-* c_l_separates_n5_: tell '{2}' from '{3}'
-* c_l_separates_n6_: tell '{2}' from '{}'
-* c_l_separates_n7_: tell '{3}' from '{1}'
-* c_l_separates_n8_: tell '{3}' from '{2}'
-* c_l_separates_n9_: tell '{3}' from '{}'
-* c_l_separates_n10_: tell '{}' from '{1}'
-* c_l_separates_n11_: tell '{}' from '{2}'
-* c_l_separates_n12_: tell '{}' from '{3}'
+* c_l_separates_0_1_: tell '{1}' from '{2}'
+* c_l_separates_0_2_: tell '{1}' from '{3}'
+* c_l_separates_0_3_: tell '{1}' from '{}'
+* c_l_separates_1_0_: tell '{2}' from '{1}'
+* c_l_separates_1_2_: tell '{2}' from '{3}'
+* c_l_separates_1_3_: tell '{2}' from '{}'
+* c_l_separates_2_0_: tell '{3}' from '{1}'
+* c_l_separates_2_1_: tell '{3}' from '{2}'
+* c_l_separates_2_3_: tell '{3}' from '{}'
+* c_l_separates_3_0_: tell '{}' from '{1}'
+* c_l_separates_3_1_: tell '{}' from '{2}'
+* c_l_separates_3_2_: tell '{}' from '{3}'
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME singletons-empty-3-teaching-set FREE
 ROWS
- N  goal_objective_n1
+ N  goal_objective
  L  c_u_within_0_
  L  c_u_within_1_
  L  c_u_within_2_
  L  c_u_within_3_
- G  c_l_separates_n1_
- G  c_l_separates_n2_
- G  c_l_separates_n3_
- G  c_l_separates_n4_
- G  c_l_separates_n5_
- G  c_l_separates_n6_
- G  c_l_separates_n7_
- G  c_l_separates_n8_
- G  c_l_separates_n9_
- G  c_l_separates_n10_
- G  c_l_separates_n11_
- G  c_l_separates_n12_
+ G  c_l_separates_0_1_
+ G  c_l_separates_0_2_
+ G  c_l_separates_0_3_
+ G  c_l_separates_1_0_
+ G  c_l_separates_1_2_
+ G  c_l_separates_1_3_
+ G  c_l_separates_2_0_
+ G  c_l_separates_2_1_
+ G  c_l_separates_2_3_
+ G  c_l_separates_3_0_
+ G  c_l_separates_3_1_
+ G  c_l_separates_3_2_
 COLUMNS
-     v_show_n1 c_u_within_0_ 1
-     v_show_n1 c_l_separates_n1_ 1
-     v_show_n1 c_l_separates_n2_ 1
-     v_show_n1 c_l_separates_n3_ 1
-     v_show_n2 c_u_within_0_ 1
-     v_show_n2 c_l_separates_n1_ 1
-     v_show_n3 c_u_within_0_ 1
-     v_show_n3 c_l_separates_n2_ 1
-     v_show_n4 c_u_within_1_ 1
-     v_show_n4 c_l_separates_n4_ 1
-     v_show_n5 c_u_within_1_ 1
-     v_show_n5 c_l_separates_n4_ 1
-     v_show_n5 c_l_separates_n5_ 1
-     v_show_n5 c_l_separates_n6_ 1
-     v_show_n6 c_u_within_1_ 1
-     v_show_n6 c_l_separates_n5_ 1
-     v_show_n7 c_u_within_2_ 1
-     v_show_n7 c_l_separates_n7_ 1
-     v_show_n8 c_u_within_2_ 1
-     v_show_n8 c_l_separates_n8_ 1
-     v_show_n9 c_u_within_2_ 1
-     v_show_n9 c_l_separates_n7_ 1
-     v_show_n9 c_l_separates_n8_ 1
-     v_show_n9 c_l_separates_n9_ 1
-     v_show_n10 c_u_within_3_ 1
-     v_show_n10 c_l_separates_n10_ 1
-     v_show_n11 c_u_within_3_ 1
-     v_show_n11 c_l_separates_n11_ 1
-     v_show_n12 c_u_within_3_ 1
-     v_show_n12 c_l_separates_n12_ 1
-     v_size_n1 goal_objective_n1 1
-     v_size_n1 c_u_within_0_ -1
-     v_size_n1 c_u_within_1_ -1
-     v_size_n1 c_u_within_2_ -1
-     v_size_n1 c_u_within_3_ -1
+     v_show_0_0 c_u_within_0_ 1
+     v_show_0_0 c_l_separates_0_1_ 1
+     v_show_0_0 c_l_separates_0_2_ 1
+     v_show_0_0 c_l_separates_0_3_ 1
+     v_show_0_1 c_u_within_0_ 1
+     v_show_0_1 c_l_separates_0_1_ 1
+     v_show_0_2 c_u_within_0_ 1
+     v_show_0_2 c_l_separates_0_2_ 1
+     v_show_1_0 c_u_within_1_ 1
+     v_show_1_0 c_l_separates_1_0_ 1
+     v_show_1_1 c_u_within_1_ 1
+     v_show_1_1 c_l_separates_1_0_ 1
+     v_show_1_1 c_l_separates_1_2_ 1
+     v_show_1_1 c_l_separates_1_3_ 1
+     v_show_1_2 c_u_within_1_ 1
+     v_show_1_2 c_l_separates_1_2_ 1
+     v_show_2_0 c_u_within_2_ 1
+     v_show_2_0 c_l_separates_2_0_ 1
+     v_show_2_1 c_u_within_2_ 1
+     v_show_2_1 c_l_separates_2_1_ 1
+     v_show_2_2 c_u_within_2_ 1
+     v_show_2_2 c_l_separates_2_0_ 1
+     v_show_2_2 c_l_separates_2_1_ 1
+     v_show_2_2 c_l_separates_2_3_ 1
+     v_show_3_0 c_u_within_3_ 1
+     v_show_3_0 c_l_separates_3_0_ 1
+     v_show_3_1 c_u_within_3_ 1
+     v_show_3_1 c_l_separates_3_1_ 1
+     v_show_3_2 c_u_within_3_ 1
+     v_show_3_2 c_l_separates_3_2_ 1
+     v_size goal_objective 1
+     v_size c_u_within_0_ -1
+     v_size c_u_within_1_ -1
+     v_size c_u_within_2_ -1
+     v_size c_u_within_3_ -1
 RHS
      RHS c_u_within_0_ 0
      RHS c_u_within_1_ 0
      RHS c_u_within_2_ 0
      RHS c_u_within_3_ 0
-     RHS c_l_separates_n1_ 1
-     RHS c_l_separates_n2_ 1
-     RHS c_l_separates_n3_ 1
-     RHS c_l_separates_n4_ 1
-     RHS c_l_separates_n5_ 1
-     RHS c_l_separates_n6_ 1
-     RHS c_l_separates_n7_ 1
-     RHS c_l_separates_n8_ 1
-     RHS c_l_separates_n9_ 1
-     RHS c_l_separates_n10_ 1
-     RHS c_l_separates_n11_ 1
-     RHS c_l_separates_n12_ 1
+     RHS c_l_separates_0_1_ 1
+     RHS c_l_separates_0_2_ 1
+     RHS c_l_separates_0_3_ 1
+     RHS c_l_separates_1_0_ 1
+     RHS c_l_separates_1_2_ 1
+     RHS c_l_separates_1_3_ 1
+     RHS c_l_separates_2_0_ 1
+     RHS c_l_separates_2_1_ 1
+     RHS c_l_separates_2_3_ 1
+     RHS c_l_separates_3_0_ 1
+     RHS c_l_separates_3_1_ 1
+     RHS c_l_separates_3_2_ 1
 BOUNDS
- BV BOUND v_show_n1
- BV BOUND v_show_n2
- BV BOUND v_show_n3
- BV BOUND v_show_n4
- BV BOUND v_show_n5
- BV BOUND v_show_n6
- BV BOUND v_show_n7
- BV BOUND v_show_n8
- BV BOUND v_show_n9
- BV BOUND v_show_n10
- BV BOUND v_show_n11
- BV BOUND v_show_n12
- LI BOUND v_size_n1 0
- UI BOUND v_size_n1 3
+ BV BOUND v_show_0_0
+ BV BOUND v_show_0_1
+ BV BOUND v_show_0_2
+ BV BOUND v_show_1_0
+ BV BOUND v_show_1_1
+ BV BOUND v_show_1_2
+ BV BOUND v_show_2_0
+ BV BOUND v_show_2_1
+ BV BOUND v_show_2_2
+ BV BOUND v_show_3_0
+ BV BOUND v_show_3_1
+ BV BOUND v_show_3_2
+ LI BOUND v_size 0
+ UI BOUND v_size 3
 ENDATA

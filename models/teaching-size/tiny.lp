@@ -1,8 +1,8 @@
 \ teaching-size. The optimum is the size of the largest witness.
-\ goal_objective_n1: objective
+\ goal_objective: objective
 \ v_uses_1: some witness has size 1 or more
 \ v_uses_2: some witness has size 2 or more
-\ c_l_taught_n1_: taught
+\ c_l_taught_: taught
 \ v_match_0: teach ('concept', '{}') by ('witness', ())
 \ v_match_1: teach ('concept', '{}') by ('witness', ((1, False),))
 \ v_match_2: teach ('concept', '{}') by ('witness', ((2, False),))
@@ -40,16 +40,16 @@
 \     ))
 \ c_u_inorder_1_: in_order[1]
 \ c_u_inorder_2_: in_order[2]
-\* Source Pyomo model name=teachopt *\
+\* Source Pyomo model name=teaching-size *\
 
 min 
-goal_objective_n1:
+goal_objective:
 +1 v_uses_1
 +1 v_uses_2
 
 s.t.
 
-c_l_taught_n1_:
+c_l_taught_:
 +1 v_match_0
 +1 v_match_1
 +1 v_match_2

@@ -19,8 +19,8 @@
 * v_uses_0: some witness has size 0 or more
 * v_uses_1: some witness has size 1 or more
 * v_uses_2: some witness has size 2 or more
-* goal_objective_n1: objective
-* c_l_taught_n1_: taught
+* goal_objective: objective
+* c_l_taught_: taught
 * c_u_onewitness_0_: ('concept', '{}') has at most one witness
 * c_u_onewitness_1_: ('concept', '{1}') has at most one witness
 * c_u_onewitness_2_: ('concept', '{2}') has at most one witness
@@ -43,10 +43,10 @@
 * Source:     Pyomo MPS Writer
 * Format:     Free MPS
 *
-NAME teachopt FREE
+NAME teaching-size FREE
 ROWS
- N  goal_objective_n1
- G  c_l_taught_n1_
+ N  goal_objective
+ G  c_l_taught_
  L  c_u_onewitness_0_
  L  c_u_onewitness_1_
  L  c_u_onewitness_2_
@@ -63,71 +63,71 @@ ROWS
  L  c_u_inorder_1_
  L  c_u_inorder_2_
 COLUMNS
-     v_match_0 c_l_taught_n1_ 1
+     v_match_0 c_l_taught_ 1
      v_match_0 c_u_onewitness_0_ 1
      v_match_0 c_u_distinct_0_ 1
-     v_match_1 c_l_taught_n1_ 1
+     v_match_1 c_l_taught_ 1
      v_match_1 c_u_onewitness_0_ 1
      v_match_1 c_u_distinct_1_ 1
-     v_match_2 c_l_taught_n1_ 1
+     v_match_2 c_l_taught_ 1
      v_match_2 c_u_onewitness_0_ 1
      v_match_2 c_u_distinct_2_ 1
-     v_match_3 c_l_taught_n1_ 1
+     v_match_3 c_l_taught_ 1
      v_match_3 c_u_onewitness_0_ 1
      v_match_3 c_u_distinct_3_ 1
-     v_match_4 c_l_taught_n1_ 1
+     v_match_4 c_l_taught_ 1
      v_match_4 c_u_onewitness_1_ 1
      v_match_4 c_u_distinct_0_ 1
-     v_match_5 c_l_taught_n1_ 1
+     v_match_5 c_l_taught_ 1
      v_match_5 c_u_onewitness_1_ 1
      v_match_5 c_u_distinct_2_ 1
-     v_match_6 c_l_taught_n1_ 1
+     v_match_6 c_l_taught_ 1
      v_match_6 c_u_onewitness_1_ 1
      v_match_6 c_u_distinct_4_ 1
-     v_match_7 c_l_taught_n1_ 1
+     v_match_7 c_l_taught_ 1
      v_match_7 c_u_onewitness_1_ 1
      v_match_7 c_u_distinct_5_ 1
-     v_match_8 c_l_taught_n1_ 1
+     v_match_8 c_l_taught_ 1
      v_match_8 c_u_onewitness_2_ 1
      v_match_8 c_u_distinct_0_ 1
-     v_match_9 c_l_taught_n1_ 1
+     v_match_9 c_l_taught_ 1
      v_match_9 c_u_onewitness_2_ 1
      v_match_9 c_u_distinct_1_ 1
-     v_match_10 c_l_taught_n1_ 1
+     v_match_10 c_l_taught_ 1
      v_match_10 c_u_onewitness_2_ 1
      v_match_10 c_u_distinct_6_ 1
-     v_match_11 c_l_taught_n1_ 1
+     v_match_11 c_l_taught_ 1
      v_match_11 c_u_onewitness_2_ 1
      v_match_11 c_u_distinct_7_ 1
-     v_match_12 c_l_taught_n1_ 1
+     v_match_12 c_l_taught_ 1
      v_match_12 c_u_onewitness_3_ 1
      v_match_12 c_u_distinct_0_ 1
-     v_match_13 c_l_taught_n1_ 1
+     v_match_13 c_l_taught_ 1
      v_match_13 c_u_onewitness_3_ 1
      v_match_13 c_u_distinct_4_ 1
-     v_match_14 c_l_taught_n1_ 1
+     v_match_14 c_l_taught_ 1
      v_match_14 c_u_onewitness_3_ 1
      v_match_14 c_u_distinct_6_ 1
-     v_match_15 c_l_taught_n1_ 1
+     v_match_15 c_l_taught_ 1
      v_match_15 c_u_onewitness_3_ 1
      v_match_15 c_u_distinct_8_ 1
      v_uses_0 c_u_distinct_0_ -1
      v_uses_0 c_u_inorder_1_ -1
-     v_uses_1 goal_objective_n1 1
+     v_uses_1 goal_objective 1
      v_uses_1 c_u_distinct_1_ -1
      v_uses_1 c_u_distinct_2_ -1
      v_uses_1 c_u_distinct_4_ -1
      v_uses_1 c_u_distinct_6_ -1
      v_uses_1 c_u_inorder_1_ 1
      v_uses_1 c_u_inorder_2_ -1
-     v_uses_2 goal_objective_n1 1
+     v_uses_2 goal_objective 1
      v_uses_2 c_u_distinct_3_ -1
      v_uses_2 c_u_distinct_5_ -1
      v_uses_2 c_u_distinct_7_ -1
      v_uses_2 c_u_distinct_8_ -1
      v_uses_2 c_u_inorder_2_ 1
 RHS
-     RHS c_l_taught_n1_ 4
+     RHS c_l_taught_ 4
      RHS c_u_onewitness_0_ 1
      RHS c_u_onewitness_1_ 1
      RHS c_u_onewitness_2_ 1

@@ -31,13 +31,14 @@ def teach(
     method: str = "exact",
     tolerance: float | None = None,
     costs: ArrayLike | Mapping[Any, float] | None = None,
-    shown: Iterable[int] | None = None,
-    forbidden: Iterable[int] | None = None,
-    targets: Iterable[int] | None = None,
+    shown: Iterable[Any] | None = None,
+    forbidden: Iterable[Any] | None = None,
+    targets: Iterable[Any] | None = None,
     budget: int | None = None,
-    episodes: Iterable[Iterable[int]] | str | None = None,
+    episodes: Iterable[Iterable[Any]] | str | None = None,
     constraints: UserConstraints | None = None,
     on_conflict: str = "error",
+    by_label: bool = False,
     executor: Executor | None = None,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -82,6 +83,8 @@ def teach(
     on_conflict
         If no weight induces the policy: "error", or "drop" the fewest states that can be found,
         as `realizable_part` does, and list them in the lesson's `dropped`.
+    by_label
+        States are given by their labels in place of their indices, also in `model.show`.
     executor
         Reduces the chunks of a large instance, or fits a scikit-learn learner, side by side.
     solver
@@ -130,6 +133,7 @@ def teach(
         episodes=episodes,
         constraints=constraints,
         on_conflict=on_conflict,
+        by_label=by_label,
     )
     if isinstance(instance, ChunkedInstance):
         return teach_in_chunks(instance, question, run)

@@ -20,9 +20,10 @@ from teachopt.core.verdict import Verdict, gives_verdict
 from teachopt.extremal.found_class import FoundClass
 from teachopt.learners.check import verify_named
 from teachopt.lessons.chunked_instance import ChunkedInstance
-from teachopt.lessons.lesson import learner_text
+from teachopt.lessons.lesson import Lesson, learner_text
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import Pool, as_linear_instance
+from teachopt.lessons.question import labelled_states
 from teachopt.policies.verify import verify_lesson
 from teachopt.probabilistic.check import check_learner_result, check_witnesses, is_same_learner
 from teachopt.probabilistic.learner import ProbabilisticLearner
@@ -49,11 +50,12 @@ def verify(
     per_class: tuple[int | None, int | None] | None = None,
     tolerance: float | None = None,
     costs: ArrayLike | Mapping[Any, float] | None = None,
-    shown: Iterable[int] | None = None,
-    forbidden: Iterable[int] | None = None,
-    targets: Iterable[int] | None = None,
+    shown: Iterable[Any] | None = None,
+    forbidden: Iterable[Any] | None = None,
+    targets: Iterable[Any] | None = None,
     budget: int | None = None,
-    episodes: Iterable[Iterable[int]] | str | None = None,
+    episodes: Iterable[Iterable[Any]] | str | None = None,
+    by_label: bool = False,
     solver: str | Solver = "highs",
     presolve: bool = True,
     time_limit: float | None = None,
@@ -71,6 +73,8 @@ def verify(
         A result, which remembers its question; or state indices; or a mapping from each concept
         to its witness, with its `measure`. The other keywords are those of `teach`, `dimension`
         and `teaching_size`.
+    by_label
+        States are given by their labels, in `answer` too. A teacher always has labels.
 
     Returns
     -------
@@ -137,6 +141,10 @@ def verify(
         return check_matching(instance, answer, size)
     if size is not None:
         raise InputError("size applies only to a graph")
+    if by_label:
+        asked["by_label"] = True
+        if not isinstance(answer, Lesson):
+            answer = labelled_states(instance, answer, "the lesson")
     if learner is not None or learner_text(answer) is not None:
         return verify_named(instance, answer, asked, run)
     if isinstance(instance, Pool):

@@ -21,6 +21,18 @@ from teachopt.solvers.solver import Solver
 
 
 @dataclass(frozen=True)
+class Facts:
+    """A problem's size, its `sense` ("min" or "max"), and what is known of its optimum."""
+
+    variables: int
+    rows: int
+    nonzeros: int
+    sense: str
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
 class Problem:
     """A model, whose optimum is known to lie from `lower` to `upper`."""
 
@@ -34,6 +46,11 @@ class Problem:
     @cached_property
     def digest(self) -> str:
         return self.model.digest()
+
+    def facts(self) -> Facts:
+        matrix, sense = self.model.arrays.matrix, "min" if self.model.sense > 0 else "max"
+        rows, variables = matrix.shape
+        return Facts(variables, rows, int(matrix.count_nonzero()), sense, self.lower, self.upper)
 
     def recession(self, time_limit: float) -> tuple[bool, bool]:
         """Whether HiGHS finds a feasible point, and then an improving ray, that pass the checks."""

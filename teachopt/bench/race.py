@@ -11,17 +11,20 @@ from concurrent.futures import Executor, Future, wait
 from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
+from numbers import Real
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import cloudpickle
 import pandas as pd
 
-from teachopt.bench.isolation import Failure, Task, hardware, in_own_process, versions
-from teachopt.bench.judge import Problem, judged, with_answer
+from teachopt.bench.isolation import Failure, Task, in_own_process, stop_servers
+from teachopt.bench.judge import Facts, Problem, judged, with_answer
+from teachopt.bench.machine import hardware, versions
 from teachopt.bench.report import page, scores
 from teachopt.bench.results import COLUMNS, Key, Ledger, Row
-from teachopt.core.arguments import non_negative, whole_number
+from teachopt.core.arguments import non_negative, one_of, whole_number
+from teachopt.core.contents import naming
 from teachopt.core.errors import InputError, SolverError, TeachoptError
 from teachopt.core.files import (
     PathLike,
@@ -33,7 +36,6 @@ from teachopt.core.files import (
 )
 from teachopt.core.labels import printable
 from teachopt.core.wording import by_number, count_of
-from teachopt.formats.contents import naming
 from teachopt.library.entries import PREFIX, entry
 from teachopt.models.parts import Model
 from teachopt.solvers.portable import PortableModel, from_file, from_model
@@ -46,7 +48,8 @@ Solvers: TypeAlias = str | Solver | Iterable[str | Solver]
 
 _KINDS = f"a Pyomo model, an .lp or .mps path, or {PREFIX}NAME"
 _TYPES = {
-    **dict.fromkeys(("objective", "bound", "load_seconds", "solve_seconds", "peak_mb"), float),
+    **dict.fromkeys(("objective", "bound", "gap", "peak_mb"), float),
+    **dict.fromkeys(("load_seconds", "solve_seconds", "cpu_seconds"), float),
     "correct": "boolean",
     "nodes": "Int64",
 }
@@ -67,7 +70,8 @@ def benchmark(
     repeat: int = 1,
     results: PathLike | None = None,
     report: PathLike | None = None,
-    seed: int = 0,
+    seed: int | Iterable[int] = 0,
+    known: Mapping[str, float] | None = None,
     executor: Executor | None = None,
     progress: bool = False,
 ) -> pd.DataFrame:
@@ -87,6 +91,10 @@ def benchmark(
         A CSV file that gets each row as it comes. Runs that it already holds are not made again.
     report
         An HTML file for the summary, a performance profile, the rows, versions and hardware.
+    seed
+        The solvers' random seed. With several, each run is made with each.
+    known
+        A problem's name → its true optimum, to which every answer is then held.
     executor
         Spreads the runs.
     progress
@@ -95,7 +103,8 @@ def benchmark(
     Returns
     -------
     DataFrame
-        A row a run. `attrs["summary"]` has each solver's number solved and shifted geometric mean.
+        A row a run. `attrs["summary"]` has each solver's number solved and shifted geometric mean,
+        over all seeds and `by_seed`. `attrs["problems"]` has each problem's size and known optimum.
         A wrong answer has `correct` False and its reason in `note`, and raises a warning.
 
     Examples
@@ -108,25 +117,28 @@ def benchmark(
     """
     limit = math.inf if time_limit is None else non_negative(time_limit, "time_limit")
     repeats = range(1, whole_number(repeat, "repeat", least=1) + 1)
-    seed = whole_number(seed, "seed")
+    seeds = _checked_seeds(seed)
     if executor is not None and (isinstance(executor, type) or not hasattr(executor, "submit")):
         raise InputError(f"executor must be a concurrent.futures.Executor; got {executor!r}")
     entrants = named_solvers(solvers)
-    plugins = {label: _packed_plugin(solver.name) for label, solver in entrants.items()}
+    plugins = {solver.name: _packed_plugin(solver.name) for solver in entrants.values()}
     by_name = {problem.name: problem for problem in named_problems(problems)}
+    by_name |= _with_known(by_name, {} if known is None else known)
     require_writable([results, report], [one.path for one in by_name.values() if one.path])
+    ledger = Ledger(None if results is None else as_path(results))
+    entrants = {_as_stored(label, solver, ledger): solver for label, solver in entrants.items()}
     plan = [
-        Key(problem.name, problem.digest, label, limit, seed, number)
+        Key(problem.name, problem.digest, label, limit, one_seed, number)
         for problem in by_name.values()
+        for one_seed in seeds
         for number in repeats
         for label in entrants
     ]
-
-    ledger = Ledger(None if results is None else as_path(results))
+    facts = {name: problem.facts() for name, problem in by_name.items()}
     for problem in by_name.values():
         _judge_again(problem, ledger)
     jobs = [
-        partial(run, key, by_name[key.problem].model, entrants[key.solver], plugins[key.solver])
+        partial(run, key, by_name[key.problem].model, entrants[key.solver], plugins)
         for key in plan
         if key not in ledger.rows
     ]
@@ -148,23 +160,48 @@ def benchmark(
                     print(f"[{count}/{len(plan)}] {_brief(ledger.rows[row.key])}", file=sys.stderr)
         rows = [ledger.rows[key] for key in plan]
         if report is not None:
-            write_text(report, page(rows))
+            write_text(report, page(rows, facts))
     except WriteError as error:
         unsaved = UnsavedRunsError(str(error))
-        unsaved.runs = _frame([ledger.rows[key] for key in plan if key in ledger.rows])
+        unsaved.runs = _frame([ledger.rows[key] for key in plan if key in ledger.rows], facts)
         raise unsaved from error
     finally:
+        stop_servers()
         # Also after Ctrl-C, and for an earlier call's row that this call has refuted.
         for key, row in ledger.rows.items():
             if row.is_wrong and key not in wrong_before:
                 message = f"WRONG ANSWER from {row.solver} on {row.problem}: {row.note}"
                 warnings.warn(message, stacklevel=2)
-    return _frame(rows)
+    return _frame(rows, facts)
 
 
-def _frame(rows: list[Row]) -> pd.DataFrame:
+def _checked_seeds(seed: object) -> list[int]:
+    is_several = isinstance(seed, Iterable) and not isinstance(seed, str)
+    seeds = [
+        whole_number(one, "seed")
+        for one in (cast(Iterable[object], seed) if is_several else [seed])
+    ]
+    if not seeds or len(set(seeds)) < len(seeds):
+        raise InputError(f"seed must list different seeds, and at least one; got {seeds}")
+    return seeds
+
+
+def _with_known(problems: Mapping[str, Problem], known: Mapping[str, float]) -> dict[str, Problem]:
+    if not isinstance(known, Mapping):
+        raise InputError(f'known must be a mapping such as {{"mine": 18}}; got {known!r:.60}')
+    changed: dict[str, Problem] = {}
+    for name, value in known.items():
+        problem = problems[one_of(_as_cell(str(name)), problems, "problem in known")]
+        if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+            raise InputError(f"the known optimum of {name} must be a number; got {value!r}")
+        changed[problem.name] = replace(problem, lower=float(value), upper=float(value))
+    return changed
+
+
+def _frame(rows: list[Row], facts: Mapping[str, Facts]) -> pd.DataFrame:
     frame = pd.DataFrame(map(asdict, rows), columns=COLUMNS).astype(_TYPES)
     frame.attrs["summary"] = {solver: asdict(score) for solver, score in scores(rows).items()}
+    frame.attrs["problems"] = {name: asdict(own) for name, own in facts.items()}
     return frame
 
 
@@ -222,12 +259,13 @@ def _as_they_finish(
             future.cancel()
 
 
-def run(key: Key, model: PortableModel, solver: Solver, plugin: bytes | None) -> Row:
+def run(key: Key, model: PortableModel, solver: Solver, plugins: Mapping[str, bytes | None]) -> Row:
     """One run, from its task to its row. This is what an executor is given.
 
     The point is checked here, out of the solver's reach. `correct` is left for the judge.
     """
-    reply, peak = in_own_process(Task(model.arrays, solver, plugin, key.time_limit, key.seed))
+    task = Task(model.arrays, solver, plugins[solver.name], key.time_limit, key.seed)
+    reply, peak = in_own_process(task)
     row = Row(
         **key._asdict(),
         status="unknown",
@@ -241,6 +279,7 @@ def run(key: Key, model: PortableModel, solver: Solver, plugin: bytes | None) ->
         row,
         load_seconds=round(reply.load_seconds, 6),
         solve_seconds=round(reply.solve_seconds, 6),
+        cpu_seconds=round(reply.cpu_seconds, 6),
         nodes=reply.nodes,
     )
     return with_answer(row, reply.outcome, model)
@@ -307,8 +346,15 @@ def _as_cell(name: str) -> str:
     return unicodedata.normalize("NFC", printable(name)).strip() or "unnamed"
 
 
-def _label(solver: Solver) -> str:
+def _label(solver: Solver, threads_as: str = "threads={}") -> str:
+    """The command line takes it in the same spelling."""
     settings = sorted(f"{option}={value}" for option, value in (solver.options or {}).items())
     if solver.threads is not None:
-        settings.append(f"threads: {solver.threads}")
+        settings.append(threads_as.format(solver.threads))
     return _as_cell(f"{solver.name} ({', '.join(settings)})" if settings else solver.name)
+
+
+def _as_stored(label: str, solver: Solver, ledger: Ledger) -> str:
+    """Version 1 of the results spelled the threads another way, and its runs still count."""
+    first = _label(solver, "threads: {}")
+    return first if any(key.solver == first for key in ledger.rows) else label

@@ -12,7 +12,10 @@ from typing import Any
 
 import pandas as pd
 
-from teachopt.bench.results import Row
+from teachopt.bench.judge import Facts
+from teachopt.bench.results import FAILURES, Row
+from teachopt.core.display import Table
+from teachopt.core.wording import by_number
 
 SHIFT = 1.0
 """Seconds added to each time in the mean, so that the easiest problems do not decide it."""
@@ -22,12 +25,16 @@ _SHORTEST_SECONDS = 1e-3
 
 @dataclass(frozen=True)
 class Score:
-    """`solved` and `wrong` count problems. `mean_seconds` is the shifted geometric mean."""
+    """`solved` and `wrong` count problems. `mean_seconds` is the shifted geometric mean.
+
+    Seeds count by their median, as repeats do. With several, `by_seed` has the score of each alone.
+    """
 
     solved: int
     problems: int
     wrong: int
     mean_seconds: float
+    by_seed: dict[int, "Score"]
 
 
 def solve_times(rows: Sequence[Row]) -> dict[str, dict[str, float]]:
@@ -49,6 +56,8 @@ def _seconds(row: Row) -> float:
 def scores(rows: Sequence[Row]) -> dict[str, Score]:
     """The best solver comes first. A problem that is not solved is charged the time limit."""
     limits = {row.problem: row.time_limit for row in rows}
+    seeds = list(dict.fromkeys(row.seed for row in rows))
+    alone = {s: scores([row for row in rows if row.seed == s]) for s in seeds if len(seeds) > 1}
     found = {}
     for solver, times in solve_times(rows).items():
         charged = [min(seconds, limits[problem]) for problem, seconds in times.items()]
@@ -57,6 +66,7 @@ def scores(rows: Sequence[Row]) -> dict[str, Score]:
             problems=len(times),
             wrong=len({row.problem for row in rows if row.solver == solver and row.is_wrong}),
             mean_seconds=statistics.geometric_mean(time + SHIFT for time in charged) - SHIFT,
+            by_seed={seed: own[solver] for seed, own in alone.items() if solver in own},
         )
     return dict(sorted(found.items(), key=lambda item: (-item[1].solved, item[1].mean_seconds)))
 
@@ -121,55 +131,121 @@ th, td { padding: .25rem .6rem; text-align: left; border-bottom: 1px solid #ddd;
 th { border-bottom: 2px solid #888; }
 .wrong { background: #fde3e0; color: #8a1408; padding: .1rem 1rem; border-left: 4px solid; }
 """
-# The heading and the format of each column of the runs that the page shows.
-_SHOWN = {
-    "problem": ("Problem", ""),
-    "solver": ("Solver", ""),
-    "repeat": ("Repeat", ""),
-    "status": ("Status", ""),
-    "objective": ("Objective", ".9g"),
-    "bound": ("Bound", ".9g"),
-    "correct": ("Correct", ""),
-    "load_seconds": ("Load s", ".3f"),
-    "solve_seconds": ("Solve s", ".3f"),
-    "nodes": ("Nodes", ","),
-    "peak_mb": ("Peak MB", ".0f"),
-    "note": ("Note", ""),
-}
-_VERDICTS = {True: "yes", False: "WRONG", None: ""}
 
 
-def page(rows: Sequence[Row]) -> str:
-    """For the rows of one call, which share a time limit and a seed."""
-    summary = [
-        {
-            "Solver": solver,
-            "Solved": f"{score.solved} of {score.problems}",
-            "Wrong": score.wrong,
-            "Mean seconds": f"{score.mean_seconds:.3f}",
-        }
-        for solver, score in scores(rows).items()
+def summary_table(rows: Sequence[Row]) -> Table:
+    """A line for each solver, and with several seeds, one more for each of those."""
+    lines: list[tuple[object, ...]] = []
+    for solver, score in scores(rows).items():
+        for name, own in [("median", score), *score.by_seed.items()]:
+            solved = f"{own.solved} of {own.problems}"
+            lines.append((solver, str(name), solved, own.wrong, round(own.mean_seconds, 3)))
+    table = Table(
+        header=("solver", "seed", "solved", "wrong", "shifted geometric mean"), rows=lines
+    )
+    return table if len({row.seed for row in rows}) > 1 else table.without("seed")
+
+
+def problems_table(rows: Sequence[Row], facts: Mapping[str, Facts]) -> Table:
+    """Each problem, with each solver's median seconds, or with why it has none."""
+    runs: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in rows:
+        runs[row.problem, row.solver].append(row)
+    solvers = list(dict.fromkeys(row.solver for row in rows))
+    lines = [
+        (
+            *(name, own.variables, own.rows, own.nonzeros, own.sense, _known_text(own)),
+            *(_outcome_text(runs[name, solver]) for solver in solvers),
+        )
+        for name, own in facts.items()
     ]
+    header = ("problem", "variables", "rows", "nonzeros", "sense", "known", *solvers)
+    return Table(header=header, rows=lines)
+
+
+def _known_text(facts: Facts) -> str | None:
+    if facts.lower != facts.upper:
+        is_unknown = math.isinf(facts.lower) and math.isinf(facts.upper)
+        return None if is_unknown else f"{facts.lower:.6g} to {facts.upper:.6g}"
+    has_no_point = facts.lower == (math.inf if facts.sense == "min" else -math.inf)
+    return "infeasible" if has_no_point else f"{facts.lower:.6g}"
+
+
+def _outcome_text(runs: Sequence[Row]) -> str | None:
+    if not runs:
+        return None
+    if any(run.is_wrong for run in runs):
+        return "WRONG"
+    if math.isfinite(seconds := statistics.median(map(_seconds, runs))):
+        return f"{seconds:.3g}"
+    unsolved = [run for run in runs if not run.is_solved]
+    if gaps := [run.gap for run in unsolved if run.gap]:
+        return f"gap {statistics.median(gaps):.0%}"
+    return unsolved[0].status if unsolved[0].status in FAILURES else "unsolved"
+
+
+# The heading of each column of the runs that is shown, and its significant digits.
+_SHOWN = {
+    "problem": ("problem", 0),
+    "solver": ("solver", 0),
+    "seed": ("seed", 0),
+    "repeat": ("repeat", 0),
+    "status": ("status", 0),
+    "objective": ("objective", 9),
+    "bound": ("bound", 9),
+    "correct": ("correct", 0),
+    "gap": ("gap", 2),
+    "load_seconds": ("load s", 2),
+    "solve_seconds": ("solve s", 3),
+    "cpu_seconds": ("CPU s", 3),
+    "nodes": ("nodes", 0),
+    "peak_mb": ("peak MB", 4),
+    "note": ("note", 0),
+}
+_VERDICTS = {True: "yes", False: "WRONG", None: None}
+
+
+def runs_table(rows: Sequence[Row]) -> Table:
+    def cells(row: Row) -> list[object]:
+        values = asdict(row) | {"correct": _VERDICTS[row.correct]}
+        return [
+            float(f"{values[name]:.{digits}g}") if digits and values[name] else values[name]
+            for name, (_, digits) in _SHOWN.items()
+        ]
+
+    table = Table(header=[heading for heading, _ in _SHOWN.values()], rows=list(map(cells, rows)))
+    alike = [name for name in ("seed", "repeat") if len({getattr(row, name) for row in rows}) == 1]
+    return table.without(*alike)
+
+
+def page(rows: Sequence[Row], facts: Mapping[str, Facts]) -> str:
+    """For the rows of one call, which share a time limit."""
+    seeds = list(dict.fromkeys(row.seed for row in rows))
     setups = pd.DataFrame(
         [(row.solver, row.versions, row.machine) for row in rows],
-        columns=["Solver", "Versions", "Hardware"],
+        columns=["solver", "versions", "hardware"],
     )
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Solver benchmark</title><style>{_STYLE}</style></head><body>
 <h1>Solver benchmark</h1>
-<p>Runs: {len(rows)}. Time limit: {rows[0].time_limit:g} s. Seed: {rows[0].seed}.
+<p>Runs: {len(rows)}. Time limit: {rows[0].time_limit:g} s.
+{by_number(len(seeds), "Seed", "Seeds")}: {", ".join(map(str, seeds))}.
 Every solver got the same complete model, in a process of its own.</p>
 {_alarm(rows)}
 <h2>Summary</h2>
-{_table(pd.DataFrame(summary))}
+{_table(summary_table(rows).to_frame())}
 <p>The mean is the geometric mean of the solve times, shifted by {SHIFT:g} s. A problem that was not
-solved, or was answered wrongly, is charged the time limit. Repeats count by their median.</p>
+solved, or was answered wrongly, is charged the time limit.
+Seeds and repeats count by their median.</p>
+<h2>Problems</h2>
+<p>A solver's column has its median solve time in seconds, or the gap that it left.</p>
+{_table(problems_table(rows, facts).to_frame())}
 <h2>Performance profile</h2>
 {_picture(rows)}
 <h2>Every run</h2>
-{_table(pd.DataFrame(map(_cells, rows)))}
+{_table(runs_table(rows).to_frame())}
 <h2>Versions and hardware</h2>
 {_table(setups.drop_duplicates())}
 </body></html>
@@ -199,13 +275,6 @@ def _picture(rows: Sequence[Row]) -> str:
     )
 
 
-def _cells(row: Row) -> dict[str, str]:
-    values = asdict(row) | {"correct": _VERDICTS[row.correct]}
-    return {
-        heading: "" if values[column] is None else format(values[column], style)
-        for column, (heading, style) in _SHOWN.items()
-    }
-
-
 def _table(frame: pd.DataFrame) -> str:
+    frame = frame.where(frame.notna(), "")
     return f'<div class="scroll">{frame.to_html(index=False, border=0, escape=True)}</div>'

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from teachopt.core.arguments import one_of
+from teachopt.core.contents import decode, naming, read_bytes
 from teachopt.core.errors import InputError
 from teachopt.core.files import append_bytes, csv_text, replacing, spreadsheet_plain
-from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.tables.cells import number, truth
 from teachopt.formats.tables.sheet import TextSheet
+from teachopt.solvers.outcome import SOLVER_ERROR
 
 PROVED = ("optimal", "infeasible", "unbounded")
 """The statuses that claim to settle a problem."""
@@ -45,6 +46,8 @@ class Row:
     solve_seconds: float | None = None
     nodes: int | None = None
     peak_mb: float | None = None
+    cpu_seconds: float | None = None
+    gap: float | None = None
     repeat: int
     time_limit: float
     seed: int
@@ -52,6 +55,13 @@ class Row:
     model: str
     versions: str = ""
     machine: str = ""
+
+    def __post_init__(self) -> None:
+        gap = None
+        if self.objective is not None and self.bound is not None:
+            size = max(abs(self.objective), abs(self.bound))
+            gap = round(abs(self.objective - self.bound) / size, 9) if size > SOLVER_ERROR else 0.0
+        vars(self).update(gap=gap)
 
     @property
     def key(self) -> Key:
@@ -70,7 +80,10 @@ class Row:
 COLUMNS = tuple(field.name for field in fields(Row))
 
 
-_REAL = ("objective", "bound", "load_seconds", "solve_seconds", "peak_mb", "time_limit")
+_NEW = ("cpu_seconds", "gap")
+_FIRST_COLUMNS = tuple(name for name in COLUMNS if name not in _NEW)
+"""Those of version 1 of the file."""
+_REAL = ("objective", "bound", "load_seconds", "solve_seconds", "peak_mb", "time_limit", *_NEW)
 _WHOLE = ("nodes", "repeat", "seed")
 _REQUIRED = (*Key._fields, "status")
 
@@ -92,14 +105,15 @@ def read_rows(path: Path) -> dict[Key, Row]:
 
 def _without_torn_line(data: bytes) -> bytes:
     """A whole line that only lacks its line feed stays. Our last cell is always in quotes."""
-    if not data.startswith(line(COLUMNS)):
+    header = next((h for h in (COLUMNS, _FIRST_COLUMNS) if data.startswith(line(h))), None)
+    if header is None:
         return data
     ended, _, last = data.rpartition(b"\n")
     try:
         cells = next(csv.reader([last.decode(errors="replace")], strict=True))
     except csv.Error:
         return ended
-    return data if any(cells[len(COLUMNS) - 1 :]) else ended
+    return data if any(cells[len(header) - 1 :]) else ended
 
 
 def _rows(sheet: TextSheet) -> list[Row]:
@@ -108,7 +122,7 @@ def _rows(sheet: TextSheet) -> list[Row]:
     if len(sheet.head) == 1:
         return []
     table = sheet.table(0)
-    decimal = table.decimal_mark([table.columns[header.index(name)] for name in _REAL])
+    decimal = table.decimal_mark([table.columns[header.index(n)] for n in _REAL if n in header])
     rows = zip(*(column.row_texts() for column in table.columns), strict=True)
     return [
         _row(dict(zip(header, cells, strict=True)), decimal, line)
@@ -117,7 +131,7 @@ def _rows(sheet: TextSheet) -> list[Row]:
 
 
 def _require_our_columns(header: list[str]) -> None:
-    if missing := [name for name in COLUMNS if name not in header]:
+    if missing := [name for name in _FIRST_COLUMNS if name not in header]:
         raise InputError(
             f"this is not a benchmark's results, as its first row has no column {missing[0]!r}; "
             "choose another file"
@@ -159,19 +173,30 @@ def _value(column: str, cell: str, decimal: str, where: str) -> Any:
 
 
 class Ledger:
-    """A row is on the disk before `add` returns. Without a path, rows stay in memory."""
+    """A row is on the disk before `add` returns. Without a path, rows stay in memory.
+
+    A file of version 1 gains the new columns with its first new row.
+    """
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
         self.rows: dict[Key, Row] = {}
+        self._is_version_1 = False
         if path is not None:
             self.rows = read_rows(path)
+            self._is_version_1 = bool(self.rows) and read_bytes(path).startswith(
+                line(_FIRST_COLUMNS)
+            )
+        if path is not None and not self._is_version_1:
             # This drops a line that a kill cut short, and shows early that the file is writable.
             _write(path, self.rows.values())
 
     def add(self, row: Row) -> None:
         self.rows[row.key] = row
-        if self._path is not None:
+        if self._path is not None and self._is_version_1:
+            _write(self._path, self.rows.values())
+            self._is_version_1 = False
+        elif self._path is not None:
             append_bytes(self._path, line(astuple(row)))
 
     def revise(self, rows: Sequence[Row]) -> None:

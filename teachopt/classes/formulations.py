@@ -1,8 +1,9 @@
 """The concept-class problems as complete Pyomo models, with their names explained."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import networkx as nx
 import numpy as np
@@ -14,7 +15,7 @@ from teachopt.classes.examples import Examples, examples_from
 from teachopt.classes.extended import MOST_ELEMENTS, minimal_samples
 from teachopt.classes.matching import model_edges
 from teachopt.classes.measures import MEASURES
-from teachopt.classes.question import MERGE_REMEDY, Question, Sample
+from teachopt.classes.question import MERGE_REMEDY, Question
 from teachopt.classes.readings import ClassSource, GraphSource
 from teachopt.classes.teaching_size import MatchingSearch
 from teachopt.classes.vc import largest_shatterable
@@ -22,17 +23,17 @@ from teachopt.classes.witness_graph import read_graph
 from teachopt.classes.witnesses import Edges
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
-from teachopt.core.labels import position
+from teachopt.core.labels import ComputedLabels, Label, position
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices
 from teachopt.core.pacing import never_stop
 from teachopt.core.wording import count_of
 from teachopt.models import classes as models
 from teachopt.models import cover, labellings, matching
-from teachopt.models.matching import smallest_matching
+from teachopt.models.legend import NUMBERS, Axis, Meaning, as_index, with_legend
+from teachopt.models.matching import Graph, smallest_matching
 from teachopt.models.origin import with_source
-from teachopt.models.parts import Model, with_legend
-from teachopt.models.point import Point
+from teachopt.models.parts import Model
 from teachopt.solvers.formulation import Formulation
 from teachopt.solvers.run import Run
 
@@ -52,6 +53,7 @@ def teaching_set(
     among: Iterable[object] | None = None,
     positive: bool = False,
     empty_witness: bool = True,
+    by_label: bool = False,
 ) -> Model:
     """The model of `td`, or of one `concept`'s teaching set, in the class or `among` a part."""
     count = len(concepts)
@@ -62,15 +64,15 @@ def teaching_set(
         part = concepts.subclass(kept)
         concepts = part if len(part) < count else concepts
     if concept is None:
-        model = _pairwise(models.teaching_sets, "td", concepts, positive, empty_witness)
+        model = _pairwise(models.teaching_sets, "td", concepts, positive, empty_witness, by_label)
         # The optimum for a part of the class is no dimension of the class.
         return model if len(concepts) == count else with_source(model, None)
     row = position(concepts.concepts, concept, "concept")
-    return _one_teaching_set(concepts, row, positive, empty_witness)
+    return _one_teaching_set(concepts, row, positive, empty_witness, by_label)
 
 
 def _one_teaching_set(
-    concepts: ConceptClass, row: int, positive: bool, empty_witness: bool
+    concepts: ConceptClass, row: int, positive: bool, empty_witness: bool, by_label: bool
 ) -> Model:
     """Cover the rivals of one concept by the examples that rule them out."""
     labels, matrix = concepts.concepts, concepts.matrix
@@ -81,38 +83,45 @@ def _one_teaching_set(
     else:
         # The concept needs no telling from itself; its row says that the witness is not empty.
         differing[row] = matrix[row] if positive else True
-    model = cover.set_cover(differing[rivals], np.ones(matrix.shape[1]))
+    elements, others = (
+        Axis(concepts.domain, by_label),
+        Axis([labels[r] for r in rivals.tolist()], by_label),
+    )
+    sides = cover.Side("elements", elements.indices()), cover.Side("rivals", others.indices())
+    model = cover.set_cover(differing[rivals], np.ones(matrix.shape[1]), *sides)
     model.name = "teaching-set"
     model.doc = "The optimum is the size of the smallest teaching set."
+    tasks = ["show something" if r == row else f"rule out {labels[r]!r}" for r in rivals.tolist()]
     return with_legend(
         model,
-        show=lambda element: f"show {concepts.domain[element]!r}",
-        cover=lambda r: "show something" if rivals[r] == row else f"rule out {labels[rivals[r]]!r}",
+        show=Meaning("show {!r}", elements),
+        cover=Meaning("{}", dict(zip(model.rivals, tasks, strict=True))),
     )
 
 
-def read_teaching_sets(point: Point) -> dict[int, Sample] | Sample:
-    """The elements that are shown for each concept, or for the one `concept` that was named."""
-    if point.layout.model.component("cover") is not None:
-        return tuple(cover.read_shown(point).tolist())
-    return models.read_witnesses(point)
-
-
 def preference_order(
-    concepts: ConceptClass, *, positive: bool = False, empty_witness: bool = True
+    concepts: ConceptClass,
+    *,
+    positive: bool = False,
+    empty_witness: bool = True,
+    by_label: bool = False,
 ) -> Model:
-    labels = concepts.concepts
+    labels = Axis(concepts.concepts, by_label)
     return with_legend(
-        _pairwise(models.preference_order, "rtd", concepts, positive, empty_witness),
-        beats=lambda pair: f"{labels[pair[0]]!r} is preferred to {labels[pair[1]]!r}",
-        rank=lambda concept: f"how much {labels[concept]!r} is preferred",
+        _pairwise(models.preference_order, "rtd", concepts, positive, empty_witness, by_label),
+        beats=Meaning("{!r} is preferred to {!r}", labels, labels),
+        rank=Meaning("how much {!r} is preferred", labels),
     )
 
 
 def non_clashing(
-    concepts: ConceptClass, *, positive: bool = False, empty_witness: bool = True
+    concepts: ConceptClass,
+    *,
+    positive: bool = False,
+    empty_witness: bool = True,
+    by_label: bool = False,
 ) -> Model:
-    return _pairwise(models.non_clashing, "nctd", concepts, positive, empty_witness)
+    return _pairwise(models.non_clashing, "nctd", concepts, positive, empty_witness, by_label)
 
 
 def saturating_matching(
@@ -122,6 +131,7 @@ def saturating_matching(
     multisets: bool = False,
     empty_witness: bool = True,
     max_size: int | None = None,
+    by_label: bool = False,
 ) -> Model:
     question = Question(concepts, examples_from(positive, multisets), empty_witness, Run())
     if max_size is not None:
@@ -134,38 +144,73 @@ def saturating_matching(
         edges=edges,
         has_size_limit=max_size is not None,
     )
-    return with_source(matching_model(question, edges, exclusive), source)
+    return with_source(matching_model(question, edges, exclusive, by_label), source)
 
 
-def matching_model(question: Question, edges: Edges, exclusive: list[Indices]) -> Model:
-    labels = question.concepts.concepts
+def matching_model(
+    question: Question, edges: Edges, exclusive: list[Indices], by_label: bool
+) -> Model:
     witness_ids = edges.witness_ids()
-    _, first_edge = np.unique(witness_ids, return_index=True)
-
-    def text(edge: int) -> str:
-        only_edge = edges.take(np.array([edge]))
-        concept, sample = next(only_edge.decoded(question.matrix.shape[1]))
-        return witness_text(question.witness(concept, sample), whole=True)
-
+    _, firsts = np.unique(witness_ids, return_index=True)
+    witness = partial(_witness_at, question, edges.take(firsts))
+    witnesses = ComputedLabels(len(firsts), witness)
+    graph = _graph(question.concepts.concepts, witnesses, edges.concept, witness_ids, by_label)
+    model = matching.saturating_matching(graph, edges.sizes, exclusive=exclusive)
+    concepts, texts = Axis(question.concepts.concepts, by_label), _Texts(Axis(witnesses, by_label))
     return with_legend(
-        matching.saturating_matching(
-            len(labels), edges.concept, witness_ids, edges.sizes, exclusive=exclusive
+        model,
+        match=_edge_meaning("teach {!r} by {}", graph, concepts, texts),
+        uses=Meaning(
+            "some witness has {}", {k: f"{count_of(k, 'example')} or more" for k in model.sizes}
         ),
-        match=lambda edge: f"teach {labels[edges.concept[edge]]!r} by {text(edge)}",
-        uses=lambda size: f"some witness has {count_of(size, 'example')} or more",
-        taught=lambda concept: f"{labels[concept]!r} has one witness",
-        distinct=lambda witness: f"at most one concept takes {text(first_edge[witness])}",
+        taught=Meaning("{!r} has one witness", concepts),
+        distinct=Meaning("at most one concept takes {}", texts),
     )
 
 
-def shattered_set(concepts: ConceptClass) -> Model:
+def _witness_at(question: Question, edges: Edges, edge: int) -> Label:
+    (decoded,) = edges.take(np.array([edge])).decoded(question.matrix.shape[1])
+    return question.witness(*decoded)
+
+
+@dataclass(frozen=True)
+class _Texts:
+    """Witnesses as they are printed."""
+
+    witnesses: Axis
+
+    def __getitem__(self, index: Any) -> str:
+        return witness_text(cast(Any, self.witnesses[index]), whole=True)
+
+
+def _graph(
+    concepts: Sequence[Label],
+    witnesses: Sequence[Label],
+    concept: Indices,
+    witness: Indices,
+    by_label: bool,
+) -> Graph:
+    names = [list(map(as_index, side)) if by_label else None for side in (concepts, witnesses)]
+    return Graph(len(concepts), concept, witness, *names)
+
+
+def _edge_meaning(template: str, graph: Graph, concepts: Axis, witnesses: object) -> Meaning:
+    ends = None if concepts.by_label else np.column_stack([graph.concept, graph.witness])
+    return Meaning(template, concepts, witnesses, parts=ends)
+
+
+def shattered_set(concepts: ConceptClass, *, by_label: bool = False) -> Model:
     count, width = concepts.matrix.shape
     slots = largest_shatterable(concepts.matrix)
     require_within(2**slots * count * width, _MAX_NONZEROS, "nonzeros in the model")
+    labels, elements = Axis(concepts.concepts, by_label), Axis(concepts.domain, by_label)
+    names = models.Names(labels.indices(), elements.indices())
     return with_legend(
-        with_source(models.shattered_set(concepts.matrix, slots), ClassSource(concepts, "vcd")),
-        pick=lambda index: f"element {index[0]} of the set is {concepts.domain[index[1]]!r}",
-        mix=lambda index: f"pattern {index[0]:b} comes from {concepts.concepts[index[1]]!r}",
+        with_source(
+            models.shattered_set(concepts.matrix, slots, names), ClassSource(concepts, "vcd")
+        ),
+        pick=Meaning("element {} of the set is {!r}", NUMBERS, elements),
+        mix=Meaning("pattern {:b} comes from {!r}", NUMBERS, labels),
     )
 
 
@@ -175,29 +220,30 @@ def _pairwise(
     concepts: ConceptClass,
     positive: bool,
     empty_witness: bool,
+    by_label: bool,
 ) -> Model:
     """A model with a witness for each concept and a constraint for each pair, and its legend."""
-    labels, domain = concepts.concepts, concepts.domain
-    require_within(len(labels) ** 2 * len(domain), _MAX_NONZEROS, "nonzeros in the model")
-    model = build(concepts.matrix, positive=positive)
+    labels, elements = Axis(concepts.concepts, by_label), Axis(concepts.domain, by_label)
+    require_within(
+        len(concepts) ** 2 * len(concepts.domain), _MAX_NONZEROS, "nonzeros in the model"
+    )
+    model = build(
+        concepts.matrix, positive=positive, names=models.Names(labels.indices(), elements.indices())
+    )
     if not empty_witness:
-        models.forbid_empty_witnesses(model, len(labels))
+        models.forbid_empty_witnesses(model)
     measure = measure_name(stem, examples_from(positive, False))
     with_source(model, ClassSource(concepts, measure, bool(empty_witness)))
     return with_legend(
         model,
-        show=lambda index: f"the witness of {labels[index[0]]!r} shows {domain[index[1]]!r}",
-        size=lambda _: "the size of the largest witness",
-        within=lambda concept: f"the witness of {labels[concept]!r} is within that size",
-        separates=lambda pair: f"tell {labels[pair[0]]!r} from {labels[pair[1]]!r}",
+        show=Meaning("the witness of {!r} shows {!r}", labels, elements),
+        size=Meaning("the size of the largest witness"),
+        within=Meaning("the witness of {!r} is within that size", labels),
+        separates=Meaning("tell {!r} from {!r}", labels, labels),
     )
 
 
-# --------------------------------------------------------------------------------------------------
-# The extended teaching dimension as a complete Pyomo model, with its names explained.
-
-
-def hard_labelling(concepts: ConceptClass) -> Model:
+def hard_labelling(concepts: ConceptClass, *, by_label: bool = False) -> Model:
     require_within(len(concepts.domain), MOST_ELEMENTS, "elements for the complete model of xtd")
     if not concepts.domain:
         raise InputError("a class with no elements has no labelling to choose")
@@ -205,11 +251,12 @@ def hard_labelling(concepts: ConceptClass) -> Model:
         raise InputError(f"xtd is infinite, since two concepts are equal; {MERGE_REMEDY}")
     samples = minimal_samples(concepts.matrix, never_stop)
     require_within(samples.size, MAX_MODEL_SIZE, "nonzeros in the model")
-    model = labellings.hard_labelling(samples == 1, samples == 0)
+    elements = Axis(concepts.domain, by_label)
+    model = labellings.hard_labelling(samples == 1, samples == 0, elements.indices())
     return with_legend(
         with_source(model, ClassSource(concepts, "xtd")),
-        label=lambda element: f"the labelling holds {concepts.domain[element]!r}",
-        exceeds=lambda size: f"it needs more than {count_of(size, 'example')}",
+        label=Meaning("the labelling holds {!r}", elements),
+        exceeds=Meaning("it needs more than {}", [count_of(k, "example") for k in model.sizes]),
     )
 
 
@@ -219,6 +266,7 @@ def teaching_size_model(
     concepts: Iterable[object] | None = None,
     size: str = "size",
     partial: bool = False,
+    by_label: bool = False,
 ) -> Model:
     """The default `concepts` are the nodes whose `bipartite` is 0, as NetworkX has it."""
     if concepts is None:
@@ -229,18 +277,15 @@ def teaching_size_model(
     taught = len(read.concepts)
     if partial:
         taught = MatchingSearch(read, size, partial=True, run=Run()).most_taught()
-    model = smallest_matching(read.concept, read.witness, read.level, read.sizes, taught)
-
-    def edge(index: int) -> str:
-        concept, witness = read.concepts[read.concept[index]], read.witnesses[read.witness[index]]
-        return f"teach {concept!r} by {witness!r}"
-
+    edges = _graph(read.concepts, read.witnesses, read.concept, read.witness, by_label)
+    model = smallest_matching(edges, read.level, read.sizes, taught)
+    labels, witnesses = Axis(read.concepts, by_label), Axis(read.witnesses, by_label)
     return with_legend(
         with_source(model, GraphSource(read, size, bool(partial))),
-        match=edge,
-        uses=lambda level: f"some witness has size {read.sizes[level]} or more",
-        one_witness=lambda concept: f"{read.concepts[concept]!r} has at most one witness",
-        distinct=lambda witness: f"at most one concept takes {read.witnesses[witness]!r}",
+        match=_edge_meaning("teach {!r} by {!r}", edges, labels, witnesses),
+        uses=Meaning("some witness has size {} or more", read.sizes),
+        one_witness=Meaning("{!r} has at most one witness", labels),
+        distinct=Meaning("at most one concept takes {!r}", witnesses),
     )
 
 
@@ -249,7 +294,6 @@ FORMULATIONS = (
         name="teaching-set",
         takes=ConceptClass,
         build=teaching_set,
-        read=read_teaching_sets,
         answer=partial(readings.teacher, MEASURES),
         question="td, or one concept's teaching set.",
     ),
@@ -257,7 +301,6 @@ FORMULATIONS = (
         name="preference-order",
         takes=ConceptClass,
         build=preference_order,
-        read=models.read_witnesses,
         answer=partial(readings.teacher, MEASURES),
         question="rtd and pbtd.",
     ),
@@ -265,7 +308,6 @@ FORMULATIONS = (
         name="non-clashing",
         takes=ConceptClass,
         build=non_clashing,
-        read=models.read_witnesses,
         answer=partial(readings.teacher, MEASURES),
         question="nctd.",
     ),
@@ -273,7 +315,6 @@ FORMULATIONS = (
         name="saturating-matching",
         takes=ConceptClass,
         build=saturating_matching,
-        read=matching.read_matched_edges,
         answer=partial(readings.teacher, MEASURES),
         question="lbtd.",
     ),
@@ -281,7 +322,6 @@ FORMULATIONS = (
         name="shattered-set",
         takes=ConceptClass,
         build=shattered_set,
-        read=models.read_shattered_set,
         answer=readings.shattered_set,
         question="vcd. It maximizes.",
     ),
@@ -289,7 +329,6 @@ FORMULATIONS = (
         name="hard-labelling",
         takes=ConceptClass,
         build=hard_labelling,
-        read=labellings.read_labelling,
         answer=readings.hard_labelling,
         question="xtd. It maximizes.",
     ),
@@ -297,7 +336,6 @@ FORMULATIONS = (
         name="teaching-size",
         takes=nx.Graph,
         build=teaching_size_model,
-        read=matching.read_matched_edges,
         answer=readings.graph_matching,
         question="The matching whose largest witness is smallest.",
     ),

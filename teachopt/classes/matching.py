@@ -159,17 +159,13 @@ def _smallest(question: Question, witnesses: Witnesses, enough: int, max_size: i
 
 def _by_model(question: Question, restriction: Restriction | None, answer: Answer) -> bool:
     """False if some concept stays unmatched; a Hall violator is then still to be named."""
-    from teachopt.models.matching import read_matched_edges, saturating_matching
+    from teachopt.models.matching import Graph, read_matched_edges, saturating_matching
 
     count, width = question.matrix.shape
     edges, exclusive = model_edges(question, restriction)
-    witness_ids = edges.witness_ids()
-    sizes = edges.sizes
+    graph, sizes = Graph(count, edges.concept, edges.witness_ids()), edges.sizes
     point, bound = solve_integer(
-        lambda: saturating_matching(
-            count, edges.concept, witness_ids, sizes, exclusive=exclusive, may_skip=True
-        ),
-        question.run,
+        lambda: saturating_matching(graph, sizes, exclusive=exclusive, may_skip=True), question.run
     )
     # Skipping a concept costs more than the largest witness.
     if bound > sizes.max(initial=0):

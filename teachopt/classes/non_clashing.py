@@ -1,7 +1,7 @@
 """Non-clashing teaching: bounds, then local search, then the model on the pairs that matter."""
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -133,7 +133,7 @@ class _Relaxation:
         self._question, self._answer = question, answer
         self._pairs = _first_pairs(question)
         self._clashing = self._pairs[:0]
-        sizes = {"least": int(answer.lower), "most": int(answer.upper)}
+        sizes: dict[str, Any] = {"least": int(answer.lower), "most": int(answer.upper)}
         build = partial(
             models.non_clashing, question.matrix, self._pairs, positive=question.positive, **sizes
         )
@@ -155,7 +155,7 @@ class _Relaxation:
         summary = f"the solver found no non-clashing teacher of size {bound - 1}"
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
         if outcome.point is not None and answer.lower < answer.upper:
-            teacher = read_witnesses(outcome.point)
+            teacher = read_witnesses(outcome.point, question.usable)
             self._clashing = _clashing_pairs(question, teacher)
             if len(self._clashing) == 0:
                 _adopt(question, answer, teacher)

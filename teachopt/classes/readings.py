@@ -1,15 +1,17 @@
 """The `Dimension` of a solved model of a concept class."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from teachopt.classes.check.checkers import TeacherChecker
+from teachopt.classes.check.evidence import evidence_holds
 from teachopt.classes.check.rules import PREFERENCE, check_rule
 from teachopt.classes.concept_class import ConceptClass
-from teachopt.classes.dimension import Dimension, Evidence
+from teachopt.classes.dimension import Dimension, Evidence, Number
 from teachopt.classes.extended import (
     first_bounds,
     raise_by_labelling,
@@ -24,10 +26,11 @@ from teachopt.classes.vc import largest_shatterable, shattering_evidence
 from teachopt.classes.witness_graph import WitnessGraph
 from teachopt.classes.witnesses import Edges
 from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Mask
 from teachopt.core.pacing import never_stop
 from teachopt.core.status import Status
 from teachopt.core.verdict import checking_own_answer
-from teachopt.models.classes import read_shattered_set
+from teachopt.models.classes import read_shattered_set, read_witnesses
 from teachopt.models.labellings import read_labelling
 from teachopt.models.matching import read_matched_edges
 from teachopt.models.point import Point
@@ -71,6 +74,8 @@ class GraphSource:
     partial: bool
 
 
+# For finding a bound where no solver gave one.
+_BOUNDING_SECONDS = 2
 _NO_BOUND = Evidence("trivial", "the solver proved no lower bound")
 _CHANGED = Evidence("trivial", "the model was changed, so it gives no lower bound")
 
@@ -91,7 +96,7 @@ def teacher(
     question = _question(record, source, solved)
     checker = record.checker
     assert isinstance(checker, TeacherChecker)
-    samples = _samples(source, solved.point)
+    samples = _samples(source, solved.point, question.usable)
     if samples is None:
         return None
     answer = Answer(samples, question.least, _CHANGED if solved.changed else _NO_BOUND)
@@ -114,6 +119,10 @@ def teacher(
         bound = solved.whole_bound()
         summary = f"the solver found no teacher with witnesses of size {bound - 1} or less"
         answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
+    if solved.seeks_bound and not solved.changed:
+        own = _quickly_measured(record, question)
+        if evidence_holds(record, checker.rule, source.concepts, own):
+            answer.raise_bound(own.lower_bound, own.evidence)
     if checker.rule is PREFERENCE:
         answer.plan = plan_of(witnesses)
     if record.learner is not None:
@@ -127,13 +136,14 @@ def shattered_set(source: ClassSource, solved: Solved) -> Dimension | None:
         raise solved.wrongly_infeasible()
     record = MEASURES[source.measure]
     question = _question(record, source, solved)
-    columns = sorted(set(read_shattered_set(solved.point)))
+    columns = sorted(set(read_shattered_set(solved.point, len(source.concepts.domain))))
     evidence = shattering_evidence(source.concepts, columns)
     if solved.changed and len(np.unique(question.matrix[:, columns], axis=0)) < 2 ** len(columns):
         return None
-    most = largest_shatterable(question.matrix)
+    most: Number = largest_shatterable(question.matrix)
     if solved.has_bound:
         most = min(most, -solved.whole_bound(maximizes=True))
+    most = min(most, _proved_value(record, question, solved))
     answer = Answer(lower=len(columns), evidence=evidence, fixed_upper=most)
     return _checked(record, question, answer, solved)
 
@@ -148,6 +158,7 @@ def hard_labelling(source: ClassSource, solved: Solved) -> Dimension | None:
     raise_by_labelling(question, answer, read_labelling(solved.point))
     if solved.has_bound:
         answer.fixed_upper = min(answer.upper, -solved.whole_bound(maximizes=True))
+    answer.fixed_upper = min(answer.upper, _proved_value(record, question, solved))
     return _checked(record, question, answer, solved)
 
 
@@ -174,17 +185,31 @@ def _question(record: Measure, source: ClassSource, solved: Solved) -> Question:
     )
 
 
-def _samples(source: ClassSource, point: Point) -> dict[int, Sample] | None:
+def _quickly_measured(record: Measure, question: Question) -> Dimension:
+    run = Run(time_limit=_BOUNDING_SECONDS)
+    options: dict[str, Any] = {"empty_witness": question.empty_witness, "prior": question.prior}
+    result = measured(question.concepts, record, run, **options)
+    if run.stopped == "interrupt":
+        raise KeyboardInterrupt
+    return result
+
+
+def _proved_value(record: Measure, question: Question, solved: Solved) -> Number:
+    """An upper bound for a measure that the model maximizes. It may be infinite."""
+    if not solved.seeks_bound or solved.changed:
+        return math.inf
+    own = _quickly_measured(record, question)
+    return own.upper_bound if check_dimension(record, question.concepts, own).proved else math.inf
+
+
+def _samples(source: ClassSource, point: Point, usable: Mask) -> dict[int, Sample] | None:
     """None unless each concept has exactly one witness."""
     count, width = source.concepts.matrix.shape
     if source.edges is not None:
         matched = source.edges.take(read_matched_edges(point))
         has_one_each = sorted(matched.concept.tolist()) == list(range(count))
         return matched.samples(width) if has_one_each else None
-    samples: dict[int, Sample] = dict.fromkeys(range(count), ())
-    for concept, element in point.chosen("show"):
-        samples[concept] += (element,)
-    return samples
+    return read_witnesses(point, usable)
 
 
 def _infinite(record: Measure, source: ClassSource, solved: Solved) -> Dimension | None:

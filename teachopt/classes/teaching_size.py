@@ -103,15 +103,16 @@ class MatchingSearch:
 
     def by_model(self) -> None:
         """The model finds the level. One flow, at the level below, names the Hall violator."""
-        from teachopt.models.matching import read_matched_edges, smallest_matching
+        from teachopt.models.matching import Graph, read_matched_edges, smallest_matching
 
         if not self._begin():
             return
         graph, taught = self._graph, self.taught
         # Only the order of the sizes matters, and whole numbers keep the solver exact.
         ranks = range(1, len(graph.sizes) + 1)
+        edges = Graph(len(graph.concepts), graph.concept, graph.witness)
         point, _ = solve_integer(
-            lambda: smallest_matching(graph.concept, graph.witness, graph.level, ranks, taught),
+            lambda: smallest_matching(edges, graph.level, ranks, taught),
             self._run,
         )
         if point is not None:

@@ -104,7 +104,7 @@ def _by_model(matrix: Mask, size: int, run: Run) -> Sample | None:
 
     point, bound = solve_integer(lambda: shattered_set(matrix, size), run)
     if point is not None:
-        picks = read_shattered_set(point)
+        picks = read_shattered_set(point, matrix.shape[1])
         if len(picks) == size:
             return picks
     # The gateway minimizes, so it bounds the negated objective.

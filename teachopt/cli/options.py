@@ -35,7 +35,7 @@ class Flags:
         return {name: values.pop(name) for name in list(values) if name in names}
 
 
-_SOLVER_HELP = "highs, glpk, cbc, scip, or another name that Pyomo knows."
+_SOLVER_HELP = "highs, scip or another, or with settings 'highs(presolve=off, threads=1)'."
 one_solver = click.option("--solver", default="highs", metavar="NAME", help=_SOLVER_HELP)
 many_solvers = Flags(
     click.option(

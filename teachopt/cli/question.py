@@ -149,7 +149,7 @@ class Asked:
 
     def _costs(self, value: str, reading: Mapping[str, Any]) -> list[float]:
         """One row of numbers, or else a table, which is kept if it names its states."""
-        from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
+        from teachopt.core.contents import ZIP_MARK, decode, naming, read_bytes
         from teachopt.formats.tables.costs import read_costs
 
         encoding = reading["encoding"]
@@ -250,7 +250,7 @@ class Listing:
 def text_of(value: str, encoding: str | None = None) -> str:
     """The value, or the text of the file that it names."""
     # Decoding text takes a library that `--help` should not wait for.
-    from teachopt.formats.contents import decode, naming, read_bytes
+    from teachopt.core.contents import decode, naming, read_bytes
 
     if not os.path.exists(value):
         return value

@@ -45,6 +45,7 @@ def visited_states(values: object, count: int, name: str) -> tuple[int, ...]:
         if isinstance(value, bool | np.bool_):
             raise InputError(f"{name} takes state indices, not a mask; use numpy.flatnonzero")
         if not isinstance(value, Integral) or not 0 <= int(value) < count:
-            raise InputError(f"{name}: {value} is not a state index from 0 to {count - 1}")
+            hint = "" if isinstance(value, Real) else "; for labels, pass by_label=True"
+            raise InputError(f"{name}: {value} is not a state index from 0 to {count - 1}{hint}")
         indices.append(int(value))
     return tuple(dict.fromkeys(indices))

@@ -11,7 +11,7 @@ import re
 import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
 from numbers import Real
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 PAGE_WIDTH = 100
 _INDENT = " " * 4
+_COLUMN_GAP = 3
 # So wide that no cell is ever wrapped.
 _CONSOLE_WIDTH = 10_000
 # Without these classes, Jupyter typesets whatever stands between two dollar signs.
@@ -66,6 +67,11 @@ class Table:
         """A row for each summary, with these columns or with all."""
         header = list(summaries[0] if columns is None else columns)
         return cls(header=header, rows=[[row[name] for name in header] for row in summaries])
+
+    def without(self, *columns: object) -> "Table":
+        kept = [place for place, name in enumerate(self.header) if name not in columns]
+        header, *rows = ([row[place] for place in kept] for row in (self.header, *self.rows))
+        return replace(self, header=header, rows=rows)
 
     def text(self) -> str:
         """What `print` shows: the headline, a short line for each row, and the notes."""
@@ -174,6 +180,33 @@ def table_text(
     ).print(table)
     lines = stream.getvalue().replace("─", "-").splitlines()
     return "".join(f"{line.rstrip()}\n" for line in lines)
+
+
+def paged_table(table: Table, repeated: int = 1) -> str:
+    """The rows in columns that fit the page. Columns that do not go on in another table below.
+
+    Each of those starts with the same `repeated` columns.
+    """
+    from rich.cells import cell_len
+
+    header, rows = table.header, table.rows
+    widths = [
+        _COLUMN_GAP + max(cell_len(plain(row[place])) for row in (header, *rows))
+        for place in range(len(header))
+    ]
+    first = list(range(repeated))
+    parts = [first.copy()]
+    for place in range(repeated, len(header)):
+        is_full = sum(widths[at] for at in (*parts[-1], place)) > PAGE_WIDTH + _COLUMN_GAP
+        if is_full and parts[-1] != first:
+            parts.append(first.copy())
+        parts[-1].append(place)
+    return "\n".join(
+        table_text(
+            [header[at] for at in part], ([row[at] for at in part] for row in rows), PAGE_WIDTH
+        )
+        for part in parts
+    )
 
 
 def page_text(results: Sequence[Displayed], remedy: str | None = None) -> str:

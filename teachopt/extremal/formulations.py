@@ -1,13 +1,14 @@
 """The search over classes as a complete Pyomo model, with its names explained."""
 
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 
 from teachopt.classes.concept_class import ConceptClass
-from teachopt.core.bits import members
 from teachopt.core.cube import whole_cube
 from teachopt.core.errors import InputError
+from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.extremal.search import (
     HEREDITARY,
@@ -18,8 +19,9 @@ from teachopt.extremal.search import (
     tested_part,
 )
 from teachopt.models import extremal as models
-from teachopt.models.extremal import AT_LEAST, AT_MOST, WITNESSES, break_symmetry, read_kept
-from teachopt.models.parts import Model, with_legend
+from teachopt.models.extremal import AT_LEAST, AT_MOST, WITNESSES, break_symmetry
+from teachopt.models.legend import Axis, Meaning, with_legend
+from teachopt.models.parts import Model
 from teachopt.solvers.formulation import Formulation
 
 
@@ -30,6 +32,7 @@ def extremal_class(
     at_least: Mapping[str, int] | None = None,
     size: str = "smallest",
     symmetric: bool = False,
+    by_label: bool = False,
 ) -> Model:
     """The model of `find_class`. A `symmetric` one lacks the rows that break the symmetry."""
     points = len(cube.domain)
@@ -43,29 +46,23 @@ def extremal_class(
             f"{', '.join(AT_LEAST)} to at least one"
         )
     modelled = modelled_part(search)
-    model = models.extremal_class(modelled, fewest_concepts(modelled), most_concepts(modelled))
+    concepts = Axis(cube.concepts, by_label)
+    sizes = fewest_concepts(modelled), most_concepts(modelled)
+    model = models.extremal_class(modelled, *sizes, concepts=concepts.indices())
     if not symmetric:
         break_symmetry(model, modelled, flips=search.may_flip)
-    return _with_legend(model, cube)
-
-
-def _with_legend(model: Model, cube: ConceptClass) -> Model:
-    labels = cube.concepts
-
-    def elements(points: int) -> str:
-        return "{" + ", ".join(repr(cube.domain[point]) for point in members(points)) + "}"
-
-    def witness(index: tuple[int, int]) -> str:
-        return f"the witness of {labels[index[0]]!r} shows {elements(index[1])}"
-
+    # A set of points has the index of the concept that holds just those points.
+    held = [f"{{{listed(compress(cube.domain, row), points)}}}" for row in cube.matrix]
+    elements = dict(zip(model.concepts, held, strict=True))
+    witness = Meaning("the witness of {!r} shows {}", concepts, elements)
     return with_legend(
         model,
-        keep=lambda concept: f"the class has {labels[concept]!r}",
-        misses=lambda index: f"no concept holds just {elements(index[0])} of {elements(index[1])}",
-        shatters=lambda points: f"{elements(points)} is shattered",
-        stage=lambda concept: f"when {labels[concept]!r} is set aside",
-        hard=lambda concept: f"{labels[concept]!r} has no small teaching set",
-        core=lambda concept: f"{labels[concept]!r} is in the subclass that is hard to teach",
+        keep=Meaning("the class has {!r}", concepts),
+        misses=Meaning("no concept holds just {} of {}", elements, elements),
+        shatters=Meaning("{} is shattered", elements),
+        stage=Meaning("when {!r} is set aside", concepts),
+        hard=Meaning("{!r} has no small teaching set", concepts),
+        core=Meaning("{!r} is in the subclass that is hard to teach", concepts),
         **dict.fromkeys(WITNESSES.values(), witness),
     )
 
@@ -75,7 +72,6 @@ FORMULATIONS = (
         name="extremal-class",
         takes=ConceptClass,
         build=extremal_class,
-        read=read_kept,
         question="The smallest or largest class within limits on its measures.",
     ),
 )

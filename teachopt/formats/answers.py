@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from teachopt.core.contents import decode, naming, read_bytes
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path
 from teachopt.formats.by_suffix import from_json
-from teachopt.formats.contents import decode, naming, read_bytes
 from teachopt.formats.documents import looks_like_json, parse_json
 from teachopt.formats.tables.options import find_column, has_column
 from teachopt.formats.tables.sheet import TextSheet

@@ -8,11 +8,11 @@ from typing import Any
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import DIMENSION_VERSION, Dimension
 from teachopt.core.arguments import one_of
+from teachopt.core.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
 from teachopt.core.labels import Label
 from teachopt.extremal.found_class import FOUND_CLASS_VERSION, FoundClass
-from teachopt.formats.contents import ZIP_MARK, decode, naming, read_bytes
 from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
 from teachopt.formats.json_instances import (

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from teachopt.classes.concept_class import ConceptClass, require_class_within
+from teachopt.core.contents import lines_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Mask
 from teachopt.core.wording import count_of
-from teachopt.formats.contents import lines_of
 from teachopt.formats.tables.cells import cell_labels, distinct_names
 from teachopt.formats.tables.options import TableOptions
 

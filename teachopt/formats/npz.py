@@ -20,11 +20,11 @@ from scipy import sparse
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.arrays import numeric_array
+from teachopt.core.contents import ZIP_MARK
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Matrix
-from teachopt.formats.contents import ZIP_MARK
 from teachopt.formats.documents import (
     Document,
     json_text,

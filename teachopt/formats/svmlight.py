@@ -16,13 +16,13 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from teachopt.core.contents import decode, lines_of, naming, read_bytes
 from teachopt.core.errors import InputError
 from teachopt.core.files import without_gzip
 from teachopt.core.labels import Label
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, MAX_INTEGER, require_within
 from teachopt.core.matrices import Matrix
 from teachopt.core.wording import count_of
-from teachopt.formats.contents import decode, lines_of, naming, read_bytes
 from teachopt.formats.tables.cells import text_labels
 from teachopt.formats.tables.choice_rows import ChoiceRows, instance_from_rows
 from teachopt.formats.tables.options import TableOptions, find_column

@@ -338,7 +338,7 @@ def _by_lp(problem: CoverProblem, run: Run) -> tuple[Floats, Indices]:
         outcome = LoadedModel(lambda: cover_prices(problem.incidence, costs), run).solve()
     # Prices only help: without them the integer model still decides.
     prices = np.zeros(len(ceilings)) if outcome.point is None else read_prices(outcome.point)
-    used = np.zeros(0, np.intp) if outcome.duals is None else np.flatnonzero(outcome.duals > 0)
+    used = np.zeros(0, np.intp) if outcome.duals is None else np.flatnonzero(outcome.duals < 0)
     return problem.affordable(prices * scale), used
 
 

@@ -15,6 +15,7 @@ from teachopt.core.limits import MAX_MODEL_SIZE
 from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.learners.judge import Bounds, Judge, Trial
 from teachopt.learners.learner import Cut, LessonRows, ModelledLearner, Task
+from teachopt.models.legend import Axis
 from teachopt.solvers.outcome import Ending, trusted
 from teachopt.solvers.rows import Rows, generate_rows
 
@@ -193,7 +194,9 @@ class FactBook:
         )
         lesson.add_rows(*self.rows(list(self._cuts.values())))
         if task.question.per_class is not None:
-            members = {label: rows for label, rows in enumerate(task.allowed_by_class) if len(rows)}
+            classes = Axis(task.classes, task.question.labels is not None).indices()
+            by_class = zip(classes, task.allowed_by_class, strict=True)
+            members = {label: rows for label, rows in by_class if len(rows)}
             lesson.limit_classes(members, task.least_of_class, task.most_of_class)
         return lesson.model
 
@@ -319,7 +322,7 @@ class RowGeneration:
         }
 
     def _judged(self, point: "Point") -> Trial:
-        rows = tuple(point.chosen("show"))
+        rows = tuple(self._task.allowed[point.places("show")].tolist())
         if len(rows) > self._task.most_size or not self._task.is_balanced(rows):
             raise self._wrong("returned a point that breaks the model")
         trial = self._judge.offer_even_if_stopped(rows)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ from teachopt.core.arguments import (
 from teachopt.core.arrays import numeric_array
 from teachopt.core.costs import are_whole
 from teachopt.core.errors import InputError, LimitError
-from teachopt.core.labels import as_label
+from teachopt.core.labels import Label, as_label
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_FLOAT
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.core.wording import count_of
@@ -78,7 +78,7 @@ _CLASHES = (
 )
 
 # A lesson has these in fields of its own, and not in its `question`.
-_NOT_REMEMBERED = ("count", "method", "on_conflict", "dropped")
+_NOT_REMEMBERED = ("count", "method", "on_conflict", "dropped", "labels")
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,8 @@ class Question:
         Whether the lesson was read from a model that the user had changed.
     dropped
         The states that were set aside to make the policy realizable.
+    labels
+        The states' labels, if the user asked `by_label`. They then index `show` in a model.
     """
 
     count: int
@@ -117,6 +119,7 @@ class Question:
     method: str = "exact"
     on_conflict: str = "error"
     dropped: States = ()
+    labels: Sequence[Label] | None = field(default=None, compare=False)
 
     @classmethod
     def of(
@@ -126,6 +129,7 @@ class Question:
         /,
         *,
         chunks: ChunkUse | None = None,
+        by_label: bool = False,
         **keywords: Any,
     ) -> "Question":
         """Check the user's keywords, of which None stands for one that was not given.
@@ -140,6 +144,8 @@ class Question:
         for name, choices in (("method", METHODS), ("on_conflict", ON_CONFLICT)):
             if name in keywords:
                 one_of(keywords[name], choices, name)
+        if by_label:
+            keywords = _with_indices(instance, keywords)
         given = given_keywords(remembered or {}) | given_keywords(keywords)
         if "learner" in given and not isinstance(instance, Pool | LinearInstance):
             kind = type(instance).__name__
@@ -229,7 +235,7 @@ class Question:
         return None if self.costs is None else np.array(self.costs)
 
 
-_DEFAULTS = {field.name: field.default for field in fields(Question) if field.name != "count"}
+_DEFAULTS = {one.name: one.default for one in fields(Question) if one.name != "count"}
 
 
 def among(ids: Indices, states: Sequence[int] | Indices) -> Mask:
@@ -240,6 +246,41 @@ def _with_sorted_episodes(question: Question) -> Question:
     if question.episodes is None:
         return question
     return replace(question, episodes=tuple(tuple(sorted(states)) for states in question.episodes))
+
+
+def labelled_states(instance: object, labels: object, name: str) -> list[int]:
+    """The indices of the states with these labels."""
+    return _indices_in(_numbering(instance), labels, name)
+
+
+def _with_indices(instance: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords, with an index in place of each state's label."""
+    places, numbered = _numbering(instance), dict(keywords)
+    for name in ("shown", "forbidden", "targets"):
+        if keywords.get(name) is not None:
+            numbered[name] = _indices_in(places, keywords[name], name)
+    episodes = keywords.get("episodes")
+    if isinstance(episodes, Iterable) and not isinstance(episodes, str):
+        numbered["episodes"] = [_indices_in(places, one, "an episode") for one in episodes]
+    return {**numbered, "labels": instance.states}
+
+
+def _numbering(instance: object) -> dict[Label, int]:
+    if not isinstance(instance, LinearInstance | Pool):
+        raise InputError(_NOT_IN_CHUNKS.format("by_label"))
+    return {label: index for index, label in enumerate(instance.states)}
+
+
+def _indices_in(places: Mapping[Label, int], labels: object, name: str) -> list[int]:
+    if isinstance(labels, str | bytes) or not isinstance(labels, Iterable):
+        raise InputError(f"{name} must be a list of the states' labels; got {labels!r:.60}")
+    try:
+        return [places[as_label(label)] for label in labels]
+    except KeyError as error:
+        first = next(iter(places))
+        raise InputError(
+            f"{name}: no state is labelled {error}; the first is {first!r:.60}"
+        ) from None
 
 
 def stored_question(stored: Mapping[str, object], count: int) -> dict[str, Any]:

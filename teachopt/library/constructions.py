@@ -4,6 +4,7 @@ import hashlib
 from itertools import combinations, permutations, product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from teachopt import families
 from teachopt.classes.concept_class import ConceptClass
@@ -85,6 +86,12 @@ def stripes(count: int, width: int) -> Pool:
     return Pool(points[:, None], np.where(points // width % 2, "white", "black"))
 
 
+def checkers(count: int) -> Pool:
+    """Random points of a 256 × 256 square, colored as a board of 3 × 3 fields."""
+    points = _random_bytes(count, 2).astype(int)
+    return Pool(points, np.where((3 * points // 256).sum(axis=1) % 2, "white", "black"))
+
+
 def four_coins() -> WSCLearner:
     """The learner of Table 4 in Ferri, Hernández-Orallo and Telle (2022)."""
     tosses = {"heads": [8, 2], "fair": [5, 5], "leans tails": [4, 6], "tails": [2, 8]}
@@ -92,9 +99,13 @@ def four_coins() -> WSCLearner:
 
 
 def _random_mask(rows: int, columns: int, one_in: int) -> Mask:
-    """From the bytes of SHAKE-128, which a standard fixes for good."""
+    return np.asarray(_random_bytes(rows, columns) % one_in == 0)
+
+
+def _random_bytes(rows: int, columns: int) -> NDArray[np.uint8]:
+    """From SHAKE-128, which a standard fixes for good."""
     stream = hashlib.shake_128(f"{rows}x{columns}".encode()).digest(rows * columns)
-    return np.asarray(np.frombuffer(stream, np.uint8).reshape(rows, columns) % one_in == 0)
+    return np.frombuffer(stream, np.uint8).reshape(rows, columns)
 
 
 def _cover(incidence: Mask) -> LinearInstance:

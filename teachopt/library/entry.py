@@ -1,5 +1,6 @@
 """One named problem of the library."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -62,5 +63,5 @@ class Entry:
 
     def value_text(self) -> str:
         if self.lower == self.upper:
-            return f"{self.lower:.6g}"
+            return "infeasible" if math.isinf(self.lower) else f"{self.lower:.6g}"
         return f"{self.lower:.6g} to {self.upper:.6g}"

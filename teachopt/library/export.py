@@ -37,6 +37,6 @@ def solu_line(found: Entry, file_format: str) -> str:
     mark = "=opt=" if found.lower == found.upper else "=best="
     value = found.lower if found.maximizes else found.upper
     if math.isinf(value):
-        return f"=unkn= {found.name}\n"
+        return f"{'=inf=' if found.lower == found.upper else '=unkn='} {found.name}\n"
     is_negated = found.maximizes and file_format == "mps"
     return f"{mark} {found.name} {-value if is_negated else value}\n"

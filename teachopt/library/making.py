@@ -35,6 +35,7 @@ _MAKERS: dict[str, Callable[..., Instance]] = {
     **{name: family.make for name, family in FAMILIES.items()},
     "file": _stored,
     "pool": _stored_pool,
+    "checkers": constructions.checkers,
     "covering_code": constructions.covering_code,
     "four_coins": constructions.four_coins,
     "queens": constructions.queens,

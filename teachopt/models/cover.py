@@ -1,47 +1,72 @@
 """Set cover: the last stage of TIE, and the shape of every teaching-set problem."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
 import pyomo.environ as pyo
 
 from teachopt.core.matrices import Floats, Indices, Matrix
-from teachopt.models.parts import Model, at_least, new_model, row_sums, weighted_sum
+from teachopt.models.parts import (
+    Members,
+    Model,
+    at_least,
+    cost_param,
+    for_each,
+    index_set,
+    new_model,
+    row_sums,
+    total,
+    total_cost,
+)
 from teachopt.models.point import Point
 
 
-def set_cover(incidence: Matrix, costs: Floats, *, ids: Sequence[int] | None = None) -> Model:
-    """The cheapest columns that cover every row. `ids` index the columns' variables.
+class Side(NamedTuple):
+    """The Set of a cover's columns, or of its rows: its name and its members."""
+
+    name: str
+    members: Members = None
+
+
+STATES, RAYS = Side("states"), Side("rays")
+
+
+def set_cover(incidence: Matrix, costs: Floats, columns: Side = STATES, rows: Side = RAYS) -> Model:
+    """The cheapest columns that cover every row.
 
     minimize Σ cost[s]·show[s]  subject to  Σ_{s covers r} show[s] ≥ 1 for every row r
     """
     model = new_model("set-cover", "The optimum is the cost of the best lesson.")
-    model.show = pyo.Var(range(len(costs)) if ids is None else ids, domain=pyo.Binary)
-    shows = list(model.show.values())
-    model.cover = at_least(incidence, shows, 1)
-    model.objective = pyo.Objective(expr=weighted_sum(costs, shows))
+    states, rays = _add_sets(model, incidence, columns, rows)
+    model.cost = cost_param(states, costs)
+    model.show = pyo.Var(states, domain=pyo.Binary)
+    model.cover = at_least(rays, incidence, list(model.show.values()), 1)
+    model.objective = pyo.Objective(expr=total_cost(model.cost, model.show))
     return model
 
 
-def cover_prices(incidence: Matrix, costs: Floats, *, ids: Sequence[int] | None = None) -> Model:
+def cover_prices(incidence: Matrix, costs: Floats, columns: Side = STATES) -> Model:
     """The dual of the cover's LP: no cover costs less than the sum of these prices.
 
     minimize −Σ price[r]  subject to  Σ_{rows r that s covers} price[r] ≤ cost[s] for every s
+
+    The duals of these rows, negated, are the cheapest fractional cover.
     """
     model = new_model("cover-prices", "No lesson costs less than minus the optimum.")
-    model.price = pyo.Var(range(incidence.shape[0]), bounds=(0, None))
-    prices = list(model.price.values())
-    names = range(len(costs)) if ids is None else ids
-    # As ≥ rows, their duals are the cheapest fractional cover.
-    rows = {
-        name: (-cost, unpaid, None)
-        for name, cost, unpaid in zip(
-            names, costs.tolist(), row_sums(-incidence.T, prices), strict=True
-        )
-    }
-    model.affordable = pyo.Constraint(names, rule=lambda _, name: rows[name])
-    model.objective = pyo.Objective(expr=weighted_sum(-np.ones(len(prices)), prices))
+    states, rays = _add_sets(model, incidence, columns, RAYS)
+    model.cost = cost_param(states, costs)
+    model.price = pyo.Var(rays, bounds=(0, None))
+    paid = zip(row_sums(incidence.T, list(model.price.values())), model.cost.values(), strict=True)
+    model.affordable = for_each(states, rows=((None, prices, cost) for prices, cost in paid))
+    model.objective = pyo.Objective(expr=-total(model.price.values()))
     return model
+
+
+def _add_sets(
+    model: Model, incidence: Matrix, columns: Side, rows: Side
+) -> tuple[pyo.Set, pyo.Set]:
+    model.add_component(columns.name, index_set(incidence.shape[1], columns.members))
+    model.add_component(rows.name, index_set(incidence.shape[0], rows.members))
+    return model.component(columns.name), model.component(rows.name)
 
 
 def read_prices(point: Point) -> Floats:
@@ -49,5 +74,5 @@ def read_prices(point: Point) -> Floats:
 
 
 def read_shown(point: Point) -> Indices:
-    """The indices of `show` that were chosen: states, episodes or elements."""
-    return np.array(point.chosen("show"), np.intp)
+    """The columns that were chosen."""
+    return point.places("show")

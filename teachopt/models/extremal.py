@@ -2,9 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,17 @@ import pyomo.environ as pyo
 from teachopt.core.cube import Symmetry, cells, point_sets
 from teachopt.core.limits import MAX_SEARCH_NONZEROS, require_within
 from teachopt.core.matrices import Indices
-from teachopt.core.pacing import Check, never_stop
+from teachopt.core.pacing import Check, never_stop, paced
 from teachopt.models.class_search import ClassSearch
-from teachopt.models.parts import Model, add_rows, checking, new_model, total, weighted_sum
+from teachopt.models.parts import (
+    Members,
+    Model,
+    for_each,
+    index_set,
+    new_model,
+    total,
+    weighted_sum,
+)
 from teachopt.models.point import Point
 
 
@@ -33,21 +41,61 @@ class Kept:
     teachers: dict[str, dict[int, int]]
 
 
-def extremal_class(search: ClassSearch, least: int, most: int, check: Check = never_stop) -> Model:
+Key = int | tuple[int, int]
+"""A concept or a set of points, as its bits; or a pair of them."""
+
+
+class _Builder:
+    """Adds components by the numbers of their indices, whatever stands for those in the model.
+
+    A set of points is indexed like the concept that holds just those points.
+    """
+
+    def __init__(self, model: Model, check: Check = never_stop) -> None:
+        self.model, self._check = model, check
+        self._names = list(model.concepts)
+        self.points = len(self._names).bit_length() - 1
+        self.keep: list[Any] = list(model.keep.values())
+
+    def variables(self, name: str, over: str, keys: Iterable[Key]) -> dict[Any, Any]:
+        """Binary variables, `over` the Set of that name."""
+        keys = list(keys)
+        self.model.add_component(name, pyo.Var(self._set(over, keys), domain=pyo.Binary))
+        return dict(zip(keys, self.model.component(name).values(), strict=True))
+
+    def rows(self, name: str, over: str, rows: Iterable[tuple[Key, Any]]) -> None:
+        """Each row comes after its key."""
+        by_key = dict(paced(rows, self._check))
+        self.model.add_component(name, for_each(self._set(over, by_key), rows=by_key.values()))
+
+    def _set(self, name: str, keys: Iterable[Key]) -> pyo.Set:
+        if self.model.component(name) is None:
+            names = self._names
+            members = [names[k] if isinstance(k, int) else (names[k[0]], names[k[1]]) for k in keys]
+            self.model.add_component(name, pyo.Set(initialize=members))
+        return self.model.component(name)
+
+
+def extremal_class(
+    search: ClassSearch, least: int, most: int, check: Check = never_stop, concepts: Members = None
+) -> Model:
     """The best class of `least` to `most` concepts. Every symmetry of the cube maps it to itself.
 
     minimize or maximize Σ keep[c]  subject to the rows of each limit
     """
     require_model_within(search)
     model = new_model("extremal-class", "The optimum is the number of concepts in the class.")
-    model.keep = pyo.Var(range(2**search.points), domain=pyo.Binary)
-    size = total(model.keep.values())
-    with checking(model, check):
-        for measure, limit in search.at_most.items():
-            AT_MOST[measure](model, search.points, limit)
-        for measure, limit in search.at_least.items():
-            AT_LEAST[measure](model, search.points, limit)
-    add_rows(model, "counted", [size >= least, size <= most])
+    model.concepts = index_set(2**search.points, concepts)
+    model.keep = pyo.Var(model.concepts, domain=pyo.Binary)
+    builder, size = _Builder(model, check), total(model.keep.values())
+    for measure, limit in search.at_most.items():
+        AT_MOST[measure](builder, limit)
+    for measure, limit in search.at_least.items():
+        AT_LEAST[measure](builder, limit)
+    model.enough, model.few_enough = (
+        pyo.Constraint(expr=size >= least),
+        pyo.Constraint(expr=size <= most),
+    )
     model.objective = pyo.Objective(
         expr=size, sense=pyo.maximize if search.largest else pyo.minimize
     )
@@ -58,11 +106,14 @@ def limit_witnesses_avoiding_a_point(model: Model, measure: str, points: int, mo
     """The concepts whose witnesses avoid a point are a class on the other points."""
     witnesses = model.component(WITNESSES[measure]).items()
     pairs = [(seen, variable) for (_, seen), variable in witnesses]
-    rows = (
-        total(variable for seen, variable in pairs if not (seen >> point) & 1) <= most
-        for point in range(points)
+    model.points = index_set(points)
+    model.avoiding = for_each(
+        model.points,
+        rows=(
+            total(variable for seen, variable in pairs if not (seen >> point) & 1) <= most
+            for point in range(points)
+        ),
     )
-    add_rows(model, "avoiding", rows)
 
 
 def read_kept(point: Point) -> Kept:
@@ -107,69 +158,72 @@ WITNESSES = {
 """Measure → the name of its teacher's variable."""
 
 
-def _vcd_at_most(model: Model, points: int, most: int) -> None:
+def _vcd_at_most(cube: _Builder, most: int) -> None:
     """Any d + 1 points T miss a pattern p.
 
     keep[c] + misses[p, T] ≤ 1 for each c with the pattern p on T, and Σ_p misses[p, T] ≥ 1
     """
-    patterns = {seen: cells(points, seen) for seen in point_sets(points, most + 1)}
-    model.misses = pyo.Var(
-        [(pattern, seen) for seen in patterns for pattern in patterns[seen]], domain=pyo.Binary
-    )
+    patterns = {seen: cells(cube.points, seen) for seen in point_sets(cube.points, most + 1)}
+    misses = cube.variables("misses", "patterns", ((p, T) for T in patterns for p in patterns[T]))
     missed = (
-        model.keep[concept] + model.misses[concept & seen, seen] <= 1
+        ((concept, seen), keep + misses[concept & seen, seen] <= 1)
         for seen in patterns
-        for concept in model.keep
+        for concept, keep in enumerate(cube.keep)
     )
-    add_rows(model, "missed", missed)
-    some = (total(model.misses[p, seen] for p in patterns[seen]) >= 1 for seen in patterns)
-    add_rows(model, "not_shattered", some)
+    cube.rows("missed", "concepts_on_sets", missed)
+    some = ((seen, total(misses[p, seen] for p in patterns[seen]) >= 1) for seen in patterns)
+    cube.rows("not_shattered", "large_sets", some)
 
 
-def _td_at_most(model: Model, points: int, most: int) -> None:
+def _td_at_most(cube: _Builder, most: int) -> None:
     """No other kept concept fits a witness (Goldman and Kearns, 1995).
 
     keep[c] + Σ witness[e, S] ≤ 1 for each c and S, over the e ≠ c that agree with c on S
     """
-    witness = _non_clashing_teacher(model, "td", points, most)
+    witness = _non_clashing_teacher(cube, "td", most)
     alone = (
-        model.keep[concept] + total(witness[other, seen] for other in cell if other != concept) <= 1
-        for seen in point_sets(points, most)
-        for cell in cells(points, seen).values()
-        for concept in cell
+        ((c, seen), cube.keep[c] + total(witness[other, seen] for other in others) <= 1)
+        for c, seen, others in _cell_mates(cube.points, most)
     )
-    add_rows(model, "alone", alone)
+    cube.rows("alone", "td_samples", alone)
 
 
-def _rtd_at_most(model: Model, points: int, most: int) -> None:
+def _cell_mates(points: int, size: int) -> Iterator[tuple[int, int, list[int]]]:
+    """Each concept and set of so many points, with the other concepts that agree with it there."""
+    for seen in point_sets(points, size):
+        for cell in cells(points, seen).values():
+            for concept in cell:
+                yield concept, seen, [other for other in cell if other != concept]
+
+
+def _rtd_at_most(cube: _Builder, most: int) -> None:
     """A kept concept e that fits the witness of c is set aside at an earlier stage.
 
     stage[c] − stage[e] ≥ 1 − 2ⁿ·(2 − keep[e] − Σ witness[c, S]), over the S where they agree
     """
-    witness = _non_clashing_teacher(model, "rtd", points, most)
-    count, sets = 2**points, point_sets(points, most)
-    model.stage = pyo.Var(range(count), domain=pyo.Integers, bounds=(0, count - 1))
+    witness = _non_clashing_teacher(cube, "rtd", most)
+    count, sets = len(cube.keep), point_sets(cube.points, most)
+    cube.model.stage = pyo.Var(cube.model.concepts, domain=pyo.Integers, bounds=(0, count - 1))
+    stage = list(cube.model.stage.values())
 
-    def in_order() -> Iterator[Any]:
-        for concept in range(count):
-            for other in range(count):
-                fitted = [witness[concept, s] for s in sets if not (concept ^ other) & s]
-                if fitted and other != concept:
-                    slack = count * (2 - total([model.keep[other], *fitted]))
-                    yield model.stage[concept] - model.stage[other] + slack >= 1
+    def in_order() -> Iterator[tuple[Key, Any]]:
+        for concept, other in permutations(range(count), 2):
+            if fitted := [witness[concept, s] for s in sets if not (concept ^ other) & s]:
+                slack = count * (2 - total([cube.keep[other], *fitted]))
+                yield (concept, other), stage[concept] - stage[other] + slack >= 1
 
-    add_rows(model, "in_order", in_order())
-
-
-def _nctd_at_most(model: Model, points: int, most: int) -> None:
-    _non_clashing_teacher(model, "nctd", points, most)
+    cube.rows("in_order", "pairs", in_order())
 
 
-def _positive_nctd_at_most(model: Model, points: int, most: int) -> None:
-    _non_clashing_teacher(model, "nctd+", points, most)
+def _nctd_at_most(cube: _Builder, most: int) -> None:
+    _non_clashing_teacher(cube, "nctd", most)
 
 
-def _non_clashing_teacher(model: Model, measure: str, points: int, most: int) -> pyo.Var:
+def _positive_nctd_at_most(cube: _Builder, most: int) -> None:
+    _non_clashing_teacher(cube, "nctd+", most)
+
+
+def _non_clashing_teacher(cube: _Builder, measure: str, most: int) -> dict[Any, Any]:
     """Two concepts clash if they agree on the points U of both their witnesses.
 
     Σ_S witness[c, S] = keep[c] for each c
@@ -178,16 +232,18 @@ def _non_clashing_teacher(model: Model, measure: str, points: int, most: int) ->
     The teachers of `td` and `rtd` have no clash either, and these rows tighten their models.
     """
     name, positive = WITNESSES[measure], measure.endswith("+")
-    choices = _choices(points, most, positive=positive)
-    witness = pyo.Var([(c, seen) for c in choices for seen in choices[c]], domain=pyo.Binary)
-    model.add_component(name, witness)
-    one_each = (total(witness[c, s] for s in choices[c]) == model.keep[c] for c in choices)
-    add_rows(model, f"one_{name}", one_each)
-    add_rows(model, f"no_clash_of_{name}", _cliques(witness, points, most, positive))
+    choices = _choices(cube.points, most, positive=positive)
+    witness = cube.variables(name, f"{name}es", ((c, seen) for c in choices for seen in choices[c]))
+    one_each = ((c, total(witness[c, s] for s in choices[c]) == cube.keep[c]) for c in choices)
+    cube.rows(f"one_{name}", "concepts", one_each)
+    cliques = _cliques(witness, cube.points, most, positive)
+    cube.rows(f"no_clash_of_{name}", f"{name}_cliques", cliques)
     return witness
 
 
-def _cliques(witness: pyo.Var, points: int, most: int, positive: bool) -> Iterator[Any]:
+def _cliques(
+    witness: dict[Any, Any], points: int, most: int, positive: bool
+) -> Iterator[tuple[Key, Any]]:
     showing = defaultdict(list)
     for (concept, seen), variable in witness.items():
         showing[seen].append((concept, variable))
@@ -198,8 +254,9 @@ def _cliques(witness: pyo.Var, points: int, most: int, positive: bool) -> Iterat
             for concept, variable in showing[seen]:
                 by_pattern[concept & union].append(variable)
         # A concept holds every point of a positive witness that it fits.
-        cliques = [by_pattern[union]] if positive else by_pattern.values()
-        yield from (total(clique) <= 1 for clique in cliques if len(clique) > 1)
+        for pattern in [union] if positive else by_pattern:
+            if len(by_pattern[pattern]) > 1:
+                yield (pattern, union), total(by_pattern[pattern]) <= 1
 
 
 def _choices(points: int, most: int, *, positive: bool) -> dict[int, list[int]]:
@@ -211,7 +268,7 @@ def _choices(points: int, most: int, *, positive: bool) -> dict[int, list[int]]:
     return {c: [seen for seen in sets if seen & c == seen] or [c] for c in range(2**points)}
 
 
-AT_MOST: dict[str, Callable[[Model, int, int], None]] = {
+AT_MOST: dict[str, Callable[[_Builder, int], None]] = {
     "vcd": _vcd_at_most,
     "td": _td_at_most,
     "rtd": _rtd_at_most,
@@ -224,61 +281,57 @@ AT_MOST: dict[str, Callable[[Model, int, int], None]] = {
 # Rows that hold a measure of the kept concepts to at least k, where 1 ≤ k ≤ n.
 
 
-def _vcd_at_least(model: Model, points: int, least: int) -> None:
+def _vcd_at_least(cube: _Builder, least: int) -> None:
     """Some k points T are shattered.
 
     shatters[T] ≤ Σ keep[c] for each pattern on T, over the c that have it, and Σ shatters[T] ≥ 1
     """
-    sets = point_sets(points, least)
-    model.shatters = pyo.Var(sets, domain=pyo.Binary)
+    shatters = cube.variables("shatters", "shatterable_sets", point_sets(cube.points, least))
     occurs = (
-        model.shatters[seen] <= total(model.keep[concept] for concept in cell)
-        for seen in sets
-        for cell in cells(points, seen).values()
+        ((pattern, seen), shatters[seen] <= total(cube.keep[concept] for concept in cell))
+        for seen in shatters
+        for pattern, cell in cells(cube.points, seen).items()
     )
-    add_rows(model, "occurs", occurs)
-    model.some_shattered = pyo.Constraint(expr=total(model.shatters.values()) >= 1)
+    cube.rows("occurs", "needed_patterns", occurs)
+    cube.model.some_shattered = pyo.Constraint(expr=total(shatters.values()) >= 1)
 
 
-def _td_at_least(model: Model, points: int, least: int) -> None:
+def _td_at_least(cube: _Builder, least: int) -> None:
     """Some kept concept is `hard`: no k − 1 examples single it out."""
-    _never_alone(model, "td_rivals", _kept_part(model, "hard"), model.keep, points, least)
+    _never_alone(cube, "td", _kept_part(cube, "hard"), cube.keep, least)
 
 
-def _td_min_at_least(model: Model, points: int, least: int) -> None:
+def _td_min_at_least(cube: _Builder, least: int) -> None:
     """No k − 1 examples single out any kept concept."""
-    _never_alone(model, "td_min_rivals", model.keep, model.keep, points, least)
+    _never_alone(cube, "td_min", cube.keep, cube.keep, least)
 
 
-def _rtd_at_least(model: Model, points: int, least: int) -> None:
+def _rtd_at_least(cube: _Builder, least: int) -> None:
     """In some subclass, the `core`, no k − 1 examples single out any concept."""
-    core = _kept_part(model, "core")
-    _never_alone(model, "rtd_rivals", core, core, points, least)
+    core = _kept_part(cube, "core")
+    _never_alone(cube, "rtd", core, core, least)
 
 
-def _kept_part(model: Model, name: str) -> pyo.Var:
+def _kept_part(cube: _Builder, name: str) -> list[Any]:
     """Some of the kept concepts, and at least one."""
-    part = pyo.Var(list(model.keep), domain=pyo.Binary)
-    model.add_component(name, part)
-    add_rows(model, f"{name}_is_kept", (part[c] <= model.keep[c] for c in part))
-    model.add_component(f"some_{name}", pyo.Constraint(expr=total(part.values()) >= 1))
-    return part
+    part = cube.variables(name, "concepts", range(len(cube.keep)))
+    cube.rows(f"{name}_is_kept", "concepts", ((c, part[c] <= cube.keep[c]) for c in part))
+    cube.model.add_component(f"some_{name}", pyo.Constraint(expr=total(part.values()) >= 1))
+    return list(part.values())
 
 
 def _never_alone(
-    model: Model, name: str, own: pyo.Var, rival: pyo.Var, points: int, least: int
+    cube: _Builder, measure: str, own: list[Any], rival: list[Any], least: int
 ) -> None:
     """own[c] ≤ Σ rival[e] for each c and k − 1 points, over the e ≠ c that agree with c there."""
     rows = (
-        own[concept] <= total(rival[other] for other in cell if other != concept)
-        for seen in point_sets(points, least - 1)
-        for cell in cells(points, seen).values()
-        for concept in cell
+        ((concept, seen), own[concept] <= total(rival[other] for other in others))
+        for concept, seen, others in _cell_mates(cube.points, least - 1)
     )
-    add_rows(model, name, rows)
+    cube.rows(f"{measure}_rivals", f"{measure}_small_samples", rows)
 
 
-AT_LEAST: dict[str, Callable[[Model, int, int], None]] = {
+AT_LEAST: dict[str, Callable[[_Builder, int], None]] = {
     "vcd": _vcd_at_least,
     "td": _td_at_least,
     "td-min": _td_min_at_least,
@@ -307,19 +360,23 @@ def break_symmetry(model: Model, search: ClassSearch, *, flips: bool) -> Model:
     if flips and teachers and not search.at_least:
         shown = search.at_most[teachers[0]]
         witness = model.component(WITNESSES[teachers[0]])
-        model.anchor = pyo.Constraint(expr=witness[0, 2**shown - 1] >= 1)
+        empty, first_points = model.concepts.first(), model.concepts.at(2**shown)
+        model.anchor = pyo.Constraint(expr=witness[empty, first_points] >= 1)
         swaps = [(one, other) for one, other in swaps if (one < shown) == (other < shown)]
     elif flips:
         model.anchor = pyo.Constraint(expr=leader[0] >= 1)
         reflections = [Symmetry(tuple(range(points)), flipped) for flipped in range(1, 2**points)]
     moves = [*(_swap(points, *pair) for pair in swaps), *reflections]
-    add_rows(model, "largest_image", (_no_smaller_than_image(leader, move) for move in moves))
+    model.symmetries = index_set(len(moves))
+    model.largest_image = for_each(
+        model.symmetries, rows=(_no_smaller_than_image(leader, move) for move in moves)
+    )
     return model
 
 
 def _named(model: Model, name: str) -> dict[int, Any]:
     variable = model.component(name)
-    return {} if variable is None else dict(variable.items())
+    return {} if variable is None else dict(enumerate(variable.values()))
 
 
 def _swap(points: int, one: int, other: int) -> Symmetry:

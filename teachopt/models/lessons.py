@@ -14,8 +14,18 @@ from scipy import sparse
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.lessons.question import Question, UserConstraints
-from teachopt.models.parts import at_least, new_model, row_sums, total, weighted_sum
-from teachopt.models.point import Point
+from teachopt.models.legend import Axis
+from teachopt.models.parts import (
+    at_least,
+    cost_param,
+    for_each,
+    index_set,
+    new_model,
+    row_sums,
+    total,
+    total_cost,
+    weighted_sum,
+)
 
 
 class LessonModel:
@@ -54,26 +64,31 @@ class LessonModel:
     ) -> None:
         self.model = model = new_model(formulation, summary)
         self._items = items
+        self._states = Axis(question.labels or range(question.count), question.labels is not None)
+        self._own = own = model
         if question.constraints:
-            model.show = pyo.Var(range(question.count), domain=pyo.Binary)
             model.teachopt = self._own = own = pyo.Block()
-            own.rows = pyo.ConstraintList(starting_index=0)
-            self._item_variable = self._opened(question)
-        else:
-            model.show = self._item_variable = pyo.Var(items.tolist(), domain=pyo.Binary)
-            self._own = own = model
-            own.rows = pyo.ConstraintList(starting_index=0)
-        self._shows = [self._item_variable[item] for item in items.tolist()]
-
+        own.cuts = pyo.Set(dimen=1)
+        own.rows = pyo.Constraint(own.cuts)
+        offered = range(question.count) if question.constraints else items.tolist()
+        own.states = pyo.Set(initialize=self._states.indices(offered), dimen=1)
+        model.show = pyo.Var(own.states, domain=pyo.Binary)
+        self._show_of = dict(zip(offered, model.show.values(), strict=True))
+        self._shows = self._opened(question) if question.constraints else [*model.show.values()]
         # A group's rows make it 0 or 1 unaided, but `solve_model` is exact only on integers.
         is_whole = sizes is None or question.constraints
         self._domain = pyo.Binary if is_whole else pyo.UnitInterval
-        own.missed = pyo.Var(missable, domain=self._domain)
+        if sizes is None:
+            own.targets = missed = pyo.Set(initialize=self._states.indices(missable), dimen=1)
+        else:
+            own.groups = missed = index_set(len(sizes))
+        own.missed = pyo.Var(missed, domain=self._domain)
+        own.wrong_weights = pyo.Set(dimen=1)
+        own.survives = pyo.Var(own.wrong_weights, domain=self._domain)
         self._misses = list(own.missed.values())
         errors = weighted_sum(np.ones(len(missable)) if sizes is None else sizes, self._misses)
         if question.budget is None:
-            cost = weighted_sum(question.item_costs(items), self._shows)
-            own.objective = pyo.Objective(expr=cost)
+            own.objective = pyo.Objective(expr=self._cost(question))
             if self._misses:
                 own.accuracy = pyo.Constraint(expr=(None, errors, most_missed))
         else:
@@ -95,45 +110,58 @@ class LessonModel:
         matrix = sparse.hstack(list(coefficients.values()))
         sums = row_sums(matrix, [one for name in coefficients for one in variables[name]])
         for bound, row in zip(np.full(matrix.shape[0], least).tolist(), sums, strict=True):
-            self._own.rows.add((bound, row, None))
+            self._require((bound, row, None))
 
     @contextmanager
     def covering_for_now(self, incidence: Matrix) -> Iterator[None]:
         """Within the block, require an item of each of these rows."""
-        self._own.for_now = at_least(incidence, self._shows, 1)
+        self._own.for_now = block = pyo.Block()
+        block.cuts = index_set(incidence.shape[0])
+        block.rows = at_least(block.cuts, incidence, self._shows, 1)
         try:
             yield
         finally:
             self._own.del_component("for_now")
 
-    def limit_classes(self, members: Mapping[int, Indices], least: int, most: int) -> None:
+    def limit_classes(self, members: Mapping[object, Indices], least: int, most: int) -> None:
         """Require from `least` to `most` states of each class, which has these `members`."""
+        totals = (total(self._show_of[s] for s in states.tolist()) for states in members.values())
+        self._own.classes = pyo.Set(initialize=list(members))
+        self._own.per_class = for_each(self._own.classes, rows=((least, t, most) for t in totals))
 
-        def within_limits(_: pyo.Block, label: int) -> object:
-            return least, total(self.model.show[state] for state in members[label].tolist()), most
+    def chosen(self) -> Indices:
+        """The places, among `items`, of those that the solved model shows."""
+        return np.flatnonzero([variable.value > 0.5 for variable in self._shows])
 
-        self._own.per_class = pyo.Constraint(list(members), rule=within_limits)
+    def _require(self, row: object) -> None:
+        number = len(self._own.cuts)
+        self._own.cuts.add(number)
+        self._own.rows[number] = row
 
-    def chosen(self, point: Point) -> Indices:
-        """The places, among `items`, of those that the point shows."""
-        return np.searchsorted(self._items, point.chosen(self._item_variable.name))
+    def _cost(self, question: Question) -> object:
+        costs = question.item_costs(self._items)
+        if question.constraints:
+            return weighted_sum(costs, self._shows)
+        self.model.cost = cost_param(self.model.states, costs)
+        return total_cost(self.model.cost, self.model.show)
 
     def _new_survivors(self, count: int) -> list[VarData]:
-        if self._own.component("survives") is None:
-            self._own.survives = pyo.VarList(domain=self._domain, starting_index=0)
-        return [self._own.survives.add() for _ in range(count)]
+        known = len(self._own.wrong_weights)
+        self._own.wrong_weights.update(range(known, known + count))
+        return [self._own.survives[weight] for weight in range(known, known + count)]
 
-    def _opened(self, question: Question) -> pyo.Var:
-        """Tie every state's `show` to the items, and return the items' variable."""
-        model, items = self.model, self._items.tolist()
+    def _opened(self, question: Question) -> list[VarData]:
+        """Tie every state's `show` to the items, and return the items' variables."""
+        items = self._items.tolist()
         if question.episodes is None:
-            variable, offered = model.show, set(items)
+            variables, offered = [self._show_of[state] for state in items], set(items)
         else:
-            model.episode = variable = pyo.Var(items, domain=pyo.Binary)
-            offered = self._link_episodes(question)
-        if barred := [model.show[state] for state in model.show if state not in offered]:
-            self._own.rows.add(total(barred) <= 0)
-        return variable
+            self._own.episodes = pyo.Set(initialize=items)
+            self.model.episode = pyo.Var(self._own.episodes, domain=pyo.Binary)
+            variables, offered = list(self.model.episode.values()), self._link_episodes(question)
+        if barred := [show for state, show in self._show_of.items() if state not in offered]:
+            self._require(total(barred) <= 0)
+        return variables
 
     def _link_episodes(self, question: Question) -> set[int]:
         """A state is shown exactly if one of its episodes is. Returns the states that have any."""
@@ -141,9 +169,9 @@ class LessonModel:
         for number, episode in self.model.episode.items():
             for state in question.states_added_by([number]):
                 holders.setdefault(state, []).append(episode)
-                self._own.rows.add(self.model.show[state] >= episode)
+                self._require(self._show_of[state] >= episode)
         for state, its_episodes in holders.items():
-            self._own.rows.add(self.model.show[state] <= total(its_episodes))
+            self._require(self._show_of[state] <= total(its_episodes))
         return set(holders)
 
     def _add_users(self, constraints: UserConstraints) -> None:
@@ -163,7 +191,7 @@ class LessonModel:
             return
         if isinstance(item, RelationalExpression) or _is_range(item):
             try:
-                self._own.rows.add(item)
+                self._require(item)
             except (ValueError, TypeError) as error:
                 raise _refusal(item) from error
         elif isinstance(item, ComponentBase):

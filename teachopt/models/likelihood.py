@@ -6,7 +6,7 @@ import numpy as np
 import pyomo.environ as pyo
 
 from teachopt.core.matrices import Floats, Indices
-from teachopt.models.parts import Model, new_model, row_sums
+from teachopt.models.parts import Members, Model, for_each, index_set, new_model, row_sums
 from teachopt.models.point import Point
 
 
@@ -18,6 +18,8 @@ def likelihood_witness(
     most: int,
     *,
     may_fail: bool = False,
+    elements: Members = None,
+    rivals: Members = None,
 ) -> Model:
     """A relaxation: it accepts ties, which only cuts can remove.
 
@@ -29,20 +31,17 @@ def likelihood_witness(
     model = new_model(
         "likelihood-witness", "A relaxation: ties pass, so the optimum is a lower bound."
     )
-    model.draws = pyo.Var(range(gains.shape[1]), domain=pyo.Integers, bounds=(0, most))
+    model.elements = index_set(gains.shape[1], elements)
+    model.rivals = index_set(len(head_starts), rivals)
+    model.draws = pyo.Var(model.elements, domain=pyo.Integers, bounds=(0, most))
     model.fails = pyo.Var(range(1 if may_fail else 0), domain=pyo.Binary)
     draws, fails = list(model.draws.values()), sum(model.fails.values())
     total = sum(draws) + (most + 1) * fails
     model.at_least = pyo.Constraint(expr=total >= least)
     model.at_most = pyo.Constraint(expr=sum(draws) <= most)
-    odds = list(row_sums(gains, draws))
-    model.beats = pyo.Constraint(
-        range(len(head_starts)),
-        rule=lambda _, d: (
-            -float(head_starts[d]),
-            odds[d] + max(0, -float(head_starts[d])) * fails,
-            None,
-        ),
+    odds = zip(row_sums(gains, draws), (-head_starts).tolist(), strict=True)
+    model.beats = for_each(
+        model.rivals, rows=((lag, gain + max(0, lag) * fails, None) for gain, lag in odds)
     )
     model.moves, model.cuts = pyo.VarList(domain=pyo.Binary), pyo.ConstraintList()
     for counts, signs in cuts:

@@ -1,27 +1,46 @@
 """Matching concepts to distinct witnesses (Ferri, Hernández-Orallo and Telle, 2022)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.core.expr import LinearExpression
 from scipy import sparse
 
-from teachopt.core.matrices import Indices
-from teachopt.models.parts import Model, new_model, row_sums, weighted_sum
+from teachopt.core.matrices import Indices, Mask
+from teachopt.models.parts import (
+    Members,
+    Model,
+    for_each,
+    index_set,
+    new_model,
+    row_sums,
+    total,
+    weighted_sum,
+)
 from teachopt.models.point import Point
 
 
+@dataclass(frozen=True)
+class Graph:
+    """Edge e joins `concept[e]`, one of `count`, to `witness[e]`.
+
+    With labels for the `concepts` and the `witnesses`, an edge is indexed by its two ends.
+    """
+
+    count: int
+    concept: Indices
+    witness: Indices
+    concepts: Members = None
+    witnesses: Members = None
+
+
 def saturating_matching(
-    count: int,
-    concept: Indices,
-    witness: Indices,
-    size: Indices,
-    *,
-    exclusive: Sequence[Indices] = (),
-    may_skip: bool = False,
+    graph: Graph, size: Indices, *, exclusive: Sequence[Indices] = (), may_skip: bool = False
 ) -> Model:
-    """The least size at which every concept has a witness of its own. One entry an edge.
+    """The least size at which every concept has a witness of its own. `size` is each edge's.
 
     minimize Σ_k uses[k]  subject to
         Σ_{edges e of c} match[e] = 1 for every concept c
@@ -30,73 +49,84 @@ def saturating_matching(
 
     With `may_skip`, a concept may go unmatched, at a price above any size.
     """
-    model = new_model("saturating-matching", "The optimum is the size of the largest witness.")
-    edges, sizes = np.arange(len(concept)), range(1, int(size.max(initial=0)) + 1)
-    model.match = pyo.Var(range(len(edges)), domain=pyo.Binary)
-    model.uses = pyo.Var(sizes, domain=pyo.Binary)
-    model.skip = pyo.Var(range(count if may_skip else 0), domain=pyo.Binary)
+    model = _matching_model("saturating-matching", graph)
+    model.sizes = pyo.Set(initialize=range(1, int(size.max(initial=0)) + 1))
+    model.exclusions = index_set(len(exclusive))
+    model.uses = pyo.Var(model.sizes, domain=pyo.Binary)
+    own, cost = _totals(model, graph.concept, graph.count), total(model.uses.values())
+    if may_skip:
+        model.skip = pyo.Var(model.concepts, domain=pyo.Binary)
+        own = [taken + skip for taken, skip in zip(own, model.skip.values(), strict=True)]
+        cost += (len(model.sizes) + 1) * total(model.skip.values())
+    model.taught = for_each(model.concepts, rows=((taken, 1) for taken in own))
+    takers = _totals(model, graph.witness, len(model.witnesses))
+    model.distinct = for_each(
+        model.witnesses, rows=(t <= 1 if t.nargs() > 1 else pyo.Constraint.Skip for t in takers)
+    )
     matches = list(model.match.values())
-
-    def totals(group: Indices, chosen: Indices, groups: int) -> list[LinearExpression]:
-        table = sparse.csr_array(
-            (np.ones(len(chosen)), (group, chosen)), shape=(groups, len(edges))
-        )
-        return list(row_sums(table, matches))
-
-    own = totals(concept, edges, count)
-    model.taught = pyo.Constraint(
-        range(count), rule=lambda m, c: (own[c] + m.skip[c] if may_skip else own[c], 1)
+    model.exclusive = for_each(
+        model.exclusions, rows=(total(matches[e] for e in edges) <= 1 for edges in exclusive)
     )
-    takers = totals(witness, edges, int(witness.max(initial=-1)) + 1)
-    shared = np.flatnonzero(np.bincount(witness) > 1).tolist()
-    model.distinct = pyo.Constraint(shared, rule=lambda _, w: takers[w] <= 1)
-    model.exclusive = pyo.Constraint(
-        range(len(exclusive)), rule=lambda _, k: sum(matches[e] for e in exclusive[k]) <= 1
-    )
-    large = {k: totals(concept[size >= k], edges[size >= k], count) for k in sizes}
-    model.within = pyo.Constraint(
-        sizes,
-        range(count),
-        rule=lambda m, k, c: (
-            large[k][c] <= m.uses[k] if large[k][c].nargs() else pyo.Constraint.Skip
+    large = {k: _totals(model, graph.concept, graph.count, size >= k) for k in model.sizes}
+    model.within = for_each(
+        model.sizes,
+        model.concepts,
+        rows=(
+            large[k][c] <= model.uses[k] if large[k][c].nargs() else pyo.Constraint.Skip
+            for k, c in product(model.sizes, range(graph.count))
         ),
     )
-    penalty = (len(sizes) + 1) * sum(model.skip.values())
-    model.objective = pyo.Objective(expr=sum(model.uses.values()) + penalty)
+    model.objective = pyo.Objective(expr=cost)
     return model
 
 
-def smallest_matching(
-    concept: Indices, witness: Indices, level: Indices, sizes: Sequence[float], taught: int
-) -> Model:
+def smallest_matching(graph: Graph, level: Indices, sizes: Sequence[float], taught: int) -> Model:
     """Teach so many concepts with small witnesses. `sizes[level[w]]` is the size of witness w.
 
     minimize Σ_k (sizes[k] − sizes[k − 1])·uses[k]  subject to
         Σ match[e] ≥ taught, and Σ_{edges e of c} match[e] ≤ 1 for every concept c
         Σ_{edges e of w} match[e] ≤ uses[level[w]] for every witness w, and uses[k] ≤ uses[k − 1]
     """
-    model = new_model("teaching-size", "The optimum is the size of the largest witness.")
-    model.match = pyo.Var(range(len(concept)), domain=pyo.Binary)
-    model.uses = pyo.Var(range(len(sizes)), domain=pyo.Binary)
-    matches = list(model.match.values())
-
-    def totals(group: Indices) -> dict[int, LinearExpression]:
-        groups, place = np.unique(group, return_inverse=True)
-        entries = np.ones(len(group)), (place, np.arange(len(group)))
-        table = sparse.csr_array(entries, shape=(len(groups), len(group)))
-        return dict(zip(groups.tolist(), row_sums(table, matches), strict=True))
-
-    own, takers = totals(concept), totals(witness)
-    model.taught = pyo.Constraint(expr=(taught, LinearExpression(matches), None))
-    model.one_witness = pyo.Constraint(list(own), rule=lambda _, c: own[c] <= 1)
-    model.distinct = pyo.Constraint(list(takers), rule=lambda m, w: takers[w] <= m.uses[level[w]])
-    model.in_order = pyo.Constraint(
-        range(1, len(sizes)), rule=lambda m, k: m.uses[k] <= m.uses[k - 1]
+    model = _matching_model("teaching-size", graph)
+    model.levels = index_set(len(sizes))
+    model.uses = uses = pyo.Var(model.levels, domain=pyo.Binary)
+    own = _totals(model, graph.concept, graph.count)
+    takers = zip(_totals(model, graph.witness, len(model.witnesses)), level.tolist(), strict=False)
+    skip = pyo.Constraint.Skip
+    model.taught = pyo.Constraint(expr=(taught, total(model.match.values()), None))
+    model.one_witness = for_each(model.concepts, rows=(t <= 1 if t.nargs() else skip for t in own))
+    model.distinct = for_each(
+        model.witnesses, rows=(t <= uses[k] if t.nargs() else skip for t, k in takers)
+    )
+    model.in_order = for_each(
+        model.levels, rows=(uses[k] <= uses[k - 1] if k else skip for k in model.levels)
     )
     steps = np.diff(np.array(sizes, float), prepend=0)
-    model.objective = pyo.Objective(expr=weighted_sum(steps, list(model.uses.values())))
+    model.objective = pyo.Objective(expr=weighted_sum(steps, list(uses.values())))
     return model
 
 
 def read_matched_edges(point: Point) -> Indices:
-    return np.array(point.chosen("match"), np.intp)
+    return point.places("match")
+
+
+def _matching_model(formulation: str, graph: Graph) -> Model:
+    model = new_model(formulation, "The optimum is the size of the largest witness.")
+    model.concepts = index_set(graph.count, graph.concepts)
+    model.witnesses = index_set(int(graph.witness.max(initial=-1)) + 1, graph.witnesses)
+    edges = None
+    if graph.concepts is not None and graph.witnesses is not None:
+        ends = zip(graph.concept.tolist(), graph.witness.tolist(), strict=True)
+        edges = [(graph.concepts[c], graph.witnesses[w]) for c, w in ends]
+    model.edges = index_set(len(graph.concept), edges)
+    model.match = pyo.Var(model.edges, domain=pyo.Binary)
+    return model
+
+
+def _totals(
+    model: Model, node: Indices, count: int, counted: Mask | slice = slice(None)
+) -> list[LinearExpression]:
+    """For each of `count` nodes, the sum of `match` over those of its edges that are `counted`."""
+    edges = np.arange(len(node))[counted]
+    table = sparse.csr_array((np.ones(len(edges)), (node[edges], edges)), shape=(count, len(node)))
+    return list(row_sums(table, list(model.match.values())))

@@ -9,15 +9,19 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pyomo.environ as pyo
 from pyomo.core.base.var import VarData
 
+from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model
+from teachopt.models.point import variables_by_name
 
 _SOURCE = "teachopt_source"
 _ORIGIN = "teachopt_origin"
+_NAME = "teachopt_instance"
 # A binary variable that the user made continuous counts as 0 or 1 when it is this near.
-_NEARLY_WHOLE = 1e-6
+_NEARLY_WHOLE = 1e-5
 
 _Range = tuple[float | None, float | None, bool, bool]
 
@@ -38,19 +42,31 @@ class Origin:
     def __init__(self, model: Model, formulation: str) -> None:
         self.formulation = formulation
         self._variables = _variables(model)
-        self._expressions = _expressions(model)
+        self._rows = _expressions(model, pyo.Constraint)
+        self._objectives = _expressions(model, pyo.Objective)
         self._senses = _senses(model)
         self._ranges = _ranges(model)
         self._binary = [v for v in model.component_data_objects(pyo.Var) if v.is_binary()]
+        self._cost_params = list(model.component_data_objects(pyo.Param))
+        self._costs = [cost.value for cost in self._cost_params]
 
-    def is_unchanged(self, model: Model) -> bool:
-        """The values that a solve leaves in the variables are no change."""
+    def has_own_rows(self, model: Model) -> bool:
+        """Whether the same points are feasible. The values in the variables are no change."""
         return (
             self._has_own_variables(model)
-            and _are_same(self._expressions, _expressions(model))
-            and self._senses == _senses(model)
+            and _are_same(self._rows, _expressions(model, pyo.Constraint))
             and self._ranges == _ranges(model)
         )
+
+    def has_own_objective(self, model: Model) -> bool:
+        """Other values of `cost` leave it the same."""
+        is_same = _are_same(self._objectives, _expressions(model, pyo.Objective))
+        return is_same and self._senses == _senses(model)
+
+    def changed_costs(self) -> Floats | None:
+        """The values of `cost`, unless they are those that the model was built with."""
+        costs = [cost.value for cost in self._cost_params]
+        return None if costs == self._costs else np.array(costs, float)
 
     def holds_a_choice(self, model: Model) -> bool:
         """Whether the variables are still there, and each that was binary is now 0 or 1."""
@@ -73,11 +89,17 @@ def source_of(model: Model) -> object:
     return shared.value if isinstance(shared, _Shared) else None
 
 
-def with_origin(model: Model, formulation: str) -> Model:
-    """Remember the finished model, if it has a source to be read by."""
+def with_origin(model: Model, formulation: str, name: str) -> Model:
+    """Remember the finished model, if it has a source to be read by. `name` is its instance's."""
+    setattr(model, _NAME, name)
     if source_of(model) is not None:
         setattr(model, _ORIGIN, Origin(model, formulation))
     return model
+
+
+def instance_name(model: Model) -> str | None:
+    """None unless the model is from `build_model`."""
+    return getattr(model, _NAME, None)
 
 
 def origin_of(model: Model) -> Origin | None:
@@ -86,15 +108,11 @@ def origin_of(model: Model) -> Origin | None:
 
 
 def _variables(model: Model) -> dict[str, list[VarData]]:
-    return {part.name: list(part.values()) for part in model.component_objects(pyo.Var)}
+    return {name: list(part.values()) for name, part in variables_by_name(model).items()}
 
 
-def _expressions(model: Model) -> list[object]:
-    return [
-        item.expr
-        for kind in (pyo.Objective, pyo.Constraint)
-        for item in model.component_data_objects(kind, active=True)
-    ]
+def _expressions(model: Model, kind: type) -> list[object]:
+    return [item.expr for item in model.component_data_objects(kind, active=True)]
 
 
 def _senses(model: Model) -> list[int]:

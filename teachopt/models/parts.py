@@ -1,7 +1,6 @@
 """What every builder is made of."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import pyomo.environ as pyo
@@ -11,11 +10,11 @@ from pyomo.core.expr import LinearExpression, MonomialTermExpression
 from scipy import sparse
 
 from teachopt.core.errors import InputError
-from teachopt.core.matrices import Matrix
-from teachopt.core.pacing import Check, never_stop, paced
+from teachopt.core.matrices import Floats, Matrix
 
 Model: TypeAlias = pyo.ConcreteModel
-_CHECK = "teachopt_check"
+Members: TypeAlias = Sequence[Any] | None
+"""What a Set holds. None stands for the numbers from 0."""
 
 
 def new_model(formulation: str, summary: str) -> Model:
@@ -24,19 +23,39 @@ def new_model(formulation: str, summary: str) -> Model:
     return model
 
 
-def with_legend(model: Model, **meanings: Callable[[Any], str]) -> Model:
-    """Say what each index of a component stands for, so that labels stay out of its names."""
-    model.legend.update(meanings)
-    return model
+def index_set(count: int, members: Members = None) -> pyo.Set:
+    """A Set of these members, or of the numbers below `count`."""
+    return pyo.Set(initialize=range(count) if members is None else members)
 
 
-def sole_objective(model: Model, function: str) -> pyo.Objective:
-    if not isinstance(model, pyo.ConcreteModel):
-        raise InputError(f"{function} takes a Pyomo model, got {type(model).__name__}")
-    objectives = list(model.component_data_objects(pyo.Objective, active=True))
-    if len(objectives) != 1:
-        raise InputError(f"a model needs one active objective; this one has {len(objectives)}")
-    return objectives[0]
+def pair_set(pairs: Sequence[tuple[Any, Any]]) -> pyo.Set:
+    return pyo.Set(initialize=pairs, dimen=2)
+
+
+def for_each(*sets: pyo.Set, rows: Iterable[Any]) -> pyo.Constraint:
+    """A constraint for each member of the sets' product. The rows come in that order."""
+    return pyo.Constraint(*sets, rule=_InTurn(rows))
+
+
+class _InTurn:
+    """A rule that hands out its rows. Unlike a lambda, it can be pickled."""
+
+    def __init__(self, rows: Iterable[Any]) -> None:
+        self._waiting = list(rows)[::-1]
+
+    def __call__(self, model: Model, *index: object) -> Any:
+        return self._waiting.pop()
+
+
+def cost_param(index: pyo.Set, costs: Floats) -> pyo.Param:
+    """A cost for each member, which the user may change."""
+    values = dict(zip(index, costs.tolist(), strict=True))
+    return pyo.Param(index, initialize=values, mutable=True)
+
+
+def total_cost(cost: pyo.Param, variable: pyo.Var) -> LinearExpression:
+    pairs = zip(cost.values(), variable.values(), strict=True)
+    return LinearExpression([MonomialTermExpression(pair) for pair in pairs])
 
 
 def row_sums(matrix: Matrix, variables: Sequence[VarData]) -> Iterator[LinearExpression]:
@@ -55,25 +74,31 @@ def weighted_sum(weights: ArrayLike, variables: Sequence[VarData]) -> LinearExpr
     return next(row_sums(sparse.csr_array([weights], dtype=float), variables))
 
 
-def at_least(matrix: Matrix, variables: Sequence[VarData], bound: float) -> pyo.Constraint:
-    """The constraints `matrix @ variables >= bound`, indexed by row."""
-    rows = [(bound, total, None) for total in row_sums(matrix, variables)]
-    return pyo.Constraint(range(len(rows)), rule=lambda _, row: rows[row])
+def at_least(
+    index: pyo.Set, matrix: Matrix, variables: Sequence[VarData], bound: float
+) -> pyo.Constraint:
+    """The constraints `matrix @ variables >= bound`, a row for each member of the index."""
+    return for_each(index, rows=((bound, row, None) for row in row_sums(matrix, variables)))
 
 
 def total(variables: Iterable[VarData]) -> LinearExpression:
     return LinearExpression(list(variables))
 
 
-def add_rows(model: Model, name: str, rows: Iterable[Any]) -> None:
-    """Add these constraints under one name, indexed from 0."""
-    listed = list(paced(rows, getattr(model, _CHECK, never_stop)))
-    model.add_component(name, pyo.Constraint(range(len(listed)), rule=lambda _, row: listed[row]))
+def without_empty_parts(model: Model) -> Model:
+    """Leave out what this instance has no use for. Programs read `show`, so that stays."""
+    show = model.component("show")
+    kept = set() if show is None else {id(show), *map(id, show.index_set().subsets())}
+    for part in list(model.component_objects((pyo.Constraint, pyo.Var, pyo.Param, pyo.Set))):
+        if len(part) == 0 and id(part) not in kept:
+            model.del_component(part)
+    return model
 
 
-@contextmanager
-def checking(model: Model, check: Check) -> Iterator[None]:
-    """Within the block, `add_rows` calls `check` as it goes."""
-    setattr(model, _CHECK, check)
-    yield
-    delattr(model, _CHECK)
+def sole_objective(model: Model, function: str) -> pyo.Objective:
+    if not isinstance(model, pyo.ConcreteModel):
+        raise InputError(f"{function} takes a Pyomo model, got {type(model).__name__}")
+    objectives = list(model.component_data_objects(pyo.Objective, active=True))
+    if len(objectives) != 1:
+        raise InputError(f"a model needs one active objective; this one has {len(objectives)}")
+    return objectives[0]

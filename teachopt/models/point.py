@@ -12,8 +12,16 @@ import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from teachopt.core.matrices import Floats, Matrix
+from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.models.parts import Model
+
+
+def variables_by_name(model: Model) -> dict[str, pyo.Var]:
+    """The names are the same whether the model stands alone or is a Block of another."""
+    return {
+        variable.getname(fully_qualified=True, relative_to=model): variable
+        for variable in model.component_objects(pyo.Var)
+    }
 
 
 class Layout:
@@ -23,8 +31,8 @@ class Layout:
         self.model = model
         self.columns: dict[str, slice] = {}
         self.width = 0
-        for variable in model.component_objects(pyo.Var):
-            self.columns[variable.name] = slice(self.width, self.width + len(variable))
+        for name, variable in variables_by_name(model).items():
+            self.columns[name] = slice(self.width, self.width + len(variable))
             self.width += len(variable)
 
     def vector(self, by_name: Mapping[str, ArrayLike]) -> Floats:
@@ -60,10 +68,14 @@ class Point:
         return cls(Layout(model), np.array(values, float))
 
     def __getitem__(self, name: str) -> Floats:
-        """A variable's values, in the order of its indices."""
-        return self.values[self.layout.columns[name]]
+        """A variable's values, in the order of its indices. One that was left out has none."""
+        return self.values[self.layout.columns.get(name, slice(0))]
+
+    def places(self, name: str) -> Indices:
+        """Where a binary variable is 1, counted along its indices."""
+        return np.flatnonzero(self[name] > 0.5)
 
     def chosen(self, name: str) -> list[Any]:
         """The indices at which a binary variable is 1."""
         indices = list(self.layout.model.component(name))
-        return [indices[place] for place in np.flatnonzero(self[name] > 0.5).tolist()]
+        return [indices[place] for place in self.places(name).tolist()]

@@ -1,9 +1,9 @@
-"""What explaining a lesson, judging a learner and repairing a policy return."""
+"""What explaining a lesson, judging a learner, repairing a policy and testing a ray return."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from teachopt.core.display import Displayed, Table, state_text
 from teachopt.core.labels import Label, jsonable, listed
 from teachopt.core.matrices import Floats
 from teachopt.core.status import Status
-from teachopt.core.wording import by_number
+from teachopt.core.wording import by_number, cut_short
 from teachopt.lessons.feature_names import name_at
 from teachopt.lessons.lesson import Dropped, dropped_text
 from teachopt.lessons.linear_instance import LinearInstance
@@ -175,3 +175,58 @@ class RealizablePart:
 
     def __str__(self) -> str:
         return dropped_text(Dropped(self.dropped, self.labels, self.lower_bound))
+
+
+class Term(NamedTuple):
+    """A direction, by its number, in words and as a difference; and how many times it is taken."""
+
+    direction: int
+    text: str
+    vector: Floats
+    coefficient: float
+
+
+@dataclass(frozen=True, eq=False)
+class RayTest(Displayed):
+    """Whether one direction is an extreme ray, with the certificate. Vectors are in your units.
+
+    Attributes
+    ----------
+    direction, text, vector
+        The direction's number, its description, and its difference.
+    weights
+        If it is extreme: a weight that is negative on it, and on no other direction.
+    combination
+        If it is not: other directions that add up to it, within the features' tolerance.
+    """
+
+    direction: int
+    text: str
+    vector: Floats = field(repr=False)
+    extreme: bool
+    weights: Floats | None = field(default=None, repr=False)
+    combination: tuple[Term, ...] = field(default=(), repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The test as strict JSON values."""
+        return dict(
+            jsonable({**vars(self), "combination": [t._asdict() for t in self.combination]})
+        )
+
+    def summary(self) -> dict[str, object]:
+        """One row, for a table or a CSV."""
+        return {"direction": self.direction, "text": self.text, "extreme": self.extreme}
+
+    def table(self) -> Table:
+        """The details, as they are printed."""
+        subject = f"Direction {self.direction} ({self.text})"
+        if self.weights is not None:
+            numbers = cut_short([f"{value:.6g}" for value in self.weights.tolist()])
+            note = f"The weight [{numbers}] is negative on it, and on no other direction."
+            return Table(f"{subject} is an extreme ray", notes=[note])
+        return Table(
+            f"{subject} is not an extreme ray, since it is the sum of",
+            header=("times", "direction", "text"),
+            rows=[(f"{t.coefficient:.6g}", t.direction, t.text) for t in self.combination],
+            line="{0} times direction {1} ({2})",
+        )

@@ -314,6 +314,8 @@ class BudgetSearch:
         The best items so far, and how many targets they determine.
     bound
         No choice determines more targets.
+    candidates
+        The items that the relaxation chooses among.
     """
 
     def __init__(self, menu: Menu, budget: int) -> None:
@@ -321,6 +323,7 @@ class BudgetSearch:
         self._run = menu.run
         self._budget = budget
         self._scores = Scores(menu)
+        self.candidates = self._scores.candidates
         self._relaxation = _BudgetModel(menu, self._scores)
         # The relaxation's latest choice, which the next round of the proof cuts off.
         self._relaxed_choice: list[int] | None = None
@@ -451,7 +454,7 @@ class BudgetSearch:
                 self._offer(trial)
 
     def _items_of(self, point: "Point") -> list[int]:
-        return list(np.searchsorted(self._menu.ids, point.chosen("show")).tolist())
+        return list(self.candidates[point.places("show")].tolist())
 
     def _rows(self, items: Sequence[int]) -> Rows | None:
         return self._scores.rows_against(self._scores.shown(items), self._scores.candidates)

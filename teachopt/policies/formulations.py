@@ -1,149 +1,104 @@
 """The linear learner's problems as Pyomo models, with their names explained."""
 
-from collections.abc import Callable, Iterable
-from typing import Unpack
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
-from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
+from teachopt.core.labels import ComputedLabels
+from teachopt.core.matrices import Indices, dense, take_rows
 from teachopt.geometry.cone import Cone
 from teachopt.geometry.differences import Differences, differences
 from teachopt.geometry.rays import merge_directions
 from teachopt.lessons.linear_instance import LinearInstance, require_mdp
-from teachopt.lessons.question import Question
 from teachopt.models import cones, cover, policies
+from teachopt.models.legend import NUMBERS, Axis, Meaning, with_legend
 from teachopt.models.origin import with_source
-from teachopt.models.parts import Model, with_legend
+from teachopt.models.parts import Members, Model
 from teachopt.policies.menu import Menu, require_distinguishable, teaching_problem
-from teachopt.policies.readings import LessonSource, read_lesson
+from teachopt.policies.readings import LessonSource, RaySource, read_lesson, read_ray_test
 from teachopt.policies.repair import options_of
 from teachopt.policies.selection import budget_search
 from teachopt.policies.targets import TargetSearch
 from teachopt.policies.teach import question_for
-from teachopt.solvers.formulation import Formulation
-from teachopt.solvers.run import Run, Solving
+from teachopt.solvers.formulation import SOLVING, Formulation, run_of
 
 
-def realizability(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
+def realizability(
+    instance: LinearInstance, *, tolerance: float | None = None, by_label: bool = False
+) -> Model:
     """A row for each distinct direction, and one zero difference if there is any."""
     found = differences(instance, tolerance)
     nonzero = np.flatnonzero(found.cone.row_scale)
     zero = np.flatnonzero(found.cone.row_scale == 0)
     leaders, _ = merge_directions(found.cone.rows(nonzero))
     rows = np.append(nonzero[leaders], zero[:1])
-    model = cones.realizability(take_rows(found.cone.unit, rows))
-    with_legend(model, margin=lambda _: "the least product of the weight with a scaled difference")
-    return _with_difference_legend(model, instance, found, rows)
+    features = _features(instance, found.cone, by_label)
+    model = cones.realizability(take_rows(found.cone.unit, rows), features.indices())
+    return with_legend(
+        model,
+        margin=Meaning("the least product of the weight with a scaled difference"),
+        weight=_weight_meaning(features, found.cone),
+        fits=Meaning("prefer {}", _described(instance, found, rows)),
+    )
 
 
 def extreme_ray(
-    instance: LinearInstance, *, direction: int = 0, tolerance: float | None = None
+    instance: LinearInstance,
+    *,
+    direction: int = 0,
+    tolerance: float | None = None,
+    by_label: bool = False,
 ) -> Model:
-    return _ray_test(cones.extreme_ray, instance, direction, tolerance)
+    return _ray_test(cones.extreme_ray, instance, direction, tolerance, by_label)
 
 
 def extreme_ray_unbounded(
-    instance: LinearInstance, *, direction: int = 0, tolerance: float | None = None
-) -> Model:
-    return _ray_test(cones.extreme_ray_unbounded, instance, direction, tolerance)
-
-
-def set_cover(
     instance: LinearInstance,
     *,
-    costs: ArrayLike | None = None,
-    shown: Iterable[int] | None = None,
-    forbidden: Iterable[int] | None = None,
-    episodes: Iterable[Iterable[int]] | str | None = None,
+    direction: int = 0,
     tolerance: float | None = None,
-    **solving: Unpack[Solving],
+    by_label: bool = False,
 ) -> Model:
+    return _ray_test(cones.extreme_ray_unbounded, instance, direction, tolerance, by_label)
+
+
+def set_cover(instance: LinearInstance, **options: Any) -> Model:
     """A row for each extreme ray that is not shown already."""
-    run = Run(**solving)
-    question = question_for(
-        instance,
-        run,
-        costs=costs,
-        shown=shown,
-        forbidden=forbidden,
-        episodes=episodes,
-        tolerance=tolerance,
-    )
-    menu = _menu(instance, question, run)
+    menu = _menu(instance, options)
     rows = menu.cover_of(menu.problem.directions.extreme)
-    model = cover.set_cover(rows.incidence, menu.costs, ids=menu.ids.tolist())
-    with_source(model, LessonSource(menu.problem, question, rows))
-    with_legend(model, cover=_ray_legend(menu))
-    return _with_item_legend(model, menu)
+    model = cover.set_cover(rows.incidence, menu.costs, _items(menu))
+    with_source(model, LessonSource(menu.problem, menu.question, rows))
+    with_legend(model, cover=_ray_meaning(menu))
+    return with_legend(model, show=_item_meaning("show {}", menu))
 
 
-def cover_prices(
-    instance: LinearInstance,
-    *,
-    costs: ArrayLike | None = None,
-    shown: Iterable[int] | None = None,
-    forbidden: Iterable[int] | None = None,
-    episodes: Iterable[Iterable[int]] | str | None = None,
-    tolerance: float | None = None,
-    **solving: Unpack[Solving],
-) -> Model:
+def cover_prices(instance: LinearInstance, **options: Any) -> Model:
     """A price for each row of `set_cover`."""
-    run = Run(**solving)
-    question = question_for(
-        instance,
-        run,
-        costs=costs,
-        shown=shown,
-        forbidden=forbidden,
-        episodes=episodes,
-        tolerance=tolerance,
-    )
-    menu = _menu(instance, question, run)
+    menu = _menu(instance, options)
     incidence = menu.cover_of(menu.problem.directions.extreme).incidence
-    model = cover.cover_prices(incidence, menu.costs, ids=menu.ids.tolist())
-    kind = "state" if question.episodes is None else "episode"
+    model = cover.cover_prices(incidence, menu.costs, _items(menu))
     return with_legend(
-        model, price=_ray_legend(menu), affordable=lambda item: f"{kind} {item} is not overpaid"
+        model, price=_ray_meaning(menu), affordable=_item_meaning("{} is not overpaid", menu)
     )
 
 
-def _ray_legend(menu: Menu) -> Callable[[int], str]:
+def _ray_meaning(menu: Menu) -> Meaning:
     """Describes each extreme ray that is not shown already, by a difference along it."""
     problem = menu.problem
     directions = problem.directions
     rows = directions.first_rows(directions.extreme & ~menu.given)
     rows = rows[np.argsort(directions.of_row[rows])]
-    return lambda ray: f"the ray of {_describe(problem.instance, problem.differences, rows[ray])}"
+    return Meaning("the ray of {}", _described(problem.instance, problem.differences, rows))
 
 
-def hitting_set(
-    instance: LinearInstance,
-    *,
-    targets: Iterable[int] | None = None,
-    costs: ArrayLike | None = None,
-    shown: Iterable[int] | None = None,
-    forbidden: Iterable[int] | None = None,
-    episodes: Iterable[Iterable[int]] | str | None = None,
-    tolerance: float | None = None,
-    **solving: Unpack[Solving],
-) -> Model:
+def hitting_set(instance: LinearInstance, **options: Any) -> Model:
     """A row for each wrong weight that the search for the cheapest lesson meets."""
-    run = Run(**solving)
-    question = question_for(
-        instance,
-        run,
-        targets=targets,
-        costs=costs,
-        shown=shown,
-        forbidden=forbidden,
-        episodes=episodes,
-        tolerance=tolerance,
-    )
-    menu = _menu(instance, question, run)
-    search = TargetSearch(menu)
+    menu = _menu(instance, options)
+    run, search = menu.run, TargetSearch(menu)
     with run.stoppable():
         if search.teaches(menu.all_items()):
             search.cheapest(exact=True)
@@ -153,76 +108,83 @@ def hitting_set(
     if run.stopped:
         raise run.unfinished("the model had every row that it needs")
     rows = search.problem()
-    model = cover.set_cover(rows.incidence, menu.costs, ids=menu.ids.tolist())
-    with_source(model, LessonSource(menu.problem, question, rows, search.weights))
+    model = cover.set_cover(rows.incidence, menu.costs, _items(menu), cover.Side("wrong_weights"))
+    with_source(model, LessonSource(menu.problem, menu.question, rows, search.weights))
     model.name = "hitting-set"
     model.doc = "A relaxation: it has only the rows that the search needed."
-    with_legend(model, cover=lambda row: f"rule out wrong weight {row}")
-    return _with_item_legend(model, menu)
+    with_legend(model, cover=Meaning("rule out wrong weight {}", NUMBERS))
+    return with_legend(model, show=_item_meaning("show {}", menu))
 
 
-def budget_cover(
-    instance: LinearInstance,
-    *,
-    budget: int = 1,
-    targets: Iterable[int] | None = None,
-    shown: Iterable[int] | None = None,
-    forbidden: Iterable[int] | None = None,
-    tolerance: float | None = None,
-    **solving: Unpack[Solving],
-) -> Model:
+def budget_cover(instance: LinearInstance, *, budget: int = 1, **options: Any) -> Model:
     """The budget search's relaxation, with the cuts that make it exact on the best choice."""
-    run = Run(**solving)
-    question = question_for(
-        instance,
-        run,
-        budget=budget,
-        targets=targets,
-        shown=shown,
-        forbidden=forbidden,
-        tolerance=tolerance,
-    )
-    menu = _menu(instance, question, run)
+    menu = _menu(instance, {**options, "budget": budget})
     search = budget_search(menu, "exact", budget)
-    model = with_source(search.exported_model(), LessonSource(menu.problem, question))
-    return _with_item_legend(model, menu)
+    source = LessonSource(menu.problem, menu.question, candidates=search.candidates)
+    model = with_source(search.exported_model(), source)
+    return with_legend(model, show=_item_meaning("show {}", menu))
 
 
-def least_violation(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
+def least_violation(
+    instance: LinearInstance, *, tolerance: float | None = None, by_label: bool = False
+) -> Model:
     found = differences(instance, tolerance)
-    model = policies.least_violation(found.cone.unit, found.state, np.ones(len(instance.states)))
-    with_legend(model, slack=lambda state: f"how far state {instance.states[state]!r} falls short")
-    return _with_difference_legend(model, instance, found, np.arange(len(found.cone)))
-
-
-def realizable_choice(instance: LinearInstance, *, tolerance: float | None = None) -> Model:
-    options = options_of(instance, tolerance)
-
-    def describe_option(option: int) -> str:
-        action = instance.actions[options.action[option]]
-        return f"take {action!r} in state {instance.states[options.state[option]]!r}"
-
-    vectors = options.cone.unit[options.direction]
-    model = policies.realizable_choice(vectors, options.option, options.state)
-    return with_legend(model, weight=_weight_legend(instance, options.cone), take=describe_option)
-
-
-def optimal_values(instance: LinearInstance) -> Model:
-    mdp = require_mdp(instance, "optimal-values")
-    rows = np.flatnonzero(instance.available)
-    state, action = np.divmod(rows, len(instance.actions))
-    model = policies.optimal_values(
-        mdp.transitions[rows], mdp.rewards.ravel()[rows], state, mdp.discount, mdp.start
+    features, states = _features(instance, found.cone, by_label), Axis(instance.states, by_label)
+    model = policies.least_violation(
+        found.cone.unit,
+        found.state,
+        np.ones(len(instance.states)),
+        features=features.indices(),
+        states=states.indices(),
     )
     return with_legend(
         model,
-        value=lambda s: f"the value of state {instance.states[s]!r}",
-        bellman=lambda r: f"{instance.actions[action[r]]!r} in state {instance.states[state[r]]!r}",
+        slack=Meaning("how far state {!r} falls short", states),
+        weight=_weight_meaning(features, found.cone),
+        fits=Meaning("prefer {}", _described(instance, found, np.arange(len(found.cone)))),
     )
 
 
-def _menu(instance: LinearInstance, question: Question, run: Run) -> Menu:
+def realizable_choice(
+    instance: LinearInstance, *, tolerance: float | None = None, by_label: bool = False
+) -> Model:
+    options = options_of(instance, tolerance)
+    features = _features(instance, options.cone, by_label)
+    taken, meaning = _moves(
+        "take {1!r} in state {0!r}", instance, options.state, options.action, by_label
+    )
+    model = policies.realizable_choice(
+        options.cone.unit[options.direction],
+        options.option,
+        options.state,
+        features=features.indices(),
+        states=Axis(instance.states, by_label).indices(np.unique(options.state).tolist()),
+        options=taken,
+    )
+    return with_legend(model, weight=_weight_meaning(features, options.cone), take=meaning)
+
+
+def optimal_values(instance: LinearInstance, *, by_label: bool = False) -> Model:
+    mdp = require_mdp(instance, "optimal-values")
+    rows, states = np.flatnonzero(instance.available), Axis(instance.states, by_label)
+    state, action = np.divmod(rows, len(instance.actions))
+    moves, meaning = _moves("{1!r} in state {0!r}", instance, state, action, by_label)
+    model = policies.optimal_values(
+        mdp.transitions[rows],
+        mdp.rewards.ravel()[rows],
+        state,
+        mdp.discount,
+        mdp.start,
+        states=states.indices(),
+        moves=moves,
+    )
+    return with_legend(model, value=Meaning("the value of state {!r}", states), bellman=meaning)
+
+
+def _menu(instance: LinearInstance, options: dict[str, Any]) -> Menu:
     """A menu with every extreme ray known. A model built on fewer would be wrong."""
+    run = run_of(options)
+    question = question_for(instance, run, **options)
     problem = teaching_problem(instance, question.tolerance, run)
     if problem is None or run.stopped:
         raise run.unfinished("the extreme rays were known")
@@ -230,10 +192,11 @@ def _menu(instance: LinearInstance, question: Question, run: Run) -> Menu:
 
 
 def _ray_test(
-    build: Callable[[Matrix, Floats], Model],
+    build: Callable[..., Model],
     instance: LinearInstance,
     direction: int,
     tolerance: float | None,
+    by_label: bool,
 ) -> Model:
     """Test one of the distinct directions against all the others."""
     found = differences(instance, tolerance)
@@ -241,70 +204,94 @@ def _ray_test(
     rows, _ = merge_directions(found.cone)
     if whole_number(direction, "direction") >= len(rows):
         raise InputError(f"direction must be below {len(rows)}, the number of distinct directions")
-    others = np.delete(rows, direction)
+    others, features = np.delete(rows, direction), _features(instance, found.cone, by_label)
     vector = dense(take_rows(found.cone.unit, rows[[direction]]))[0]
-    model = build(take_rows(found.cone.unit, others), vector)
-    with_legend(model, objective=lambda _: f"tests {_describe(instance, found, rows[direction])}")
-    return _with_difference_legend(model, instance, found, others)
-
-
-def _with_item_legend(model: Model, menu: Menu) -> Model:
-    if menu.question.episodes is not None:
-        return with_legend(model, show=lambda episode: f"show episode {episode}")
-    states = menu.problem.instance.states
-    return with_legend(model, show=lambda state: f"show state {states[state]!r}")
-
-
-def _with_difference_legend(
-    model: Model, instance: LinearInstance, found: Differences, rows: Indices
-) -> Model:
-    """For a model of a weight that `fits` these rows of the differences."""
+    model = build(take_rows(found.cone.unit, others), vector, features.indices())
+    texts = _described(instance, found, rows)
     return with_legend(
-        model,
-        weight=_weight_legend(instance, found.cone),
-        fits=lambda row: f"prefer {_describe(instance, found, rows[row])}",
+        with_source(model, RaySource(instance, found, rows, int(direction), texts)),
+        objective=Meaning("tests {}", {None: texts[direction]}),
+        weight=_weight_meaning(features, found.cone),
+        fits=Meaning("prefer {}", _described(instance, found, others)),
     )
 
 
-def _weight_legend(instance: LinearInstance, cone: Cone) -> Callable[[int], str]:
-    scales = cone.column_scale.tolist()
-    names = instance.feature_names or range(len(scales))
-    return lambda column: f"the weight of feature {names[column]!r}, times {scales[column]!r}"
+def _states(menu: Menu) -> Axis:
+    return Axis(menu.problem.instance.states, menu.question.labels is not None)
 
 
-def _describe(instance: LinearInstance, found: Differences, row: int) -> str:
-    best = instance.actions[found.best[row]]
-    other = instance.actions[found.other[row]]
+def _items(menu: Menu) -> cover.Side:
+    if menu.question.episodes is not None:
+        return cover.Side("episodes", menu.ids.tolist())
+    return cover.Side("states", _states(menu).indices(menu.ids.tolist()))
+
+
+def _item_meaning(template: str, menu: Menu) -> Meaning:
+    if menu.question.episodes is not None:
+        return Meaning(template.format("episode {}"), NUMBERS)
+    return Meaning(template.format("state {!r}"), _states(menu))
+
+
+def _moves(
+    template: str, instance: LinearInstance, state: Indices, action: Indices, by_label: bool
+) -> tuple[Members, Meaning]:
+    """The indices of these pairs of a state and an action, and their meaning."""
+    states, actions = Axis(instance.states, by_label), Axis(instance.actions, by_label)
+    if not by_label:
+        return None, Meaning(template, states, actions, parts=np.column_stack([state, action]))
+    pairs = zip(states.indices(state.tolist()), actions.indices(action.tolist()), strict=True)
+    return list(pairs), Meaning(template, states, actions)
+
+
+def _features(instance: LinearInstance, cone: Cone, by_label: bool) -> Axis:
+    return Axis(instance.feature_names or range(cone.width), by_label)
+
+
+def _weight_meaning(features: Axis, cone: Cone) -> Meaning:
+    scaled = zip(features.indices(), features.labels, cone.column_scale.tolist(), strict=True)
+    texts = {index: f"{name!r}, times {scale!r}" for index, name, scale in scaled}
+    return Meaning("the weight of feature {}", texts)
+
+
+def _described(instance: LinearInstance, found: Differences, rows: Indices) -> ComputedLabels:
+    """These differences, in words."""
+    return ComputedLabels(len(rows), partial(_describe, instance, found, rows))
+
+
+def _describe(instance: LinearInstance, found: Differences, rows: Indices, place: int) -> str:
+    row = rows[place]
+    best, other = instance.actions[found.best[row]], instance.actions[found.other[row]]
     return f"{best!r} over {other!r} in state {instance.states[found.state[row]]!r}"
 
 
+_OF_ANY_LESSON = ("shown", "forbidden", "tolerance", "by_label", *SOLVING)
+_OF_A_COVER = ("costs", "episodes", *_OF_ANY_LESSON)
 FORMULATIONS = (
     Formulation(
         name="realizability",
         takes=LinearInstance,
         build=realizability,
-        read=cones.read_weight,
         question="Does any weight induce the policy? Yes if negative.",
     ),
     Formulation(
         name="extreme-ray",
         takes=LinearInstance,
         build=extreme_ray,
-        read=cones.read_weight,
+        answer=read_ray_test,
         question="Is one direction an extreme ray? Yes if negative.",
     ),
     Formulation(
         name="extreme-ray-unbounded",
         takes=LinearInstance,
         build=extreme_ray_unbounded,
-        read=cones.read_weight,
+        answer=read_ray_test,
         question="The same test as first published. Yes if unbounded.",
     ),
     Formulation(
         name="set-cover",
         takes=LinearInstance,
         build=set_cover,
-        read=cover.read_shown,
+        passed_on=_OF_A_COVER,
         answer=read_lesson,
         question="The fewest states that show every extreme ray.",
     ),
@@ -312,14 +299,14 @@ FORMULATIONS = (
         name="cover-prices",
         takes=LinearInstance,
         build=cover_prices,
-        read=cover.read_prices,
+        passed_on=_OF_A_COVER,
         question="The dual of the cover's LP: minus a lower bound on the lesson.",
     ),
     Formulation(
         name="hitting-set",
         takes=LinearInstance,
         build=hitting_set,
-        read=cover.read_shown,
+        passed_on=("targets", *_OF_A_COVER),
         answer=read_lesson,
         question="A relaxation: the cheapest lesson for some targets.",
     ),
@@ -327,7 +314,7 @@ FORMULATIONS = (
         name="budget-cover",
         takes=LinearInstance,
         build=budget_cover,
-        read=cover.read_shown,
+        passed_on=("targets", *_OF_ANY_LESSON),
         answer=read_lesson,
         question="A relaxation: the fewest states that a budget leaves open.",
     ),
@@ -335,21 +322,18 @@ FORMULATIONS = (
         name="least-violation",
         takes=LinearInstance,
         build=least_violation,
-        read=policies.read_slacks,
         question="How far the policy is from realizable.",
     ),
     Formulation(
         name="realizable-choice",
         takes=LinearInstance,
         build=realizable_choice,
-        read=policies.read_options,
         question="Can ties be broken realizably? Yes if negative.",
     ),
     Formulation(
         name="optimal-values",
         takes=LinearInstance,
         build=optimal_values,
-        read=policies.read_values,
         question="The optimal return of the instance's MDP.",
     ),
 )

@@ -322,7 +322,7 @@ class _OpenModel:
         return Outcome(ending, point, max(found.bound, 0))
 
     def items(self, outcome: Outcome["Point"]) -> Indices | None:
-        return None if outcome.point is None else self.lesson.chosen(outcome.point)
+        return None if outcome.point is None else self.lesson.chosen()
 
 
 def _obey_for_all_states(menu: Menu, selection: Selection) -> None:
@@ -341,9 +341,9 @@ def _obey_for_targets(menu: Menu, selection: Selection) -> None:
     best: Indices | None = None
     bound = 0.0
 
-    def separate(point: "Point") -> Rows | None:
+    def separate(_: "Point") -> Rows | None:
         nonlocal best
-        items, known = model.lesson.chosen(point), len(search.rows)
+        items, known = model.lesson.chosen(), len(search.rows)
         search.completed(items)
         if len(search.rows) > known:
             return Rows({"show": search.problem().incidence[known:]}, 1)
@@ -379,8 +379,8 @@ def _obey_within_budget(menu: Menu, budget: int, selection: Selection) -> None:
     model = _OpenModel(menu, scores.group_sizes)
     best, best_score, most = None, -1, scores.target_count
 
-    def separate(point: "Point") -> Rows | None:
-        return scores.rows_against(menu.shown_by(model.lesson.chosen(point)), menu.all_items())
+    def separate(_: "Point") -> Rows | None:
+        return scores.rows_against(menu.shown_by(model.lesson.chosen()), menu.all_items())
 
     rounds = None if run.has_time_limit else _MOST_BUDGET_ROUNDS
     with run.stoppable():

@@ -13,9 +13,9 @@ from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
-from teachopt.models import likelihood, matching
+from teachopt.models.legend import Axis, Meaning, with_legend
 from teachopt.models.origin import with_source
-from teachopt.models.parts import Model, with_legend
+from teachopt.models.parts import Model
 from teachopt.probabilistic.best import MEASURES, give_longest_runs, restriction_for
 from teachopt.probabilistic.given import MultisetSearch
 from teachopt.probabilistic.learner import numbered
@@ -30,6 +30,7 @@ def sampling_matching(
     multisets: bool = False,
     prior: str = "free",
     empty_witness: bool = True,
+    by_label: bool = False,
 ) -> Model:
     """WSCTD: a matching of concepts to the witnesses that sampling can use."""
     question = Question(concepts, examples_from(True, multisets), empty_witness, Run())
@@ -42,14 +43,19 @@ def sampling_matching(
         )
     restriction = restriction_for(question, one_of(prior, PRIORS, "prior"))
     edges, exclusive = model_edges(question, restriction)
-    model = matching_model(question, edges, exclusive)
+    model = matching_model(question, edges, exclusive, by_label)
     model.name = "sampling-matching"
     measure = measure_name("wsctd", question.examples)
     return with_source(model, ClassSource(concepts, measure, bool(empty_witness), prior, edges))
 
 
 def likelihood_witness(
-    learner: WSCLearner, *, concept: object = None, max_size: int = 100, empty_witness: bool = True
+    learner: WSCLearner,
+    *,
+    concept: object = None,
+    max_size: int = 100,
+    empty_witness: bool = True,
+    by_label: bool = False,
 ) -> Model:
     """The fewest draws with replacement that make one concept no less likely than any other."""
     if not learner.replacement:
@@ -61,13 +67,13 @@ def likelihood_witness(
     require_within(whole_number(max_size, "max_size", least=1), MAX_WITNESS_SIZE, "max_size")
     row = position(learner.concepts, concept, "concept")
     search = MultisetSearch(numbered(learner), row, Run())
-    elements = search.odds.elements.tolist()
-    rivals = search.odds.rivals.tolist()
+    elements = Axis([learner.domain[i] for i in search.odds.elements.tolist()], by_label)
+    rivals = Axis([learner.concepts[i] for i in search.odds.rivals.tolist()], by_label)
     least = 0 if empty_witness else 1
     return with_legend(
-        search.model(least, max_size),
-        draws=lambda place: f"how often {learner.domain[elements[place]]!r} is shown",
-        beats=lambda place: f"be no less likely than {learner.concepts[rivals[place]]!r}",
+        search.model(least, max_size, elements=elements.indices(), rivals=rivals.indices()),
+        draws=Meaning("how often {!r} is shown", elements),
+        beats=Meaning("be no less likely than {!r}", rivals),
     )
 
 
@@ -76,7 +82,6 @@ FORMULATIONS = (
         name="sampling-matching",
         takes=ConceptClass,
         build=sampling_matching,
-        read=matching.read_matched_edges,
         answer=partial(readings.teacher, MEASURES, tidy=give_longest_runs),
         question="wsctd.",
     ),
@@ -84,7 +89,6 @@ FORMULATIONS = (
         name="likelihood-witness",
         takes=WSCLearner,
         build=likelihood_witness,
-        read=likelihood.read_draws,
         question="A relaxation: a lower bound on one concept's smallest witness.",
     ),
 )

@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -424,11 +424,12 @@ class MultisetSearch:
                 return
             self._run.check()
 
-    def model(self, least: int, most: int, *, may_fail: bool = False) -> "Model":
+    def model(self, least: int, most: int, **options: Any) -> "Model":
+        """The `options` are those of `likelihood_witness`."""
         from teachopt.models.likelihood import likelihood_witness
 
         gains, head_starts = _scaled(self.odds, most)
-        return likelihood_witness(gains, head_starts, self._cuts, least, most, may_fail=may_fail)
+        return likelihood_witness(gains, head_starts, self._cuts, least, most, **options)
 
     def _accept_or_cut(self, counts: Indices, least: int) -> Sample | None:
         """The witness with these counts, if it teaches. Otherwise the next model excludes it."""

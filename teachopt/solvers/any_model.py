@@ -9,12 +9,19 @@ import numpy as np
 import pyomo.environ as pyo
 from scipy import sparse
 
-from teachopt.core.errors import SolverError
+from teachopt.core.errors import InputError, SolverError
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.matrices import Floats, divide_rows, row_max
 from teachopt.core.status import Status
+from teachopt.models.legend import plain_index
 from teachopt.models.parts import Model, sole_objective
-from teachopt.solvers.compiled import Compiled, compile_users_model, feasible_point, variables_of
+from teachopt.solvers.compiled import (
+    Compiled,
+    compile_users_model,
+    constraints_of,
+    feasible_point,
+    variables_of,
+)
 from teachopt.solvers.exact import Exclusion, exact_minimum
 from teachopt.solvers.outcome import SOLVER_ERROR, Ending, Outcome, common_unit, trusted
 from teachopt.solvers.run import Run
@@ -40,8 +47,9 @@ def solve_model(
     """The solver's checked point, loaded into the model. The public function adds the `answer`."""
     run = Run(solver, presolve, time_limit, seed, progress)
     sense = int(sole_objective(model, "solve_model").sense)
+    wants_duals = _wants_duals(model)
     with run.loading():
-        arrays = _linear(model)
+        arrays, row_sizes = _linear(model, wants_duals)
     outcome: Outcome[Floats] = Outcome(Ending.UNDECIDED if arrays else Ending.INFEASIBLE)
     if arrays:
         with run.stoppable(), run.stage("model"):
@@ -57,6 +65,10 @@ def solve_model(
     else:
         run.give_up()
     _load(model, outcome.point)
+    if wants_duals:
+        model.dual.clear_all_values()
+        if arrays and status is Status.OPTIMAL and outcome.point is not None:
+            _load_duals(model, arrays, outcome.duals, sense / row_sizes, run)
     return Solution(
         status=status,
         objective=None if value is None else sense * value + 0.0,
@@ -66,19 +78,37 @@ def solve_model(
     )
 
 
-def _linear(model: Model) -> Compiled | None:
-    """Arrays that solvers' absolute tolerances suit, or None if they are plainly infeasible."""
-    arrays = compile_users_model(model, "solve_model")
+def _wants_duals(model: Model) -> bool:
+    suffix = model.component("dual")
+    if not isinstance(suffix, pyo.Suffix) or not (suffix.active and suffix.import_enabled()):
+        return False
+    if any(one.is_integer() and not one.fixed for one in variables_of(model)):
+        raise InputError(
+            "a model with integer variables has no duals; delete its Suffix dual, or fix or relax "
+            "those variables, as TransformationFactory('core.relax_integer_vars') does"
+        )
+    return True
+
+
+def _linear(model: Model, wants_duals: bool) -> tuple[Compiled | None, Floats]:
+    """Arrays that solvers' absolute tolerances suit, and what each row was divided by for that.
+
+    There are none if the model is plainly infeasible.
+    """
+    arrays = compile_users_model(model, "solve_model", with_origins=wants_duals)
     if arrays is None or (arrays.lower > arrays.upper).any():
-        return None
+        return None, np.zeros(0)
+    if wants_duals:
+        arrays = replace(arrays, integer=np.zeros_like(arrays.integer))
     largest = row_max(arrays.matrix)
     sizes = np.where((largest > 0) & (largest < 1), largest, 1.0)
-    return replace(
+    scaled = replace(
         arrays,
         matrix=divide_rows(arrays.matrix, sizes),
         row_lower=arrays.row_lower / sizes,
         row_upper=arrays.row_upper / sizes,
     )
+    return scaled, sizes
 
 
 def _minimized(arrays: Compiled, run: Run) -> Outcome[Floats]:
@@ -134,7 +164,8 @@ def _within_tolerance(arrays: Compiled, run: Run) -> Outcome[Floats]:
         step = common_unit(on_integers) if on_integers.any() else None
         if not is_close or (step is not None and value - bound >= step):
             outcome = replace(outcome, ending=Ending.UNDECIDED)
-    return replace(outcome, bound=bound)
+    duals = None if outcome.duals is None else outcome.duals * unit
+    return replace(outcome, bound=bound, duals=duals)
 
 
 def _without_optimum(arrays: Compiled, run: Run) -> Ending:
@@ -152,7 +183,7 @@ def _checked(arrays: Compiled, run: Run) -> Outcome[Floats]:
     outcome = solve_arrays(arrays, run)
     point = None if outcome.point is None else feasible_point(arrays, outcome.point)
     if point is not None:
-        return Outcome(outcome.ending, point, outcome.bound)
+        return Outcome(outcome.ending, point, outcome.bound, outcome.duals)
     if outcome.ending is Ending.OPTIMAL:
         raise SolverError(f"solver {run.solver.name!r} returned a point that is infeasible")
     return Outcome(outcome.ending, None, outcome.bound)
@@ -164,9 +195,28 @@ def _load(model: Model, point: Floats | None) -> None:
             variable.set_value(None if point is None else float(point[place]), skip_validation=True)
 
 
+def _load_duals(
+    model: Model, arrays: Compiled, duals: Floats | None, factors: Floats, run: Run
+) -> None:
+    """A constraint with two bounds is two rows, and one with no free variable is none."""
+    if not arrays.costs.any():
+        duals = np.zeros(len(factors))
+    if duals is None:
+        raise SolverError(
+            f"solver {run.solver.name!r} gives no duals; use another, such as 'highs', or delete "
+            "the model's Suffix dual"
+        )
+    assert arrays.origins is not None
+    rows = constraints_of(model)
+    summed = np.bincount(arrays.origins, duals * factors, len(rows)) + 0.0
+    model.dual.update(zip(rows, summed.tolist(), strict=True))
+
+
 def _chosen(model: Model) -> dict[str, tuple[Any, ...]]:
     return {
-        component.name: tuple(index for index, entry in component.items() if entry.value == 1)
+        component.name: tuple(
+            plain_index(index) for index, entry in component.items() if entry.value == 1
+        )
         for component in model.component_objects(pyo.Var)
         if all(entry.is_binary() for entry in component.values())
     }

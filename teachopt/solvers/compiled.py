@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyomo.environ as pyo
 from pyomo.common.errors import InfeasibleConstraintException
+from pyomo.core.base.constraint import ConstraintData
 from pyomo.core.base.var import VarData
 from pyomo.repn.plugins.standard_form import LinearStandardFormCompiler, StandardFormFormat
 from scipy import sparse
@@ -25,7 +26,10 @@ _NEARLY_WHOLE = 1e-9
 
 @dataclass(frozen=True)
 class Compiled:
-    """minimize costs·x + offset, with bounds on x and on matrix·x."""
+    """minimize costs·x + offset, with bounds on x and on matrix·x.
+
+    `origins` has, for each row, the place of its constraint among the model's active ones.
+    """
 
     costs: Floats
     offset: float
@@ -35,6 +39,7 @@ class Compiled:
     lower: Floats
     upper: Floats
     integer: Mask
+    origins: Indices | None = None
 
     def with_whole_bounds(self) -> "Compiled":
         """GLPK refuses an integer variable with a fractional bound."""
@@ -61,7 +66,11 @@ def variables_of(model: Model) -> list[VarData]:
     return list(model.component_data_objects(pyo.Var))
 
 
-def compile_model(model: Model) -> Compiled | None:
+def constraints_of(model: Model) -> list[ConstraintData]:
+    return list(model.component_data_objects(pyo.Constraint, active=True))
+
+
+def compile_model(model: Model, *, with_origins: bool = False) -> Compiled | None:
     """Arrays with a column for every variable, or None if a constant row is false."""
     try:
         form = LinearStandardFormCompiler().write(
@@ -84,6 +93,10 @@ def compile_model(model: Model) -> Compiled | None:
     right = np.asarray(form.rhs, dtype=float)
     bounds = [(v.value, v.value) if v.fixed else v.bounds for v in variables]
     lower, upper = np.array(bounds, dtype=float).reshape(-1, 2).T
+    origins = None
+    if with_origins:
+        place = {id(row): index for index, row in enumerate(constraints_of(model))}
+        origins = np.array([place[id(row.constraint)] for row in form.rows], np.intp)
     return Compiled(
         costs=costs,
         offset=float(np.sum(form.c_offset)),
@@ -93,17 +106,20 @@ def compile_model(model: Model) -> Compiled | None:
         lower=np.where(np.isnan(lower), -np.inf, lower),
         upper=np.where(np.isnan(upper), np.inf, upper),
         integer=np.array([variable.is_integer() for variable in variables], dtype=bool),
+        origins=origins,
     )
 
 
-def compile_users_model(model: Model, function: str) -> Compiled | None:
+def compile_users_model(
+    model: Model, function: str, *, with_origins: bool = False
+) -> Compiled | None:
     """As `compile_model`, with whole bounds. What arrays cannot hold is refused for `function`."""
     for variable in variables_of(model):
         if not (variable.fixed or variable.is_integer() or variable.is_continuous()):
             raise InputError(f"{variable.name} must range over the reals or the integers")
     try:
         with PYOMO_LOCK:
-            arrays = compile_model(model)
+            arrays = compile_model(model, with_origins=with_origins)
     except (ValueError, KeyError) as error:
         reason = " ".join(str(error).split())
         raise InputError(f"{function} takes a linear model: {reason}") from error

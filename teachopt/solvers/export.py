@@ -3,8 +3,7 @@
 import re
 import tempfile
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 import pyomo.environ as pyo
@@ -13,10 +12,13 @@ from pyomo.core.base.component import ActiveComponent, ComponentData
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, write_text
 from teachopt.core.labels import printable
+from teachopt.models.origin import instance_name
 from teachopt.models.parts import Model, sole_objective
 from teachopt.solvers.outcome import PYOMO_LOCK
 
 _COMMENT_BYTES = 76
+_MOST_PARTS = 6
+_ROWS = (pyo.Constraint, pyo.SOSConstraint)
 _PREFIXES = {pyo.Var: "v_", pyo.Objective: "goal_"}
 # Of the components that can be active, these are written, or (a suffix) do not shape the problem.
 _WRITABLE = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.SOSConstraint, pyo.Suffix)
@@ -40,7 +42,7 @@ def write_model(model: Model, path: PathLike) -> None:
             notes.append("The objective is negated: this file minimizes.")
             warnings.warn(f"{path}: {notes[-1]}", stacklevel=2)
             model = _minimizing(model)
-        names = _Names()
+        names = FileNames(model)
         try:
             body = _render(model, suffix, names)
         except OSError as error:
@@ -48,7 +50,7 @@ def write_model(model: Model, path: PathLike) -> None:
                 f"cannot write {path}: {error.strerror or error}, in the temporary folder "
                 "where the model is first written; TMPDIR names another"
             ) from error
-    notes += names.meanings(getattr(model, "legend", {}), body)
+    notes += names.meanings(body)
     mark = "\\" if suffix == ".lp" else "*"
     comments = "".join(f"{mark} {line}\n" for note in notes for line in _wrapped(printable(note)))
     write_text(path, comments + body)
@@ -74,32 +76,62 @@ def _refuse_unwritable(model: Model) -> None:
             )
 
 
-class _Names:
-    """Safe unique names. Readers choke on long or non-ASCII ones, and on words like `end`."""
+class FileNames:
+    """Safe unique names. Readers choke on long or non-ASCII ones, and on words like `end`.
 
-    def __init__(self) -> None:
-        self._named: dict[str, ComponentData] = {}
-        self._uses: Counter[str] = Counter()
+    A name keeps an index of whole numbers, and otherwise counts its place in the component. It
+    follows from the model alone, so a solution file can be read without the model's own file.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self._names: dict[int, str] = {}
+        self._written: dict[str, ComponentData] = {}
+        stems: set[str] = set()
+        for component in model.component_objects((pyo.Var, pyo.Objective, *_ROWS)):
+            plain = re.sub(r"[^A-Za-z0-9]", "", component.local_name)[:24] or "x"
+            first = stem = _PREFIXES.get(component.ctype, "") + plain
+            while stem in stems:
+                stem = f"{first}{len(stems)}" if stem == first else f"{stem}x"
+            stems.add(stem)
+            for place, (index, item) in enumerate(component.items()):
+                self._names[id(item)] = stem + _index_text(index, place)
+
+    def of(self, item: ComponentData) -> str:
+        return self._names[id(item)]
 
     def __call__(self, item: ComponentData) -> str:
-        component = item.parent_component()
-        stem = re.sub(r"[^A-Za-z0-9]", "", component.local_name)[:24]
-        prefix = _PREFIXES.get(item.ctype, "")
-        index = item.index()
-        has_plain_index = type(index) is int and 0 <= index < 10**12
-        name = f"{prefix}{stem}_{index if has_plain_index else ''}"
-        while name in self._named or name.endswith("_"):
-            self._uses[stem] += 1
-            name = f"{prefix}{stem}_n{self._uses[stem]}"
-        self._named[name] = item
+        """For Pyomo's writers, which also name rows of their own."""
+        name = self._names.get(id(item), f"other__{len(self._written)}")
+        self._written[name] = item
         return name
 
-    def meanings(self, legend: Mapping[str, Callable[[object], str]], body: str) -> Iterator[str]:
+    def meanings(self, body: str) -> Iterator[str]:
         # Pyomo wraps a row's name in marks of its sense.
         written = {name: row for row, name in re.findall(r"\b([cr]_[elu]_(\w+)_)\b", body)}
-        for name, item in self._named.items():
-            meaning = legend.get(item.parent_component().name)
+        for name, item in self._written.items():
+            legend = getattr(item.parent_block(), "legend", None)
+            meaning = (
+                legend.get(item.parent_component().local_name) if isinstance(legend, dict) else None
+            )
             yield f"{written.get(name, name)}: {meaning(item.index()) if meaning else item.name}"
+
+
+def _index_text(index: object, place: int) -> str:
+    if index is None:
+        return ""
+    parts = index if isinstance(index, tuple) else (index,)
+    is_whole = all(type(part) is int and 0 <= part < 10**12 for part in parts)
+    return (
+        "".join(f"_{part}" for part in parts)
+        if is_whole and 0 < len(parts) <= _MOST_PARTS
+        else f"_n{place}"
+    )
+
+
+def _problem_name(model: Model) -> str:
+    """One plain word, of the instance's name and the model's."""
+    words = re.findall(r"[A-Za-z0-9]+", f"{instance_name(model) or ''} {model.name}")
+    return "-".join(words)[:_COMMENT_BYTES] or "teachopt"
 
 
 def _minimizing(model: Model) -> Model:
@@ -110,16 +142,17 @@ def _minimizing(model: Model) -> Model:
     return copy
 
 
-def _render(model: Model, suffix: str, names: _Names) -> str:
+def _render(model: Model, suffix: str, names: FileNames) -> str:
     options: dict[str, object] = {"labeler": names}
     if suffix == ".mps":
         options["skip_objective_sense"] = True  # glpsol cannot read that section
     # In MPS, an integer is known by a finite bound, or else by markers around its column.
     variables = model.component_data_objects(pyo.Var) if suffix == ".mps" else []
     needs_markers = any(one.is_integer() and one.bounds == (None, None) for one in variables)
+    title = _problem_name(model)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, f"model{suffix}")
-        name, model.name = model.name, "teachopt"
+        name, model.name = model.name, title
         try:
             model.write(str(scratch), io_options=options, int_marker=needs_markers)
         except (ValueError, RuntimeError) as error:
@@ -131,7 +164,7 @@ def _render(model: Model, suffix: str, names: _Names) -> str:
     text = re.sub(r"(?m)^ LI (BOUND \S+) -10E20$", r" MI \1", text)
     text = re.sub(r"(?m)^ UI (BOUND \S+) 10E20$", r" PL \1", text)
     # CBC reads fixed columns unless the NAME line says otherwise.
-    return re.sub(r"^NAME .*$", "NAME teachopt FREE", text, count=1, flags=re.MULTILINE)
+    return re.sub(r"^NAME .*$", f"NAME {title} FREE", text, count=1, flags=re.MULTILINE)
 
 
 def _wrapped(text: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from teachopt.core.errors import SolverError
+from teachopt.core.matrices import Floats
 from teachopt.core.verdict import Verdict
 from teachopt.models.parts import Model
 from teachopt.models.point import Point
@@ -15,8 +16,7 @@ from teachopt.solvers.run import Run
 from teachopt.solvers.solution import Solution
 
 if TYPE_CHECKING:
-    from teachopt.classes.dimension import Dimension
-    from teachopt.lessons.lesson import Lesson
+    from teachopt.solvers.solution import Answer
 
 SOLVING = ("solver", "presolve", "time_limit", "seed", "progress")
 """The options of a builder that must solve something first, such as the extreme rays."""
@@ -33,32 +33,32 @@ class Formulation:
         `ConceptClass` for its consistency graph.
     build
         From an instance and the `options` to the model.
-    read
-        From the solved model's variables, by name, to the answer in the model's own indices.
     answer
         From the source that the builder left on the model, and a `Solved`, to the checked result.
-        None where the point is neither a lesson nor a teacher of a class.
+        None where the point stands for no result.
     question
         What the optimum says.
+    passed_on
+        The options that the builder takes as `**options`, for a `Question` and a `Run`.
     """
 
     name: str
     takes: type
     build: Callable[..., Model]
-    read: Callable[[Point], object]
-    answer: Callable[..., "Lesson | Dimension | None"] | None = None
+    answer: Callable[..., "Answer | None"] | None = None
     question: str
+    passed_on: tuple[str, ...] = ()
 
     @property
     def options(self) -> tuple[str, ...]:
-        """The builder's keywords. Its `**solving` stands for all of `SOLVING`."""
-        options: list[str] = []
-        for parameter in inspect.signature(self.build).parameters.values():
-            if parameter.kind is parameter.KEYWORD_ONLY:
-                options.append(parameter.name)
-            elif parameter.kind is parameter.VAR_KEYWORD:
-                options.extend(SOLVING)
-        return tuple(options)
+        """The builder's keywords."""
+        parameters = inspect.signature(self.build).parameters.values()
+        return (*(one.name for one in parameters if one.kind is one.KEYWORD_ONLY), *self.passed_on)
+
+
+def run_of(options: dict[str, Any]) -> Run:
+    """Move the solving keywords out of a builder's options."""
+    return Run(**{name: options.pop(name) for name in SOLVING if name in options})
 
 
 @dataclass(frozen=True)
@@ -73,12 +73,18 @@ class Solved:
         If so, the solution's status and bound say nothing about the instance.
     run
         For the reading's own work.
+    costs
+        Those that the model holds, if the user has changed them.
+    seeks_bound
+        No solver gave a bound, so the reading should look for one that `verify` can recheck.
     """
 
     solution: Solution
     point: Point | None
     changed: bool
     run: Run
+    costs: Floats | None = None
+    seeks_bound: bool = False
 
     def whole_bound(self, *, maximizes: bool = False) -> int:
         """For a count: the least that is proved of it, or of minus it if the model maximizes."""

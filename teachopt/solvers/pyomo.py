@@ -23,7 +23,7 @@ from pyomo.solvers.plugins.solvers.persistent_solver import PersistentSolver
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.models.parts import Model, row_sums, weighted_sum
-from teachopt.solvers.compiled import variables_of
+from teachopt.solvers.compiled import constraints_of, variables_of
 from teachopt.solvers.options import engine_of, own_limits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining
 from teachopt.solvers.run import Run
@@ -101,7 +101,7 @@ class EditedModel:
     def __init__(self, model: Model, run: Run) -> None:
         self._model, self._run = model, run
         self._variables = variables_of(model)
-        self._rows = list(model.component_data_objects(pyo.Constraint, active=True))
+        self._rows = constraints_of(model)
         self._objective = next(model.component_data_objects(pyo.Objective, active=True))
 
     def set_costs(self, costs: Floats) -> None:
@@ -144,7 +144,7 @@ class EditedModel:
 
     def _clear_values(self) -> None:
         """A variable that the solver never saw keeps the value that it gets here."""
-        self._set_values(np.array([_nearest_to_zero(variable) for variable in self._variables]))
+        self._set_values(np.array([nearest_to_zero(variable) for variable in self._variables]))
 
 
 class PyomoBackend(EditedModel):
@@ -153,6 +153,11 @@ class PyomoBackend(EditedModel):
     def __init__(self, model: Model, run: Run) -> None:
         super().__init__(model, run)
         self._name = run.solver.name
+        self._gives_duals = self._name in ("glpk", "cbc") and not any(
+            variable.is_integer() for variable in self._variables
+        )
+        if self._gives_duals:
+            model.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
 
     def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         with taking_turns(self._run) as has_turn, explaining(self._name):
@@ -210,7 +215,10 @@ class PyomoBackend(EditedModel):
         self._clear_values()
         results.solver.status = "ok"
         self._model.solutions.load_from(results)
-        return Outcome(ending, self._values(), self._bound(results, ending))
+        duals = None
+        if self._gives_duals and ending is Ending.OPTIMAL:
+            duals = np.array([self._model.dual.get(row, 0.0) for row in self._rows])
+        return Outcome(ending, self._values(), self._bound(results, ending), duals)
 
     def _with_effort(self, outcome: Outcome[Floats], results: SolverResults) -> Outcome[Floats]:
         """For a solver that is a program, Pyomo times the process, which also reads the file."""
@@ -238,7 +246,7 @@ class PyomoBackend(EditedModel):
         return sense * float(bound) if math.isfinite(bound) else -math.inf
 
 
-def _nearest_to_zero(variable: VarData) -> float:
+def nearest_to_zero(variable: VarData) -> float:
     """A value for a variable that the solver never saw."""
     lower, upper = variable.bounds
     return float(min(max(0, lower or 0), math.inf if upper is None else upper))

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,16 +23,6 @@ Bounds = Callable[[], tuple[float, float]]
 # finishing the answer, and half is left for noticing the stop.
 _LEAST_GRACE = 0.5
 _GRACE_SHARE = 0.1
-
-
-class Solving(TypedDict, total=False):
-    """The keywords of a builder that must solve something first."""
-
-    solver: str | Solver
-    presolve: bool
-    time_limit: float | None
-    seed: int
-    progress: bool
 
 
 class StoppedError(Exception):

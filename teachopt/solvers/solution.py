@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from teachopt.core.display import Abridged, Displayed, Table, effort
 from teachopt.core.labels import jsonable, listed
@@ -12,6 +12,9 @@ from teachopt.core.wording import MOST_LISTED
 if TYPE_CHECKING:
     from teachopt.classes.dimension import Dimension
     from teachopt.lessons.lesson import Lesson
+    from teachopt.policies.assessments import RayTest
+
+Answer: TypeAlias = "Lesson | Dimension | RayTest"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,8 +31,8 @@ class Solution(Displayed):
     chosen
         The name of each binary variable → the indices where it is 1. For a lesson, see "show".
     answer
-        For a model from `build_model`: its point as a checked `Lesson` or `Dimension`. None if the
-        formulation has no such reading, or if there is no point that teaches. If the model was
+        For a model from `build_model`: its point as a checked result, such as a `Lesson`. None if
+        the formulation has no such reading, or if there is no point that teaches. If the model was
         changed, its `question` has "changed_model", and it takes no bound from the solver.
     """
 
@@ -38,7 +41,7 @@ class Solution(Displayed):
     bound: float
     chosen: Mapping[str, tuple[Any, ...]] = field(repr=False)
     stats: Mapping[str, Any] = field(repr=False)
-    answer: "Lesson | Dimension | None" = field(default=None, repr=False)
+    answer: "Answer | None" = field(default=None, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The solution as strict JSON values. Infinity is null."""
@@ -73,5 +76,5 @@ class Solution(Displayed):
         if self.answer is None:
             return []
         first, *rest = str(self.answer).split("\n")
-        changed = self.answer.question.get("changed_model")
+        changed = getattr(self.answer, "question", {}).get("changed_model")
         return [f"Answer{' of the changed model' if changed else ''}: {first}", *rest]

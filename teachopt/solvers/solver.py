@@ -1,12 +1,15 @@
 """Which solver to use, and refusing one that cannot run before any work is done."""
 
+import ast
 import importlib.util
 import inspect
 import logging
+import re
 import shutil
 import warnings
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
+from typing import Any
 
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
@@ -122,7 +125,7 @@ class _WarnedSolver(Solver):
 
 def usable_solver(solver: str | Solver) -> Solver:
     """Refuse a missing solver at once, even if presolve might never have called it."""
-    chosen = solver if isinstance(solver, Solver) else Solver(solver)
+    chosen = solver if isinstance(solver, Solver) else _spelled(solver)
     name = chosen.name
     has_program = any(map(shutil.which, _FALLBACK_PROGRAMS.get(chosen.name, ())))
     if name not in INSTALL_COMMANDS or (has_program and not is_installed(name)):
@@ -150,6 +153,31 @@ def usable_solver(solver: str | Solver) -> Solver:
     return _WarnedSolver(
         chosen.name, options=chosen.options, threads=chosen.threads, verbose=chosen.verbose
     )
+
+
+def _spelled(text: str) -> Solver:
+    """A name, or a name and its settings as a benchmark prints them: highs (presolve=off)."""
+    if not isinstance(text, str) or "(" not in text:
+        return Solver(text)
+    found = re.fullmatch(r"\s*([^\s(]+)\s*\((.*)\)\s*", text)
+    # A comma inside a list parts no settings.
+    parts = re.split(r",(?![^\[(]*[\])])", found[2]) if found and found[2].strip() else []
+    settings = [re.fullmatch(r"\s*([^=:]+?)\s*[=:]\s*(\S.*?)\s*", part) for part in parts]
+    options = {setting[1]: _setting(setting[2]) for setting in settings if setting}
+    if found is None or len(options) < len(settings):
+        raise InputError(
+            "write a solver's settings as highs(presolve=off, threads=1), each of them once; "
+            f"got {text!r:.80}"
+        )
+    threads = options.pop("threads", None)
+    return Solver(found[1], options=options, threads=threads)
+
+
+def _setting(text: str) -> Any:
+    try:
+        return ast.literal_eval(text.capitalize() if text.lower() in ("true", "false") else text)
+    except (ValueError, SyntaxError):
+        return text
 
 
 def _callers_level() -> int:

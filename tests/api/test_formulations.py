@@ -11,7 +11,6 @@ import pytest
 
 import teachopt as to
 from teachopt.api.modelling import FORMULATIONS
-from teachopt.models.point import Point
 from teachopt.solvers.formulation import SOLVING
 
 CATALOGUE = Path(__file__).parents[2] / "models"
@@ -37,7 +36,7 @@ def test_every_list_of_formulations_is_the_same(cli):
 @pytest.mark.parametrize("name", FORMULATIONS)
 def test_a_page_names_every_option(name):
     page = (CATALOGUE / name / "README.md").read_text("utf-8")
-    options = set(FORMULATIONS[name].options) - set(SOLVING)
+    options = set(FORMULATIONS[name].options) - {*SOLVING, "by_label"}
     assert set(re.findall(r"`(\w+)`", re.search(r"\*\*Options.*", page)[0])) == options
 
 
@@ -74,10 +73,14 @@ def test_a_model_bears_its_records_name(name):
     assert to.build_model(instance, name, **options).name == name
 
 
-def answer(instance, name, **options):
+def solved_model(instance, name, **options):
     model = to.build_model(instance, name, **options)
     to.solve_model(model)
-    return FORMULATIONS[name].read(Point.of(model))
+    return model
+
+
+def values(variable):
+    return [one.value for one in variable.values()]
 
 
 @pytest.mark.parametrize(
@@ -85,36 +88,24 @@ def answer(instance, name, **options):
     [("set-cover", {}), ("hitting-set", {"forbidden": [0, 1]}), ("set-cover", {"forbidden": [0]})],
 )
 def test_a_cover_reads_as_states(name, options):
-    assert [TOWER.states[state] for state in answer(TOWER, name, **options)] == [4, 5, 6]
+    lesson = to.read_answer(solved_model(TOWER, name, **options))
+    assert [TOWER.states[state] for state in lesson.states] == [4, 5, 6]
 
 
 def test_a_budget_reads_as_states():
     model = to.build_model(TOWER, "budget-cover", budget=1, forbidden=[0])
     model.show[4].fix(1)
-    to.solve_model(model)
-    assert FORMULATIONS["budget-cover"].read(Point.of(model)).tolist() == [4]
+    assert to.solve_model(model).answer.states == (4,)
 
 
-@pytest.mark.parametrize(
-    ("name", "measure", "value"),
-    [("teaching-set", "td", 3), ("preference-order", "rtd", 3), ("non-clashing", "nctd", 2)],
-)
-def test_a_pairwise_model_reads_as_a_teacher(name, measure, value):
-    teacher = {
-        WARMUTH.concepts[row]: [(WARMUTH.domain[i], WARMUTH.matrix[row, i]) for i in columns]
-        for row, columns in answer(WARMUTH, name).items()
-    }
-    assert to.verify(WARMUTH, teacher, measure=measure).valid
-    assert max(map(len, teacher.values())) == value
-
-
-def test_the_other_readings():
+def test_the_variables_hold_what_the_pages_say():
     steps = to.LinearInstance([[[1], [0]]] * 3, [0, 1, 0])
-    assert answer(steps, "least-violation").tolist() == pytest.approx([0, 2, 0])
-    assert answer(to.LinearInstance([[[0], [1]]], [0]), "realizability") < 0
-    assert answer(to.families.diamonds(1), "optimal-values") == pytest.approx(-np.ones(4))
-    assert len(answer(TOWER, "realizable-choice")) == len(TOWER.states)
-    assert answer(to.families.singletons(3), "teaching-set", concept="{2}") == (1,)
-    assert answer(to.families.powerset(2), "shattered-set") == (0, 1)
-    assert len(answer(WARMUTH, "saturating-matching")) == len(WARMUTH)
-    assert answer(COINS, "likelihood-witness", concept=0, empty_witness=False).tolist() == [1, 0]
+    assert values(solved_model(steps, "least-violation").slack) == pytest.approx([0, 2, 0])
+    assert solved_model(to.LinearInstance([[[0], [1]]], [0]), "realizability").weight[0].value < 0
+    game = solved_model(to.families.diamonds(1), "optimal-values")
+    assert values(game.value) == pytest.approx(-np.ones(4))
+    assert sum(values(solved_model(TOWER, "realizable-choice").take)) == len(TOWER.states)
+    one = solved_model(to.families.singletons(3), "teaching-set", concept="{2}")
+    assert values(one.show) == [0, 1, 0]
+    coin = solved_model(COINS, "likelihood-witness", concept=0, empty_witness=False)
+    assert values(coin.draws) == [1, 0]

@@ -35,7 +35,7 @@ def test_a_crash_costs_one_row(triangle, cli):
     code, out, _ = cli("bench", triangle, "--solver", "crashes", "--solver", "highs")
     crashed, solved = out.splitlines()[2:4]
     assert (code, crashed.split()[2], solved.split()[2:4]) == (4, "error", ["optimal", "2.0"])
-    assert "exited with code 7: last words" in crashed
+    assert "triangle.lp, crashes: its process exited with code 7: last words" in out
 
 
 def test_a_hang_costs_one_row(triangle, monkeypatch):

@@ -38,7 +38,7 @@ def test_a_line_torn_at_any_byte_costs_only_itself(race, solved_here):
 def as_european_spreadsheet(data):
     rows = list(csv.reader(io.StringIO(data.decode())))
     for row in rows[1:]:
-        row[3:13] = [cell.upper().removesuffix(".0").replace(".", ",") for cell in row[3:13]]
+        row[3:15] = [cell.upper().removesuffix(".0").replace(".", ",") for cell in row[3:15]]
     text = io.StringIO()
     csv.writer(text, delimiter=";").writerows(rows)
     return text.getvalue().encode("cp1252")
@@ -52,7 +52,7 @@ def as_european_spreadsheet(data):
         as_european_spreadsheet,
         lambda data: data.decode().replace("\n", "\r\n").encode("utf-8-sig"),
         lambda data: data.decode().encode("utf-16"),
-        lambda data: data + b"," * 16 + b"\n",
+        lambda data: data + b"," * 18 + b"\n",
         lambda data: data + data,
     ],
 )

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 import teachopt as to
 
 STORED = Path(__file__).with_name("stored") / "benchmark-1.csv"
@@ -17,3 +19,18 @@ def test_no_run_is_made_again_and_no_row_changes(tmp_path):
         ["optimal", 2, 0.007558]
     ]
     assert results.read_text("utf-8") == STORED.read_text("utf-8")
+
+
+def test_a_new_run_joins_the_old_ones(tmp_path):
+    model, results = tmp_path / "triangle.lp", tmp_path / "runs.csv"
+    model.write_text(TRIANGLE)
+    results.write_bytes(STORED.read_bytes().replace(b",highs,", b",highs (threads: 1),"))
+    to.benchmark(
+        {"triangle": model}, "highs(threads=1)", time_limit=2, results=results, seed=[0, 1]
+    )
+    old, new = pd.read_csv(STORED).replace("highs", "highs (threads: 1)"), pd.read_csv(results)
+    assert new[old.columns].head(4).fillna("").values.tolist() == old.fillna("").values.tolist()
+    assert (new["cpu_seconds"].isna().tolist(), new["gap"].tolist()) == (
+        [True] * 4 + [False],
+        [0] * 5,
+    )

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import teachopt as to
-from teachopt.formats.contents import decode
+from teachopt.core.contents import decode
 
 TEXTS = [
     "1",

@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse
 
 import teachopt as to
-from teachopt.formats.contents import lines_of
+from teachopt.core.contents import lines_of
 
 TABLES = "teachopt.formats.tables"
 LAST_COLUMN = 2**14
@@ -102,7 +102,7 @@ def test_surplus_lines_of_a_context_are_not_kept(read):
 
 
 def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("teachopt.formats.contents.MAX_FILE_BYTES", 1000)
+    monkeypatch.setattr("teachopt.core.contents.MAX_FILE_BYTES", 1000)
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"1,0\n" * 251))
     with pytest.raises(to.LimitError, match="bytes in the file: 1,004"):
         to.read(tmp_path / "t.csv.gz")

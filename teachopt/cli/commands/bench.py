@@ -1,6 +1,5 @@
 """`teachopt bench`."""
 
-import math
 import sys
 import warnings
 from collections.abc import Iterator
@@ -14,17 +13,20 @@ import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.output import Exit, note, show
 from teachopt.cli.sources import load_for
-from teachopt.core.display import table_text
+from teachopt.core.display import paged_table, paragraph
 from teachopt.core.files import without_gzip
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SHOWN = (
-    *("problem", "solver", "status", "objective", "bound", "correct"),
-    *("load_seconds", "solve_seconds", "nodes", "peak_mb", "note"),
-)
-_DECIMALS = {"objective": 6, "bound": 6, "load_seconds": 3, "solve_seconds": 3}
+
+def _known(
+    _context: click.Context, _option: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, float]:
+    try:
+        return {name: float(value) for name, value in (text.rsplit("=", 1) for text in texts)}
+    except ValueError:
+        raise click.BadParameter("expected a problem and its optimum, as mine.mps=18") from None
 
 
 @click.command()
@@ -36,7 +38,8 @@ _DECIMALS = {"objective": 6, "bound": 6, "load_seconds": 3, "solve_seconds": 3}
     "solvers",
     multiple=True,
     metavar="NAME",
-    help="Give several to race them. Default: all that are installed.",
+    help="A name, or one with settings such as 'highs(presolve=off, threads=1)'. Give several to "
+    "race them. Default: all that are installed.",
 )
 @click.option(
     "--time-limit",
@@ -46,7 +49,16 @@ _DECIMALS = {"objective": 6, "bound": 6, "load_seconds": 3, "solve_seconds": 3}
     help="For each run. Default: 60.",
 )
 @click.option("--repeat", type=click.IntRange(min=1), default=1, help="Make each run this often.")
-@click.option("--seed", type=int, default=0, help="The solvers' random seed.")
+@click.option(
+    "--seed", type=int, multiple=True, default=[0], help="The solvers' seed. Repeat for several."
+)
+@click.option(
+    "--known",
+    multiple=True,
+    metavar="PROBLEM=VALUE",
+    callback=_known,
+    help="Hold a problem's answers to this optimum.",
+)
 @click.option("--results", metavar="FILE.csv", help="Keep each row here, and resume from it.")
 @click.option("--report", metavar="FILE.html", help="Write a page with a performance profile.")
 @workers.flags
@@ -129,27 +141,18 @@ def _problems(
 
 
 def _show_runs(runs: "pd.DataFrame") -> None:
-    show(_rows_text(runs) + "\n" + _summary_text(runs))
+    from teachopt.bench import report
+    from teachopt.bench.judge import Facts
+    from teachopt.bench.results import Row
 
-
-def _rows_text(runs: "pd.DataFrame") -> str:
-    def cell(column: str, value: object) -> object:
-        if column == "correct":
-            return {True: "yes", False: "WRONG"}.get(value) if isinstance(value, bool) else None
-        if isinstance(value, float):
-            return None if math.isnan(value) else round(value, _DECIMALS.get(column, 1)) + 0.0
-        return value
-
-    records = runs.to_dict("records")
-    return table_text(_SHOWN, ([cell(name, row[name]) for name in _SHOWN] for row in records))
-
-
-def _summary_text(runs: "pd.DataFrame") -> str:
-    from teachopt.bench.report import SHIFT
-
-    rows = [
-        (name, f"{own['solved']} of {own['problems']}", own["wrong"], round(own["mean_seconds"], 3))
-        for name, own in runs.attrs["summary"].items()
+    rows = [Row(**row) for row in runs.astype(object).where(runs.notna(), None).to_dict("records")]
+    facts = {name: Facts(**own) for name, own in runs.attrs["problems"].items()}
+    notes = dict.fromkeys(f"{row.problem}, {row.solver}: {row.note}" for row in rows if row.note)
+    every_run = report.runs_table(rows).without("note")
+    parts = [
+        paged_table(every_run, repeated=every_run.header.index("status")) + paragraph(notes),
+        paged_table(report.problems_table(rows, facts)),
+        paged_table(report.summary_table(rows)),
     ]
-    table = table_text(("solver", "solved", "wrong", "shifted geometric mean"), rows)
-    return f"{table}Solve seconds, shifted by {SHIFT:g}; the unsolved are charged the time limit.\n"
+    ending = f"Solve seconds, shifted by {report.SHIFT:g}; the unsolved are charged the time limit."
+    show("\n".join(parts) + f"{ending}\n")

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import options, question
+from teachopt.cli import modelling, options, question
 from teachopt.cli.output import Exit, note, report, warnings_as_notes
 from teachopt.cli.sources import POLICY, chunked_family, load
+from teachopt.core.display import page_text
 from teachopt.core.wording import cut_short
 
 if TYPE_CHECKING:
@@ -19,16 +20,11 @@ if TYPE_CHECKING:
 @click.argument("source")
 @click.argument("answer")
 @click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
-@options.empty_witness
-@options.prior
 @question.learner
-@question.goal_flags
-@question.flags
-@options.tolerance
+@modelling.flags
 @options.one_solver
 @options.solving
 @options.reporting
-@options.reading
 def verify(
     source: str,
     answer: str,
@@ -41,7 +37,17 @@ def verify(
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
     object from each concept to its witness. A named learner is fitted again. With --by-label,
     a list of states has their labels.
+
+    With --formulation, ANSWER is a solution file of HiGHS, CBC, SCIP or Gurobi. Give the flags with
+    which the model was exported.
     """
+    if flags["formulation"] is not None:
+        return _verify_solution(source, answer, style, output, flags)
+    for name, value in modelling.own_flags.take(flags).items():
+        if value is not None and value is not False:
+            raise click.UsageError(
+                f"--{name.replace('_', '-')} is for a solution file; add --formulation"
+            )
     reading = options.reading.take(flags)
     limits = question.Asked(flags, reading)
     keywords = options.take_solving(flags) | limits.given
@@ -72,6 +78,28 @@ def verify(
     if all(verdict.proved for verdict in verdicts):
         note(answer, "proved: every claim was rechecked by arithmetic alone")
     return Exit.ANSWERED if all(verdicts) else Exit.NO
+
+
+def _verify_solution(
+    source: str, path: str, style: str | None, output: str | None, flags: dict[str, Any]
+) -> int:
+    """The answer is checked as it is read, so it is the answer that is reported."""
+    from teachopt.api.modelling import has_reading
+
+    if flags["learner"] or flags["measure"]:
+        raise click.UsageError("--formulation already says which learner or measure is meant")
+    _, model = modelling.built(source, flags)
+    found = to.read_answer(model, path)
+    if not has_reading(model):
+        raise to.InputError(f"{path} solves the model, but its point stands for no result to check")
+    if found is None:
+        note(
+            path,
+            "not valid: its point keeps the constraints of this relaxation, and does not teach",
+        )
+        return Exit.NO
+    report([found], [found.summary()], f"valid: {page_text([found])}", style, output)
+    return Exit.ANSWERED
 
 
 def _is_plain(keywords: dict[str, Any], reading: dict[str, Any]) -> bool:

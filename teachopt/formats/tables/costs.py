@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from teachopt.core.contents import ZIP_MARK, decode
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
-from teachopt.formats.contents import ZIP_MARK, decode
 from teachopt.formats.tables.cells import is_number, key_of
 from teachopt.formats.tables.options import find_column, has_column
 from teachopt.formats.tables.sheet import Sheet, TextSheet

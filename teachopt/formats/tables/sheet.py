@@ -18,12 +18,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from teachopt.core.contents import lines_of
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
 from teachopt.core.matrices import Indices
 from teachopt.core.wording import count_of
-from teachopt.formats.contents import lines_of
 from teachopt.formats.tables.cells import decimal_marks, is_number, key_of, truth
 from teachopt.formats.tables.table import Column, Table
 
