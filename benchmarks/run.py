@@ -42,7 +42,7 @@ CASES = {
 SLOW = (
     *("tie-swissmetro", "redcheck-swissmetro", "lps-all", "chunks", "growth", "cover-limit"),
     *("td-bob", "rtd-bob", "budget", "named", "race-100", "race-200", "race-500"),
-    *("limit", "search"),
+    *("limit", "search", "proof-stn45"),
 )
 
 

@@ -1,12 +1,15 @@
 """Searching over classes, against the SAT script that one would write first."""
 
+import tempfile
 import time
 from functools import partial
 from itertools import combinations
+from pathlib import Path
 
 from measuring import AbsentError, Row, Timing, compared, timed
 
 import teachopt as to
+from teachopt.library.entries import ENTRIES
 
 CENSUS_SAMPLE = 300
 
@@ -53,6 +56,20 @@ def smallest(points: int, vcd: int, rtd: int, solver: str) -> Row:
     )
 
 
+def decided(points: int, measure: str, least: int) -> Row:
+    limits = {"at_most": {"vcd": 2}, "at_least": {measure: least}}
+    found = timed(lambda: to.find_class(points, **limits, solver="cadical").status)
+    return Row(f"{points} points, vcd <= 2, {measure} >= {least}, cadical", found)
+
+
+def proved(name: str) -> Row:
+    """Building the model, solving it with CaDiCaL, and writing the proof."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "proof.drat")
+        found = timed(lambda: to.prove(ENTRIES[name].model(), path, solver="cadical").status)
+        return Row(f"proof of {name}", found, note=f"{path.stat().st_size / 1e6:.2g} MB")
+
+
 def largest(points: int, measure: str, limit: int) -> Row:
     found = timed(lambda: to.find_class(points, at_most={measure: limit}, size="largest").size)
     return Row(f"largest on {points} points, {measure} <= {limit}", found)
@@ -76,9 +93,12 @@ CASES = {
     **{
         f"search-{points}-{vcd}-{rtd}-{solver}": partial(smallest, points, vcd, rtd, solver)
         for points, vcd, rtd in [(5, 2, 3), (5, 3, 4), (5, 2, 4)]
-        for solver in ("highs", "cp-sat")
+        for solver in ("highs", "cadical")
     },
-    "search-6-2-4-cp-sat": partial(smallest, 6, 2, 4, "cp-sat"),
+    **{f"search-{n}-2-4-cadical": partial(smallest, n, 2, 4, "cadical") for n in (6, 7)},
+    "search-8-rtd": partial(decided, 8, "rtd", 4),
+    "search-6-nctd": partial(decided, 6, "nctd", 3),
+    **{f"proof-{name}": partial(proved, name) for name in ("stn27", "stn45", "smallest-6-rtd-4")},
     **{
         f"search-{measure}-{points}-{limit}": partial(largest, points, measure, limit)
         for points, measure, limit in [(5, "nctd", 2), (7, "nctd", 3), (6, "td", 2), (6, "td", 5)]

@@ -7,7 +7,7 @@ import pandas as pd
 
 import teachopt as to
 
-SOLVERS = ("highs", "scip", "cbc", "glpk", "cp-sat")
+SOLVERS = ("highs", "scip", "cbc", "glpk", "cp-sat", "cadical")
 
 
 def table(header: list[str], rows: list[list[object]]) -> str:

@@ -6,6 +6,7 @@ from . import plots as plots
 from .api.dimension import dimension as dimension
 from .api.dimension import profile as profile
 from .api.modelling import build_model as build_model
+from .api.modelling import prove as prove
 from .api.modelling import read_answer as read_answer
 from .api.modelling import solve_model as solve_model
 from .api.teach import teach as teach

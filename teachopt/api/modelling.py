@@ -3,6 +3,7 @@
 import math
 from contextlib import suppress
 from dataclasses import replace
+from typing import cast
 
 import networkx as nx
 
@@ -26,6 +27,7 @@ from teachopt.policies import formulations as policies
 from teachopt.probabilistic import formulations as probabilistic
 from teachopt.solvers import any_model
 from teachopt.solvers.formulation import Formulation, Solved
+from teachopt.solvers.proofs import Claim
 from teachopt.solvers.run import Run
 from teachopt.solvers.solution import Answer, Solution
 from teachopt.solvers.solver import Solver
@@ -124,6 +126,48 @@ def _answer(model: Model, solution: Solution, run: Run) -> "Answer | None":
     else:
         return None
     return _read(model, origin, Solved(solution, point, changed, run, origin.changed_costs()))
+
+
+def prove(
+    model: Model,
+    name: PathLike,
+    *,
+    solver: str | Solver = "highs",
+    presolve: bool = True,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Solution:
+    """Solve a model of bounded integers, and write a proof of its optimum that anyone can check.
+
+    `NAME.cnf` has clauses that say "a better point exists", or for an infeasible model "a point
+    exists". `NAME.drat` refutes them, as `drat-trim NAME.cnf NAME.drat` confirms. That still trusts
+    our encoding of the model, and any of the model's rows that break symmetry.
+
+    The `solver` finds the optimum, and CaDiCaL makes the proof. It comes with the extra `sat`.
+    `time_limit` is for both together.
+
+    Raises
+    ------
+    TimeLimitError
+        At the time limit. Then, as after any other stop, no file is written.
+    """
+    run = Run(solver, presolve, time_limit, seed, progress)
+    with run.stoppable():
+        claim = Claim(model, name, run)
+        seconds = run.remaining if run.has_time_limit else None
+        solution = solve_model(
+            model, solver=run.solver, time_limit=seconds, seed=seed, progress=progress
+        )
+        if solution.stats["stopped"] == "interrupt" or solution.status is Status.UNKNOWN:
+            run.stopped = solution.stats["stopped"]
+        run.check()
+        claim.write_refutation(solution)
+        if solution.status is Status.FEASIBLE:
+            # The proof has closed a gap that the solver left.
+            return replace(solution, status=Status.OPTIMAL, bound=cast(float, solution.objective))
+        return solution
+    raise run.unfinished("the proof was complete")
 
 
 def read_answer(model: Model, solution: PathLike | None = None) -> "Answer | None":

@@ -29,7 +29,7 @@ def _solver_version(solver: str) -> str:
     with suppress(metadata.PackageNotFoundError, OSError, subprocess.SubprocessError):
         for word, module in PACKAGES.items():
             if word in solver:
-                package = module.partition(".")[0]
+                package = "python-sat" if word == "cadical" else module.partition(".")[0]
                 return f"{package} {metadata.version(package)}"
         if solver in _COMMANDS:
             done = subprocess.run(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from teachopt.core.frozen import ReadOnlyArrays, read_only
 from teachopt.core.labels import Label, as_label, checked_labels, in_order, position
 from teachopt.core.limits import MAX_ARRAY_CELLS, MAX_CONCEPTS, require_within
 from teachopt.core.matrices import Mask, dense, distinct_rows
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -97,6 +100,23 @@ class ConceptClass(ReadOnlyArrays):
     def __repr__(self) -> str:
         name = f"{self.name!r}, " if self.name else ""
         return f"ConceptClass({name}concepts={len(self)}, elements={len(self.domain)})"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each concept and a column for each element, with 1 where the concept holds it.
+
+        Examples
+        --------
+        >>> ConceptClass({"cat": {"fur"}, "owl": {"wings"}}).to_frame()
+             fur  wings
+        cat    1      0
+        owl    0      1
+        """
+        import pandas as pd
+
+        rows, columns = (
+            pd.Index(list(axis), tupleize_cols=False) for axis in (self.concepts, self.domain)
+        )
+        return pd.DataFrame(self.matrix.astype(int), index=rows, columns=columns)
 
     def merge_repeats(self) -> "ConceptClass":
         """Keep only the first of the concepts that have the same elements."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from enum import Enum
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.examples import Examples
@@ -23,6 +23,9 @@ from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import Label, jsonable
 from teachopt.core.status import Status
 from teachopt.core.wording import cut_short
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 DIMENSION_VERSION = 1
 GIVEN_LEARNER = "learner"
@@ -191,6 +194,18 @@ class Dimension(Displayed):
             **effort(self.stats),
             "evidence": evidence,
         }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The teacher: a row for each concept, with its `witness` as text and that one's `size`."""
+        import pandas as pd
+
+        if self.measure == TEACHING_SIZE:
+            columns: dict[str, list[Any]] = {"witness": list(map(str, self.teacher.values()))}
+        else:
+            texts = [witness_text(witness, whole=True) for witness in self.teacher.values()]
+            columns = {"witness": texts, "size": list(map(len, self.teacher.values()))}
+        concepts = pd.Index(list(self.teacher), name="concept", tupleize_cols=False)
+        return pd.DataFrame(columns, index=concepts)
 
     def table(self) -> Table:
         """Each `concept` with its `witness`. Those that are not taught come first."""

@@ -20,6 +20,7 @@ from teachopt.cli.commands.classes import census, dimension, find_class, teach_l
 from teachopt.cli.commands.export import export
 from teachopt.cli.commands.generate import generate
 from teachopt.cli.commands.listing import list_names
+from teachopt.cli.commands.prove import prove
 from teachopt.cli.commands.teach import teach
 from teachopt.cli.commands.verify import verify
 from teachopt.cli.output import EXPECTED_ERRORS, Exit, complain
@@ -37,6 +38,7 @@ _OUTPUTS = ("output", "plot", "report", "results", "save_class")
         census,
         verify,
         export,
+        prove,
         bench,
         generate,
         list_names,

@@ -24,6 +24,12 @@ own_flags = options.Flags(
     click.option("--multisets", is_flag=True, default=None, help="Witnesses are multisets."),
     click.option("--max-size", type=int, help="List no larger witness."),
     class_limits.flags,
+    click.option(
+        "--inductive",
+        is_flag=True,
+        default=None,
+        help="For extremal-class: assume that there is none on one point fewer.",
+    ),
 )
 flags = options.Flags(
     own_flags,

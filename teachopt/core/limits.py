@@ -21,6 +21,7 @@ LEAST_ROWS_PER_CLASS = 10
 MAX_CERTIFICATE_CELLS = 2_000_000
 MAX_MODEL_SIZE = 5_000_000  # edges of a matching model, or witnesses listed for a learner
 MAX_SUBSET_WITNESSES = 200_000  # of all concepts, in one round of subset teaching
+MAX_CLAUSES = 5_000_000  # in a model for CaDiCaL
 MAX_SEARCH_POINTS = 10
 MAX_SEARCH_NONZEROS = 3_000_000  # in the model of a search over classes
 # The difference of two features must fit int64, or float64.

@@ -163,16 +163,15 @@ def _as_class(concepts: Indices, points: int) -> ConceptClass:
     return named_by_elements(as_matrix(concepts, points), "")
 
 
-def _value_of(points: int, run: Run, concepts: Indices, measure: str) -> Number:
+def _value_of(points: int, run: Run, concepts: Indices, measure: str, seconds: float) -> Number:
     """By the default solver, since a measure may need linear programs, which not all take."""
     run.check()
-    own = Run(time_limit=run.remaining, seed=run.seed)
-    value = measured(_as_class(concepts, points), MEASURES[measure], own).value
-    if value is None or own.stopped == "interrupt":
+    own = Run(time_limit=min(seconds, run.remaining), seed=run.seed)
+    result = measured(_as_class(concepts, points), MEASURES[measure], own)
+    if (result.value is None and math.isinf(seconds)) or own.stopped == "interrupt":
         run.stopped = own.stopped or "solver"
         run.check()
-    assert value is not None
-    return value
+    return result.upper_bound
 
 
 def _measured_again(

@@ -14,6 +14,7 @@ from teachopt.extremal.search import (
     HEREDITARY,
     checked_search,
     fewest_concepts,
+    may_induce,
     modelled_part,
     most_concepts,
     tested_part,
@@ -32,9 +33,13 @@ def extremal_class(
     at_least: Mapping[str, int] | None = None,
     size: str = "smallest",
     symmetric: bool = False,
+    inductive: bool = False,
     by_label: bool = False,
 ) -> Model:
-    """The model of `find_class`. A `symmetric` one lacks the rows that break the symmetry."""
+    """The model of `find_class`. A `symmetric` one lacks the rows that break the symmetry.
+
+    An `inductive` one assumes that no class on one point fewer is within its vcd and its rtd.
+    """
     points = len(cube.domain)
     require_within(points, MAX_SEARCH_POINTS, "points in a search")
     if not np.array_equal(cube.matrix, whole_cube(points)):
@@ -49,7 +54,14 @@ def extremal_class(
     concepts = Axis(cube.concepts, by_label)
     sizes = fewest_concepts(modelled), most_concepts(modelled)
     model = models.extremal_class(modelled, *sizes, concepts=concepts.indices())
-    if not symmetric:
+    if inductive and (symmetric or not may_induce(search)):
+        raise InputError(
+            "inductive needs a limit of at most on vcd, and one of at least on rtd or td-min that "
+            "is below the number of points; it takes no + measure, and not symmetric=True"
+        )
+    if inductive:
+        models.assume_none_on_fewer_points(model, modelled)
+    elif not symmetric:
         break_symmetry(model, modelled, flips=search.may_flip)
     # A set of points has the index of the concept that holds just those points.
     held = [f"{{{listed(compress(cube.domain, row), points)}}}" for row in cube.matrix]

@@ -14,6 +14,10 @@ from teachopt.core.wording import count_of
 from teachopt.models.class_search import ClassSearch
 
 FOUND_CLASS_VERSION = 1
+_TRY_CADICAL = (
+    "HiGHS left this open. The solver cadical, from the extra sat, is often far quicker here: "
+    "pass solver='cadical', or --solver cadical."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -96,6 +100,8 @@ class FoundClass(Displayed):
             notes.append(f"Concepts: {' '.join(map(str, self.concepts))}")
         if self.dimensions:
             notes.append(f"Measured: {', '.join(map(headline, self.dimensions.values()))}")
+        if self.stats.get("solver") == "highs" and self.lower_bound < self.upper_bound:
+            notes.append(_TRY_CADICAL)
         return Table(self._headline(), notes=notes)
 
     def _headline(self) -> str:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 import networkx as nx
@@ -15,15 +15,17 @@ from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.cube import Symmetry, random_symmetry, symmetries
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
-from teachopt.core.matrices import Floats, Indices, Mask
+from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
 from teachopt.models.class_search import ClassSearch
 from teachopt.models.extremal import (
     AT_LEAST,
     AT_MOST,
     Kept,
+    assume_none_on_fewer_points,
     break_symmetry,
     column_images,
     extremal_class,
+    hardness,
     limit_witnesses_avoiding_a_point,
     read_kept,
     require_model_within,
@@ -98,8 +100,9 @@ def modelled_part(search: ClassSearch) -> ClassSearch:
     """The limits that have rows, with those that follow from the others, and none that is idle."""
     at_most = _implied(search.at_most, _ORDER.reverse(), AT_MOST, strictest_first=1)
     at_least = _implied(search.at_least, _ORDER, AT_LEAST, strictest_first=-1)
-    if not search.largest and set(search.at_least) == {"rtd"}:
-        # The subclass that forces rtd is itself within every upper limit.
+    if not search.largest and set(search.at_least) in ({"rtd"}, {"nctd"}):
+        # Without a concept that has a small teaching set, the class would be smaller, and still
+        # within every limit: such a concept can be set aside first, and it clashes with nobody.
         at_least = {"td-min": at_least["rtd"]}
     return replace(
         search,
@@ -222,11 +225,15 @@ class Standing:
 # Their measures never grow when a concept is removed. So a class above an upper limit rules out all
 # that contain it, and a class below a lower limit rules out all that it contains.
 
-ValueOf = Callable[[Indices, str], Number]
-"""A measure of these concepts of the cube. It stops the run if it cannot tell."""
+ValueOf = Callable[[Indices, str, float], Number]
+"""A measure of these concepts of the cube, or an upper bound on it after so many seconds.
 
-# A cut is repeated for so many of its images: all of them, on up to 5 points.
-_MOST_IMAGES = 3840
+It stops the run if it cannot tell, although it had all the time that was left.
+"""
+# Tuning values. A cut is repeated for so many of its images: all of them on up to 5 points, or for
+# a SAT solver on up to 6. And a class grows only by the concepts that are soon seen to fit.
+_MOST_IMAGES, _MOST_CLAUSES_A_CUT = 3840, 46080
+_SECONDS_TO_GROW = 0.05
 
 
 class Tester:
@@ -247,8 +254,8 @@ class Tester:
                 return Rows({"keep": self._images(~kept)}, 1)
         return None
 
-    def _value(self, kept: Mask, measure: str) -> Number:
-        return self._value_of(np.flatnonzero(kept), measure) if kept.any() else 0
+    def _value(self, kept: Mask, measure: str, seconds: float = math.inf) -> Number:
+        return self._value_of(np.flatnonzero(kept), measure, seconds) if kept.any() else 0
 
     def _shrink(self, kept: Mask, measure: str, most: int) -> None:
         """Remove every concept without which the class is still above the limit."""
@@ -260,18 +267,28 @@ class Tester:
         """Add every concept with which the class is still below the limit."""
         for concept in self._run.random.permutation(np.flatnonzero(~kept)):
             kept[concept] = True
-            kept[concept] = self._value(kept, measure) < least
+            kept[concept] = self._value(kept, measure, _SECONDS_TO_GROW) < least
 
     def _images(self, chosen: Mask) -> Floats:
-        concepts = np.arange(self._count)
-        images = [chosen[move.of_concepts(concepts)] for move in self._moves()]
-        return np.unique([chosen, *images], axis=0).astype(float)
+        images = np.vstack([chosen, chosen[self._moves]])
+        return images[distinct_rows(np.packbits(images, axis=1))[0]].astype(float)
 
-    def _moves(self) -> list[Symmetry]:
-        points, flips = self._search.points, self._flips
-        if math.factorial(points) * (self._count if flips else 1) <= _MOST_IMAGES:
-            return list(symmetries(points, flips=flips))
-        return [random_symmetry(points, self._run.random, flips=flips) for _ in range(_MOST_IMAGES)]
+    @cached_property
+    def _moves(self) -> Indices:
+        """A row for each symmetry, with the image of each concept."""
+        points, concepts = self._search.points, np.arange(self._count)
+        most = _MOST_CLAUSES_A_CUT if self._run.solver.name == "cadical" else _MOST_IMAGES
+        flips = concepts if self._flips else concepts[:1]
+        moves = (
+            list(symmetries(points, flips=False))
+            if math.factorial(points) * len(flips) <= most
+            else [
+                random_symmetry(points, self._run.random, flips=False)
+                for _ in range(most // len(flips))
+            ]
+        )
+        moved = np.array([move.of_concepts(concepts) for move in moves])
+        return np.asarray((moved[:, None] ^ flips[:, None]).reshape(-1, self._count))
 
 
 # --------------------------------------------------------------------------------------------------
@@ -292,12 +309,38 @@ def search_classes(search: ClassSearch, value_of: ValueOf, run: Run) -> Standing
     return searcher.standing
 
 
+def may_induce(search: ClassSearch) -> bool:
+    """Whether it helps to know that no class on one point fewer is within its vcd and its rtd."""
+    modelled = modelled_part(search)
+    least = hardness(modelled)
+    return search.may_flip and "vcd" in modelled.at_most and 0 < least < search.points
+
+
+def _none_on_fewer_points(modelled: ClassSearch, run: Run) -> bool:
+    """Each number of points that has no such class helps with the next."""
+    limits = {"vcd": modelled.at_most["vcd"]}, {"td-min": hardness(modelled)}
+    # On k points, only the power set has rtd k.
+    if hardness(modelled) <= modelled.at_most["vcd"]:
+        return False
+    for points in range(hardness(modelled) + 1, modelled.points):
+        fewer = ClassSearch(points, *limits, largest=False)
+        if fewest_concepts(fewer) > most_concepts(fewer):
+            continue
+        model = extremal_class(fewer, 1, 2**points, run.check)
+        loaded = LoadedModel(partial(assume_none_on_fewer_points, model, fewer), run)
+        loaded.set_costs({})
+        if loaded.solve().ending is not Ending.INFEASIBLE:
+            return False
+    return True
+
+
 class _Searcher:
     def __init__(self, search: ClassSearch, value_of: ValueOf, run: Run) -> None:
         self._search, self._value_of, self._run = search, value_of, run
         self._modelled, self._tested = modelled_part(search), tested_part(search)
         self._tester = Tester(self._tested, search.may_flip, value_of, run)
         self._most_on_fewer_points: int | None = None
+        self._has_none_on_fewer_points = False
         least, most = fewest_concepts(self._modelled), most_concepts(self._modelled)
         self.standing = Standing(search.largest, least, most)
         if (reason := contradiction(search)) is not None:
@@ -310,8 +353,12 @@ class _Searcher:
         require_model_within(self._modelled)
         with run.stage("build"):
             model = extremal_class(self._modelled, standing.least, standing.most, run.check)
+        if with_fewer_points and may_induce(self._search):
+            with run.stage("fewer points"), run.trial(_SHARE * run.remaining) as trial:
+                self._has_none_on_fewer_points = _none_on_fewer_points(self._modelled, trial)
         may_fold = not self._tested.measures and self._search.points >= _LEAST_POINTS_TO_FOLD
-        if run.presolve and may_fold:
+        # With none on fewer points, a class is unlikely, and the whole model is soon decided.
+        if run.presolve and may_fold and not self._has_none_on_fewer_points:
             with run.stage("folds"), run.trial(_SHARE * run.remaining) as trial:
                 search_folds(model, self._search, standing, trial)
         if with_fewer_points and self._has_recurrence and not standing.is_settled:
@@ -355,6 +402,8 @@ class _Searcher:
             (measure,) = self._search.at_most
             points = self._search.points
             limit_witnesses_avoiding_a_point(model, measure, points, self._most_on_fewer_points)
+        if self._has_none_on_fewer_points:
+            return assume_none_on_fewer_points(model, self._modelled)
         return break_symmetry(model, self._modelled, flips=self._search.may_flip)
 
     def _by_model(self, model: Model) -> None:

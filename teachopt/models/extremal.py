@@ -366,7 +366,33 @@ def break_symmetry(model: Model, search: ClassSearch, *, flips: bool) -> Model:
     elif flips:
         model.anchor = pyo.Constraint(expr=leader[0] >= 1)
         reflections = [Symmetry(tuple(range(points)), flipped) for flipped in range(1, 2**points)]
-    moves = [*(_swap(points, *pair) for pair in swaps), *reflections]
+    return _largest_image(model, leader, [*(_swap(points, *pair) for pair in swaps), *reflections])
+
+
+def hardness(search: ClassSearch) -> int:
+    """The k for which the model has a subclass with td-min ≥ k, or 0."""
+    return search.at_least.get("rtd", search.at_least.get("td-min", 0))
+
+
+def assume_none_on_fewer_points(model: Model, search: ClassSearch) -> Model:
+    """In place of `break_symmetry`, if no class on n − 1 points is within this vcd and rtd ≥ k.
+
+    Without the last point, k − 1 examples single out some concept of the subclass with td-min ≥ k.
+    So with it, they leave just two concepts, which differ only there. By symmetry those are ∅ and
+    {n}, and the examples say that the first k − 1 points are absent. docs/search.md has more.
+    """
+    points, shown = search.points, hardness(search) - 1
+    leader = _named(model, "core") or _named(model, "keep")
+    twins = 0, 2 ** (points - 1)
+    fitting = [concept for concept in leader if concept % 2**shown == 0]
+    model.fitting = pyo.Set(initialize=[model.concepts.at(concept + 1) for concept in fitting])
+    model.anchor = for_each(model.fitting, rows=(leader[c] == int(c in twins) for c in fitting))
+    pairs = [*combinations(range(shown), 2), *combinations(range(shown, points - 1), 2)]
+    flip = Symmetry(tuple(range(points)), twins[1])
+    return _largest_image(model, leader, [*(_swap(points, *pair) for pair in pairs), flip])
+
+
+def _largest_image(model: Model, leader: dict[int, Any], moves: list[Symmetry]) -> Model:
     model.symmetries = index_set(len(moves))
     model.largest_image = for_each(
         model.symmetries, rows=(_no_smaller_than_image(leader, move) for move in moves)

@@ -99,3 +99,10 @@ def with_legend(model: "Model", **meanings: Meaning) -> "Model":
     """Say what each index of these components stands for, in the user's labels."""
     model.legend.update(meanings)
     return model
+
+
+def meaning_of(item: Any) -> str | None:
+    """What a variable or a constraint stands for, if the legend of its Block says."""
+    legend = getattr(item.parent_block(), "legend", None)
+    meaning = legend.get(item.parent_component().local_name) if isinstance(legend, dict) else None
+    return None if meaning is None else str(meaning(item.index()))

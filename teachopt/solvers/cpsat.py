@@ -1,17 +1,15 @@
 """OR-Tools' CP-SAT, on a compiled Pyomo model. It takes only whole numbers."""
 
-import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import sparse
 
 from teachopt.core.costs import are_whole
-from teachopt.core.errors import InputError, SolverError
-from teachopt.core.limits import EXACT_INTEGER_LIMIT
+from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Matrix
-from teachopt.solvers.outcome import Ending, Outcome, common_unit, explaining, search_until_ctrl_c
+from teachopt.solvers.outcome import Ending, Outcome, explaining, search_until_ctrl_c
+from teachopt.solvers.whole import refusal, variable_ranges, whole_rows
 
 if TYPE_CHECKING:
     from teachopt.solvers.compiled import Compiled
@@ -20,7 +18,6 @@ if TYPE_CHECKING:
 
 # CP-SAT runs a different strategy on each worker, and eight pay even on two cores.
 _WORKERS = 8
-_LEAST, _MOST = -(2**63), 2**63 - 1
 
 
 def configured_cp_sat(solver: "Solver", seed: int) -> Any:
@@ -63,14 +60,11 @@ class CpSatBackend:
         self._is_false = arrays is None
         if arrays is None:
             return
-        _require_bounded_integers(arrays)
+        ranges = variable_ranges(arrays, "cp-sat")
         with explaining("cp-sat"):
-            self._variables = [
-                self._model.new_int_var(*_whole_range(lower, upper), "")
-                for lower, upper in zip(arrays.lower.tolist(), arrays.upper.tolist(), strict=True)
-            ]
+            self._variables = [self._model.new_int_var(*one, "") for one in ranges]
             self.set_costs(arrays.costs)
-            self._add(sparse.csr_array(arrays.matrix), arrays.row_lower, arrays.row_upper)
+            self._add(arrays.matrix, arrays.row_lower, arrays.row_upper)
         self._offset = arrays.offset
 
     def set_costs(self, costs: Floats) -> None:
@@ -82,12 +76,12 @@ class CpSatBackend:
         self._offset = 0.0
 
     def add_rows(self, matrix: Matrix, bound: float | Floats) -> None:
-        rows, count = sparse.csr_array(matrix, dtype=float), matrix.shape[0]
+        count = matrix.shape[0]
         with explaining("cp-sat"):
-            self._add(rows, np.full(count, bound, float), np.full(count, np.inf))
+            self._add(matrix, np.full(count, bound, float), np.full(count, np.inf))
 
     def set_row_bound(self, row: int, bound: float) -> None:
-        raise _refusal("cannot change a constraint once it has it")
+        raise refusal("cp-sat", "cannot change a constraint once it has it")
 
     def solve(self, start: Floats | None = None) -> Outcome[Floats]:
         if self._is_false:
@@ -105,27 +99,20 @@ class CpSatBackend:
             found = self._read()
         return replace(found, ending=Ending.INTERRUPT) if interrupted else found
 
-    def _add(self, rows: sparse.csr_array, lower: Floats, upper: Floats) -> None:
-        is_whole = are_whole(rows.data)
-        for row in range(rows.shape[0]):
-            span = slice(rows.indptr[row], rows.indptr[row + 1])
-            columns, values = rows.indices[span].tolist(), rows.data[span].tolist()
-            unit = 1 if is_whole else common_unit(np.array(values))
-            if unit is None or max(map(abs, values), default=0) / unit >= EXACT_INTEGER_LIMIT:
-                raise _refusal("takes only constraints that scale to whole numbers below 2^53")
-            least, most = _whole_range(lower[row] / unit, upper[row] / unit)
+    def _add(self, matrix: Matrix, lower: Floats, upper: Floats) -> None:
+        for columns, weights, least, most in whole_rows(matrix, lower, upper, "cp-sat"):
             if least > most:
                 self._model.add_bool_or([])  # false
                 continue
             linear = self._model.proto.constraints.add().linear
             linear.vars.extend(columns)
-            linear.coeffs.extend([round(value / unit) for value in values])
+            linear.coeffs.extend(weights)
             linear.domain.extend([least, most])
 
     def _read(self) -> Outcome[Floats]:
         cp_sat, status = self._cp_sat, self._cp_sat.response_proto.status.name
         if status == "MODEL_INVALID":
-            raise _refusal(f"refused the model ({cp_sat.solution_info().splitlines()[0]})")
+            raise refusal("cp-sat", f"refused the model ({cp_sat.solution_info().splitlines()[0]})")
         if status == "INFEASIBLE":
             return Outcome(Ending.INFEASIBLE, nodes=cp_sat.num_branches)
         # It does not say why it stopped, and it may stop well before its time is up.
@@ -139,29 +126,3 @@ class CpSatBackend:
             cp_sat.best_objective_bound + self._offset,
             nodes=cp_sat.num_branches,
         )
-
-
-def _whole_range(lower: float, upper: float) -> tuple[int, int]:
-    least = math.ceil(_snapped(lower)) if lower > _LEAST else _LEAST
-    most = math.floor(_snapped(upper)) if upper < _MOST else _MOST
-    return least, most
-
-
-def _snapped(bound: float) -> float:
-    """A bound such as 0.3 / 0.1 means the whole number beside it."""
-    nearest = round(bound)
-    return nearest if math.isclose(bound, nearest, rel_tol=1e-14, abs_tol=1e-9) else bound
-
-
-def _require_bounded_integers(arrays: "Compiled") -> None:
-    is_whole_constant = (arrays.lower == arrays.upper) & (arrays.lower == np.rint(arrays.lower))
-    if not (arrays.integer | is_whole_constant).all():
-        raise _refusal(
-            "takes only pure integer models, and this call needs one with continuous variables"
-        )
-    if (np.maximum(abs(arrays.lower), abs(arrays.upper)) >= EXACT_INTEGER_LIMIT).any():
-        raise _refusal("needs a lower and an upper bound on every variable")
-
-
-def _refusal(reason: str) -> SolverError:
-    return SolverError(f"solver 'cp-sat' {reason}; use another solver, such as 'highs'")

@@ -12,6 +12,7 @@ from pyomo.core.base.component import ActiveComponent, ComponentData
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, write_text
 from teachopt.core.labels import printable
+from teachopt.models.legend import meaning_of
 from teachopt.models.origin import instance_name
 from teachopt.models.parts import Model, sole_objective
 from teachopt.solvers.outcome import PYOMO_LOCK
@@ -109,11 +110,7 @@ class FileNames:
         # Pyomo wraps a row's name in marks of its sense.
         written = {name: row for row, name in re.findall(r"\b([cr]_[elu]_(\w+)_)\b", body)}
         for name, item in self._written.items():
-            legend = getattr(item.parent_block(), "legend", None)
-            meaning = (
-                legend.get(item.parent_component().local_name) if isinstance(legend, dict) else None
-            )
-            yield f"{written.get(name, name)}: {meaning(item.index()) if meaning else item.name}"
+            yield f"{written.get(name, name)}: {meaning_of(item) or item.name}"
 
 
 def _index_text(index: object, place: int) -> str:
@@ -128,7 +125,7 @@ def _index_text(index: object, place: int) -> str:
     )
 
 
-def _problem_name(model: Model) -> str:
+def problem_name(model: Model) -> str:
     """One plain word, of the instance's name and the model's."""
     words = re.findall(r"[A-Za-z0-9]+", f"{instance_name(model) or ''} {model.name}")
     return "-".join(words)[:_COMMENT_BYTES] or "teachopt"
@@ -149,7 +146,7 @@ def _render(model: Model, suffix: str, names: FileNames) -> str:
     # In MPS, an integer is known by a finite bound, or else by markers around its column.
     variables = model.component_data_objects(pyo.Var) if suffix == ".mps" else []
     needs_markers = any(one.is_integer() and one.bounds == (None, None) for one in variables)
-    title = _problem_name(model)
+    title = problem_name(model)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder, f"model{suffix}")
         name, model.name = model.name, title

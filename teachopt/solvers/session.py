@@ -73,6 +73,10 @@ def loader_of(name: str) -> Callable[[Model | Compiled, Run], Backend]:
         from teachopt.solvers.cpsat import CpSatBackend
 
         return lambda source, run: CpSatBackend(_as_arrays(source), run)
+    if name == "cadical":
+        from teachopt.solvers.cadical import CadicalBackend
+
+        return lambda source, run: CadicalBackend(_as_arrays(source), run)
     from teachopt.solvers.packages import ContribBackend, CplexBackend
 
     backend = CplexBackend if name == "cplex" else ContribBackend

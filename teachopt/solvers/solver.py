@@ -22,6 +22,7 @@ PACKAGES = {
     "highs": "highspy",
     "scip": "pyscipopt",
     "cp-sat": "ortools.sat.python.cp_model",
+    "cadical": "pysat.solvers",
     "gurobi": "gurobipy",
     "cplex": "cplex",
     "xpress": "xpress",
@@ -33,6 +34,7 @@ INSTALL_COMMANDS = {
     "cbc": "apt-get install coinor-cbc (or: conda install -c conda-forge coincbc)",
     "scip": "pip install pyscipopt (the teachopt[scip] extra)",
     "cp-sat": "pip install ortools (the teachopt[cpsat] extra)",
+    "cadical": "pip install python-sat (the teachopt[sat] extra)",
     "gurobi": "pip install gurobipy",
     "cplex": "pip install cplex",
     "xpress": "pip install xpress",
@@ -46,8 +48,8 @@ class Solver:
     Parameters
     ----------
     name
-        "highs", "glpk", "cbc", "scip", "cp-sat", "gurobi", "cplex", "xpress", or any other
-        name that Pyomo knows.
+        "highs", "glpk", "cbc", "scip", "cp-sat", "cadical", "gurobi", "cplex", "xpress", or any
+        other name that Pyomo knows.
     options
         Passed on under the solver's own names. The optimality gap is always zero.
     threads
@@ -85,7 +87,7 @@ class Solver:
 
 
 def available_solvers() -> list[str]:
-    """The installed ones among highs, glpk, cbc, scip, cp-sat, gurobi, cplex and xpress.
+    """The installed ones among highs, glpk, cbc, scip, cp-sat, cadical, gurobi, cplex and xpress.
 
     Examples
     --------
@@ -96,7 +98,7 @@ def available_solvers() -> list[str]:
 
 
 def solves_lps(name: str) -> bool:
-    return name != "cp-sat"
+    return name not in ("cp-sat", "cadical")
 
 
 def stays_loaded(name: str) -> bool:
@@ -141,6 +143,8 @@ def usable_solver(solver: str | Solver) -> Solver:
         from teachopt.solvers.cpsat import configured_cp_sat
 
         configured_cp_sat(chosen, seed=0)
+    elif chosen.name == "cadical" and chosen.options:
+        raise InputError("solver 'cadical' takes no options")
     loosening = loosening_options(chosen)
     if not loosening or isinstance(chosen, _WarnedSolver):
         return chosen

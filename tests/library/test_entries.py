@@ -58,6 +58,7 @@ def test_an_instance_has_its_name_and_its_entry_needs_nothing_that_it_lacks():
             "concept",
             "direction",
             "empty_witness",
+            "inductive",
             "multisets",
             "positive",
         }
