@@ -243,3 +243,45 @@ def test_one_interrupt_ends_every_step(monkeypatch):
     monkeypatch.setattr("teachopt.extremal.search.solve_arrays", interrupted)
     found = to.find_class(6, at_most={"nctd": 2}, size="largest")
     assert (found.stats["stopped"], found.stats["solver_calls"]) == ("interrupt", 0)
+
+
+@pytest.mark.parametrize(("vcd", "least"), [(0, 1), (1, 2), (2, 3), (3, 4), (2, 4), (2, 2), (3, 2)])
+def test_induction_on_the_points_loses_no_class(vcd, least):
+    """The census of 5 points has rtd > vcd only in classes of 10, 20, 21 and 22 concepts."""
+    pytest.importorskip("pysat")
+    limits = {"at_most": {"vcd": vcd}, "at_least": {"rtd": least}, "solver": "cadical"}
+    plain = to.find_class(5, **limits, presolve=False).size
+    assert to.find_class(5, **limits).size == plain
+    if vcd < least:
+        assert plain == {(2, 3): 10, (3, 4): 20}.get((vcd, least))
+        assert to.find_class(5, **limits, size="largest").size == {10: 10, 20: 22}.get(plain)
+
+
+def test_a_ratio_of_two_needs_more_than_seven_points():
+    pytest.importorskip("pysat")
+    found = to.find_class(7, at_most={"vcd": 2}, at_least={"rtd": 4}, solver="cadical")
+    assert found.status == "infeasible"
+    assert to.find_class(5, at_most={"vcd": 2}, at_least={"nctd": 3}, solver="cadical").size is None
+
+
+def test_an_inductive_model_needs_both_limits():
+    with pytest.raises(to.InputError, match="inductive needs"):
+        to.build_model(
+            to.families.powerset(3), "extremal-class", at_most={"vcd": 1}, inductive=True
+        )
+
+
+def test_an_open_search_by_highs_points_to_cadical():
+    found = to.find_class(6, at_most={"vcd": 2}, at_least={"rtd": 4}, time_limit=0)
+    assert "--solver cadical" in str(found)
+    assert "cadical" not in str(to.find_class(3, at_least={"vcd": 1}))
+
+
+def test_a_class_and_its_teacher_as_frames():
+    concepts = to.ConceptClass({"a": {1}, (0, 1): {1, 2}})
+    assert concepts.to_frame().to_dict("index") == {"a": {1: 1, 2: 0}, (0, 1): {1: 1, 2: 1}}
+    teacher = to.dimension(concepts, "rtd+").to_frame()
+    assert teacher.to_dict("index") == {
+        "a": {"witness": "{}", "size": 0},
+        (0, 1): {"witness": "{2}", "size": 1},
+    }
