@@ -9,6 +9,7 @@ from .api.modelling import build_model as build_model
 from .api.modelling import prove as prove
 from .api.modelling import read_answer as read_answer
 from .api.modelling import solve_model as solve_model
+from .api.sampler import TeachingSampler as TeachingSampler
 from .api.teach import teach as teach
 from .api.teachers import InducedLearner as InducedLearner
 from .api.teachers import collusion_free as collusion_free

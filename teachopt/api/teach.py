@@ -27,7 +27,8 @@ def teach(
     *,
     learner: object = None,
     accuracy: float | None = None,
-    per_class: tuple[int | None, int | None] | None = None,
+    per_class: int | tuple[int | None, int | None] | None = None,
+    scoring: str | None = None,
     method: str = "exact",
     tolerance: float | None = None,
     costs: ArrayLike | Mapping[Any, float] | None = None,
@@ -54,12 +55,16 @@ def teach(
     Parameters
     ----------
     learner
-        "max-margin"; or for a `Pool`, "nearest-neighbor" or a scikit-learn classifier. It combines
-        with `accuracy` or `budget`, and with `per_class`, `shown`, `forbidden` and `targets`.
+        "max-margin"; or for a `Pool`, "nearest-neighbor" or a scikit-learn classifier; or your own
+        object with a method `errors(shown)`; or a list of these, who all get the same lesson. It
+        combines with the next three keywords, `budget`, `shown`, `forbidden` and `targets`.
     accuracy
         The share of targets that the learner must get right. The default is all of them.
     per_class
-        The (least, most) rows of each class in the lesson. None is no limit.
+        The (least, most) rows of each class in the lesson, where None is no limit. One number asks
+        for the best lesson with just so many of each.
+    scoring
+        "accuracy", the default, or "balanced_accuracy", under which each class counts equally.
     method
         "exact" (TIE), "greedy" (Greedy-TIE), "random" (draw states until the lesson is valid)
         or "all" (show every state).
@@ -123,6 +128,7 @@ def teach(
         learner=learner,
         accuracy=accuracy,
         per_class=per_class,
+        scoring=scoring,
         method=method,
         tolerance=tolerance,
         costs=costs,

@@ -12,6 +12,7 @@ import click
 import teachopt as to
 from teachopt.cli.options import Flags
 from teachopt.core.files import as_path
+from teachopt.lessons.methods import SCORINGS
 
 if TYPE_CHECKING:
     from teachopt.formats.tables.costs import CostTable
@@ -25,12 +26,16 @@ _FOR_ANY_POLICY = "max-margin"
 
 def _limits(
     _context: click.Context, _option: click.Parameter, text: str | None
-) -> tuple[int, int | None] | None:
+) -> int | tuple[int, int | None] | None:
     if text is None:
         return None
+    if re.fullmatch(r"\s*\d{1,18}\s*", text):
+        return int(text)
     found = _LIMITS.fullmatch(text)
     if found is None:
-        raise click.BadParameter("expected LEAST,MOST such as 1,3; for no limit write 1, or ,3")
+        raise click.BadParameter(
+            "expected a number, or LEAST,MOST such as 1,3; for no limit write 1, or ,3"
+        )
     least, most = int(found[1] or 0), int(found[2]) if found[2] else None
     if most is not None and most < least:
         raise click.BadParameter(f"the least, {least}, is above the most, {most}")
@@ -40,8 +45,12 @@ def _limits(
 learner = click.option(
     "--learner",
     metavar="NAME",
+    multiple=True,
+    callback=lambda _context, _option, names: (
+        f"[{', '.join(names)}]" if names[1:] else "".join(names) or None
+    ),
     help="Only this one: max-margin, nearest-neighbor, or a scikit-learn classifier such as "
-    "LogisticRegression or 'SVC(C=10)'.",
+    "LogisticRegression or 'SVC(C=10)'. Repeat for one lesson that teaches several.",
 )
 goal_flags = Flags(
     click.option(
@@ -52,9 +61,14 @@ goal_flags = Flags(
     ),
     click.option(
         "--per-class",
-        metavar="LEAST,MOST",
+        metavar="K|LEAST,MOST",
         callback=_limits,
-        help="The lesson's rows of each class. Either may be left out.",
+        help="Just so many rows of each class; or two limits, of which one may be left out.",
+    ),
+    click.option(
+        "--scoring",
+        type=click.Choice(SCORINGS),
+        help="With balanced_accuracy, each class counts equally.",
     ),
 )
 flags = Flags(

@@ -126,6 +126,9 @@ class _StatsTypes(Struct):
     fits: _Count = 0
     refused: _Count = 0
     seed: _Count = 0
+    fresh_seed: _Count = 0
+    clashes: _Count = 0
+    clashing_rows: list[list[Any]] = []
     noise: _Amount = 0
     seconds: dict[str, _Amount] = {}
 

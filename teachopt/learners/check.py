@@ -10,13 +10,15 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import jsonable, listed
 from teachopt.core.status import ANSWERED, Status
 from teachopt.core.verdict import FalseClaimError, Verdict, require
+from teachopt.learners.by_name import SEARCH_SEEDS, learner_on, resolved, with_seed
 from teachopt.learners.judge import Bounds, Judge, counted_bounds
-from teachopt.learners.learner import LessonRows, task_for
+from teachopt.learners.learner import Learner, LessonRows, Task, task_for
 from teachopt.learners.proofs import Enumeration
+from teachopt.learners.report import demonstrations, rights_along
 from teachopt.learners.search import Search
-from teachopt.learners.teach import ENUMERATION_EFFORT, demonstrations, learner_on, resolved
+from teachopt.learners.teach import ENUMERATION_EFFORT, FRESH_SEEDS
 from teachopt.lessons.chunked_instance import ChunkedInstance
-from teachopt.lessons.lesson import Lesson, given_learner, learner_text
+from teachopt.lessons.lesson import Lesson, given_learner, learner_text, percent
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import Pool
 from teachopt.lessons.question import ONLY_FOR_THE_FAMILY, Question
@@ -37,8 +39,8 @@ def verify_named(
     assert not isinstance(instance, ChunkedInstance)  # the question refuses it
     task = task_for(instance, question)
     seed = answer.stats.get("seed", run.seed) if isinstance(answer, Lesson) else run.seed
-    chosen = _own_learner(answer, seed) if learner is None else resolved(learner, seed)
-    judge = Judge(task, learner_on(task.instance, chosen), run)
+    chosen = own_learner(answer) if learner is None else resolved(learner)
+    judge = Judge(task, _as_judged(task, chosen, answer, seed, run), run)
     states = answer.states if isinstance(answer, Lesson) else answer
     rows = state_indices(states, len(task.class_of), "the lesson")
     is_own_learner = learner is None or judge.learner.text == learner_text(answer)
@@ -57,13 +59,25 @@ def verify_named(
     raise run.unfinished("the check was complete")
 
 
-def _own_learner(lesson: object, seed: int) -> Any:
+def _as_judged(task: Task, learner: Any, answer: object, seed: int, run: Run) -> Learner:
+    """With the one seed that the lesson names; and otherwise on its fresh seeds, or on ours."""
+    seeded = learner_on(task, with_seed(learner, seed), run)
+    if seeded.text == learner_text(answer):
+        return seeded
+    first = seed + SEARCH_SEEDS
+    if isinstance(answer, Lesson):
+        first = answer.stats.get("fresh_seed", first)
+    return learner_on(task, learner, run).for_seeds(range(first, first + FRESH_SEEDS))
+
+
+def own_learner(lesson: object) -> Any:
+    """The learner that a lesson is for, as `resolved` returns it."""
     assert isinstance(lesson, Lesson)
     kept = given_learner(lesson)
     try:
-        return resolved(learner_text(lesson) if kept is None else kept, seed)
+        return resolved(learner_text(lesson) if kept is None else kept)
     except InputError as error:
-        raise InputError(f"{error}. Give verify this lesson's learner, as learner=") from None
+        raise InputError(f"{error}. Give this lesson's learner again, as learner=") from None
 
 
 @dataclass(frozen=True)
@@ -81,6 +95,10 @@ def check_rows(judge: Judge, states: Sequence[int]) -> str:
     _require_allowed(judge, rows)
     trial = judge.offer(rows)
     finding = f"the learner is right on {trial.right} of {len(task.targets)} targets"
+    goal: object = task.needed
+    if task.question.scoring != "accuracy" or trial.right % 1:
+        finding = f"the learner's agreement is {percent(task.share(trial.right))}"
+        goal = percent(task.share(task.needed))
     if trial.margins is None:
         finding = f"the learner refuses these rows: {judge.learner.refusal_of(task.seen(rows))}"
     if task.question.budget is None and not judge.has_reached:
@@ -89,7 +107,7 @@ def check_rows(judge: Judge, states: Sequence[int]) -> str:
         erring = tuple(judge.erring(trial).tolist())
         if trial.margins is not None:
             names = listed(task.instance.states[row] for row in erring)
-            finding += f", and the goal is {task.needed}; it errs on {names}"
+            finding += f", and the goal is {goal}; it errs on {names}"
         raise FalseClaimError(finding, Misclassified(erring[0], erring))
     return finding
 
@@ -124,11 +142,23 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
     if task.question.changed_model:
         require(not is_optimal, "it is called optimal, and comes from a model that was changed")
         return Verdict(True, f"{finding}; it comes from a model that the user changed")
+    if judge.learner.is_random:
+        require(not is_optimal, "it is called optimal, and its learner is random")
+        counted = counted_bounds(task, judge.learner.unseen_classes)
+        require(_covers(counted, claimed), "it claims a bound that no count of classes shows")
+        finding += f", on average over {FRESH_SEEDS} seeds"
+        return Verdict(True, f"{finding}; nothing is proved about a random learner")
     is_proved = _recheck(judge, claimed)
     if is_proved:
-        note = "its bound was rechecked" + ("" if is_optimal else ", and is not met")
+        note = "its bound was rechecked" + (
+            "" if is_optimal else ", and leaves room for a better lesson"
+        )
     else:
         note = "its bound rests on the word of a solver or a longer search"
+    if judge.learner.is_promised_monotone:
+        note += (
+            f", {'without' if is_proved else 'and on'} your promise that the learner is monotone"
+        )
     return Verdict(True, f"{finding}; {note}", proved=is_proved and is_optimal)
 
 
@@ -156,12 +186,9 @@ def _require_curve(judge: Judge, lesson: Lesson) -> None:
     order, curve = lesson.order or (), lesson.curve or ()
     require(tuple(sorted(order)) == lesson.states, "its order does not list its states")
     require(len(curve) == len(order), "its curve and its order differ in length")
-    beginnings = [tuple(sorted(order[:size])) for size in range(1, len(order) + 1)]
-    for claimed, trial in zip(curve, judge.trials(beginnings), strict=True):
-        share = judge.task.share(trial.right)
-        fault = (
-            f"its curve has {claimed:.4g} at size {len(trial.rows)}, and a fit gives {share:.4g}"
-        )
+    for size, (claimed, right) in enumerate(zip(curve, rights_along(judge, order), strict=True), 1):
+        share = judge.task.share(right)
+        fault = f"its curve has {claimed:.4g} at size {size}, and a fit gives {share:.4g}"
         require(_is_share(claimed, share), fault)
 
 
@@ -170,7 +197,7 @@ def _claimed_bounds(judge: Judge, lesson: Lesson) -> Bounds:
     require(lesson.lower_bound <= lesson.size, "its lower bound is above its size")
     if task.question.budget is None:
         require(lesson.most_determined is None, "it reports on a budget, and has none")
-        return Bounds(math.ceil(lesson.lower_bound), len(task.targets))
+        return Bounds(math.ceil(lesson.lower_bound), task.total)
     require(lesson.lower_bound <= task.least_size, "a budget has no such lower bound on its size")
     if lesson.most_determined is None:
         raise FalseClaimError("it has a budget, and no bound on the targets that are right")
@@ -181,20 +208,20 @@ def _recheck(judge: Judge, claimed: Bounds) -> bool:
     """Whether counting and a fixed effort of enumeration prove the claimed bounds."""
     task = judge.task
     proved = counted_bounds(task, judge.learner.unseen_classes)
-
-    def covers_claim() -> bool:
-        return proved.least_size >= claimed.least_size and proved.most_right <= claimed.most_right
-
-    if not covers_claim():
+    if not _covers(proved, claimed):
         Search(judge).drop_spare_rows(ENUMERATION_EFFORT)
         if not judge.has_reached:
-            most = judge.learner.most_right(task.targets, judge.run)
+            most = judge.learner.most_right(task, judge.run)
             proved.most_right = min(proved.most_right, most)
         Enumeration(judge, proved).spend(ENUMERATION_EFFORT, below=claimed.least_size)
     assert judge.best is not None
     if claimed.are_beaten_by(judge.best, task):
         raise FalseClaimError(f"the states [{listed(judge.best.rows, 20)}] beat its bound")
-    return covers_claim()
+    return _covers(proved, claimed)
+
+
+def _covers(proved: Bounds, claimed: Bounds) -> bool:
+    return proved.least_size >= claimed.least_size and proved.most_right <= claimed.most_right
 
 
 def _is_share(claimed: float | None, share: float) -> bool:

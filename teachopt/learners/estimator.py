@@ -3,15 +3,17 @@
 import ast
 import inspect
 import os
+import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import cache
 from typing import Any
 
 import numpy as np
 import sklearn
 from sklearn.base import BaseEstimator, clone
+from sklearn.frozen import FrozenEstimator
 from sklearn.utils import all_estimators
 from threadpoolctl import ThreadpoolController
 
@@ -32,13 +34,21 @@ _LEAST_MARGIN = 1e-12
 
 
 class Estimator(Learner):
-    """It counts as wrong on any class that it was not shown."""
+    """It counts as wrong on any class that it was not shown.
+
+    Where its seed is unset, it is a random learner, and is fitted with each of the `seeds`.
+    """
 
     fits_at_once = 8
 
-    def __init__(self, estimator: Any, pool: Pool) -> None:
+    def __init__(self, estimator: Any, pool: Pool, seeds: Sequence[int]) -> None:
         self.text = text_of(estimator)
-        self._estimator = estimator
+        self.is_random = has_unset_seed(estimator)
+        self.goes_by_nearest = "Neighbors" in self.text
+        self._given, self._pool = estimator, pool
+        self._seeded = (
+            [seeded_clone(estimator, seed) for seed in seeds] if self.is_random else [estimator]
+        )
         self._process = os.getpid()
         self._rows = pool.X
         self._class_of = class_indices(pool)
@@ -52,14 +62,28 @@ class Estimator(Learner):
     def margins(self, seen: Indices) -> Floats:
         if len(seen) == 0:
             raise RefusalError("it has seen no row")
-        is_in_a_worker = os.getpid() != self._process
-        with (
-            self.fitting() if is_in_a_worker else nullcontext(),
-            sklearn.config_context(skip_parameter_validation=True),
-        ):
+        with self.fitting() if os.getpid() != self._process else nullcontext():
+            return np.array([self._margins(estimator, seen) for estimator in self._seeded])
+
+    def for_seeds(self, seeds: Sequence[int]) -> "Estimator":
+        return Estimator(self._given, self._pool, seeds)
+
+    def fitted(self, seen: Indices, estimator: Any = None) -> Any:
+        """By default, with the first seed."""
+        model = clone(self._seeded[0] if estimator is None else estimator)
+        model.fit(rows_at(self._rows, seen), self._labels[seen])
+        return model
+
+    def effort(self, size: int) -> float:
+        return len(self._seeded) * _EFFORT_OF_A_FIT * (1 + size // _ROWS_OF_A_FIT)
+
+    def fitting(self) -> AbstractContextManager[object]:
+        return _quiet_and_in_one_thread()
+
+    def _margins(self, estimator: Any, seen: Indices) -> Floats:
+        with sklearn.config_context(skip_parameter_validation=True):
             try:
-                model = clone(self._estimator)
-                model.fit(rows_at(self._rows, seen), self._labels[seen])
+                model = self.fitted(seen, estimator)
                 is_right = np.ravel(model.predict(self._every_row())) == self._labels
             except MemoryError:
                 raise
@@ -68,16 +92,6 @@ class Estimator(Learner):
             clearness = self._clearness(model)
         is_right &= np.isin(self._class_of, self._class_of[seen])
         return np.where(is_right, 1, -1) * np.maximum(clearness, _LEAST_MARGIN)
-
-    def effort(self, size: int) -> float:
-        return _EFFORT_OF_A_FIT * (1 + size // _ROWS_OF_A_FIT)
-
-    @contextmanager
-    def fitting(self) -> Iterator[None]:
-        """Tiny lessons draw many warnings, and threads make their fits several times slower."""
-        with warnings.catch_warnings(), _thread_pools().limit(limits=1):
-            warnings.simplefilter("ignore")
-            yield
 
     def _every_row(self) -> Any:
         """A learner may transform rows in place. Arrays are read-only, but no frame can be."""
@@ -102,8 +116,33 @@ class Estimator(Learner):
         return np.asarray(abs(own - table.max(axis=0)))
 
 
-def seeded_clone(estimator: Any, seed: int) -> Any:
-    """Unfitted, and with this seed wherever its `random_state` is None."""
+_settings, _settings_lock = ExitStack(), threading.Lock()
+_calls_fitting = 0
+
+
+@contextmanager
+def _quiet_and_in_one_thread() -> Iterator[None]:
+    """Tiny lessons draw many warnings, and threads make their fits several times slower.
+
+    Both settings are the whole process's, so the last of several calls puts them back.
+    """
+    global _calls_fitting
+    with _settings_lock:
+        if _calls_fitting == 0:
+            _settings.enter_context(warnings.catch_warnings(action="ignore"))
+            _settings.enter_context(_thread_pools().limit(limits=1))
+        _calls_fitting += 1
+    try:
+        yield
+    finally:
+        with _settings_lock:
+            _calls_fitting -= 1
+            if _calls_fitting == 0:
+                _settings.close()
+
+
+def checked_clone(estimator: Any) -> Any:
+    """An unfitted copy of a classifier whose settings are valid."""
     _require_classifier(estimator)
     try:
         copy = clone(estimator)
@@ -111,11 +150,27 @@ def seeded_clone(estimator: Any, seed: int) -> Any:
         raise InputError(f"scikit-learn cannot clone the learner: {error}") from error
     for part in _parts(copy):
         _require_valid_settings(part)
+    return copy
+
+
+def seeded_clone(estimator: Any, seed: int) -> Any:
+    """With this seed wherever its `random_state` is None."""
+    copy = clone(estimator)
+    for part in _unseeded_parts(copy):
+        part.random_state = seed % _SEED_LIMIT
+    return copy
+
+
+def has_unset_seed(estimator: Any) -> bool:
+    return any(True for _ in _unseeded_parts(estimator))
+
+
+def _unseeded_parts(estimator: Any) -> Iterator[Any]:
+    for part in _parts(estimator):
         # A splitter that does not shuffle takes no seed.
         is_random = hasattr(part, "fit") or getattr(part, "shuffle", True)
         if is_random and getattr(part, "random_state", 0) is None:
-            part.random_state = seed % _SEED_LIMIT
-    return copy
+            yield part
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -125,7 +180,7 @@ def _parts(value: Any) -> Iterator[Any]:
         inner = value.values()
     elif isinstance(value, list | tuple):
         inner = value
-    elif not isinstance(value, type):
+    elif not isinstance(value, type | FrozenEstimator):  # its clone is the user's own model
         yield value
         if hasattr(value, "get_params"):
             inner = value.get_params(deep=False).values()
@@ -144,6 +199,14 @@ def _require_classifier(estimator: Any) -> None:
         kind = sklearn.utils.get_tags(estimator).estimator_type or kind
     if kind != "classifier" or not hasattr(estimator, "predict"):
         raise InputError(f"the learner must be a classifier, and {type(estimator).__name__} is not")
+    if (
+        isinstance(estimator, BaseEstimator)
+        and sklearn.utils.get_tags(estimator).input_tags.pairwise
+    ):
+        raise InputError(
+            "a learner that takes a precomputed kernel or distances cannot be fitted on a few rows "
+            "of X; give it the features, and the kernel or the metric as a function"
+        )
 
 
 def _require_valid_settings(part: Any) -> None:
@@ -219,6 +282,8 @@ def _value(node: ast.expr) -> Any:
     if isinstance(node, ast.Dict) and None not in node.keys:
         pairs = zip(filter(None, node.keys), node.values, strict=True)
         return _without_files({_value(key): _value(item) for key, item in pairs})
+    if (text := ast.unparse(node)) in ("inf", "-inf", "nan"):
+        return float(text)
     try:
         return ast.literal_eval(node)
     except ValueError:

@@ -4,13 +4,15 @@ from dataclasses import replace
 from typing import Any
 
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.learners.by_name import learner_on
 from teachopt.learners.judge import Bounds, Judge, counted_bounds
 from teachopt.learners.learner import Labelled, Task, task_for
 from teachopt.learners.max_margin import MaxMargin
 from teachopt.learners.nearest_neighbor import NearestNeighbor
 from teachopt.learners.proofs import Enumeration, FactBook, RowGeneration
+from teachopt.learners.report import lesson_of
 from teachopt.learners.search import Search
-from teachopt.learners.teach import EFFORT, ENUMERATION_EFFORT, learner_on, lesson_of
+from teachopt.learners.teach import EFFORT, ENUMERATION_EFFORT
 from teachopt.lessons.lesson import Lesson
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import Pool
@@ -30,8 +32,8 @@ def read_lesson(source: Task, solved: Solved) -> Lesson | None:
     if solved.costs is not None:  # a named learner's lesson counts its rows
         solved = replace(solved, changed=True)
     task = Task(source.instance, replace(source.question, changed_model=solved.changed))
-    judge = Judge(task, learner_on(task.instance, task.question.learner), solved.run)
-    bounds = Bounds(task.least_size, len(task.targets))
+    judge = Judge(task, learner_on(task, task.question.learner, solved.run), solved.run)
+    bounds = Bounds(task.least_size, task.total)
     if solved.point is None:
         bounds.most_right = task.needed - 1
         search = Search(judge)
@@ -47,8 +49,7 @@ def read_lesson(source: Task, solved: Solved) -> Lesson | None:
         trial = judge.offer(rows)
         if task.question.budget is None and not judge.has_reached:
             return None
-        bound = max(solved.whole_bound(), 0) if solved.has_bound else 0
-        bounds.take_optimum(bound, task)
+        bounds.take_optimum(solved.solution.bound if solved.has_bound else 0, task)
         bounds.require_true_of(trial, task, solved.solution.stats["solver"])
     if solved.seeks_bound and not solved.changed:
         bounds = counted_bounds(task, judge.learner.unseen_classes)
@@ -66,7 +67,7 @@ def nearest_neighbor(pool: Pool, **options: Any) -> Model:
     for cut in NearestNeighbor(pool).every_cut(task.targets):
         book.add([cut])
         require_within(book.nonzeros, MAX_MODEL_SIZE, "nonzeros in the complete model, so far")
-    return _explained(book.model(NearestNeighbor.formulation), task)
+    return _explained(book.model(NearestNeighbor.text), task)
 
 
 def margin_cover(instance: Labelled, **options: Any) -> Model:
@@ -75,12 +76,12 @@ def margin_cover(instance: Labelled, **options: Any) -> Model:
     question = Question.of(instance, learner=MaxMargin.text, **options)
     task = task_for(instance, question)
     learner = MaxMargin(instance)
-    proof = RowGeneration(Judge(task, learner, run), learner, Bounds(0, len(task.targets)))
+    proof = RowGeneration(Judge(task, learner, run), learner, Bounds(0, task.total))
     with run.stoppable():
         proof.spend_fixed_effort()
     if run.stopped == "interrupt":
         raise run.unfinished("the model had its rows")
-    model = proof.book.model(learner.formulation)
+    model = proof.book.model("margin-cover")
     model.doc = f"A relaxation. {model.doc}"
     return _explained(model, task)
 
@@ -96,7 +97,7 @@ def _explained(model: Model, task: Task) -> Model:
     )
 
 
-_ASKED = ("accuracy", "budget", "per_class", "shown", "forbidden", "targets", "by_label")
+_ASKED = ("accuracy", "budget", "per_class", "scoring", "shown", "forbidden", "targets", "by_label")
 FORMULATIONS = (
     Formulation(
         name="nearest-neighbor",

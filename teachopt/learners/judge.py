@@ -1,8 +1,10 @@
 """The best lesson that has been tried, and the bounds that no lesson can beat."""
 
+import math
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -17,6 +19,7 @@ from teachopt.learners.learner import (
     Task,
     UndecidedError,
 )
+from teachopt.solvers.outcome import trusted
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
 
@@ -27,6 +30,7 @@ from teachopt.solvers.workers import spread
 _SOFTNESS = 0.1
 # A coarse clock may see no time pass.
 _LEAST_SECONDS = 1e-5
+_LARGEST_WORTH = 10**5
 
 
 @dataclass(frozen=True)
@@ -36,18 +40,19 @@ class Trial:
     Attributes
     ----------
     right
-        How many targets it gets right: none, if it refuses the lesson.
+        The worth of the targets that it gets right: none, if it refuses the lesson. For a random
+        learner this is the mean over its seeds.
     margins
-        As `Learner.margins` gives them. None if it refuses.
+        As `Learner.margins` gives them, or their least over the seeds. None if it refuses.
     soft_errors
-        For each target, from 0 if it is clearly right to 1 if clearly wrong. They let the search
-        tell near misses from far ones.
+        For each target, from 0 if it is clearly right to its weight if clearly wrong. They let the
+        search tell near misses from far ones.
     score
         The targets, less their soft errors.
     """
 
     rows: LessonRows
-    right: int = 0
+    right: int | Fraction = 0
     margins: Floats | None = None
     soft_errors: Floats | None = None
     score: float = -1.0
@@ -101,10 +106,17 @@ class Judge:
         self._seconds += self.run.elapsed - started
         return self._kept_if_best(self._trial(rows, margins))
 
-    def trials(self, lessons: Sequence[LessonRows]) -> Iterator[Trial]:
-        """Only those that are drawn count as effort, so an executor changes no answer."""
-        run = self.run
-        jobs = [partial(_fitted, self.learner, self.task.seen(rows)) for rows in lessons]
+    def trials(self, lessons: Sequence[LessonRows], *, in_order: bool = False) -> Iterator[Trial]:
+        """Only those that are drawn count as effort, so an executor changes no answer.
+
+        The learner sees the rows in the instance's order; or `in_order`, after those `shown`.
+        """
+        run, shown = self.run, self.task.question.shown
+        seen = (
+            np.array([*shown, *rows], np.intp) if in_order else self.task.seen(rows)
+            for rows in lessons
+        )
+        jobs = [partial(_fitted, self.learner, rows) for rows in seen]
         is_spread = run.executor is not None and self.learner.fits_at_once > 1 and len(jobs) > 1
         started = run.elapsed
         done = list(spread(jobs, run)) if is_spread else None
@@ -137,16 +149,22 @@ class Judge:
             if isinstance(margins, UndecidedError):
                 self.doubt = str(margins)
             return Trial(rows)
-        on_targets = margins if self.task.question.targets is None else margins[self.task.targets]
-        right, soft_errors = int(np.count_nonzero(on_targets > 0)), _soft_errors(on_targets)
-        return Trial(rows, right, margins, soft_errors, len(on_targets) - float(soft_errors.sum()))
+        task, by_seed = self.task, np.atleast_2d(margins)
+        on_targets = by_seed if task.question.targets is None else by_seed[:, task.targets]
+        right: int | Fraction = sum(task.worth(task.targets[own > 0]) for own in on_targets)
+        soft_errors = _soft_errors(on_targets[0]) * task.weights
+        if len(by_seed) > 1:
+            right, margins = Fraction(right, len(by_seed)), by_seed.min(axis=0)
+            soft_errors = np.mean(list(map(_soft_errors, on_targets)), axis=0) * task.weights
+        score = len(task.targets) - float(soft_errors.sum())
+        return Trial(rows, right, margins.ravel(), soft_errors, score)
 
     def _kept_if_best(self, trial: Trial) -> Trial:
         if self.best is None or self._rank(trial) > self._rank(self.best):
             self.best = trial
         return trial
 
-    def _rank(self, trial: Trial) -> tuple[float, ...]:
+    def _rank(self, trial: Trial) -> tuple[float | Fraction, ...]:
         right = min(trial.right, self.task.needed)
         if self.task.question.budget is not None and right < self.task.needed:
             return right, trial.score, -len(trial.rows)
@@ -178,18 +196,19 @@ class Bounds:
     least_size
         No smaller lesson reaches the goal. With a budget, this is not kept up.
     most_right
-        No lesson gets more targets right.
+        No lesson gets targets of more worth right.
     """
 
     least_size: int
     most_right: int
 
-    def take_optimum(self, bound: int, task: Task) -> None:
-        """From a bound on a model's objective: the size, or with a budget the targets missed."""
+    def take_optimum(self, bound: float, task: Task) -> None:
+        """From a solver's bound on the size, or with a budget on the targets that are missed."""
+        least = Fraction(max(trusted(bound), 0))
         if task.question.budget is None:
-            self.least_size = max(self.least_size, bound)
+            self.least_size = max(self.least_size, math.ceil(least))
         else:
-            self.most_right = min(self.most_right, len(task.targets) - bound)
+            self.most_right = min(self.most_right, task.total - math.ceil(least * model_unit(task)))
 
     def are_beaten_by(self, trial: Trial, task: Task) -> bool:
         is_smaller = trial.right >= task.needed and len(trial.rows) < self.least_size
@@ -214,16 +233,21 @@ class Bounds:
         return len(best.rows) <= self.least_size if judge.has_reached else self.rule_out_goal(task)
 
 
+def model_unit(task: Task) -> int:
+    """The worth that counts as 1 in a model, so that its numbers suit a solver."""
+    return 1 + task.total // _LARGEST_WORTH if task.question.scoring != "accuracy" else 1
+
+
 def counted_bounds(task: Task, unseen_classes: int | None) -> Bounds:
     """A learner is right only on the classes that it has seen, and on `unseen_classes` more."""
     if unseen_classes is None:
-        return Bounds(task.least_size, len(task.targets))
-    wanted = task.counts(task.targets)
+        return Bounds(task.least_size, task.total)
+    wanted = task.counts(task.targets).astype(object) * np.array(task.class_weights, object)
     is_seen = task.counts(task.question.shown) > 0
     can_be_seen = (task.counts(task.allowed) > 0) | (unseen_classes > 0)
     gains = np.sort(wanted[~is_seen & can_be_seen])[::-1]
     # Entry k is the most that are right with k more classes.
-    right = wanted[is_seen].sum() + np.concatenate([[0], np.cumsum(gains)])
+    right = wanted[is_seen].sum() + np.cumsum(np.array([0, *gains], object))
     classes_needed = int(np.searchsorted(right, task.needed))
     most_classes = min(task.most_size + unseen_classes, len(gains))
     return Bounds(max(task.least_size, classes_needed - unseen_classes), int(right[most_classes]))

@@ -1,12 +1,14 @@
 """A named learner, and the task of teaching it."""
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label
 from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.lessons.linear_instance import LinearInstance, best_actions
-from teachopt.lessons.pool import Pool, class_indices
+from teachopt.lessons.pool import Pool, class_of_rows
 from teachopt.lessons.question import Question, among
 from teachopt.solvers.run import Run
 
@@ -55,21 +57,41 @@ class Learner(ABC):
         How many classes it may get right with no example of them. None if there is no telling.
     fits_at_once
         How many fits the search proposes at a time, for an executor to share.
+    formulation
+        The name of its model, if its errors can be written as the rows of one.
+    has_weak_model
+        Those rows may rule out little more than the lessons that they were made from.
+    is_random
+        Its fits depend on a seed that the user left unset, so nothing is proved about it.
+    is_promised_monotone
+        Its cuts rest on the user's word.
+    goes_by_nearest
+        It is more like nearest neighbor than like a linear learner.
+    knows_rows_by_index
+        It cannot be put on a sample of the rows.
     """
 
     text: str
     unseen_classes: int | None = 0
     fits_at_once = 1
-    method = "search"
-    has_necessary_sets = False
+    formulation: str | None = None
+    has_necessary_sets = has_weak_model = is_random = is_promised_monotone = False
+    goes_by_nearest = knows_rows_by_index = False
 
     @abstractmethod
     def margins(self, seen: Indices) -> Floats:
-        """Fit on these rows. For every row: positive if it is right, and more so if clearly."""
+        """Fit on these rows, in order. For every row: positive if right, and more so if clearly.
+
+        A random learner gives such an array for each of its seeds.
+        """
 
     @abstractmethod
     def effort(self, size: int) -> float:
         """What a fit on so many rows counts for, where the quickest counts for 1."""
+
+    def fitted(self, seen: Indices) -> Any:
+        """What a fit on these rows leaves, if anything: a model, or a linear learner's weights."""
+        return None
 
     def fitting(self) -> AbstractContextManager[object]:
         """Settings of the whole process, which must hold while it is being fitted."""
@@ -90,30 +112,25 @@ class Learner(ABC):
         """Whether a proof may rest on its refusal of these rows. This may cost many fits."""
         return True
 
-    def most_right(self, targets: Indices, run: Run) -> int:
-        """A number of these targets that it never exceeds, whatever it is shown."""
-        return len(targets)
+    def most_right(self, task: "Task", run: Run) -> int:
+        """A `Task.worth` that it never exceeds, whatever it is shown."""
+        return task.total
 
+    def starts(self, task: "Task", run: Run) -> Iterator["LessonRows"]:
+        """Good first lessons for a goal, by a method of its own."""
+        yield from ()
 
-class ModelledLearner(Learner):
-    """A learner whose errors can be written as the rows of a Pyomo model.
-
-    Attributes
-    ----------
-    has_weak_model
-        Its rows may rule out little more than the lessons that they were made from.
-    """
-
-    formulation: str
-    has_weak_model = False
+    def for_seeds(self, seeds: Sequence[int]) -> "Learner":
+        """A random learner with these seeds in place of its own."""
+        return self
 
     def first_cuts(self, targets: Indices) -> Iterator[Cut]:
         """Facts that are likely to be needed, to start a model with."""
         yield from ()
 
-    @abstractmethod
     def cuts(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
         """Facts that account for its errors on these targets, after it has seen these rows."""
+        yield from ()
 
 
 # A question on an instance, in the terms of the search and the models.
@@ -137,9 +154,7 @@ class Task:
 
     @cached_property
     def class_of(self) -> Indices:
-        if isinstance(self.instance, Pool):
-            return class_indices(self.instance)
-        return np.asarray(best_actions(self.instance).argmax(axis=1))
+        return class_of_rows(self.instance)
 
     @cached_property
     def present(self) -> Indices:
@@ -168,20 +183,48 @@ class Task:
         return np.flatnonzero(self.question.is_target(np.arange(self.question.count)))
 
     @cached_property
+    def class_weights(self) -> list[int]:
+        """What a target of each class counts for. They are whole, so that sums are exact."""
+        if self.question.scoring == "accuracy":
+            return [1] * len(self.classes)
+        counts = self.counts(self.targets).tolist()
+        each_class = math.lcm(*filter(None, counts))
+        return [each_class // count if count else 0 for count in counts]
+
+    def worth(self, targets: Indices) -> int:
+        """What it counts for to get these right."""
+        if self.question.scoring == "accuracy":
+            return len(targets)
+        return sum(map(operator.mul, self.counts(targets).tolist(), self.class_weights))
+
+    @cached_property
+    def total(self) -> int:
+        return self.worth(self.targets)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The targets' own, scaled to a mean of 1."""
+        scaled = [weight * len(self.targets) / (self.total or 1) for weight in self.class_weights]
+        return np.array(scaled)[self.class_of[self.targets]]
+
+    @cached_property
     def needed(self) -> int:
-        """How many targets must be right. With a budget, more are always better."""
-        count, accuracy = len(self.targets), self.question.accuracy
-        if accuracy is None:
-            return count
-        # The product may be rounded either way, and `agreement >= accuracy` must hold as written.
-        needed = max(math.ceil(accuracy * count) - 1, 0)
-        while self.share(needed) < accuracy:
-            needed += 1
-        return needed
+        """The worth of the targets that must be right. With a budget, more is always better."""
+        accuracy = self.question.accuracy
+        if accuracy is None or accuracy == 1:
+            return self.total
+        # A product may be rounded either way, and `agreement >= accuracy` must hold as written.
+        too_little, enough = -1, self.total
+        while enough - too_little > 1:
+            middle = (too_little + enough) // 2
+            too_little, enough = (
+                (too_little, middle) if self.share(middle) >= accuracy else (middle, enough)
+            )
+        return enough
 
     @property
     def must_be_all_right(self) -> bool:
-        return self.question.budget is None and self.needed == len(self.targets)
+        return self.question.budget is None and self.needed == self.total
 
     @property
     def least_of_class(self) -> int:
@@ -201,8 +244,8 @@ class Task:
         room = sum(min(len(rows), self.most_of_class) for rows in self.allowed_by_class)
         return room if self.question.budget is None else min(room, self.question.budget)
 
-    def share(self, right: int) -> float:
-        return right / len(self.targets) if len(self.targets) else 1.0
+    def share(self, right: int | Fraction) -> float:
+        return float(right / self.total) if self.total else 1.0
 
     def counts(self, rows: Sequence[int] | Indices) -> Indices:
         """How many of these rows each class has."""

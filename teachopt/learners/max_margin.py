@@ -27,8 +27,9 @@ from teachopt.learners.learner import (
     TOO_THIN,
     Cut,
     Labelled,
-    ModelledLearner,
+    Learner,
     RefusalError,
+    Task,
     UndecidedError,
 )
 from teachopt.lessons.linear_instance import LinearInstance, sub_instance
@@ -36,6 +37,10 @@ from teachopt.lessons.pool import Pool, as_linear_instance, class_indices, numer
 from teachopt.solvers.run import Run
 
 # The differences ψ of an instance, as the max-margin learner uses them.
+
+
+# A fit on more numbers than this would be refused anyway, so they are never made.
+_MOST_CELLS = 30_000_000
 
 
 class Preferences(Protocol):
@@ -111,6 +116,10 @@ class ClassPreferences:
         self.cells = entries(self._rows).size * self._class_count
 
     def of(self, states: Indices) -> tuple[Matrix, Indices]:
+        count = len(states) * (self._class_count - 1)
+        width = self._class_count if sparse.issparse(self._rows) else self.width
+        if count * width > _MOST_CELLS:
+            raise UndecidedError(f"one fit has {count:,} differences of {self.width:,} features")
         classes = np.arange(self._class_count)
         places, others = np.nonzero(self._class_of[states][:, None] != classes)
         owners = states[places]
@@ -228,7 +237,7 @@ _MOST_CELLS_TESTED = 2_000_000
 _NO_ROWS = np.zeros(0, np.intp)
 
 
-class MaxMargin(ModelledLearner):
+class MaxMargin(Learner):
     text = "max-margin"
     formulation = "margin-cover"
     has_necessary_sets = has_weak_model = True
@@ -247,12 +256,15 @@ class MaxMargin(ModelledLearner):
         self._conflicts: set[frozenset[int]] = set()
 
     def margins(self, seen: Indices) -> Floats:
-        weight, _ = shortest_weight(self._preferences.of(seen)[0])
+        weight = self.fitted(seen)
         products = self._preferences.least_products(weight)
         scales = self._lengths * (np.hypot.reduce(weight) or 1)
         ties = np.minimum(_TIED_COSINE * scales, _TIED_MARGIN)
         # A state with no difference has an infinite product.
         return np.asarray(np.minimum((products - ties) / np.maximum(scales, _TINY), 1))
+
+    def fitted(self, seen: Indices) -> Floats:
+        return shortest_weight(self._preferences.of(seen)[0])[0]
 
     def effort(self, size: int) -> float:
         preferences = self._preferences
@@ -260,10 +272,12 @@ class MaxMargin(ModelledLearner):
         width = min(preferences.width, size * preferences.cells / len(self._lengths))
         return 1 + (preferences.cells + shown**2 * width) / _CELLS_PER_EFFORT
 
-    def most_right(self, targets: Indices, run: Run) -> int:
-        """One fewer than all, if no weight fits them all."""
+    def most_right(self, task: Task, run: Run) -> int:
+        """All but one, if no weight fits them all."""
         is_small = self._preferences.cells <= _MOST_CELLS_TESTED
-        return len(targets) - (is_small and self.surely_refuses(targets, run))
+        if is_small and self.surely_refuses(task.targets, run):
+            return task.total - min(filter(None, task.class_weights))
+        return task.total
 
     def surely_refuses(self, seen: Indices, run: Run) -> bool:
         """Whether no weight fits: exactly for integers, and to their rounding for floats."""
@@ -282,8 +296,8 @@ class MaxMargin(ModelledLearner):
         return True
 
     def cuts(self, seen: Indices, erring: Indices) -> Iterator[Cut]:
-        vectors, owners = self._preferences.of(seen)
         try:
+            vectors, owners = self._preferences.of(seen)
             weight, support = shortest_weight(vectors)
         except UndecidedError:
             return
@@ -300,8 +314,14 @@ class MaxMargin(ModelledLearner):
         """The weight is a combination of the differences shown. To be right on some targets it
         must be positive on any combination u of theirs, and so must a difference shown."""
         preferences = self._preferences
-        wanted, owners = preferences.of(erring[:: 1 + len(erring) // _MOST_BLAMED])
-        for shares in _opposed(dense(preferences.of(seen)[0] @ wanted.T)):
+        try:
+            wanted, owners = preferences.of(erring[:: 1 + len(erring) // _MOST_BLAMED])
+            shown, _ = preferences.of(seen)
+        except UndecidedError:
+            return
+        if shown.shape[0] * (shown.shape[0] + wanted.shape[0]) > _MOST_CELLS:
+            return
+        for shares in _opposed(dense(shown @ wanted.T)):
             helpers = preferences.may_be_positive(shares @ wanted, TIE * (shares @ abs(wanted)))
             yield Cut(np.flatnonzero(helpers), _NO_ROWS, np.unique(owners[shares > 0]))
 

@@ -13,8 +13,8 @@ from teachopt.core.bits import bits_of, indices, lowest
 from teachopt.core.errors import SolverError
 from teachopt.core.limits import MAX_MODEL_SIZE
 from teachopt.core.matrices import Floats, Indices, Matrix
-from teachopt.learners.judge import Bounds, Judge, Trial
-from teachopt.learners.learner import Cut, LessonRows, ModelledLearner, Task
+from teachopt.learners.judge import Bounds, Judge, Trial, model_unit
+from teachopt.learners.learner import Cut, Learner, LessonRows, Task
 from teachopt.models.legend import Axis
 from teachopt.solvers.outcome import Ending, trusted
 from teachopt.solvers.rows import Rows, generate_rows
@@ -41,7 +41,7 @@ class Enumeration:
         task = judge.task
         self._uses_sets = task.must_be_all_right and judge.learner.has_necessary_sets
         self._allowed: list[int] = task.allowed.tolist()
-        self._targets_by_class = task.counts(task.targets)
+        self._targets_by_class = task.counts(task.targets) * np.array(task.class_weights, object)
         self._sets: list[int] = []
         self._sets_with = [0] * len(self._allowed)
         self._last_effort = math.inf
@@ -57,7 +57,7 @@ class Enumeration:
             sizes = range(self._task.least_size, self._task.most_size + 1)
             if self._can_afford(sizes) and all(map(self._try_all, sizes)):
                 assert judge.best is not None
-                bounds.most_right = judge.best.right
+                bounds.most_right = int(judge.best.right)
             return
         for size in sizes:
             if size >= below or not (
@@ -181,7 +181,7 @@ class FactBook:
     def model(self, formulation: str) -> "Model":
         from teachopt.models.lessons import LessonModel
 
-        task = self._task
+        task, unit = self._task, model_unit(self._task)
         has_budget = task.question.budget is not None
         counted = "targets that the learner gets wrong" if has_budget else "rows in the lesson"
         lesson = LessonModel(
@@ -190,7 +190,10 @@ class FactBook:
             task.question,
             task.allowed,
             self.missable.tolist(),
-            most_missed=len(task.targets) - task.needed,
+            weights=np.array([weight / unit for weight in task.class_weights])[
+                task.class_of[self.missable]
+            ],
+            most_missed=(task.total - task.needed) / unit,
         )
         lesson.add_rows(*self.rows(list(self._cuts.values())))
         if task.question.per_class is not None:
@@ -247,7 +250,7 @@ _MOST_LEVEL_SOLVES = 30
 class RowGeneration:
     """Every lesson keeps the rows so far, so the optimum of each round is a bound."""
 
-    def __init__(self, judge: Judge, learner: ModelledLearner, bounds: Bounds) -> None:
+    def __init__(self, judge: Judge, learner: Learner, bounds: Bounds) -> None:
         self._judge, self._task, self._run = judge, judge.task, judge.run
         self._learner, self._bounds = learner, bounds
         self.book = FactBook(judge.task)
@@ -285,12 +288,12 @@ class RowGeneration:
             cuts = self._cuts_against(trial)
             return None if self._is_over() or is_enough() else self.book.rows(cuts)
 
-        model = LoadedModel(lambda: self.book.model(self._learner.formulation), self._run)
+        model = LoadedModel(lambda: self.book.model(self._learner.formulation or ""), self._run)
         for outcome in generate_rows(model, separate, self._start):
             if outcome.ending is Ending.INFEASIBLE:
                 self._take_infeasible()
             elif math.isfinite(outcome.bound):
-                self._take_bound(math.ceil(trusted(outcome.bound)))
+                self._take_bound(outcome.bound)
             if outcome.point is not None:
                 trial = self._judged(outcome.point)
 
@@ -329,9 +332,10 @@ class RowGeneration:
         self._bounds.require_true_of(self._judge.best or trial, self._task, self._run.solver.name)
         return trial
 
-    def _take_bound(self, bound: int) -> None:
-        self._level_solves = 0 if bound > self._optimum else self._level_solves + 1
-        self._optimum = max(self._optimum, bound)
+    def _take_bound(self, bound: float) -> None:
+        whole = math.ceil(trusted(bound))
+        self._level_solves = 0 if whole > self._optimum else self._level_solves + 1
+        self._optimum = max(self._optimum, whole)
         self._bounds.take_optimum(bound, self._task)
 
     def _take_infeasible(self) -> None:

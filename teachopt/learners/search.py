@@ -1,92 +1,20 @@
 """Searching for a named learner's lesson: where to start, how to change it, and the walk."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.errors import InputError
-from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
+from teachopt.core.matrices import Indices, dense, take_rows
 from teachopt.learners.judge import Bounds, Judge, Trial
 from teachopt.learners.learner import LessonRows, Task
+from teachopt.learners.starts import first_lesson, points_of, swept_lessons
 from teachopt.lessons.linear_instance import sub_instance
-from teachopt.lessons.pool import Pool, narrowed_pool, numeric_rows, sub_pool
-
-# A first lesson: rows that stand for their classes.
-
-# Tuning values: the most rows of a class among which its medoids are sought; the arithmetic of that
-# for all classes, where comparing rows costs as much as choosing so many; and its rounds.
-_MOST_COMPARED = 1_000
-_MOST_STEPS = 2e8
-_COMPARING_COST = 10
-_ROUNDS = 5
-
-
-def first_lesson(task: Task, size: int, random: np.random.Generator) -> LessonRows:
-    """Medoids where the rows are numbers, and random rows otherwise. It keeps `per_class`."""
-    points = points_of(task)
-    passes = size + _COMPARING_COST * len(task.present)
-    compared = min(_MOST_COMPARED, int(np.sqrt(_MOST_STEPS / passes)))
-    rows: list[int] = []
-    for members, count in zip(task.allowed_by_class, _quotas(task, size), strict=True):
-        members = random.permutation(members)[: max(compared, count)]
-        if points is not None and 0 < count <= len(members) // 2:
-            members = members[_medoids(squared_distances(take_rows(points, members)), count)]
-        rows.extend(members[:count].tolist())
-    return tuple(sorted(rows))
-
-
-def points_of(task: Task) -> Matrix | None:
-    """The rows as points, if they are."""
-    try:
-        return (
-            numeric_rows(narrowed_pool(task.instance)) if isinstance(task.instance, Pool) else None
-        )
-    except InputError:
-        return None
-
-
-def squared_distances(points: Matrix) -> Floats:
-    """Between every two, up to a factor and roughly: they only guide the search."""
-    points = points.astype(np.float64)
-    if not sparse.issparse(points):
-        points -= points.mean(axis=0)
-    points /= abs(points).max() or 1
-    products = dense(points @ points.T)
-    squares = products.diagonal()
-    return np.asarray(np.maximum(squares[:, None] + squares - 2 * products, 0))
-
-
-def _quotas(task: Task, size: int) -> list[int]:
-    """Rows for each class: evenly, and first for those with the most targets."""
-    room = np.minimum([len(rows) for rows in task.allowed_by_class], task.most_of_class)
-    quotas = np.minimum(room, task.least_of_class)
-    wanted, shown = task.counts(task.targets), task.counts(task.question.shown)
-    for _ in range(size - quotas.sum()):
-        order = np.lexsort((-wanted, quotas + shown, wanted == 0, quotas == room))
-        quotas[order[0]] += 1
-    return list(quotas.tolist())
-
-
-def _medoids(distances: Floats, count: int) -> Indices:
-    """Greedy facility location, and then each medoid moves to the middle of its cluster."""
-    chosen = np.zeros(count, np.intp)
-    nearest = np.full(len(distances), np.inf)
-    for place in range(count):
-        costs = np.minimum(distances, nearest).sum(axis=1)
-        costs[chosen[:place]] = np.inf
-        chosen[place] = costs.argmin()
-        nearest = np.minimum(nearest, distances[chosen[place]])
-    for _ in range(_ROUNDS):
-        cluster = distances[chosen].argmin(axis=0)
-        cluster[chosen] = np.arange(count)
-        for place in range(count):
-            members = np.flatnonzero(cluster == place)
-            chosen[place] = members[distances[np.ix_(members, members)].sum(axis=1).argmin()]
-    return chosen
-
+from teachopt.lessons.pool import Pool, sub_pool
 
 # Small random changes to a lesson. Each keeps `per_class`, and takes only allowed rows.
 
@@ -146,12 +74,12 @@ class Moves:
         found = (self._with_first(trial.rows, source, count) for source in sources)
         return list(dict.fromkeys(rows for rows in found if rows != trial.rows))
 
-    def smaller(self, rows: LessonRows) -> list[LessonRows]:
+    def smaller(self, rows: LessonRows) -> Iterator[LessonRows]:
         """Each lesson with one row fewer, in random order."""
         found = (
             self._changed(rows, leaving=row) for row in self._random.permutation(rows).tolist()
         )
-        return [fewer for fewer in found if fewer is not None]
+        return (fewer for fewer in found if fewer is not None)
 
     def worst_first(self, trial: Trial) -> Indices:
         """The allowed rows, by their margins."""
@@ -246,8 +174,29 @@ class Search:
         size = task.most_size
         if task.question.budget is None:
             size = min(size, max(task.least_size, len(task.present)))
-        trial = judge.offer_even_if_stopped(first_lesson(task, size, self._run.random))
-        while not judge.has_reached and len(trial.rows) < task.most_size and judge.effort < effort:
+        start = first_lesson(task, size, self._run.random)
+        trial = judge.offer_even_if_stopped(start)
+        if judge.has_reached:
+            return
+        if task.question.budget is None:
+            for rows in judge.learner.starts(task, self._run):
+                judge.offer_even_if_stopped(rows)
+            if task.must_be_all_right:
+                trial = self._best
+        else:
+            for rows in swept_lessons(
+                task, start, self._run, by_nearest=judge.learner.goes_by_nearest
+            ):
+                judge.offer(rows)
+        self.extend(trial, effort)
+
+    def extend(self, trial: Trial, effort: float) -> None:
+        """Add rows until it reaches the goal, or is as large as a lesson that does."""
+        task, judge = self._task, self._judge
+        effort += judge.effort
+        while trial.right < task.needed and judge.effort < effort:
+            if len(trial.rows) >= (len(judge.best_rows) if judge.has_reached else task.most_size):
+                return
             larger = self._moves.larger(trial, 1 + len(trial.rows) // _ROWS_PER_STEP)
             was_fitted = trial.margins is not None
             trial = max(judge.offered(larger), key=lambda trial: trial.score)
@@ -277,14 +226,18 @@ class Search:
         while before is not judge.best:
             before = judge.best
             for row in self._best.rows:
+                if judge.effort >= last_effort:
+                    return
                 rest = tuple(other for other in self._best.rows if other != row)
-                if judge.effort < last_effort and self._task.is_balanced(rest):
+                if self._task.is_balanced(rest):
                     judge.offer(rest)
 
     def _with_one_fewer(self, trial: Trial) -> Trial | None:
         """The first lesson with a row fewer that is as good, or else the best of those tried."""
         tried = []
-        for smaller in self._judge.offered(self._moves.smaller(trial.rows)[:_MOST_DROPS_TRIED]):
+        for smaller in self._judge.offered(
+            list(islice(self._moves.smaller(trial.rows), _MOST_DROPS_TRIED))
+        ):
             if smaller is self._judge.best:
                 return smaller
             tried.append(smaller)
@@ -293,7 +246,7 @@ class Search:
     def _walk(self, trial: Trial, most_size: int, last_effort: float) -> bool:
         """Take changes that lose little, until the goal is met anew. False if there are none."""
         judge, random = self._judge, self._run.random
-        must_be_all_right = judge.has_reached and self._task.needed == len(self._task.targets)
+        must_be_all_right = judge.has_reached and self._task.needed == self._task.total
         temperature = _WEIGHTED_TEMPERATURE if must_be_all_right else _TEMPERATURE
         size_to_beat = len(self._best.rows) if judge.has_reached else math.inf
         last_fit = judge.fits + _FITS_PER_ROW * (most_size + 1)
@@ -349,6 +302,12 @@ def sample_of(task: Task, random: np.random.Generator) -> tuple[Indices, Task]:
         return rows[np.argsort(turn[rows])[:count]]
 
     targets = first(task.targets, _SAMPLED)
+    if question.scoring != "accuracy":
+        of_targets = task.class_of[task.targets]
+        share = _SAMPLED // len(task.present) + 1
+        targets = np.concatenate(
+            [first(task.targets[of_targets == label], share) for label in task.present]
+        )
     of_each = max(_LEAST_OF_A_CLASS, task.most_size)
     offered = [first(members, of_each) for members in task.allowed_by_class]
     rows = np.unique(

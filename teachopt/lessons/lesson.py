@@ -460,6 +460,10 @@ def _named_notes(lesson: Lesson) -> list[str]:
     name = printable(lesson.question["learner"])
     notes = [f"Learner: {name[:_LONGEST_LEARNER]}{'...' if len(name) > _LONGEST_LEARNER else ''}"]
     agreement = f"Agreement: {percent(lesson.agreement or 0)}"
+    if lesson.question.get("scoring") == "balanced_accuracy":
+        agreement += ", where each class counts equally"
+    if "fresh_seed" in lesson.stats:
+        agreement += ", on average over fresh seeds"
     if lesson.size and lesson.random_agreement is not None:
         agreement += f"; random picks of this size: {percent(lesson.random_agreement)}"
     notes.append(agreement)
@@ -469,6 +473,12 @@ def _named_notes(lesson: Lesson) -> list[str]:
         goal = percent(lesson.question.get("accuracy", 1))
         verdict = "No lesson reaches" if lesson.status is Status.INFEASIBLE else "Did not reach"
         notes.append(f"{verdict} the goal of {goal}; this is the best lesson found.")
+    clashes = lesson.stats.get("clashing_rows", ())
+    notes += [f"These rows are equal, and differ in class: {listed(rows)}" for rows in clashes]
+    if (more := lesson.stats.get("clashes", 0) - len(clashes)) > 0:
+        notes.append(f"The same goes for {count_of(more, 'more group')} of rows.")
+    if lesson.stats.get("monotone"):
+        notes.append("The bound rests on your promise that the learner is monotone.")
     if lesson.stats.get("refused") and not lesson.agreement:
         notes.append(f"Fits refused: {lesson.stats['refused']} of {lesson.stats.get('fits')}")
     if lesson.order and lesson.curve:

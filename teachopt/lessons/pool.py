@@ -23,10 +23,10 @@ from teachopt.core.limits import (
     MAX_CELLS_OF_RARE_CLASSES,
     require_within,
 )
-from teachopt.core.matrices import Indices, Matrix, append_column, entries
+from teachopt.core.matrices import Indices, Matrix, append_column, distinct_rows, entries, take_rows
 from teachopt.core.used_columns import UsedColumns, used_columns
 from teachopt.lessons.feature_names import block_names, made_distinct
-from teachopt.lessons.linear_instance import LinearInstance, require_linear
+from teachopt.lessons.linear_instance import LinearInstance, best_actions, require_linear
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -110,6 +110,29 @@ class Pool(ReadOnlyArrays):
 def class_indices(pool: Pool) -> Indices:
     """Each row's place among the classes."""
     return pool._class_of  # noqa: SLF001
+
+
+def class_of_rows(instance: "Pool | LinearInstance") -> Indices:
+    """In a `LinearInstance`, a state's class is its first best action."""
+    if isinstance(instance, Pool):
+        return class_indices(instance)
+    return np.asarray(best_actions(instance).argmax(axis=1))
+
+
+def clashing_rows(pool: Pool, rows: Indices) -> list[Indices]:
+    """Among these rows, each group of equal ones that has more than one class."""
+    try:
+        _, group = distinct_rows(take_rows(numeric_rows(pool), rows))
+    except InputError:
+        import pandas as pd
+
+        cells = pd.DataFrame(rows_at(pool.X, rows)).astype(str)
+        group = pd.factorize(pd.util.hash_pandas_object(cells, index=False))[0]
+    pairs = np.unique(np.column_stack([group, class_indices(pool)[rows]]), axis=0)
+    is_mixed = np.bincount(pairs[:, 0])[group] > 1
+    order = np.argsort(group[is_mixed], kind="stable")
+    starts = np.flatnonzero(np.diff(group[is_mixed][order])) + 1
+    return np.split(rows[is_mixed][order], starts) if is_mixed.any() else []
 
 
 def numeric_rows(pool: Pool) -> Matrix:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
@@ -25,8 +26,8 @@ from teachopt.core.matrices import Floats, Indices, Mask
 from teachopt.core.wording import count_of
 from teachopt.lessons.chunked_instance import ChunkedInstance
 from teachopt.lessons.linear_instance import LinearInstance
-from teachopt.lessons.methods import METHODS, ON_CONFLICT
-from teachopt.lessons.pool import Pool
+from teachopt.lessons.methods import METHODS, ON_CONFLICT, SCORINGS
+from teachopt.lessons.pool import Pool, class_of_rows
 
 States = tuple[int, ...]
 PerClass = tuple[int, int | None]
@@ -38,7 +39,7 @@ UNKNOWN_COUNT = 2**62
 """Stands for a number of states that is not known yet: any real index is below it."""
 
 ONLY_FOR_THE_FAMILY = ("costs", "episodes", "constraints", "tolerance", "method", "on_conflict")
-ONLY_FOR_A_LEARNER = ("accuracy", "per_class")
+ONLY_FOR_A_LEARNER = ("accuracy", "per_class", "scoring")
 _SIMPLE_METHODS = ("the method 'random'", "the method 'all'")
 _NOT_IN_CHUNKS = "{} needs every state at once; it does not work in chunks"
 
@@ -48,8 +49,8 @@ _CLASHES = (
     (
         "learner",
         ONLY_FOR_THE_FAMILY,
-        "{} does not combine with learner, which takes budget or accuracy, per_class, shown, "
-        "forbidden and targets",
+        "{} does not combine with learner, which takes budget or accuracy, per_class, scoring, "
+        "shown, forbidden and targets",
     ),
     ("no learner", ONLY_FOR_A_LEARNER, "{} needs a learner, such as learner='max-margin'"),
     (
@@ -114,6 +115,7 @@ class Question:
     episodes: tuple[States, ...] | None = None
     accuracy: float | None = None
     per_class: PerClass | None = None
+    scoring: str = "accuracy"
     constraints: UserConstraints | bool = False
     changed_model: bool = False
     method: str = "exact"
@@ -151,6 +153,11 @@ class Question:
             kind = type(instance).__name__
             raise InputError(f"learner needs a Pool(X, y) or a LinearInstance; got {kind}")
         _refuse_clash(given, chunks)
+        if isinstance(each := given.get("per_class"), Integral):
+            assert not isinstance(instance, ChunkedInstance)  # it has a learner
+            given["per_class"] = (whole_number(each, "per_class"),) * 2
+            if "budget" not in given and "accuracy" not in given:
+                given["budget"] = int(each) * len(np.unique(class_of_rows(instance)))
         costs = given["costs"] = in_state_order(given.get("costs"), instance)
         if isinstance(instance, ChunkedInstance):
             count = UNKNOWN_COUNT if costs is None else numeric_array(costs, "costs").size
@@ -354,6 +361,7 @@ def _checked(count: int, keywords: Mapping[str, Any]) -> Question:
         "episodes": lambda episodes: _checked_episodes(episodes, count),
         "accuracy": _checked_accuracy,
         "per_class": _checked_per_class,
+        "scoring": lambda scoring: one_of(scoring, SCORINGS, "scoring"),
         "constraints": _checked_constraints,
         "changed_model": lambda flag: _flag(flag, "changed_model"),
         "dropped": lambda states: state_indices(states, count, "dropped"),
@@ -435,7 +443,8 @@ def _checked_per_class(limits: object) -> PerClass:
         limits = limits.tolist()
     if isinstance(limits, str) or not isinstance(limits, Sequence) or len(limits) != 2:
         raise InputError(
-            f"per_class must be (least, most), with None for no limit; got {limits!r:.60}"
+            "per_class must be a number, or (least, most) with None for no limit; "
+            f"got {limits!r:.60}"
         )
     least = 0 if limits[0] is None else whole_number(limits[0], "the least of per_class")
     if limits[1] is None:

@@ -49,6 +49,8 @@ class LessonModel:
         The indices of `missed`. There are none where no target may be missed.
     sizes
         How many targets each of those stands for, if they are groups of targets.
+    weights
+        What each counts for, if they are single targets.
     """
 
     def __init__(
@@ -60,7 +62,8 @@ class LessonModel:
         missable: Sequence[int] = (),
         *,
         sizes: Floats | None = None,
-        most_missed: int = 0,
+        weights: Floats | None = None,
+        most_missed: float = 0,
     ) -> None:
         self.model = model = new_model(formulation, summary)
         self._items = items
@@ -86,7 +89,8 @@ class LessonModel:
         own.wrong_weights = pyo.Set(dimen=1)
         own.survives = pyo.Var(own.wrong_weights, domain=self._domain)
         self._misses = list(own.missed.values())
-        errors = weighted_sum(np.ones(len(missable)) if sizes is None else sizes, self._misses)
+        worth = weights if sizes is None else sizes
+        errors = weighted_sum(np.ones(len(missable)) if worth is None else worth, self._misses)
         if question.budget is None:
             own.objective = pyo.Objective(expr=self._cost(question))
             if self._misses:

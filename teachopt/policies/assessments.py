@@ -112,12 +112,16 @@ class Trained:
     fits
         Whether it fits every demonstration: each best action outscores each other one, by more
         than rounding. A trainer can fail at that when the margin is thin.
+    model
+        For a lesson that names a scikit-learn learner: that learner, fitted. `weights` is then
+        empty, as for any learner that is not linear.
     """
 
     weights: Floats
     disagreement: float
     value_risk: float | None
     fits: bool
+    model: Any = None
 
     def __repr__(self) -> str:
         misfit = "" if self.fits else ", fits=False"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 import numpy as np
 
 from teachopt.core.arguments import one_of, whole_number
-from teachopt.core.errors import NotRealizableError, missing_extra
+from teachopt.core.errors import InputError, NotRealizableError, missing_extra
 from teachopt.core.matrices import (
     EPSILON,
     Floats,
@@ -28,7 +28,11 @@ from teachopt.geometry.lp import lifted
 from teachopt.geometry.presolve.certificates import is_interior
 from teachopt.geometry.proofs import Inside, settle
 from teachopt.geometry.rays import interior_or_conflict
-from teachopt.lessons.lesson import Lesson, states_counted, states_seen, tolerance_of
+from teachopt.learners.by_name import learner_on, resolved, with_seed
+from teachopt.learners.check import own_learner
+from teachopt.learners.learner import RefusalError, Task
+from teachopt.learners.max_margin import MaxMargin
+from teachopt.lessons.lesson import Lesson, learner_text, states_counted, states_seen, tolerance_of
 from teachopt.lessons.linear_instance import (
     LinearInstance,
     best_actions,
@@ -36,6 +40,7 @@ from teachopt.lessons.linear_instance import (
 )
 from teachopt.lessons.mdp import Mdp, discounted
 from teachopt.lessons.pool import Pool, linear_view
+from teachopt.lessons.question import Question
 from teachopt.policies.assessments import Trained, WorstCase
 from teachopt.policies.planning import optimal_actions
 from teachopt.solvers.run import Run
@@ -306,7 +311,7 @@ class _VersionSpace:
 def train(
     instance: LinearInstance | Pool,
     lesson: Lesson | Iterable[int],
-    learner: str = "svm",
+    learner: object = None,
     *,
     solver: str | Solver = "highs",
     presolve: bool = True,
@@ -323,6 +328,8 @@ def train(
     ----------
     learner
         "sample" draws from the version space. "perceptron", "svm" and "logistic" need scikit-learn.
+        The default is a named lesson's own learner, and otherwise "svm". For such a lesson, it may
+        also be any learner that `teach` takes.
 
     Examples
     --------
@@ -332,7 +339,10 @@ def train(
     Trained(disagreement=0.0, value_risk=0.0)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    one_of(learner, TRAINERS, "learner")
+    is_trainer = isinstance(learner, str) and learner in TRAINERS
+    if isinstance(lesson, Lesson) and learner_text(lesson) is not None and not is_trainer:
+        return _train_named(instance, lesson, learner, run)
+    learner = one_of("svm" if learner is None else learner, TRAINERS, "learner")
     instance = linear_view(instance, "train")
     with run.stoppable(), run.stage("training"):
         space = _version_space(instance, lesson, run)
@@ -343,6 +353,29 @@ def train(
             weights = fitted_weights(space.shown, trainer=learner, run=run)
         return _judged(instance, space, weights, run)
     raise run.unfinished("the learner was trained")
+
+
+def _train_named(
+    instance: LinearInstance | Pool, lesson: Lesson, learner: object, run: Run
+) -> Trained:
+    question = Question.of(instance, lesson.question)
+    task = Task(instance, question)
+    chosen = own_learner(lesson) if learner is None else resolved(learner)
+    named = learner_on(task, with_seed(chosen, run.seed), run)
+    seen = np.array(states_seen(lesson, question.count), np.intp)
+    with named.fitting():
+        try:
+            is_right, model = named.margins(seen).ravel() > 0, named.fitted(seen)
+        except RefusalError as refusal:
+            raise InputError(f"the learner refuses this lesson: {refusal}") from None
+    disagreement = 1 - float(is_right[task.targets].mean()) if len(task.targets) else 0.0
+    fits = bool(is_right[seen].all())
+    if not isinstance(named, MaxMargin):
+        return Trained(np.zeros(0), disagreement, None, fits, model)
+    weights = MaxMargin(instance).fitted(seen)  # `named` leaves out the features that are all zero
+    if isinstance(instance, Pool):
+        return Trained(weights, disagreement, None, fits)
+    return _judged(instance, _version_space(instance, lesson, run), weights, run)
 
 
 def worst_case(

@@ -102,17 +102,22 @@ class Run:
         return SolverError(f"solver {self.solver.name!r} gave up before {goal}")
 
     @contextmanager
-    def stoppable(self, share: float = 1.0, *, keep: float = 0.0) -> Iterator[None]:
+    def stoppable(
+        self, share: float = 1.0, *, keep: float = 0.0, seconds: float = math.inf
+    ) -> Iterator[None]:
         """Leave the block at the deadline or on Ctrl-C, and go on after it.
 
         The block may have only a `share` of the time that is left, or all of it but the seconds to
         `keep`. Using that up stops the block alone, and the kept seconds remain even if it stops
-        late. A share suits work that a run with no time limit would not do.
+        late. A share suits work that a run with no time limit would not do. A run with none
+        may still give the block only so many `seconds`.
         """
         deadline, keep = self._deadline, min(keep, self.remaining)
         has_own_deadline = self.has_time_limit and (share < 1 or keep > 0)
         if has_own_deadline:
             self._deadline = min(deadline, time.monotonic() + share * self.remaining - keep)
+        elif has_own_deadline := not self.has_time_limit and seconds < math.inf:
+            self._deadline = time.monotonic() + seconds
         try:
             yield
         except StoppedError:
@@ -123,7 +128,7 @@ class Run:
             if has_own_deadline:
                 self._deadline = max(deadline, time.monotonic() + keep) if keep else deadline
                 if self.stopped == "time_limit" and self.remaining:
-                    self.stopped, self._ran_short = None, True
+                    self.stopped, self._ran_short = None, self.has_time_limit
 
     @contextmanager
     def _regardless(self) -> Iterator[None]:

@@ -135,7 +135,7 @@ def test_export(cli, line, tmp_path, formulation):
         ("teach tower:3 --learner max-margin --explain", "--explain is for"),
         ("teach tower:3 --learner max-margin --on-conflict drop", "--on-conflict is for"),
         ("teach tower:3 --learner max-margin --budget 2 --accuracy 1", "not both"),
-        ("teach tower:3 --learner max-margin --per-class 2", "LEAST,MOST"),
+        ("teach tower:3 --learner max-margin --per-class 1,2,3", "LEAST,MOST"),
         ("teach tower:3 --learner max-margin --per-class 2,1", "above the most"),
     ],
 )

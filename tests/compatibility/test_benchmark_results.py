@@ -29,7 +29,7 @@ def test_a_new_run_joins_the_old_ones(tmp_path):
         {"triangle": model}, "highs(threads=1)", time_limit=2, results=results, seed=[0, 1]
     )
     old, new = pd.read_csv(STORED).replace("highs", "highs (threads: 1)"), pd.read_csv(results)
-    assert new[old.columns].head(4).fillna("").values.tolist() == old.fillna("").values.tolist()
+    assert new[old.columns].head(4).astype(old.dtypes).equals(old)
     assert (new["cpu_seconds"].isna().tolist(), new["gap"].tolist()) == (
         [True] * 4 + [False],
         [0] * 5,
