@@ -17,6 +17,7 @@ from .api.verify import verify as verify
 from .bench.race import benchmark as benchmark
 from .classes.concept_class import ConceptClass as ConceptClass
 from .classes.dimension import Dimension as Dimension
+from .classes.one_concept import teach_concept as teach_concept
 from .classes.teaching_size import teaching_size as teaching_size
 from .classes.witnesses import consistency_graph as consistency_graph
 from .core.errors import InputError as InputError

@@ -75,10 +75,20 @@ def differences_of(instance, states):
     return found
 
 
+def equalities_of(instance, states):
+    """With `equal_ties`: each difference between two best actions, both ways round."""
+    if not instance.equal_ties or instance.policy.ndim == 1:
+        return []
+    tied = (instance.features[state][instance.policy[state]] for state in states)
+    found = (tuple((a - b).tolist()) for rows in tied for a, b in product(rows, rows))
+    return list(filter(any, found))
+
+
 def teaches(instance, states, targets=None):
-    shown = differences_of(instance, states)
+    shown = differences_of(instance, states) + equalities_of(instance, states)
     targets = range(len(instance.states)) if targets is None else targets
-    return all(in_cone(shown, vector) for vector in differences_of(instance, targets))
+    wanted = differences_of(instance, targets) + equalities_of(instance, targets)
+    return all(in_cone(shown, vector) for vector in wanted)
 
 
 def subsets(items):

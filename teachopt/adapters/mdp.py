@@ -15,17 +15,10 @@ from teachopt.adapters.mdp_layouts import (
     given_rewards,
     transition_rows,
 )
-from teachopt.adapters.successors import (
-    differ,
-    refuse_terminal_ties,
-    refuse_ties,
-    successors,
-    unequal_ties,
-)
 from teachopt.core.arguments import one_of, state_indices
 from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
-from teachopt.core.labels import Label, counted_labels
+from teachopt.core.labels import counted_labels
 from teachopt.core.matrices import Floats, Indices, Mask, Matrix, clear_sparse_rows, dense, entries
 from teachopt.core.precision import DOUBLE_TOLERANCE, table_precision
 from teachopt.core.wording import count_of
@@ -36,7 +29,7 @@ from teachopt.lessons.linear_instance import (
     feature_rows,
     rows_of_states,
 )
-from teachopt.lessons.mdp import ROW_SUM_ERROR, Mdp
+from teachopt.lessons.mdp import ROW_SUM_ERROR, Mdp, discounted
 from teachopt.policies.planning import optimal_actions
 from teachopt.policies.repair import realizable_policy
 from teachopt.solvers.run import Run
@@ -95,16 +88,10 @@ def from_mdp(
     successor_features
         Take `features` as those of the reward, and use their discounted sums under the optimal
         policy. Let w fit a lesson for all states, as a weight on those sums. Then the optimal
-        actions for the reward `features @ w` are exactly those taught.
+        actions for the reward `features @ w` are exactly those taught. This sets `equal_ties`, and
+        keeps a terminal state that can be entered and whose actions have unequal features.
     feature_names
         As for `LinearInstance`. A successor feature has the name of the feature that it sums.
-
-    Raises
-    ------
-    InputError
-        With `successor_features`, naming the states whose ties void that guarantee: with
-        ties="all", those whose best actions have unequal successor features; and always, dropped
-        terminal states that can be entered and whose actions have unequal features.
 
     Examples
     --------
@@ -151,7 +138,10 @@ def from_mdp(
         discount=discount,
         start=start_weights,
     )
-    mdp, kept = _without_terminals(whole, offered)
+    is_terminal = _terminal_states(whole, offered)
+    if successor_features:
+        is_terminal[_with_a_choice(whole, features, is_terminal, offered)] = False
+    mdp, kept = _without_terminals(whole, offered, is_terminal)
 
     # An iterator could be read only once.
     names = tuple(feature_names) if isinstance(feature_names, Iterator) else feature_names
@@ -164,6 +154,7 @@ def from_mdp(
             states=[state_labels[state] for state in kept.tolist()],
             actions=action_labels,
             feature_names=names,
+            equal_ties=bool(successor_features),
             name=name,
             mdp=mdp,
         )
@@ -175,9 +166,7 @@ def from_mdp(
         result = instance(_features_of(features, kept, offered), best)
         if successor_features:
             precision = max(DOUBLE_TOLERANCE, *errors)
-            sums = _successor_features(
-                result, features, whole, kept, offered, state_labels, ties, precision, run
-            )
+            sums = _successor_features(result, features, whole, kept, offered, ties, precision, run)
             result = instance(sums, best)
         has_ties = best.sum() > len(best)
         if ties == "all" and has_ties:
@@ -222,29 +211,58 @@ def _refuse_stray_endings(
         )
 
 
-def _without_terminals(whole: Mdp, offered: Mask) -> tuple[Mdp, Indices]:
+def _terminal_states(whole: Mdp, offered: Mask) -> Mask:
+    """Those that every action stays in, or ends the episode from, for one and the same reward."""
+    ends = (np.diff(whole.transitions.indptr) == 0).reshape(offered.shape)
+    first_reward = whole.rewards[np.arange(len(offered)), offered.argmax(axis=1)]
+    has_one_reward = ((whole.rewards == first_reward[:, None]) | ~offered).all(axis=1)
+    terminal = (_always_stays(whole, offered) | ends.all(axis=1)) & has_one_reward
+    if terminal.all():
+        raise InputError("every state is terminal, so there is no policy to teach")
+    return np.asarray(terminal)
+
+
+def _always_stays(whole: Mdp, offered: Mask) -> Mask:
+    rows = np.arange(offered.size)
+    stays = (whole.transitions[rows, rows // offered.shape[1]] == 1).reshape(offered.shape)
+    return np.asarray((stays | ~offered).all(axis=1))
+
+
+def _forever(whole: Mdp, offered: Mask, each_step: Floats) -> Floats:
+    """The sum in a terminal state, which is stayed in forever or ends the episode at once."""
+    return np.asarray(each_step.T / (1 - whole.discount * _always_stays(whole, offered))).T
+
+
+def _without_terminals(whole: Mdp, offered: Mask, terminal: Mask) -> tuple[Mdp, Indices]:
     """The MDP over the states that are not terminal, and those states.
 
     What a terminal state would go on earning is paid on entering it.
     """
-    count, width = offered.shape
-    rows = np.arange(count * width)
-    stays = (whole.transitions[rows, rows // width] == 1).reshape(count, width)
-    ends = (np.diff(whole.transitions.indptr) == 0).reshape(count, width)
-    first_reward = whole.rewards[np.arange(count), offered.argmax(axis=1)]
-    has_one_reward = ((whole.rewards == first_reward[:, None]) | ~offered).all(axis=1)
-    always_stays = (stays | ~offered).all(axis=1)
-    always_ends = ends.all(axis=1)
-    terminal = (always_stays | always_ends) & has_one_reward
-    if terminal.all():
-        raise InputError("every state is terminal, so there is no policy to teach")
     kept = np.flatnonzero(~terminal)
-    # A state that is stayed in earns its reward forever, and one that ends the episode once.
-    own_discount = np.where(always_stays, whole.discount, 0)
-    terminal_values = np.where(terminal, first_reward, 0) / (1 - own_discount)
-    payoffs = whole.rewards + whole.ahead(terminal_values)
-    moves = whole.transitions[np.repeat(~terminal, width)][:, kept]
+    first_reward = whole.rewards[np.arange(len(offered)), offered.argmax(axis=1)]
+    payoffs = whole.rewards + whole.ahead(_forever(whole, offered, terminal * first_reward))
+    moves = whole.transitions[np.repeat(~terminal, offered.shape[1])][:, kept]
     return Mdp(moves, payoffs[kept], whole.discount, whole.start[kept]), kept
+
+
+def _with_a_choice(whole: Mdp, features: Features, terminal: Mask, offered: Mask) -> Indices:
+    """The terminal states that can be entered, and where another reward could prefer an action."""
+    entering = rows_of_states(np.flatnonzero(~terminal), offered.shape[1])
+    is_entered = whole.transitions[entering].sum(axis=0) > 0
+    ends = np.flatnonzero(terminal & is_entered & (offered.sum(axis=1) > 1))
+    if len(ends) == 0:
+        return ends
+    table = _dense_features(features, ends, offered)
+    error = table_precision(table.reshape(-1, table.shape[2])).error
+    values = table.astype(float)
+    return ends[~_like_first(values, error * abs(values), offered[ends])[1].all(axis=(1, 2))]
+
+
+def _like_first(features: Floats, errors: Floats, actions: Mask) -> tuple[Floats, Mask]:
+    """The features of each state's first such action, and where the others agree with those."""
+    firsts = np.arange(len(actions)), actions.argmax(axis=1), None
+    agrees = abs(features - features[firsts]) <= errors + errors[firsts]
+    return features[firsts], agrees | ~actions[:, :, None]
 
 
 def _successor_features(
@@ -253,55 +271,41 @@ def _successor_features(
     whole: Mdp,
     kept: Indices,
     offered: Mask,
-    labels: Sequence[Label],
     ties: str,
     precision: float,
     run: Run,
 ) -> Floats:
-    """Those of the `planned` instance over the kept states. Harmful ties are refused."""
+    """The expected discounted sums of the features, on acting and then following the policy."""
     mdp, best = planned.mdp, best_actions(planned)
     assert mdp is not None
     own = dense(feature_rows(planned)).astype(float).reshape(*best.shape, -1)
-    totals, unequal_ends = _terminal_features(whole, features, kept, offered, own.shape[2])
-    refuse_terminal_ties([labels[state] for state in unequal_ends.tolist()])
     # What a terminal state would go on showing is paid on entering it.
-    immediate = own + whole.ahead(totals)[kept]
-    if ties == "first":
-        # The lesson ranks the first action above its ties too, so they do no harm.
-        return successors(mdp, best.argmax(axis=1), immediate, run)
-    sums = successors(mdp, best, immediate, run)
-    if best.sum() > len(best):
-        sizes = abs(own) + whole.ahead(abs(totals))[kept]
-        precision = max(precision, table_precision(feature_rows(planned)).error)
-        unequal = kept[unequal_ties(mdp, best, sums, sizes, precision, run)]
-        refuse_ties([labels[state] for state in unequal.tolist()])
-    return sums
+    at_ends = np.zeros((len(offered), own.shape[2]))
+    if len(ends := np.setdiff1d(np.flatnonzero(offered.any(axis=1)), kept)):
+        table = _dense_features(features, ends, offered)
+        at_ends[ends] = table[np.arange(len(ends)), offered[ends].argmax(axis=1)]
+    totals = _forever(whole, offered, at_ends)
+
+    def summed(each_step: Floats) -> Floats:
+        policy = best.argmax(axis=1) if ties == "first" else best
+        return each_step + mdp.ahead(discounted(mdp, policy, each_step, run.check))
+
+    sums = summed(own + whole.ahead(totals)[kept])
+    if ties == "first" or best.sum() == len(best):
+        return sums
+    # A gap between tied actions that is only our rounding must not pass for an equality.
+    precision = max(precision, table_precision(feature_rows(planned)).error)
+    allowance = precision + DOUBLE_TOLERANCE / (1 - mdp.discount)
+    errors = allowance * summed(abs(own) + whole.ahead(abs(totals))[kept])
+    first, agrees = _like_first(sums, errors, best)
+    return np.where(best[:, :, None] & agrees.all(axis=2, keepdims=True), first, sums)
 
 
-def _terminal_features(
-    whole: Mdp, features: Features, kept: Indices, offered: Mask, feature_count: int
-) -> tuple[Floats, Indices]:
-    """The (S, d) features that each terminal state would go on showing, by its first action.
-
-    Also the terminal states that can be entered, and in which another action would show others.
-    """
-    count, width = offered.shape
-    with_actions = np.flatnonzero(offered.any(axis=1))
-    ends = np.setdiff1d(with_actions, kept)
-    totals = np.zeros((count, feature_count))
-    if len(ends) == 0:
-        return totals, ends
-    table = dense(_features_of(features, ends, offered)).reshape(len(ends), -1, feature_count)
-    table = np.where(offered[ends, :, None], table, 0)
-    first_action = offered[ends].argmax(axis=1)
-    shown = table[np.arange(len(ends)), first_action]
-    chance_of_staying = whole.transitions[ends * width + first_action, ends]
-    totals[ends] = shown / (1 - whole.discount * chance_of_staying)[:, None]
-
-    is_entered = whole.transitions[rows_of_states(kept, width)].sum(axis=0)[ends] > 0
-    values = table.astype(float)
-    errors = table_precision(table.reshape(-1, feature_count)).error * abs(values)
-    return totals, ends[is_entered & differ(values, errors, offered[ends])]
+def _dense_features(features: Features, states: Indices, offered: Mask) -> NDArray[Any]:
+    """As (states, A, d), with zeros for the actions that are not offered."""
+    table = dense(_features_of(features, states, offered))
+    table = table.reshape(len(states), offered.shape[1], -1)
+    return np.where(offered[states, :, None], table, 0)
 
 
 def _features_of(features: Features, states: Indices, offered: Mask) -> Matrix:

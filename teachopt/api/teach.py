@@ -12,7 +12,7 @@ from teachopt.core.used_columns import used_columns
 from teachopt.learners.teach import teach_named
 from teachopt.lessons.chunked_instance import CHUNK_CELLS, ChunkedInstance
 from teachopt.lessons.lesson import Lesson
-from teachopt.lessons.linear_instance import LinearInstance, sub_instance
+from teachopt.lessons.linear_instance import LinearInstance, shows_equal_ties, sub_instance
 from teachopt.lessons.pool import Pool, linear_view, narrowed_instance
 from teachopt.lessons.question import UserConstraints
 from teachopt.policies.chunks import teach_in_chunks
@@ -121,6 +121,8 @@ def teach(
     if learner is None and not isinstance(instance, ChunkedInstance):
         instance = linear_view(instance, "teach")
     in_chunks = learner is None and (isinstance(instance, ChunkedInstance) or executor is not None)
+    if isinstance(instance, LinearInstance) and shows_equal_ties(instance):
+        in_chunks = False
     question = question_for(
         instance,
         run,

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from numpy.typing import ArrayLike
 
 from teachopt.classes.check.checkers import check_matching
-from teachopt.classes.concept_class import ConceptClass
+from teachopt.classes.check.one_concept import check_concept_lesson
+from teachopt.classes.concept_class import ConceptClass, require_concepts
 from teachopt.classes.dimension import GIVEN_LEARNER, TEACHING_SIZE, Dimension, Guesser
 from teachopt.classes.examples import PRIORS
 from teachopt.classes.measuring import check_dimension
@@ -20,6 +21,7 @@ from teachopt.core.verdict import Verdict, gives_verdict
 from teachopt.extremal.found_class import FoundClass
 from teachopt.learners.check import verify_named
 from teachopt.lessons.chunked_instance import ChunkedInstance
+from teachopt.lessons.concept_lesson import ConceptLesson
 from teachopt.lessons.lesson import Lesson, learner_text
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import Pool, as_linear_instance
@@ -126,6 +128,10 @@ def verify(
         with run.stoppable():
             return verify_found(instance, answer, run)
         raise run.unfinished("the check was complete")
+    if isinstance(answer, ConceptLesson):
+        _refuse_others(asked, [], "a lesson of teach_concept")
+        require_concepts(instance, "verify, for a lesson of teach_concept,")
+        return check_concept_lesson(cast(ConceptClass, instance), answer)
     if isinstance(instance, ConceptClass):
         _refuse_others(asked, ["measure", "empty_witness", "prior"], "a teacher")
         with run.stoppable():

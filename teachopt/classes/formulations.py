@@ -8,7 +8,7 @@ from typing import Any, cast
 import networkx as nx
 import numpy as np
 
-from teachopt.classes import readings
+from teachopt.classes import one_concept, readings
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import witness_text
 from teachopt.classes.examples import Examples, examples_from
@@ -296,6 +296,20 @@ FORMULATIONS = (
         build=teaching_set,
         answer=partial(readings.teacher, MEASURES),
         question="td, or one concept's teaching set.",
+    ),
+    Formulation(
+        name="robust-cover",
+        takes=ConceptClass,
+        build=one_concept.robust_cover,
+        answer=one_concept.read_lesson,
+        question="One concept's smallest lesson that survives lost and flipped examples.",
+    ),
+    Formulation(
+        name="noisy-learner",
+        takes=ConceptClass,
+        build=one_concept.noisy_model,
+        answer=one_concept.read_lesson,
+        question="One concept's smallest lesson for a noisy Bayesian learner.",
     ),
     Formulation(
         name="preference-order",

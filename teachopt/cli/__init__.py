@@ -16,7 +16,13 @@ import click
 
 from teachopt import __version__
 from teachopt.cli.commands.bench import bench
-from teachopt.cli.commands.classes import census, dimension, find_class, teach_learner
+from teachopt.cli.commands.classes import (
+    census,
+    dimension,
+    find_class,
+    teach_concept,
+    teach_learner,
+)
 from teachopt.cli.commands.export import export
 from teachopt.cli.commands.generate import generate
 from teachopt.cli.commands.listing import list_names
@@ -32,6 +38,7 @@ _OUTPUTS = ("output", "plot", "report", "results", "save_class")
 @click.group(
     commands=[
         teach,
+        teach_concept,
         dimension,
         teach_learner,
         find_class,

@@ -34,7 +34,7 @@ own_flags = options.Flags(
 flags = options.Flags(
     own_flags,
     options.empty_witness,
-    options.prior,
+    options.mistakes,
     question.goal_flags,
     question.flags,
     options.tolerance,
@@ -59,11 +59,13 @@ def built(source: str, values: dict[str, Any]) -> tuple[WholeInstance, "Model"]:
         instance = load_for(formulation, source, **reading)
     keywords |= limits.keywords(instance)
     if "concept" in keywords:
-        keywords["concept"] = _concept_named(keywords["concept"], instance)
+        keywords["concept"] = concept_named(keywords["concept"], instance)
+    if formulation == "noisy-learner":
+        keywords = question.with_prior(keywords)
     return instance, to.build_model(instance, formulation, **keywords)
 
 
-def _concept_named(text: str, instance: WholeInstance) -> object:
+def concept_named(text: str, instance: WholeInstance) -> object:
     """The label that is written this way. Failing that the text, for `build_model` to refuse."""
     if isinstance(instance, to.LinearInstance | to.Pool):
         return text

@@ -66,6 +66,21 @@ solving = Flags(
 prior = click.option(
     "--prior", type=click.Choice(PRIORS), help="For jdtd and wsctd. Default: free."
 )
+mistakes = Flags(
+    click.option("--lost", type=int, help="The lesson must survive this many missing examples."),
+    click.option("--flipped", type=int, help="The lesson must survive this many wrong labels."),
+    click.option(
+        "--noise",
+        type=float,
+        help="A noisy learner keeps this share of its belief in a concept that an example refutes.",
+    ),
+    click.option("--error", type=float, help="The expected error that a noisy learner must reach."),
+    click.option(
+        "--prior",
+        metavar="P,P,...|FILE",
+        help="A noisy learner's first belief in each concept. For jdtd and wsctd: free or uniform.",
+    ),
+)
 empty_witness = click.option(
     "--empty-witness/--no-empty-witness",
     default=None,

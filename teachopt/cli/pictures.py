@@ -119,7 +119,8 @@ def _lesson_panels(
         panels.append(partial(to.plots.budget_curve, lesson))
     if not isinstance(instance, to.Pool) and are_boards(lesson.demonstrations):
         panels.append(partial(to.plots.boards, instance, lesson))
-    if isinstance(instance, to.LinearInstance) and lesson.stats.get("rays"):
+    has_plain_rays = lesson.stats.get("rays") and "equalities" not in lesson.stats
+    if isinstance(instance, to.LinearInstance) and has_plain_rays:
         if instance.features.shape[-1] in (2, 3):
             panels.append(partial(to.plots.cone, instance, lesson))
         panels.append(partial(to.plots.coverage, instance, lesson))

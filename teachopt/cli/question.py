@@ -116,6 +116,13 @@ def require_rows(instance: object, name: str | None) -> None:
         )
 
 
+def with_prior(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """With the numbers of a noisy learner's `--prior` in place of its text."""
+    if keywords.get("prior", "uniform") == "uniform":
+        return dict(keywords)
+    return {**keywords, "prior": Listing("--prior", keywords["prior"]).numbers()}
+
+
 def _flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
@@ -213,7 +220,7 @@ class Listing:
     def __init__(self, flag: str, value: str, encoding: str | None = None) -> None:
         self._flag, self._is_file = flag, os.path.exists(value)
         self._text = text_of(value, encoding).strip()
-        self._is_nested = flag == "--episodes"
+        self._is_nested, self._has_states = flag == "--episodes", flag not in ("--costs", "--prior")
 
     def numbers(self) -> list[Any]:
         """Refuses a second column, or a mask, which would otherwise be read as more numbers."""
@@ -225,7 +232,7 @@ class Listing:
                 f"{self._flag} takes one row or one column of numbers, with decimal points"
             )
         numbers = [number for row in rows for number in row]
-        if self._flag != "--costs" and len(set(numbers)) < len(numbers):
+        if self._has_states and len(set(numbers)) < len(numbers):
             raise to.InputError(
                 f"{self._flag} repeats a number; it takes state indices, not a mask"
             )
@@ -254,7 +261,7 @@ class Listing:
         try:
             return int(word) if word.lstrip("-").isdecimal() else float(word)
         except ValueError:
-            hint = "" if self._flag == "--costs" else "; for labels, add --by-label"
+            hint = "; for labels, add --by-label" if self._has_states else ""
             raise to.InputError(
                 f"{self._flag} takes numbers such as 3,5,8, or a file of them; "
                 f"got {word!r:.40}{hint}"

@@ -46,7 +46,7 @@ from teachopt.formats.tables.sheet import Sheet, TextSheet
 from teachopt.formats.tables.workbook import WorkbookSheet
 from teachopt.formats.upgrade import upgrade
 from teachopt.lessons.lesson import LESSON_VERSION, Lesson
-from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.lessons.linear_instance import LinearInstance, shows_equal_ties
 from teachopt.lessons.pool import Pool
 from teachopt.probabilistic.learner import LEARNER_VERSION, ProbabilisticLearner
 from teachopt.probabilistic.wsc import WSCLearner
@@ -256,6 +256,8 @@ def write(obj: Any, path: PathLike) -> None:
             f"cannot write a {type(obj).__name__} to {path}; "
             f"end the name with {' or '.join(suffixes)}"
         )
+    if isinstance(obj, LinearInstance) and shows_equal_ties(obj) and suffix != ".json":
+        raise InputError("a table has no place for equal_ties; end the name with .json or .npz")
     write_text(path, writers[suffix](obj))
 
 

@@ -79,6 +79,7 @@ class _InstanceFile(Struct):
     states: _Labels | None = None
     actions: _Labels | None = None
     feature_names: list[Any] | None = None
+    equal_ties: bool = False
     dtype: str | None = None
     mdp: _MdpFile | None = None
 
@@ -110,6 +111,7 @@ def instance_from(document: Document, name: str) -> LinearInstance:
         states=file.states,
         actions=file.actions,
         feature_names=file.feature_names,
+        equal_ties=file.equal_ties,
         name=document.get("name", name),
         mdp=None if file.mdp is None else mdp_from(asdict(file.mdp)),
     )

@@ -28,6 +28,7 @@ from teachopt.extremal.found_class import FoundClass
 from teachopt.formats.documents import Document, converted, require_known_keys, well_formed
 from teachopt.formats.json_instances import learner_from
 from teachopt.formats.npz import sparse_from
+from teachopt.lessons.concept_lesson import ConceptLesson, Goal
 from teachopt.lessons.lesson import Certificate, Dropped, Lesson, with_rays
 from teachopt.lessons.methods import METHODS, NAMED_METHODS
 from teachopt.lessons.question import UNKNOWN_COUNT, stored_question
@@ -109,6 +110,7 @@ class _QuestionTypes(Struct):
     learner: str = ""
     tolerance: _Amount | None = None
     costs: list[_Amount] | None = None
+    changed_model: bool = False
 
 
 class _StatsTypes(Struct):
@@ -122,6 +124,8 @@ class _StatsTypes(Struct):
     differences: _Count = 0
     directions: _Count = 0
     rays: _Count = 0
+    equalities: _Count = 0
+    nearest: _Count = 0
     chunks: _Count = 0
     fits: _Count = 0
     refused: _Count = 0
@@ -148,7 +152,12 @@ def lesson_from(document: Document, name: str) -> Lesson:
             raise InputError("'cost' and 'lower_bound' must be within the range of a float")
         if len(dict(file.undetermined)) < len(file.undetermined):
             raise InputError("'undetermined' lists a state twice")
-        lesson = Lesson(
+        is_for_concept = "target" in file.question
+        if is_for_concept:
+            question = Goal.stored(file.question).remembered()
+        else:
+            question = stored_question(file.question, count)
+        lesson = (ConceptLesson if is_for_concept else Lesson)(
             name=file.name,
             method=one_of(file.method, NAMED_METHODS if is_named else METHODS, "method"),
             status=_status(file.status),
@@ -162,7 +171,7 @@ def lesson_from(document: Document, name: str) -> Lesson:
             determined=None if file.determined is None else np.array(file.determined, bool),
             curve=file.curve,
             most_determined=file.most_determined,
-            question=stored_question(file.question, count),
+            question=question,
             agreement=file.agreement,
             random_curve=dict(file.random_curve),
             stats=file.stats,

@@ -39,7 +39,7 @@ from teachopt.lessons.mdp import Mdp
 
 NamedArrays = dict[str, NDArray[Any]]
 
-INSTANCE_VERSION = 2
+INSTANCE_VERSION = 3
 _SPARSE_PARTS = ("shape", "indptr", "indices", "data")
 _MDP_PARTS = ("rewards", "discount", "start", *_SPARSE_PARTS)
 _HEADER = "teachopt"
@@ -69,6 +69,7 @@ def instance_header(instance: LinearInstance) -> dict[str, Any]:
         "name": instance.name,
         "states": stored_labels(instance.states),
         "actions": stored_labels(instance.actions),
+        "equal_ties": instance.equal_ties,
         **({} if names is None else {"feature_names": stored_labels(names)}),
     }
 
@@ -139,6 +140,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
         states=header.get("states"),
         actions=header.get("actions"),
         feature_names=header.get(_NAMES, users_names),
+        equal_ties=header.get("equal_ties", False),
         name=header.get("name", name),
         mdp=mdp_from(_without_prefix(_MDP_PREFIX, arrays)),
     )

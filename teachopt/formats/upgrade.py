@@ -18,11 +18,13 @@ def upgrade(document: Document) -> Document:
 
 
 def _with_every_key(lesson: Document) -> Document:
-    """The first release had no certificates, and only a named learner's lesson has an agreement."""
+    """The first release had no certificates, and a lesson for the family has no agreement."""
     lesson = {"certificate": None, **lesson}
     match lesson:
         case {"question": {"learner": _}}:
             return lesson
+        case {"question": {"target": _}}:
+            return {**lesson, "random_curve": []}
     return {**lesson, "agreement": None, "random_curve": []}
 
 

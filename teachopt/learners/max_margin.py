@@ -22,6 +22,7 @@ from teachopt.core.matrices import (
 )
 from teachopt.geometry.differences import differences
 from teachopt.geometry.rays import is_realizable
+from teachopt.geometry.ties import refuse_ties
 from teachopt.learners.learner import (
     TIE,
     TOO_THIN,
@@ -72,6 +73,7 @@ class Preferences(Protocol):
 
 class PolicyPreferences:
     def __init__(self, instance: LinearInstance) -> None:
+        refuse_ties(instance, "the learner 'max-margin'")
         found = differences(instance, None)
         self._vectors = found.cone.raw.astype(np.float64)
         self._owners = found.state

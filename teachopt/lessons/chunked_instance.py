@@ -23,6 +23,7 @@ from teachopt.lessons.linear_instance import (
     LinearInstance,
     best_actions,
     feature_rows,
+    shows_equal_ties,
     sub_instance,
 )
 
@@ -124,6 +125,8 @@ class PlacedChunk:
                 f"the chunk at state {start} should be a LinearInstance "
                 f"of {count_of(size, 'state')}"
             )
+        if shows_equal_ties(built):
+            raise InputError("equal_ties needs every state at once; it does not work in chunks")
         if built.states == range(size):
             built = copy(built)
             vars(built)["states"] = range(start, start + size)

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from teachopt.core.arguments import state_indices
 from teachopt.core.display import Abridged, Displayed, Table, effort
+from teachopt.core.errors import InputError
 from teachopt.core.frozen import ReadOnlyArrays, frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
@@ -257,12 +258,13 @@ class Lesson(Displayed, ReadOnlyArrays):
                 "weights": self.certificate.weights.tolist(),
                 "prices": self.certificate.prices.tolist(),
             },
-            **self._named_learner_keys(),
+            **self._own_keys(),
             "question": jsonable(self.question),
             "stats": jsonable(self.stats),
         }
 
-    def _named_learner_keys(self) -> dict[str, Any]:
+    def _own_keys(self) -> dict[str, Any]:
+        """Those that only some kinds of lesson have."""
         if learner_text(self) is None:
             return {}
         return {
@@ -338,6 +340,8 @@ def states_seen(lesson: object, count: int) -> tuple[int, ...]:
     """
     dropped = set(states_dropped(lesson, count))
     if isinstance(lesson, Lesson):
+        if "target" in lesson.question:
+            raise InputError("this lesson is from teach_concept, and has no states of a policy")
         lesson = [*lesson.states, *lesson.question.get("shown", ())]
     seen = state_indices(lesson, count, "the lesson")
     return tuple(state for state in seen if state not in dropped)
@@ -422,6 +426,9 @@ def lesson_notes(lesson: Lesson) -> list[str]:
     notes = []
     if "costs" in lesson.question and lesson.status in ANSWERED:
         notes.append(f"Cost: {lesson.cost}")
+    if count := lesson.stats.get("equalities"):
+        equations = count_of(count, "independent equation")
+        notes.append(f"Ties between best actions give {equations}, which a lesson must convey.")
     notes += _episode_notes(lesson)
     if lesson.undetermined:
         states = _states_text(list(lesson.undetermined.values()), list(lesson.undetermined))
@@ -544,7 +551,8 @@ class ErringWeights:
     state
         Index of a state where it fails to rank the target first.
     action
-        Index of an action there that it ranks at least as high as a best one.
+        Index of an action there that it ranks at least as high as a best one; or with
+        `equal_ties`, of a best action whose tie it breaks.
     weights
         Floats, or Python integers where no floats are fine enough. Past 2²⁴ sparse features, a
         dictionary from each column to its weight, without the zeros.

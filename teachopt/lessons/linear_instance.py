@@ -35,6 +35,9 @@ class LinearInstance(ReadOnlyArrays):
         Distinct labels, used in results. The default is 0, 1, 2…
     feature_names
         A distinct name for each of the d features, or None.
+    equal_ties
+        A demonstration also shows that its best actions score equally, and the learner must then
+        tie the best actions in every state. That suits a learner who infers a reward.
     name
         Shown in results.
     mdp
@@ -52,6 +55,7 @@ class LinearInstance(ReadOnlyArrays):
     states: Sequence[Label]
     actions: Sequence[Label]
     feature_names: Sequence[Label] | None
+    equal_ties: bool
     name: str
     _mdp: Mdp | Callable[[], Mdp] | None
 
@@ -64,9 +68,12 @@ class LinearInstance(ReadOnlyArrays):
         states: Iterable[object] | None = None,
         actions: Iterable[object] | None = None,
         feature_names: Iterable[object] | None = None,
+        equal_ties: bool = False,
         name: str | None = None,
         mdp: Mdp | Callable[[], Mdp] | None = None,
     ) -> None:
+        if not isinstance(equal_ties, bool | np.bool_):
+            raise InputError(f"equal_ties must be true or false; got {equal_ties!r:.40}")
         features = numeric_matrix(features, "features")
         states = None if states is None else checked_labels(states, None, "states")
         actions = None if actions is None else checked_labels(actions, None, "actions")
@@ -81,6 +88,7 @@ class LinearInstance(ReadOnlyArrays):
             actions=counted_labels(actions, shape[1], "actions"),
             feature_names=checked_names(feature_names, features.shape[-1]),
             available=read_only(mask),
+            equal_ties=bool(equal_ties),
             name="" if name is None else str(name),
             _mdp=mdp,
         )
@@ -170,6 +178,11 @@ def best_actions(instance: LinearInstance) -> Mask:
     return _as_mask(instance.policy, len(instance.actions))
 
 
+def shows_equal_ties(instance: LinearInstance) -> bool:
+    """Whether `equal_ties` can make any difference."""
+    return instance.equal_ties and best_actions(instance).sum() > len(instance.states)
+
+
 def demonstrations(
     instance: LinearInstance, states: Iterable[int]
 ) -> tuple[tuple[Label, Label], ...]:
@@ -202,6 +215,7 @@ def sub_instance(
         states=labels,
         actions=instance.actions,
         feature_names=instance.feature_names,
+        equal_ties=instance.equal_ties,
         name=instance.name,
     )
 

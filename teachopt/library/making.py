@@ -57,6 +57,7 @@ def make(name: str, maker: str, arguments: Sequence[object]) -> Instance:
             states=instance.states,
             actions=instance.actions,
             feature_names=instance.feature_names,
+            equal_ties=instance.equal_ties,
             name=name,
             mdp=instance.mdp,
         )

@@ -30,18 +30,31 @@ class Side(NamedTuple):
 STATES, RAYS = Side("states"), Side("rays")
 
 
-def set_cover(incidence: Matrix, costs: Floats, columns: Side = STATES, rows: Side = RAYS) -> Model:
-    """The cheapest columns that cover every row.
+def set_cover(
+    incidence: Matrix,
+    costs: Floats,
+    columns: Side = STATES,
+    rows: Side = RAYS,
+    times: float | Floats = 1,
+) -> Model:
+    """The cheapest columns that cover every row, once or as many `times` as it asks.
 
-    minimize Σ cost[s]·show[s]  subject to  Σ_{s covers r} show[s] ≥ 1 for every row r
+    minimize Σ cost[s]·show[s]  subject to  Σ_{s covers r} show[s] ≥ times[r] for every row r
     """
     model = new_model("set-cover", "The optimum is the cost of the best lesson.")
     states, rays = _add_sets(model, incidence, columns, rows)
     model.cost = cost_param(states, costs)
     model.show = pyo.Var(states, domain=pyo.Binary)
-    model.cover = at_least(rays, incidence, list(model.show.values()), 1)
+    model.cover = at_least(rays, incidence, list(model.show.values()), times)
     model.objective = pyo.Objective(expr=total_cost(model.cost, model.show))
     return model
+
+
+def add_spanning_rows(model: Model, gains: Matrix, lacking: float | Floats) -> None:
+    """Σ gain[T, s]·show[s] ≥ lacking[T], for some lessons T that fail to span the ties."""
+    model.doc = "A relaxation: of the rows that span the ties, it has those that the search needed."
+    model.failures = index_set(gains.shape[0])
+    model.spans = at_least(model.failures, gains, list(model.show.values()), lacking)
 
 
 def cover_prices(incidence: Matrix, costs: Floats, columns: Side = STATES) -> Model:

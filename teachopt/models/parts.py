@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 from pyomo.core.base.var import VarData
@@ -75,10 +76,12 @@ def weighted_sum(weights: ArrayLike, variables: Sequence[VarData]) -> LinearExpr
 
 
 def at_least(
-    index: pyo.Set, matrix: Matrix, variables: Sequence[VarData], bound: float
+    index: pyo.Set, matrix: Matrix, variables: Sequence[VarData], bound: float | Floats
 ) -> pyo.Constraint:
     """The constraints `matrix @ variables >= bound`, a row for each member of the index."""
-    return for_each(index, rows=((bound, row, None) for row in row_sums(matrix, variables)))
+    bounds = np.full(matrix.shape[0], bound).tolist()
+    rows = zip(bounds, row_sums(matrix, variables), strict=True)
+    return for_each(index, rows=((least, row, None) for least, row in rows))
 
 
 def total(variables: Iterable[VarData]) -> LinearExpression:

@@ -2,6 +2,7 @@
 
 from teachopt.plots.cones import cone
 from teachopt.plots.game_boards import boards
+from teachopt.plots.grids import grid
 from teachopt.plots.lessons import agreement, budget_curve, coverage
 from teachopt.plots.pools import pool
 from teachopt.plots.teachers import matching, posteriors, witnesses
@@ -12,6 +13,7 @@ __all__ = [
     "budget_curve",
     "cone",
     "coverage",
+    "grid",
     "matching",
     "pool",
     "posteriors",

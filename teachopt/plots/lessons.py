@@ -14,6 +14,7 @@ from teachopt.core.status import Status
 from teachopt.core.wording import by_number
 from teachopt.geometry.cone import Cone
 from teachopt.geometry.differences import Differences, differences
+from teachopt.geometry.ties import refuse_ties
 from teachopt.lessons.lesson import Lesson, learner_text, percent, states_seen, tolerance_of
 from teachopt.lessons.linear_instance import (
     LinearInstance,
@@ -219,6 +220,7 @@ def differences_of(
     instance: LinearInstance, lesson: LessonOrStates | None, states: Indices
 ) -> Differences:
     """The differences of at least one state. In the result, `states[i]` is state i."""
+    refuse_ties(instance, "this picture", tolerance_of(lesson))
     whole = len(states) == len(instance.states)
     return differences(instance if whole else sub_instance(instance, states), tolerance_of(lesson))
 

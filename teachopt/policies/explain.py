@@ -11,6 +11,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.matrices import EPSILON, Floats, Indices, Mask, column_max
 from teachopt.core.status import ANSWERED, Status
 from teachopt.geometry.proofs import Integers, Outside, over_common_denominator
+from teachopt.geometry.ties import Ties
 from teachopt.lessons.lesson import (
     Lesson,
     learner_text,
@@ -25,6 +26,7 @@ from teachopt.policies.check.containment import erring_weights
 from teachopt.policies.implication import Counterexample
 from teachopt.policies.menu import Menu, TeachingProblem, teaching_problem
 from teachopt.policies.selection import select
+from teachopt.policies.spanning import SpanSearch
 from teachopt.policies.targets import TargetSearch
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -149,7 +151,7 @@ def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
     items = np.flatnonzero(np.isin(menu.ids, chosen))
     search = TargetSearch(menu)
     all_allowed = len(items) >= len(chosen)
-    if not all_allowed or not search.teaches(items):
+    if not all_allowed or not search.teaches(items) or not _spans(menu, items):
         raise InputError("this lesson does not teach this instance")
     # With a budget or the user's constraints, "optimal" answers another question.
     is_plain = lesson.determined is None and not menu.question.constraints
@@ -174,6 +176,12 @@ def _reason(
         errs_in = np.flatnonzero(counted & ~_right_states(menu, weights)).tolist()
         candidates = np.setdiff1d(menu.showing(found.refuters), [item])
         replacements = _replacements(menu, search, rest, candidates)
+    if (ties := menu.problem.ties) is not None:
+        weights = None if weights is None else ties.all_given.lifted(weights)
+        if weights is None and not _spans(menu, rest):
+            weights, errs_in = _breaking_a_tie(menu, ties, rest)
+            replacements = np.setdiff1d(menu.all_items(), items).tolist()
+        replacements = [other for other in replacements if _spans(menu, np.append(rest, other))]
     index = int(menu.ids[item])
     is_episode = menu.question.episodes is not None
     return Reason(
@@ -187,6 +195,21 @@ def _reason(
         _state_labels=menu.problem.instance.states,
         _feature_names=menu.problem.instance.feature_names,
     )
+
+
+def _spans(menu: Menu, items: Indices) -> bool:
+    return menu.problem.ties is None or SpanSearch(menu).spans(items)
+
+
+def _breaking_a_tie(menu: Menu, ties: Ties, items: Indices) -> tuple[Floats, list[int]]:
+    """Weights that fit these items, which show every ray; and the states where they go wrong."""
+    seen, directions = SpanSearch(menu).seen(items), menu.problem.directions
+    known = ties.given(seen)
+    fitting = ties.all_given.lifted(directions.interior / directions.cone.column_scale)
+    weights, _ = known.breaking_a_tie(fitting, seen, int(known.open_states.argmax()))
+    errs = known.broken_by(weights)
+    errs[ties.strict.state[ties.strict.cone.raw @ weights <= 0]] = True
+    return weights, np.flatnonzero(errs).tolist()
 
 
 def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: int) -> Weights:

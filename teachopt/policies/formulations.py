@@ -13,6 +13,7 @@ from teachopt.core.matrices import Indices, dense, take_rows
 from teachopt.geometry.cone import Cone
 from teachopt.geometry.differences import Differences, differences
 from teachopt.geometry.rays import merge_directions
+from teachopt.geometry.ties import refuse_ties
 from teachopt.lessons.linear_instance import LinearInstance, require_mdp
 from teachopt.models import cones, cover, policies
 from teachopt.models.legend import NUMBERS, Axis, Meaning, with_legend
@@ -21,9 +22,10 @@ from teachopt.models.parts import Members, Model
 from teachopt.policies.menu import Menu, require_distinguishable, teaching_problem
 from teachopt.policies.readings import LessonSource, RaySource, read_lesson, read_ray_test
 from teachopt.policies.repair import options_of
-from teachopt.policies.selection import budget_search
+from teachopt.policies.selection import Selection, budget_search, with_ties
+from teachopt.policies.spanning import SpanSearch
 from teachopt.policies.targets import TargetSearch
-from teachopt.policies.teach import question_for
+from teachopt.policies.teach import question_for, require_ties_allowed
 from teachopt.solvers.formulation import SOLVING, Formulation, run_of
 
 
@@ -31,6 +33,7 @@ def realizability(
     instance: LinearInstance, *, tolerance: float | None = None, by_label: bool = False
 ) -> Model:
     """A row for each distinct direction, and one zero difference if there is any."""
+    refuse_ties(instance, "realizability", tolerance)
     found = differences(instance, tolerance)
     nonzero = np.flatnonzero(found.cone.row_scale)
     zero = np.flatnonzero(found.cone.row_scale == 0)
@@ -71,6 +74,15 @@ def set_cover(instance: LinearInstance, **options: Any) -> Model:
     menu = _menu(instance, options)
     rows = menu.cover_of(menu.problem.directions.extreme)
     model = cover.set_cover(rows.incidence, menu.costs, _items(menu))
+    if menu.problem.ties is not None:
+        search, selection = SpanSearch(menu), Selection()
+        with menu.run.stoppable():
+            with_ties(search, menu, "exact", selection)
+        if menu.run.stopped:
+            raise menu.run.unfinished("the model had every row that it needs")
+        search.completed(np.zeros(0, np.intp))
+        gains, lacking = search.rows()
+        cover.add_spanning_rows(model, gains["show"], lacking)
     with_source(model, LessonSource(menu.problem, menu.question, rows))
     with_legend(model, cover=_ray_meaning(menu))
     return with_legend(model, show=_item_meaning("show {}", menu))
@@ -97,6 +109,7 @@ def _ray_meaning(menu: Menu) -> Meaning:
 
 def hitting_set(instance: LinearInstance, **options: Any) -> Model:
     """A row for each wrong weight that the search for the cheapest lesson meets."""
+    refuse_ties(instance, "hitting-set", options.get("tolerance"))
     menu = _menu(instance, options)
     run, search = menu.run, TargetSearch(menu)
     with run.stoppable():
@@ -128,6 +141,7 @@ def budget_cover(instance: LinearInstance, *, budget: int = 1, **options: Any) -
 def least_violation(
     instance: LinearInstance, *, tolerance: float | None = None, by_label: bool = False
 ) -> Model:
+    refuse_ties(instance, "least-violation", tolerance)
     found = differences(instance, tolerance)
     features, states = _features(instance, found.cone, by_label), Axis(instance.states, by_label)
     model = policies.least_violation(
@@ -185,6 +199,7 @@ def _menu(instance: LinearInstance, options: dict[str, Any]) -> Menu:
     """A menu with every extreme ray known. A model built on fewer would be wrong."""
     run = run_of(options)
     question = question_for(instance, run, **options)
+    require_ties_allowed(instance, question)
     problem = teaching_problem(instance, question.tolerance, run)
     if problem is None or run.stopped:
         raise run.unfinished("the extreme rays were known")
@@ -199,6 +214,7 @@ def _ray_test(
     by_label: bool,
 ) -> Model:
     """Test one of the distinct directions against all the others."""
+    refuse_ties(instance, "the test of one ray", tolerance)
     found = differences(instance, tolerance)
     require_distinguishable(instance, found)
     rows, _ = merge_directions(found.cone)

@@ -14,7 +14,8 @@ from teachopt.core.precision import MAY_BE_ROUNDING
 from teachopt.geometry.cover import CoverProblem, incidence_matrix, incidence_of_lists
 from teachopt.geometry.differences import Differences, differences
 from teachopt.geometry.rays import Coarse, Directions, conflicting_owners, find_rays
-from teachopt.lessons.linear_instance import LinearInstance
+from teachopt.geometry.ties import Ties, ties_of
+from teachopt.lessons.linear_instance import LinearInstance, shows_equal_ties
 from teachopt.lessons.question import Question
 from teachopt.policies.implication import Implication
 from teachopt.solvers.run import Run
@@ -26,11 +27,15 @@ REMEDY = ". realizable_part, or --on-conflict drop, sets such states aside"
 
 @dataclass(frozen=True)
 class TeachingProblem:
-    """An instance, the differences of all but its dropped states, and their directions."""
+    """An instance, the differences of all but its dropped states, and their directions.
+
+    With `ties`, the differences are modulo those equalities, which a lesson must also span.
+    """
 
     instance: LinearInstance
     differences: Differences
     directions: Directions
+    ties: Ties | None = None
 
     def incidence(self, wanted: Mask) -> Matrix:
         """Which states (columns) show each wanted direction (rows)."""
@@ -44,23 +49,34 @@ class TeachingProblem:
 
 
 def teaching_problem(
-    instance: LinearInstance, tolerance: float | None, run: Run, dropped: Sequence[int] = ()
+    instance: LinearInstance,
+    tolerance: float | None,
+    run: Run,
+    dropped: Sequence[int] = (),
+    seen: Mask | None = None,
 ) -> TeachingProblem | None:
-    """Find the extreme rays. None if the run stopped before realizability was settled."""
+    """Find the extreme rays. None if the run stopped before realizability was settled.
+
+    Equal ties are taken as known: all of them, or only those of the states `seen`.
+    """
     with run.stoppable():
         run.check()
         with run.stage("differences"):
             found = differences(instance, tolerance, dropped, run.check)
         require_distinguishable(instance, found)
+        if ties := ties_of(instance, found, tolerance):
+            found = (ties.all_given if seen is None else ties.given(seen)).found
         coarse = Coarse(
             found.coarse,
             lambda: differences(instance, 0, dropped, run.check).cone,
             partial(found.refusal, instance),
         )
         conflict = partial(_conflict_error, instance, found, run)
+        if not found.cone.row_scale.all():
+            raise conflict(np.flatnonzero(found.cone.row_scale == 0)[:1])
         directions = find_rays(found.cone, coarse, conflict, run, found.state)
         if directions is not None:
-            return TeachingProblem(instance, found, directions)
+            return TeachingProblem(instance, found, directions, ties)
     return None
 
 
@@ -88,6 +104,9 @@ def _conflict_error(
     names = listed(instance.states[state] for state in states)
     where = f"states {names} at once" if len(states) > 1 else f"state {names}"
     cause = f"no weight picks the target in {where}"
+    if shows_equal_ties(instance):
+        cause = f"the policy is not realizable: {cause}, and scores all tied best actions equally"
+        return NotRealizableError(cause, states)
     return _not_realizable(cause, states, is_coarse=found.coarse[rows].any())
 
 

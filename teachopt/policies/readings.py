@@ -23,6 +23,7 @@ from teachopt.policies.assessments import RayTest, Term
 from teachopt.policies.budget import BudgetSearch
 from teachopt.policies.menu import Menu, TeachingProblem
 from teachopt.policies.selection import Selection, select, take_within_budget
+from teachopt.policies.spanning import SpanSearch
 from teachopt.policies.targets import TargetSearch
 from teachopt.policies.teach import lesson_of
 from teachopt.policies.verify import verify_lesson
@@ -98,6 +99,8 @@ def _selection(source: LessonSource, menu: Menu, solved: Solved) -> Selection | 
 def _teaches(menu: Menu, items: Indices) -> bool:
     if menu.question.targets is not None:
         return TargetSearch(menu).teaches(items)
+    if menu.problem.ties is not None and not SpanSearch(menu).spans(items):
+        return False
     return bool(menu.cover_of(menu.problem.directions.extreme).times_covered(items).all())
 
 

@@ -19,6 +19,7 @@ from teachopt.geometry.cover import (
 from teachopt.geometry.differences import differences, pair_differences
 from teachopt.geometry.proofs import Inside
 from teachopt.geometry.rays import interior_or_conflict, merge_directions
+from teachopt.geometry.ties import refuse_ties
 from teachopt.lessons.linear_instance import LinearInstance, best_actions, sub_instance
 from teachopt.lessons.pool import Pool, linear_view
 from teachopt.policies.assessments import RealizablePart
@@ -149,6 +150,7 @@ class _ConflictSearch:
 
     def __init__(self, instance: LinearInstance, tolerance: float | None, run: Run) -> None:
         self._run = run
+        refuse_ties(instance, "dropping conflicts", tolerance)
         found = differences(instance, tolerance)
         self.precision, self.has_coarse_rows = found.precision, found.coarse.any()
         count = len(instance.states)

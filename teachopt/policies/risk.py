@@ -28,6 +28,7 @@ from teachopt.geometry.lp import lifted
 from teachopt.geometry.presolve.certificates import is_interior
 from teachopt.geometry.proofs import Inside, settle
 from teachopt.geometry.rays import interior_or_conflict
+from teachopt.geometry.ties import Quotient, ties_of
 from teachopt.learners.by_name import learner_on, resolved, with_seed
 from teachopt.learners.check import own_learner
 from teachopt.learners.learner import RefusalError, Task
@@ -204,21 +205,23 @@ _CLEAR_MARGIN = 1e-7
 
 
 def weights_ranking_first(
-    instance: LinearInstance, shown: Differences, undecided: Mask, tolerance: float | None, run: Run
+    instance: LinearInstance, space: "_VersionSpace", undecided: Mask, run: Run
 ) -> Iterator[tuple[int, int, Floats | None]]:
     """For each undecided (state, action): a raw weight that nearly picks it; None if none can."""
-    state, action = np.nonzero(undecided)
+    shown, (state, action) = space.shown, np.nonzero(undecided)
     is_other = np.arange(undecided.shape[1]) != action[:, None]
     pair, other = np.nonzero(instance.available[state] & is_other)
     # One cone, so that all rows share their scales: first the demonstrations, then each pair's
     # action against the other actions of its state.
-    cone = pair_differences(
+    pairs = pair_differences(
         instance,
         np.append(shown.state, state[pair]),
         np.append(shown.best, action[pair]),
         np.append(shown.other, other),
-        tolerance,
-    ).cone
+        space.tolerance,
+    )
+    known = _ties_known(instance, pairs, space.seen, space.tolerance)
+    cone = (pairs if known is None else known.found).cone
     shown_count = len(shown.state)
     first_rows = shown_count + np.searchsorted(pair, np.arange(len(state) + 1))
     _, kind = distinct_rows(cone.unit)
@@ -231,8 +234,16 @@ def weights_ranking_first(
         rows = rows[cone.row_scale[rows] > 0]
         key = frozenset(kind[rows].tolist())
         if key not in answers:
-            answers[key] = program.weight_for(rows)
+            weight = program.weight_for(rows)
+            answers[key] = weight if weight is None or known is None else known.lifted(weight)
         yield int(state[number]), int(action[number]), answers[key]
+
+
+def _ties_known(
+    instance: LinearInstance, found: Differences, seen: Mask, tolerance: float | None
+) -> Quotient | None:
+    ties = ties_of(instance, found, tolerance)
+    return None if ties is None else ties.given(seen)
 
 
 class _MarginProgram:
@@ -299,13 +310,16 @@ _RETURN_ERROR = 1e-12
 class _VersionSpace:
     """The differences that are shown, and a weight for their unit rows that fits them all.
 
-    `counted` are the states in which these learners are judged.
+    `counted` are the states in which these learners are judged. With equal ties, the differences
+    are modulo those that are `known`, and a learner errs also by breaking a tie.
     """
 
     shown: Differences
     interior: Floats
     tolerance: float | None
     counted: Mask
+    seen: Mask
+    known: Quotient | None
 
 
 def train(
@@ -428,10 +442,12 @@ def _version_space(
     tolerance = tolerance_of(lesson)
     count = len(instance.states)
     counted = states_counted(lesson, count)
-    unseen = np.setdiff1d(np.arange(count), states_seen(lesson, count)).tolist()
-    shown = differences(instance, tolerance, unseen)
+    seen = np.isin(np.arange(count), states_seen(lesson, count))
+    shown = differences(instance, tolerance, np.flatnonzero(~seen).tolist())
+    if known := _ties_known(instance, shown, seen, tolerance):
+        shown = known.found
     if len(shown.cone) == 0:
-        return _VersionSpace(shown, np.zeros(shown.cone.width), tolerance, counted)
+        return _VersionSpace(shown, np.zeros(shown.cone.width), tolerance, counted, seen, known)
     # A zero difference is a conflict all by itself.
     zero_rows = np.flatnonzero(shown.cone.row_scale == 0)
     answer = Inside(zero_rows[:1]) if len(zero_rows) else interior_or_conflict(shown.cone, run)
@@ -439,7 +455,7 @@ def _version_space(
         raise NotRealizableError(
             "no weight fits these demonstrations", np.unique(shown.state[answer.support])
         )
-    return _VersionSpace(shown, answer, tolerance, counted)
+    return _VersionSpace(shown, answer, tolerance, counted, seen, known)
 
 
 class _WorstSearch:
@@ -462,10 +478,7 @@ class _WorstSearch:
             self._offer(weight / cone.column_scale)
         has_a_choice = possible.sum(axis=1) > 1
         undecided = possible & (space.counted & has_a_choice)[:, None]
-        answers = weights_ranking_first(
-            self._instance, space.shown, undecided, space.tolerance, run
-        )
-        for state, action, raw in answers:
+        for state, action, raw in weights_ranking_first(self._instance, space, undecided, run):
             if raw is None:
                 possible[state, action] = False
             elif is_interior(cone, raw * cone.column_scale):
@@ -474,7 +487,7 @@ class _WorstSearch:
     def bracket(self, target_return: float) -> WorstCase:
         """From below by the worst weight found, and from above by playing any possible action."""
         instance, run = self._instance, self._run
-        upper = _disagreement(instance, self._possible, self._space.counted)
+        upper = _disagreement(instance, self._possible, self._space)
         upper_risk = self._upper_risk(target_return)
         worst_first = self._worst_first()
         if (top := next(worst_first, None)) is None:
@@ -510,7 +523,7 @@ class _WorstSearch:
         if weight.tobytes() not in self._found:
             played, fits = _behavior(self._instance, self._space, weight)
             if fits:
-                disagreement = _disagreement(self._instance, played, self._space.counted)
+                disagreement = _disagreement(self._instance, played, self._space, weight)
                 self._found[weight.tobytes()] = disagreement, weight
 
     def _worst_first(self) -> Iterator[tuple[float, Floats]]:
@@ -526,12 +539,14 @@ class _WorstSearch:
 
 def _judged(instance: LinearInstance, space: _VersionSpace, weights: Floats, run: Run) -> Trained:
     played, fits = _behavior(instance, space, weights)
-    disagreement = _disagreement(instance, played, space.counted)
+    disagreement = _disagreement(instance, played, space, weights)
+    weights = weights if space.known is None else space.known.lifted(weights)
     return Trained(weights, disagreement, _value_risk(instance, played, run), fits)
 
 
 def _behavior(instance: LinearInstance, space: _VersionSpace, weights: Floats) -> tuple[Mask, bool]:
     """The actions that these weights may play, ties included, and whether they fit the lesson."""
+    weights = weights if space.known is None else space.known.lifted(weights)
     rows = feature_rows(instance).astype(float)
     shape = instance.available.shape
     scores = (rows @ weights).reshape(shape)
@@ -552,9 +567,17 @@ def _erring_states(instance: LinearInstance, played: Mask) -> Mask:
     return np.asarray((played & ~best_actions(instance)).any(axis=1))
 
 
-def _disagreement(instance: LinearInstance, played: Mask, counted: Mask) -> float:
-    """Among the states that count, the share where a wrong action may be played."""
-    return float(_erring_states(instance, played)[counted].mean()) if counted.any() else 0.0
+def _disagreement(
+    instance: LinearInstance, played: Mask, space: _VersionSpace, weights: Floats | None = None
+) -> float:
+    """Among the states that count, the share where a wrong action may be played.
+
+    So does a tie that these weights break, or with none given, that any could.
+    """
+    errs = _erring_states(instance, played)
+    if (known := space.known) is not None:
+        errs |= known.open_states if weights is None else known.broken_by(weights)
+    return float(errs[space.counted].mean()) if space.counted.any() else 0.0
 
 
 def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | None:

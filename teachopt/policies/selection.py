@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,8 @@ from teachopt.geometry.cover import (
 )
 from teachopt.geometry.proofs import Outside
 from teachopt.policies.budget import BudgetSearch, Scores
-from teachopt.policies.menu import Menu
+from teachopt.policies.menu import Menu, teaching_problem
+from teachopt.policies.spanning import SpanSearch
 from teachopt.policies.targets import TargetSearch
 from teachopt.solvers.outcome import Ending, Outcome
 from teachopt.solvers.rows import Rows, generate_rows
@@ -85,6 +86,8 @@ def select(menu: Menu, method: str, *, naming_undetermined: bool = True) -> Sele
             _within_budget(menu, method, menu.question.budget, selection)
         elif menu.question.targets is not None:
             _for_targets(menu, method, selection)
+        elif menu.problem.ties is not None:
+            with_ties(SpanSearch(menu), menu, method, selection)
         else:
             _for_all_states(menu, method, selection)
         if selection.status is Status.INFEASIBLE and naming_undetermined:
@@ -93,8 +96,16 @@ def select(menu: Menu, method: str, *, naming_undetermined: bool = True) -> Sele
 
 
 def name_undetermined(menu: Menu, selection: Selection) -> None:
+    is_open: Mask | bool = False
+    if (ties := menu.problem.ties) is not None:
+        # The learner knows only the equalities of the states that may be shown.
+        seen, question = SpanSearch(menu).seen(menu.all_items()), menu.question
+        problem = teaching_problem(menu.problem.instance, question.tolerance, menu.run, seen=seen)
+        menu.run.check()
+        assert problem is not None
+        menu, is_open = Menu(problem, question, menu.run), ties.given(seen).open_states
     reachable = menu.determined(menu.shown_by(menu.all_items()))
-    selection.undetermined = np.flatnonzero(menu.targets & ~reachable)
+    selection.undetermined = np.flatnonzero(menu.targets & (is_open | ~reachable))
 
 
 def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
@@ -131,6 +142,56 @@ def _bound_from_known_rays(menu: Menu) -> float:
         # A learner that has seen nothing needs some item, even if no ray is proved yet.
         bound = max(bound, menu.costs.min())
     return bound
+
+
+def with_ties(search: SpanSearch, menu: Menu, method: str, selection: Selection) -> None:
+    """Cover the rays, and span the equalities. The rays' own cover is a start, and a bound."""
+    run, rays = menu.run, menu.cover_of(menu.problem.directions.alive)
+    of_rays = Selection()
+    _for_all_states(menu, method, of_rays)
+    if of_rays.status is Status.INFEASIBLE or not search.spans(menu.all_items()):
+        selection.mark_infeasible()
+    if selection.status is Status.INFEASIBLE or of_rays.status is Status.UNKNOWN:
+        return
+    bound, added = of_rays.cover.lower_bound, 0
+    best: Indices | None = None
+    is_free = not menu.question.constraints
+
+    def offer(items: Indices) -> None:
+        """An added item may break the user's constraints, so then only the model chooses."""
+        nonlocal best
+        lesson = search.completed(items)
+        if is_free and len(lesson) > len(items):
+            lesson = search.without_spares(lesson, rays)
+        if is_free or len(lesson) == len(items):
+            best = lesson if best is None else min(best, lesson, key=rays.cost)
+
+    def separate(_: "Point") -> Rows | None:
+        nonlocal added
+        known, added = added, len(search)
+        return search.rows(known) if added > known else None
+
+    if is_free:
+        best = menu.all_items()
+        with run.finishing():
+            offer(of_rays.cover.columns)
+    with run.stoppable():
+        if best is None or (method == "exact" and not rays.closes(best, bound)):
+            search.completed(_NOTHING.columns)
+            model, added = _OpenModel(menu), len(search)
+            model.add_rows({"show": rays.incidence}, 1)
+            model.add_rows(*search.rows())
+            for outcome in generate_rows(model, separate):
+                bound = max(bound, outcome.bound)
+                if (items := model.items(outcome)) is not None:
+                    with run.finishing():
+                        offer(items)
+                if best is not None and rays.closes(best, bound):
+                    break
+    if best is not None:
+        selection.take(checked_cover(rays, best, bound, of_rays.cover.prices))
+    elif bound == math.inf:
+        selection.mark_infeasible()
 
 
 def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
@@ -282,6 +343,8 @@ def select_constrained(menu: Menu) -> Selection:
             _obey_within_budget(menu, menu.question.budget, selection)
         elif menu.question.targets is not None:
             _obey_for_targets(menu, selection)
+        elif menu.problem.ties is not None:
+            with_ties(SpanSearch(menu), menu, "exact", selection)
         else:
             _obey_for_all_states(menu, selection)
         if selection.status is Status.INFEASIBLE:
@@ -298,9 +361,13 @@ class _OpenModel:
         self.run = menu.run
         groups = range(0 if sizes is None else len(sizes))
         summary = "A lesson under the user's constraints."
+        # Only the user's constraints need the labels.
+        question = (
+            menu.question if menu.question.constraints else replace(menu.question, labels=None)
+        )
         with self.run.timing("build"):
             self.lesson = LessonModel(
-                "open-lesson", summary, menu.question, menu.ids, groups, sizes=sizes
+                "open-lesson", summary, question, menu.ids, groups, sizes=sizes
             )
 
     def add_rows(self, coefficients: Mapping[str, Matrix], bound: float | Floats) -> None:

@@ -23,6 +23,7 @@ from teachopt.core.status import Status
 from teachopt.geometry.cone import Cone
 from teachopt.geometry.cover import CoverProblem, cheapest_cover, incidence_matrix
 from teachopt.geometry.proofs import Outside
+from teachopt.geometry.ties import refuse_ties
 from teachopt.lessons.chunked_instance import ChunkedInstance
 from teachopt.lessons.lesson import Certificate, Dropped, Lesson, plain_cost, with_rays
 from teachopt.lessons.linear_instance import LinearInstance, demonstrations
@@ -43,6 +44,7 @@ def find_lesson(
 
     Unless it `has_every_state`, the instance is what chunks left of a larger one.
     """
+    require_ties_allowed(instance, question)
     dropped = None
     if question.on_conflict == "drop":
         dropped = _set_aside(instance, question.tolerance, run)
@@ -59,6 +61,18 @@ def find_lesson(
             select_constrained(menu) if question.constraints else select(menu, question.method)
         )
     return lesson_of(menu, selection, dropped, has_every_state=has_every_state)
+
+
+def require_ties_allowed(instance: LinearInstance, question: Question) -> None:
+    """These would leave some equalities unknown, and each choice of those has other rays."""
+    for what, is_asked in (
+        ("targets", question.targets is not None),
+        ("budget", question.budget is not None),
+        ("dropping conflicts", question.on_conflict == "drop"),
+        ("the method 'random'", question.method == "random"),
+    ):
+        if is_asked:
+            refuse_ties(instance, what, question.tolerance)
 
 
 def lesson_of(
@@ -80,7 +94,9 @@ def lesson_of(
 
     items = selection.cover.columns
     states = tuple(question.states_added_by(menu.ids_of(items)))
-    draws = {} if selection.draws is None else {"draws": selection.draws}
+    counts = {} if selection.draws is None else {"draws": selection.draws}
+    if problem.ties is not None:
+        counts["equalities"] = problem.ties.all_given.rank
     lesson = Lesson(
         name=instance.name,
         method=question.method,
@@ -99,7 +115,7 @@ def lesson_of(
         most_determined=selection.most_determined,
         certificate=certificate,
         stats=run.stats(
-            **draws,
+            **counts,
             differences=len(directions.of_row),
             directions=len(directions.cone),
             rays=rays.shape[0],
@@ -116,7 +132,11 @@ def _certificate(menu: Menu, selection: Selection, has_every_state: bool) -> Cer
     if selection.wrong_weights is not None:
         return certificate_of_counterexamples(directions.cone, selection.wrong_weights, prices)
     rays = np.flatnonzero(directions.alive & ~menu.given)
-    return certificate_of_rays(menu.problem, rays, prices, has_every_state=has_every_state)
+    found = certificate_of_rays(menu.problem, rays, prices, has_every_state=has_every_state)
+    if found is None or (ties := menu.problem.ties) is None:
+        return found
+    lifted = np.reshape(list(map(ties.all_given.lifted, found.weights)), found.weights.shape)
+    return Certificate(lifted, found.prices)
 
 
 def unknown_lesson(

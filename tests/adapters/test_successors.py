@@ -5,6 +5,7 @@ from collections import Counter
 import gymnasium
 import numpy as np
 import pytest
+from scipy.linalg import null_space
 
 import teachopt as to
 
@@ -45,71 +46,76 @@ def random_mdp(seed):
     return moves, features, np.array([1, 2, -1]), kind
 
 
+def rewards_that_fit(instance, shown, truth, taught, seed):
+    """Near the true one and far from it, among those that keep the ties that were shown."""
+    random, rows, best = np.random.default_rng(seed), instance.features[shown], taught[shown]
+    first = rows[np.arange(len(shown)), best.argmax(axis=1), None]
+    free = null_space(np.vstack([(rows - first)[best], np.zeros(len(truth))]), rcond=1e-9)
+    steps = random.standard_normal((600, free.shape[1])) * np.geomspace(0.01, 10, 600)[:, None]
+    weights = truth + steps @ free.T
+    scores = rows @ weights.T
+    least_best = np.where(best[..., None], scores, np.inf).min(axis=1)
+    most_other = np.where(best[..., None], -np.inf, scores).max(axis=1)
+    return weights[(least_best > most_other + 1e-6).all(axis=0)]
+
+
 @pytest.mark.parametrize("ties", ["all", "first"])
-def test_unless_it_is_refused_every_fitting_reward_plans_the_policy(ties):
-    right, refused = Counter(), Counter()
+def test_every_reward_that_fits_a_lesson_plans_the_policy(ties):
+    tried = Counter()
     for seed in range(80):
         moves, features, truth, kind = random_mdp(seed)
         try:
             instance = adapted(moves, features, truth, ties=ties)
             shown = list(to.teach(instance).states)
-        except to.InputError:
-            refused[kind] += 1
-            continue
         except to.NotRealizableError:
             assert ties == "first"
             continue
         policy = instance.policy
         taught = policy if policy.ndim == 2 else np.eye(3, dtype=bool)[policy]
-        random = np.random.default_rng(seed)
-        weights = truth + random.standard_normal((600, 3)) * np.geomspace(0.01, 10, 600)[:, None]
-        scores, best = instance.features[shown] @ weights.T, taught[shown, :, None]
-        least_best = np.where(best, scores, np.inf).min(axis=1)
-        most_other = np.where(best, -np.inf, scores).max(axis=1)
-        fitting = weights[(least_best > most_other + 1e-6).all(axis=0)]
+        fitting = rewards_that_fit(instance, shown, truth, taught, seed)
         optimal = planned(moves, features, fitting)[list(instance.states)]
         assert (optimal == taught[:, :, None]).all()
-        right[kind] += len(fitting) > 0
-    # Each kind of tie is met, and only the harmful kinds are refused.
-    assert min(right["none"], right["equal" if ties == "all" else "unequal"]) >= 10
-    assert (refused["terminal"] > 0, refused["equal"]) == (True, 0)
-    assert (refused["unequal"] > 0) == (ties == "all")
+        tried[kind] += len(fitting) > 0
+    kinds = ["none", "unequal", *(["equal", "terminal"] if ties == "all" else [])]
+    assert min(tried[kind] for kind in kinds) >= 10
 
 
-def fork():
-    """From the hall, take 2 and leave, or go on to the room, where both actions pay 1."""
-    moves = np.zeros((3, 2, 3))
-    moves[0, 0, 1] = moves[0, 1, 2] = 1
-    features = np.zeros((3, 2, 3), int)
-    features[:2] = [[[0, 0, 0], [0, 0, 1]], [[1, 0, 0], [0, 1, 0]]]
-    return moves, features, [1, 1, 2]
+def test_a_tie_must_be_shown():
+    """State 3 is the end. Without the tie in state 0, the reward (1, 2.5) errs in state 2."""
+    moves, features = np.zeros((4, 2, 4)), np.zeros((4, 2, 2))
+    moves[:, :, 3] = 1
+    moves[2, 1] = [1, 0, 0, 0]
+    features[:3, 0, 0] = features[0, 1, 1] = 1
+    lesson = to.teach(adapted(moves, features, [1, 1], discount=0.5, terminal=[3]))
+    assert (lesson.size, lesson.states[0], lesson.status) == (2, 0, "optimal")
 
 
-PLACES = ["hall", "room", "street"]
+def test_an_end_is_kept_where_another_reward_could_be_earned():
+    moves, features = np.zeros((3, 2, 3)), np.zeros((3, 2, 2))
+    moves[0, 0, 1] = moves[0, 1, 2] = moves[1, :, 1] = moves[2, :, 2] = 1
+    features[0, 0, 0] = features[2, 1, 1] = 1
+    lesson = to.teach(adapted(moves, features, [1, 0]))
+    assert [state for state, _ in lesson.demonstrations] == [0, 2]
 
 
-@pytest.mark.parametrize("ties", ["all", "first"])
-def test_a_terminal_tie_is_named_and_the_remedy_works(ties):
-    with pytest.raises(to.InputError, match="terminal state 'room'"):
-        adapted(*fork(), states=PLACES, ties=ties)
-    assert adapted(*fork(), available=[[1, 1], [1, 0], [1, 1]], ties=ties).states == (0,)
-    assert adapted(*fork(), terminal=[1], ties=ties).states == (0,)
-    moves, features, weights = fork()
-    assert adapted(0 * moves, features, weights, ties=ties).states == (0,)
+def test_frozen_lake_with_a_feature_for_each_cell():
+    lake = gymnasium.make("FrozenLake8x8-v1").unwrapped
+    moves = np.zeros((64, 4, 64))
+    for state, actions in lake.P.items():
+        for action, outcomes in actions.items():
+            for chance, after, *_ in outcomes:
+                moves[state, action, after] += chance
+    cells = np.repeat(np.eye(64)[:, None], 4, axis=1)
+    instance = adapted(moves, cells, np.eye(64)[63], discount=0.99)
+    lesson = to.teach(instance)
+    assert (lesson.size, lesson.status, to.verify(instance, lesson).valid) == (44, "optimal", True)
 
 
-def test_a_tie_is_named_by_its_label_and_the_remedy_works():
-    moves, features, weights = fork()
-    moves[1, :, 0] = 1
-    with pytest.raises(to.InputError, match=r"in state 'room',.*ties='first'"):
-        adapted(moves, features, weights, states=PLACES)
-    assert adapted(moves, features, weights, ties="first").states == (0, 1)
-
-
-def test_only_unequal_ties_are_refused():
+def test_ties_that_differ_only_by_rounding_are_no_equalities():
     lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
     options = {"discount": 0.9, "successor_features": True}
-    with pytest.raises(to.InputError, match="unequal successor features in states 0, 9,"):
-        to.adapters.from_gymnasium(lake, lambda _, action: np.eye(4)[action], **options)
     # All shortest paths take equally many steps.
-    assert len(to.adapters.from_gymnasium(lake, lambda _, action: [0.1], **options).states) == 11
+    instance = to.adapters.from_gymnasium(lake, lambda _, action: [-0.1], **options)
+    assert instance.policy.sum() > len(instance.states) == 11
+    tied = instance.features[0][instance.policy[0]]
+    assert (tied == tied[0]).all()

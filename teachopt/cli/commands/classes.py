@@ -1,4 +1,4 @@
-"""The commands for concept classes: `dimension`, `teach-learner`, `find-class` and `census`."""
+"""The commands for concept classes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import teachopt as to
-from teachopt.cli import class_limits, options, pictures, workers
+from teachopt.cli import class_limits, modelling, options, pictures, question, workers
 from teachopt.cli.batch import Batch
 from teachopt.cli.output import (
     Exit,
@@ -21,7 +21,7 @@ from teachopt.cli.output import (
     warnings_as_notes,
 )
 from teachopt.cli.sources import CONCEPTS, LEARNER, Kind, load
-from teachopt.core.display import page_text, table_text
+from teachopt.core.display import page_text, paragraph, table_text
 from teachopt.core.files import without_gzip
 from teachopt.core.wording import count_of
 
@@ -60,6 +60,34 @@ def dimension(
     asked = options.given(empty_witness=empty_witness, prior=prior)
     jobs = [partial(to.dimension, measure=measure, **asked) for measure in measures or PROFILE]
     return _measure_all(sources, CONCEPTS, jobs, **flags)
+
+
+@click.command("teach-concept")
+@click.argument("source")
+@click.argument("target")
+@options.mistakes
+@options.one_solver
+@options.solving
+@options.reporting
+@options.reading_concepts
+def teach_concept(
+    source: str, target: str, solver: str, style: str | None, output: str | None, **flags: Any
+) -> int:
+    """Find the fewest examples for one concept, even if the learner makes mistakes.
+
+    TARGET is the concept's name. Try: teachopt teach-concept parities:3 000 --flipped 1
+    """
+    asked = question.with_prior(options.given(**options.mistakes.take(flags)))
+    solving = options.take_solving(flags)
+    with warnings_as_notes(source):
+        concepts = load(source, CONCEPTS, **flags)
+    assert isinstance(concepts, to.ConceptClass)
+    named = modelling.concept_named(target, concepts)
+    lesson = to.teach_concept(concepts, named, solver=solver, **asked, **solving)
+    table = lesson.table()
+    text = paragraph([table.headline]) + table.columns_text() + paragraph(table.notes)
+    report([lesson], [{"source": source, **lesson.summary()}], text, style, output)
+    return exit_of(lesson, source)
 
 
 @click.command("teach-learner")

@@ -53,11 +53,13 @@ def verify(
     keywords = options.take_solving(flags) | limits.given
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))
+    if unknown := keywords.keys() & {"lost", "flipped", "noise", "error"}:
+        raise click.UsageError(f"--{min(unknown)} is for a solution file; add --formulation")
     may_chunk = _is_plain(keywords, reading) and not limits.needs_labels
     chunks = chunked_family(source) if may_chunk else None
     has_labels = limits.by_label and not _is_saved_result(answer)
     answers = [] if has_labels else _answers(answer)
-    lessons = [one for one in answers if isinstance(one, to.Lesson)]
+    lessons = [a for a in answers if isinstance(a, to.Lesson) and "target" not in a.question]
     is_named = "learner" in keywords or any("learner" in one.question for one in lessons)
     if not is_named:
         question.require_no_goal(keywords)

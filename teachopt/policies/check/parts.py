@@ -1,6 +1,7 @@
 """The parts of an instance that a check looks at, and what some states teach about others."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -11,10 +12,11 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import ComputedLabels, Label, listed
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
 from teachopt.core.precision import COARSE_NOISE
-from teachopt.core.verdict import FalseClaimError
+from teachopt.core.verdict import FalseClaimError, require
 from teachopt.geometry.differences import differences
 from teachopt.geometry.lp import find_interior
 from teachopt.geometry.proofs import Inside, Outside
+from teachopt.geometry.ties import Quotient, ties_of
 from teachopt.lessons.chunked_instance import (
     ChunkedInstance,
     PlacedChunk,
@@ -41,7 +43,7 @@ class Part:
     ids
         Each state's index in the whole.
     found
-        The differences of all but the dropped states.
+        The differences of all but the dropped states, modulo any equal ties.
     """
 
     def __init__(
@@ -55,6 +57,18 @@ class Part:
         self.instance, self.ids, self.run = instance, ids, run
         self._dropped = dropped
         self.found = differences(instance, tolerance, np.flatnonzero(self.mask(dropped)).tolist())
+        self._ties = ties_of(instance, self.found, tolerance)
+        if self._ties is not None:
+            require(not dropped, "it drops states of an instance with equal ties")
+            self.found = self._ties.all_given.found
+
+    def _after(self, seen: Mask) -> tuple["Part", Quotient]:
+        """An ordinary part, as it looks to a learner who knows only the ties that it has seen."""
+        assert self._ties is not None
+        known, part = self._ties.given(seen), copy(self)
+        vars(part).pop("distinct", None)
+        vars(part).update(found=known.found, _ties=None)
+        return part, known
 
     def mask(self, states: Sequence[int] | Indices) -> Mask:
         return among(self.ids, states)
@@ -91,13 +105,15 @@ class Part:
 
     def require_taught(self, seen: Mask, wanted: Mask) -> None:
         """Every weight that fits the `seen` states must be right in the `wanted` ones."""
+        if self._ties is not None:
+            return self._require_taught_with_ties(seen, wanted)
         rows, shown, interior = self._arranged(seen, wanted)
         found, instance = self.found, self.instance
         cone = found.cone.rows(rows)
         escape = ShownCone(cone, shown, interior.weight, self.run).first_outside()
         if escape is None:
             self._require_taught_as_given(seen, wanted)
-            return
+            return None
         target, separator = escape
         row = rows[target]
         state, best, other = int(found.state[row]), found.best[row], int(found.other[row])
@@ -107,6 +123,24 @@ class Part:
             f"not prefer {instance.actions[best]!r} to {instance.actions[other]!r}",
             ErringWeights(int(self.ids[state]), other, weights),
         )
+
+    def _require_taught_with_ties(self, seen: Mask, wanted: Mask) -> None:
+        part, known = self._after(seen)
+        try:
+            part.require_taught(seen, wanted)
+        except FalseClaimError as fault:
+            if (found := fault.counterexample) is not None:
+                fault.counterexample = replace(found, weights=known.lifted(found.weights))
+            raise
+        if (is_open := known.open_states & wanted).any():
+            state, actions = int(is_open.argmax()), self.instance.actions
+            fitting = part.fitting(seen)
+            weights, action = known.breaking_a_tie(fitting, seen, state)
+            raise FalseClaimError(
+                f"a weight fits the demonstrations, yet in state {self.instance.states[state]!r} "
+                f"it does not score {actions[action]!r} as it does the other best actions",
+                ErringWeights(state, action, weights),
+            )
 
     def _require_taught_as_given(self, seen: Mask, wanted: Mask) -> None:
         """Refuse the input if the states teach only through the noise of coarse differences."""
@@ -130,11 +164,20 @@ class Part:
         # Coarse rows must follow from all of those, as given.
         require_inside(np.arange(len(rows)), shown | fine, cone.noise)
 
+    def fitting(self, seen: Mask) -> Floats:
+        """Weights that fit these states."""
+        return np.asarray(self._arranged(seen, seen)[2].weight / self.found.cone.column_scale)
+
     def teaches(self, seen: Mask, wanted: Mask, lenience: float) -> bool:
+        if self._ties is not None:
+            return bool(self.determined(seen, wanted, lenience)[wanted].all())
         return self._shown_cone(seen, wanted, lenience)[1].first_outside() is None
 
     def determined(self, seen: Mask, wanted: Mask, lenience: float = LENIENCE) -> Mask:
         """The wanted states where every weight that fits the `seen` ones is right."""
+        if self._ties is not None:
+            part, known = self._after(seen)
+            return part.determined(seen, wanted & ~known.open_states, lenience)
         rows, cone = self._shown_cone(seen, wanted, lenience)
         firsts, place = self.distinct
         is_outside = np.zeros(len(firsts), bool)
