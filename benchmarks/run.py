@@ -17,6 +17,7 @@ import planning
 import probabilistic
 import races
 import rays
+import rewards
 import search
 from measuring import AbsentError, Row, Timing
 
@@ -36,6 +37,7 @@ CASES = {
     **probabilistic.CASES,
     **rays.CASES,
     **races.CASES,
+    **rewards.CASES,
     **search.CASES,
 }
 # Each of these takes half a minute or more.

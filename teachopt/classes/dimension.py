@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Protocol
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.examples import Examples
 from teachopt.core.display import (
-    PAGE_WIDTH,
     Abridged,
     Displayed,
     Summary,
@@ -235,7 +234,7 @@ def _profile_text(rows: Sequence[Mapping[str, Any]]) -> str:
         title += f", by {rows[0]['solver']} in {sum(row['seconds'] for row in rows):.3f} s"
         columns = list(_WITH_EVIDENCE)
     table = Table.of([{**row, "value": _value_or_bounds(row)} for row in rows], columns)
-    return paragraph([f"{title}:"]) + table.columns_text(width=PAGE_WIDTH)
+    return paragraph([f"{title}:"]) + table.columns_text()
 
 
 def _value_or_bounds(row: Summary) -> object:

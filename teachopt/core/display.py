@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 PAGE_WIDTH = 100
 _INDENT = " " * 4
 _COLUMN_GAP = 3
-# So wide that no cell is ever wrapped.
-_CONSOLE_WIDTH = 10_000
 # Without these classes, Jupyter typesets whatever stands between two dollar signs.
 _NO_MATH = "tex2jax_ignore mathjax_ignore"
 
@@ -79,10 +77,10 @@ class Table:
         lines = [f"  {line}" for line in (*(self.line.format(*row) for row in rows), *left_out)]
         return "\n".join(map(plain, [self.headline, *lines, *self.notes]))
 
-    def columns_text(self, remedy: str | None = None, width: int = _CONSOLE_WIDTH) -> str:
+    def columns_text(self, remedy: str | None = None) -> str:
         """The rows alone, in columns. With a `remedy`, which says how to see all, the first 20."""
         rows, left_out = _cut(self.rows, remedy)
-        return table_text(self.header, rows, width) + paragraph(left_out) if rows else ""
+        return table_text(self.header, rows) + paragraph(left_out) if rows else ""
 
     def html(self) -> str:
         """What a notebook shows."""
@@ -148,7 +146,7 @@ def plain(value: object) -> str:
 def table_text(
     header: Sequence[object],
     rows: Iterable[Sequence[object]],
-    width: int = _CONSOLE_WIDTH,
+    width: int = PAGE_WIDTH,
     *,
     stacked: bool = False,
 ) -> str:
@@ -202,9 +200,7 @@ def paged_table(table: Table, repeated: int = 1) -> str:
             parts.append(first.copy())
         parts[-1].append(place)
     return "\n".join(
-        table_text(
-            [header[at] for at in part], ([row[at] for at in part] for row in rows), PAGE_WIDTH
-        )
+        table_text([header[at] for at in part], ([row[at] for at in part] for row in rows))
         for part in parts
     )
 

@@ -131,7 +131,7 @@ class ConceptLesson(Lesson):
             closest = "the least that was found" if self.stats["stopped"] else "the least possible"
             return [
                 f"No lesson brings the expected error down to {goal.error:g}.",
-                f"This one reaches {self._error:.4g}, {closest}. The largest part is from {rivals}.",
+                f"This one reaches {self._error:.4g}, {closest}. {rivals} adds the most to that.",
             ]
         nearest = count_of(self.stats.get("nearest", 0), "element")
         return [

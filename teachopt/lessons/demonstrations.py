@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from teachopt.core.display import Table, fits_page, paragraph, state_text, table_text
+from teachopt.core.display import PAGE_WIDTH, Table, fits_page, paragraph, state_text, table_text
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, are_same_actions, is_same_label, listed, printable
 from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
@@ -307,7 +307,9 @@ def _table(
             state = [str(row[0]), row[1]] if place == 0 else ["", ""]
             chosen = ["yes" if cell else "" for cell in row[_CHOSEN:first_feature]]
             lines.append([*state, row[2], *chosen, *map(_rounded, row[first_feature:])])
-    tables = (table_text(header, lines, stacked=stacked) for stacked in (False, True))
+    tables = (
+        table_text(header, lines, 10 * PAGE_WIDTH, stacked=stacked) for stacked in (False, True)
+    )
     return next((text for text in tables if fits_page(text)), None)
 
 

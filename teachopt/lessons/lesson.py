@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from teachopt.core.arguments import state_indices
-from teachopt.core.display import Abridged, Displayed, Table, effort
+from teachopt.core.display import Abridged, Displayed, Table, effort, paged_table
 from teachopt.core.errors import InputError
 from teachopt.core.frozen import ReadOnlyArrays, frozen_mapping, read_only
 from teachopt.core.labels import Label, jsonable, listed, printable
@@ -28,10 +28,9 @@ LESSON_VERSION = 1
 _MOST_DENSE_RAY_CELLS = 2_000_000
 _MOST_TIED_ACTIONS = 8
 _LONGEST_LEARNER = 200
-_NAMED_COLUMNS = (
-    *("source", "learner", "method", "solver", "status"),
-    *("size", "lower_bound", "agreement", "solver_calls", "seconds"),
-)
+_FAMILY_COLUMNS = ("method", "status", "size", "episodes", "lower_bound", "rays", "decided_by")
+_NAMED_COLUMNS = ("learner", "status", "size", "lower_bound", "agreement")
+_SOLVER_COLUMNS = ("solver_calls", "build", "solve")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -374,15 +373,14 @@ def showing_order(lesson: Lesson) -> list[int]:
 def lessons_text(lessons: Sequence[tuple[str, Lesson]]) -> str:
     """The summaries of lessons for one question, each after its source, less their long columns."""
     rows = [{"source": source, **_short_summary(lesson)} for source, lesson in lessons]
-    if "learner" in rows[0]:
-        is_comparison = len({row["solver"] for row in rows}) > 1
-        header = [name for name in _NAMED_COLUMNS if is_comparison or not name.startswith("solver")]
-    else:
-        header = [name for name in rows[0] if name not in ("cost", "states", "episodes")]
-    if any(row["episodes"] for row in rows):
-        # Without costs, the lower bound counts these, and the size counts their states.
-        header.insert(header.index("lower_bound"), "episodes")
-    return Table.of(rows, header).columns_text()
+    # Without costs, the lower bound counts the episodes, and the size counts their states.
+    own = _NAMED_COLUMNS if "learner" in rows[0] else _FAMILY_COLUMNS
+    columns = [name for name in own if name != "episodes" or any(row[name] for row in rows)]
+    if len({row["solver"] for row in rows}) == 1:
+        return paged_table(Table.of(rows, ["source", *columns, "seconds"]))
+    return paged_table(
+        Table.of(rows, ["source", "solver", *columns, *_SOLVER_COLUMNS, "seconds"]), 2
+    )
 
 
 def _short_summary(lesson: Lesson) -> dict[str, object]:

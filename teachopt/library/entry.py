@@ -56,11 +56,6 @@ class Entry:
 
         return build_model(self.make(), self.formulation, **self.options)
 
-    def problem_text(self) -> str:
-        """The formulation with its options."""
-        options = [f"{key}={value!r}" for key, value in self.options.items()]
-        return ", ".join([self.formulation, *options])
-
     def value_text(self) -> str:
         if self.lower == self.upper:
             return "infeasible" if math.isinf(self.lower) else f"{self.lower:.6g}"

@@ -80,6 +80,24 @@ class Reason(Displayed):
         return f"{by_number(len(states), 'state', 'states')} {listed(names, _MOST_NAMED)}"
 
 
+class Explanation(list[Reason], Displayed):
+    """A list of reasons, which prints as they do, and is one table in a notebook."""
+
+    def table(self) -> Table:
+        """A row for each reason."""
+        tables = [reason.table() for reason in self]
+        questions = list(dict.fromkeys(row[0] for table in tables for row in table.rows))
+        answers = [{row[0]: row[1] for row in table.rows} for table in tables]
+        rows = [
+            (table.headline, *(own.get(question, "") for question in questions))
+            for table, own in zip(tables, answers, strict=True)
+        ]
+        return Table("Why each demonstration is in the lesson", ("shown", *questions), rows)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+
 def _weights_text(weights: NDArray[Any], names: Sequence[Label] | None) -> str:
     """Each feature with its weight; of many, those that are largest in size."""
     columns = np.arange(len(weights)) if len(weights) <= _MOST_WEIGHTS else np.flatnonzero(weights)

@@ -21,7 +21,7 @@ from teachopt.lessons.lesson import (
 from teachopt.lessons.linear_instance import LinearInstance, feature_rows
 from teachopt.lessons.pool import Pool, linear_view
 from teachopt.lessons.question import Question
-from teachopt.policies.assessments import Reason
+from teachopt.policies.assessments import Explanation, Reason
 from teachopt.policies.check.containment import erring_weights
 from teachopt.policies.implication import Counterexample
 from teachopt.policies.menu import Menu, TeachingProblem, teaching_problem
@@ -131,7 +131,7 @@ def explain(
         assert problem is not None
         reasons = _reasons(Menu(problem, question, run), lesson)
         run.check()
-        return reasons
+        return Explanation(reasons)
     raise run.unfinished("the explanation was complete")
 
 

@@ -88,6 +88,9 @@ def results():
         *(to.dimension(coins, "lbtd").evidence, maze.mdp),
         to.JointDistribution.from_class(to.families.powerset(1)),
         to.solve_model(to.build_model(tower, "set-cover")),
+        to.teach_concept(coins, coins.concepts[0], lost=2, flipped=1),
+        to.teach_concept(coins, coins.concepts[0], noise=0.5, error=0.5, prior=[1, 2, 3]),
+        to.teach(to.LinearInstance([[[1], [0]]], [[True, True]], equal_ties=True)),
         to.find_class(2, at_most={"td": 1}),
     ]
 

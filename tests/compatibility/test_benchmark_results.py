@@ -34,3 +34,13 @@ def test_a_new_run_joins_the_old_ones(tmp_path):
         [True] * 4 + [False],
         [0] * 5,
     )
+
+
+def test_version_2_resumes_with_its_seeds_and_settings(tmp_path):
+    model, results = tmp_path / "triangle.lp", tmp_path / "runs.csv"
+    model.write_text(TRIANGLE)
+    results.write_bytes(stored := STORED.with_stem("benchmark-2").read_bytes())
+    runs = to.benchmark(
+        {"triangle": model}, "highs(threads=1)", time_limit=2, results=results, seed=[0, 1]
+    )
+    assert (runs["seed"].tolist(), results.read_bytes()) == ([0, 1], stored)

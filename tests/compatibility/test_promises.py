@@ -131,6 +131,19 @@ def test_a_named_learners_lesson_opens_whole_and_still_verifies(name):
     assert to.verify(FRUIT, lesson).valid
 
 
+@pytest.mark.parametrize("suffix", ["json", "npz"])
+def test_ties_are_equalities_only_where_the_file_says_so(suffix):
+    assert to.teach(to.read(STORED / f"tied-3.{suffix}")).states == (0, 1)
+    assert not to.read(STORED / f"trips-1.{suffix}").equal_ties
+
+
+def test_a_lesson_for_one_concept_opens_whole_and_still_verifies():
+    path = STORED / "concept-lesson-1.json"
+    lesson = to.read(path)
+    assert json.loads(path.read_text("utf-8")).items() <= lesson.to_dict().items()
+    assert to.verify(RING, lesson).valid
+
+
 def test_a_found_class_opens_whole_and_still_verifies():
     path = STORED / "found-class-1.json"
     found = to.read(path)

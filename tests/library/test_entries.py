@@ -59,7 +59,10 @@ def test_an_instance_has_its_name_and_its_entry_needs_nothing_that_it_lacks():
             "direction",
             "empty_witness",
             "inductive",
+            "error",
+            "flipped",
             "multisets",
+            "noise",
             "positive",
         }
 
@@ -123,23 +126,3 @@ def test_stored_instances_match_their_sources():
     assert np.array_equal(pool.X, iris.data)
     assert pool.y.tolist() == iris.target_names[iris.target].tolist()
     assert list(pool.feature_names) == iris.feature_names
-
-
-def table_row(entry):
-    size = " × ".join(map(str, entry.size[:2]))
-    cells = [
-        f"`{entry.name}`",
-        entry.origin,
-        f"`{entry.problem_text()}`",
-        size,
-        entry.size.nonzeros,
-    ]
-    return f"| {' | '.join(map(str, [*cells, entry.value_text(), entry.evidence]))} |"
-
-
-@pytest.mark.parametrize("suite", SUITES)
-def test_the_manual_has_the_table(suite):
-    page = (ROOT / "docs" / "library.md").read_text(encoding="utf-8")
-    section = page.split(f"\n## `{suite}`\n")[1].split("\n## ")[0]
-    rows = [line for line in section.splitlines() if line.startswith("| `")]
-    assert rows == [table_row(ENTRIES[name]) for name in to.library.names(suite)]

@@ -37,3 +37,10 @@ def test_errors_do_not_depend_on_the_arithmetic(scale, offset):
                 vectors = np.array(oracle.differences_of(instance, range(12)))
                 sizes = abs(vectors) @ abs(reason.weights)
                 assert (abs(vectors @ reason.weights) > 1e-15 * sizes).all()
+
+
+def test_a_notebook_shows_the_reasons_as_one_table():
+    tower = to.families.polygon_tower(6)
+    reasons = to.explain(tower, to.teach(tower))
+    assert reasons._repr_html_().count("<tr>") == 1 + len(reasons) == 4
+    assert str(reasons).startswith(f"{reasons[0]}\nState 5")

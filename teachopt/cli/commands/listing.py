@@ -19,10 +19,10 @@ def _instances() -> str:
 
     header = ["instance", "suite", "formulation", "variables", "rows", "nonzeros", "value"]
     rows = [
-        (name, entry.suite, entry.problem_text(), *entry.size, entry.value_text(), entry.origin)
+        (name, entry.suite, entry.formulation, *entry.size, entry.value_text())
         for name, entry in ENTRIES.items()
     ]
-    return table_text([*header, "origin"], rows)
+    return table_text(header, rows)
 
 
 def _measures() -> str:
