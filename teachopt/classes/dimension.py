@@ -216,15 +216,10 @@ class Dimension(Displayed):
 
 
 def dimensions_text(results: Sequence[tuple[str, Dimension]]) -> str:
-    """The summaries, each after its source. Several measures make a table for each source."""
+    """The summaries, in a table for each source."""
     rows = [{"source": source, **result.summary()} for source, result in results]
-    if len({row["measure"] for row in rows}) > 1:
-        sources = dict.fromkeys(source for source, _ in results)
-        return "\n".join(_profile_text([r for r in rows if r["source"] == s]) for s in sources)
-    if len(rows) > 1:
-        return Table.of(rows).columns_text()
-    evidence = rows[0].pop("evidence")
-    return Table.of(rows).columns_text() + "\n" + paragraph([f"Evidence: {evidence}"])
+    sources = dict.fromkeys(source for source, _ in results)
+    return "\n".join(_profile_text([r for r in rows if r["source"] == s]) for s in sources)
 
 
 def _profile_text(rows: Sequence[Mapping[str, Any]]) -> str:

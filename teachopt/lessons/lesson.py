@@ -377,7 +377,7 @@ def lessons_text(lessons: Sequence[tuple[str, Lesson]]) -> str:
     own = _NAMED_COLUMNS if "learner" in rows[0] else _FAMILY_COLUMNS
     columns = [name for name in own if name != "episodes" or any(row[name] for row in rows)]
     if len({row["solver"] for row in rows}) == 1:
-        return paged_table(Table.of(rows, ["source", *columns, "seconds"]))
+        return Table.of(rows, ["source", *columns, "seconds"]).columns_text()
     return paged_table(
         Table.of(rows, ["source", "solver", *columns, *_SOLVER_COLUMNS, "seconds"]), 2
     )

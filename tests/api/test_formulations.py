@@ -27,7 +27,7 @@ def solved(path):
 
 
 def test_every_list_of_formulations_is_the_same(cli):
-    listed = [line.split()[0] for line in cli("list", "formulations")[1].splitlines()[2:]]
+    listed = re.findall(r"^\w\S*", cli("list", "formulations")[1], re.M)[1:]
     linked = re.findall(r"^\| \[(.+?)\]", (CATALOGUE / "README.md").read_text("utf-8"), re.M)
     assert listed == linked == list(FORMULATIONS)
     assert {path.parent.name for path in CATALOGUE.glob("*/README.md")} == set(listed)

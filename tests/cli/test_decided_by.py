@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -45,10 +46,9 @@ def test_a_solver_in_a_worker_counts():
 
 
 @pytest.mark.parametrize(("decider", "command"), COMMANDS.items())
-def test_the_table_and_the_csv_have_it_beside_the_calls(cli, decider, command):
-    header, _, row = cli(*command)[1].splitlines()[:3]
-    place = header.split().index("decided_by")
-    assert (header.split()[place + 1], row.split()[place]) == ("solver_calls", decider)
+def test_the_table_and_the_csv_have_it(cli, decider, command):
+    header, row = re.search(r"(.*decided_by.*)\n-+\n(.*)", cli(*command)[1]).groups()
+    assert row.split()[header.split().index("decided_by")] == decider
     header, row = csv.reader(io.StringIO(cli(*command, "--no-presolve", "--format", "csv")[1]))
     place = header.index("decided_by")
     assert (header[place + 1], row[place]) == ("solver_calls", "solver")

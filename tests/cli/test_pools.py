@@ -67,7 +67,7 @@ def test_a_missed_goal_still_gives_the_best_lesson(cli, twins, tmp_path):
     code, out, _ = cli("teach", *twins, *NEAREST, "-o", tmp_path / "l.json")
     lesson = to.read(tmp_path / "l.json")[0]
     assert (code, lesson.status, lesson.size, lesson.agreement) == (1, "infeasible", 1, 0.75)
-    assert out.splitlines()[2].split()[3:7] == ["infeasible", "1", "inf", "0.75"]
+    assert "infeasible 1 inf 0.75" in " ".join(out.split())
     assert exit_of(replace(lesson, status=to.Status.UNKNOWN), "t") == 1
     assert cli("verify", *twins, tmp_path / "l.json")[0] == 1
     assert cli("verify", *twins, tmp_path / "l.json", "--accuracy", 0.75)[0] == 0

@@ -13,7 +13,7 @@ from tests.linear_oracle import steiner_triples
 def test_the_table_shows_the_lesson(cli):
     code, out, err = cli("teach", "maze:3")
     assert (code, err) == (0, "")
-    assert out.splitlines()[2].split()[:7] == ["maze:3", "exact", "highs", "optimal", "4", "4", "8"]
+    assert out.splitlines()[2].split()[:6] == ["maze:3", "exact", "optimal", "4", "4", "8"]
     assert out.count("facing") == 4
 
 

@@ -208,7 +208,7 @@ BAD_FILES = [
     ("a.npz", npz(features=[[[1]]], policy=[0], teachopt=np.uint8([255])), "not text in UTF-8"),
     ("a.json", document()[:-5], "truncated"),
     ("a.json", "[1]", '"kind"'),
-    ("a.json", document(version=3), "upgrade teachopt"),
+    ("a.json", document(version=99), "upgrade teachopt"),
     ("a.json", document(availble=[]), "did you mean 'available'"),
     ("a.json", document(features=[[[0.5], [0]]], dtype="int8"), "do not fit"),
     ("a.json", document(features=BAD_INDEX), "malformed"),

@@ -70,7 +70,7 @@ def test_any_text_survives_a_table(tmp_path, names):
 def test_an_unnamed_instance_is_written_in_the_latest_version(tmp_path):
     to.write(to.LinearInstance([[[1], [0]]], [0]), tmp_path / "a.json")
     document = json.loads((tmp_path / "a.json").read_text())
-    assert (document["version"], "feature_names" in document) == (2, False)
+    assert (document["version"], "feature_names" in document) == (3, False)
     assert to.read(tmp_path / "a.json").feature_names is None
     to.write(to.read(tmp_path / "a.json"), tmp_path / "a.npz")
     with np.load(tmp_path / "a.npz") as archive:

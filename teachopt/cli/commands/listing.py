@@ -17,9 +17,9 @@ def _families() -> str:
 def _instances() -> str:
     from teachopt.library.entries import ENTRIES
 
-    header = ["instance", "suite", "formulation", "variables", "rows", "nonzeros", "value"]
+    header = ["instance", "suite", "formulation", "variables", "rows", "value"]
     rows = [
-        (name, entry.suite, entry.formulation, *entry.size, entry.value_text())
+        (name, entry.suite, entry.formulation, *entry.size[:2], entry.value_text())
         for name, entry in ENTRIES.items()
     ]
     return table_text(header, rows)
