@@ -13,7 +13,7 @@ import teachopt as to
 ROOT = Path(__file__).parents[1]
 PAGES = [
     *sorted(ROOT.glob("*.md")),
-    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/**/*.md")),
     *sorted(ROOT.glob("models/**/*.md")),
 ]
 pages = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -31,6 +31,9 @@ def test_examples(page, tmp_path, monkeypatch, cli):
         str(page), module_relative=False, encoding="utf-8", optionflags=doctest.NORMALIZE_WHITESPACE
     )
     assert outcome.failed == 0
+    if page.parent.name == "tutorials":
+        drawn = {path.name for path in tmp_path.glob("*.png")}
+        assert drawn == set(re.findall(r"\]\((\w+\.png)\)", text))
     for command in re.findall(r"^\$ teachopt (.*)", text, re.M):
         assert cli(*shlex.split(command))[0] == 0, command
 

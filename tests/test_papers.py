@@ -24,3 +24,10 @@ def test_the_manual_has_the_commands_tables_and_figures(tmp_path):
     assert steady_rows(printed) == steady_rows((ROOT / "docs" / "papers.md").read_text("utf-8"))
     drawn = {path.name for path in tmp_path.iterdir()}
     assert drawn == {path.name for path in (ROOT / "docs" / "papers").iterdir()}
+
+
+def test_one_paper_with_its_progress(tmp_path):
+    command = [sys.executable, "-X", "utf8", ROOT / "benchmarks" / "papers", "non-cheating"]
+    done = subprocess.run([*command, "--figures", tmp_path], capture_output=True, encoding="utf-8")
+    assert ("Step 4 of 4" in done.stderr, "Table 4" in done.stdout) == (True, True)
+    assert "Diamonds" not in done.stdout

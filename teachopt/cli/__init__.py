@@ -51,14 +51,17 @@ _OUTPUTS = ("output", "plot", "report", "results", "save_class")
         list_names,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="Exit codes: 0 answered; 1 not valid, not realizable or no lesson reaches the goal; "
-    "2 bad or oversized input; 3 time limit; 4 solver missing or failed; 130 interrupted.",
+    epilog="The exit code is 0 for an answer, 1 if a check fails or no lesson reaches the goal, "
+    "2 for bad input, 3 at the time limit, 4 if a solver is missing or fails, and 130 on Ctrl-C.",
 )
 @click.version_option(__version__, prog_name="teachopt")
 def teachopt() -> None:
     """Find the fewest examples that make a learner learn.
 
-    A SOURCE is a file, or a family such as diamonds:6. Try: teachopt teach maze:5
+    Most commands take a SOURCE: a file, a built-in family such as maze:5, or a problem of the
+    library such as library:taxi.
+
+    Try: teachopt teach maze:5
     """
 
 

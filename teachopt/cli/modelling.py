@@ -14,21 +14,24 @@ if TYPE_CHECKING:
 
 own_flags = options.Flags(
     click.option(
-        "--formulation", help="See: teachopt list formulations. Default for library:NAME: its own."
+        "--formulation",
+        help="The model to build, from 'teachopt list formulations'. The library has defaults.",
     ),
     click.option(
         "--direction", type=int, help="For extreme-ray: the direction to test. Default: 0."
     ),
     click.option("--concept", help="The one concept to teach, where that applies."),
-    click.option("--positive", is_flag=True, default=None, help="Witnesses are sets of elements."),
-    click.option("--multisets", is_flag=True, default=None, help="Witnesses are multisets."),
-    click.option("--max-size", type=int, help="List no larger witness."),
+    click.option("--positive", is_flag=True, default=None, help="Show only positive examples."),
+    click.option(
+        "--multisets", is_flag=True, default=None, help="Show positive examples, and allow repeats."
+    ),
+    click.option("--max-size", type=int, help="Show at most this many examples for a concept."),
     class_limits.flags,
     click.option(
         "--inductive",
         is_flag=True,
         default=None,
-        help="For extremal-class: assume that there is none on one point fewer.",
+        help="For extremal-class: assume that no such class exists with one element fewer.",
     ),
 )
 flags = options.Flags(

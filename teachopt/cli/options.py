@@ -35,7 +35,7 @@ class Flags:
         return {name: values.pop(name) for name in list(values) if name in names}
 
 
-_SOLVER_HELP = "highs, scip or another, or with settings 'highs(presolve=off, threads=1)'."
+_SOLVER_HELP = "The solver's name, which may have settings: 'highs(presolve=off, threads=1)'."
 one_solver = click.option("--solver", default="highs", metavar="NAME", help=_SOLVER_HELP)
 many_solvers = Flags(
     click.option(
@@ -50,21 +50,32 @@ many_solvers = Flags(
         "--repeat",
         type=click.IntRange(min=1),
         default=1,
-        help="Run each row this often, for median times.",
+        help="Solve this many times, and report the median time.",
     ),
 )
 tolerance = click.option(
-    "--tolerance", type=float, help="Relative error of a feature value. Default: its precision."
+    "--tolerance",
+    type=float,
+    help="The relative error to allow in a feature's value. By default, that of its number type.",
 )
 solving = Flags(
-    click.option("--time-limit", type=float, metavar="SECONDS", help="Stop early, with bounds."),
     click.option(
-        "--presolve/--no-presolve", default=True, help="Without it, the solver does all the work."
+        "--time-limit",
+        type=float,
+        metavar="SECONDS",
+        help="Stop then, and give the best answer so far.",
     ),
-    click.option("--seed", type=int, default=0, help="Fixes every random choice."),
+    click.option(
+        "--presolve/--no-presolve",
+        default=True,
+        help="Whether to try teachopt's own shortcuts before the solver. By default it does.",
+    ),
+    click.option("--seed", type=int, default=0, help="This number fixes every random choice."),
 )
 prior = click.option(
-    "--prior", type=click.Choice(PRIORS), help="For jdtd and wsctd. Default: free."
+    "--prior",
+    type=click.Choice(PRIORS),
+    help="For the measures jdtd and wsctd: whether the learner may have any prior. Default: free.",
 )
 mistakes = Flags(
     click.option("--lost", type=int, help="The lesson must survive this many missing examples."),
@@ -84,7 +95,7 @@ mistakes = Flags(
 empty_witness = click.option(
     "--empty-witness/--no-empty-witness",
     default=None,
-    help="Whether showing nothing counts as a witness. By default it does.",
+    help="Whether a concept may be taught by showing nothing. By default it may.",
 )
 
 
@@ -106,7 +117,7 @@ def measures(default: str) -> Callable[[Command], Command]:
         multiple=True,
         type=_MeasureName(),
         metavar="M",
-        help=f"See: teachopt list measures. Repeat for several. Default: {default}.",
+        help=f"A name from 'teachopt list measures'. Repeat for several. Default: {default}.",
     )
 
 
@@ -156,7 +167,9 @@ _file = Flags(
     click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1251."),
 )
 _policy_tables = Flags(
-    click.option("--label", metavar="COLUMN", help="A row an example: the column of its class."),
+    click.option(
+        "--label", metavar="COLUMN", help="Each row is an example, and this column is its class."
+    ),
     click.option("--state", metavar="A[,B]", help="The column, or columns, that name the state."),
     click.option("--action", metavar="COLUMN", help="The column that names the action."),
     click.option("--chosen", metavar="COLUMN", help="The column that marks the choice."),
@@ -165,14 +178,16 @@ _policy_tables = Flags(
         "--weights",
         metavar="W,W,...",
         callback=_numbers,
-        help="Replace the choices by these weights' own.",
+        help="Teach the choices that these weights would make, in place of the table's.",
     ),
-    click.option("--wide", is_flag=True, help="A row a state, with columns such as price.bus."),
+    click.option(
+        "--wide", is_flag=True, help="Each row is a state, with columns such as price.bus."
+    ),
     click.option(
         "--actions",
         metavar="A,B|1=A,2=B",
         callback=_actions,
-        help="With --wide: the actions, or each chosen value's name in the headers.",
+        help="With --wide: list the actions, or say which action each code stands for.",
     ),
 )
 _header = click.option(
@@ -191,7 +206,7 @@ _cells = Flags(
     click.option(
         "--missing",
         type=click.Choice(["false", "value", "drop"]),
-        help="What a ? cell means. In a wide table, drop the rows with no choice.",
+        help="Read a missing cell as false, or as a value of its own, or drop its row.",
     ),
 )
 _concept_tables = Flags(
@@ -204,7 +219,9 @@ reading_policies = Flags(
 )
 reading_concepts = Flags(_features, _grids, _concept_tables, _file)
 _replacement = click.option(
-    "--replacement/--no-replacement", default=None, help="How a ground distribution is drawn from."
+    "--replacement/--no-replacement",
+    default=None,
+    help="Whether the learner thinks that an example can be drawn twice.",
 )
 reading_learners = Flags(_replacement, _features, _decimal, _grids, _file)
 reading = Flags(_policy_tables, _features, _decimal, _grids, _concept_tables, _replacement, _file)
@@ -213,7 +230,7 @@ reporting = Flags(
         "--format",
         "style",
         type=click.Choice(["table", "json", "csv"]),
-        help="Default: table, or the suffix of the output file.",
+        help="How to write the results. Default: as the output file's suffix says, or table.",
     ),
     click.option("-o", "--output", metavar="FILE", help="Save the results here."),
 )

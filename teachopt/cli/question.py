@@ -49,7 +49,7 @@ learner = click.option(
     callback=lambda _context, _option, names: (
         f"[{', '.join(names)}]" if names[1:] else "".join(names) or None
     ),
-    help="Only this one: max-margin, nearest-neighbor, or a scikit-learn classifier such as "
+    help="Teach only this learner: max-margin, nearest-neighbor, or a scikit-learn classifier like "
     "LogisticRegression or 'SVC(C=10)'. Repeat for one lesson that teaches several.",
 )
 goal_flags = Flags(
@@ -63,7 +63,7 @@ goal_flags = Flags(
         "--per-class",
         metavar="K|LEAST,MOST",
         callback=_limits,
-        help="Just so many rows of each class; or two limits, of which one may be left out.",
+        help="Show exactly K rows of each class, or a number between two limits.",
     ),
     click.option(
         "--scoring",
@@ -72,17 +72,21 @@ goal_flags = Flags(
     ),
 )
 flags = Flags(
-    click.option("--costs", metavar="C,C,...|FILE", help="One for each state, or a table of them."),
-    click.option("--shown", metavar="STATES|FILE", help="Indices of the states already seen."),
-    click.option("--forbidden", metavar="STATES|FILE", help="States that may not be shown."),
-    click.option("--targets", metavar="STATES|FILE", help="The learner need be right only here."),
-    click.option("--budget", type=int, help="Get the most states right with this many."),
+    click.option("--costs", metavar="C,C,...|FILE", help="What it costs to show each state."),
+    click.option("--shown", metavar="STATES|FILE", help="The states already seen, such as 0,3,5."),
+    click.option("--forbidden", metavar="STATES|FILE", help="The states that may not be shown."),
+    click.option("--targets", metavar="STATES|FILE", help="The only states that must be learned."),
+    click.option(
+        "--budget", type=int, help="Show at most this many states, and teach as much as they can."
+    ),
     click.option(
         "--episodes",
         metavar="0,1/2,3|FILE|policy",
-        help="States that come only whole: typed, a line each, or by following the policy.",
+        help="Lists of states that are shown whole or not at all. 'policy' makes them by playing.",
     ),
-    click.option("--by-label", is_flag=True, help="STATES are labels, and not indices from 0."),
+    click.option(
+        "--by-label", is_flag=True, help="Give STATES by their names, not their places from 0."
+    ),
 )
 
 

@@ -29,3 +29,14 @@ def test_help_loads_no_heavy_package(command):
     packages = {line.split()[-1].partition(".")[0] for line in done.stderr.splitlines()}
     assert "click" in packages
     assert not packages & HEAVY
+
+
+def test_the_flags_are_grouped_by_purpose(cli):
+    text = cli("teach", "--help")[1]
+    marks = ["Limits on the lesson:", "--costs", "How to solve:", "--seed", "the file:", "--wide"]
+    assert sorted(marks, key=text.index) == marks
+
+
+@pytest.mark.parametrize("topic", ["families", "instances", "measures", "formulations", "solvers"])
+def test_a_list_fits_the_page(cli, topic):
+    assert max(map(len, cli("list", topic)[1].splitlines())) <= 100

@@ -12,6 +12,7 @@ import click
 import teachopt as to
 from teachopt.cli import options, workers
 from teachopt.cli.output import Exit, note, show
+from teachopt.cli.sections import Command
 from teachopt.cli.sources import load_for
 from teachopt.core.display import paged_table, paragraph
 from teachopt.core.files import without_gzip
@@ -29,7 +30,7 @@ def _known(
         raise click.BadParameter("expected a problem and its optimum, as mine.mps=18") from None
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @click.option("--suite", metavar="NAME", help="The library's quick, standard or open problems.")
 @click.option("--formulation", help="For a family or an instance. See: teachopt list formulations.")

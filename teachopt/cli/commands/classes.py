@@ -20,6 +20,7 @@ from teachopt.cli.output import (
     report,
     warnings_as_notes,
 )
+from teachopt.cli.sections import Command
 from teachopt.cli.sources import CONCEPTS, LEARNER, Kind, load
 from teachopt.core.display import page_text, paragraph, table_text
 from teachopt.core.files import without_gzip
@@ -33,9 +34,9 @@ if TYPE_CHECKING:
 _CLASS_SUFFIXES = (".csv", ".cxt", ".json")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@options.measures("the whole profile")
+@options.measures("the main fifteen")
 @options.empty_witness
 @options.prior
 @workers.flags
@@ -53,7 +54,8 @@ def dimension(
 ) -> int:
     """Compute the teaching dimensions of a concept class.
 
-    One row also prints its teacher. The time limit is for each row.
+    With one source and one measure, it also prints the examples that teach each concept. The time
+    limit is for each row of results.
     """
     from teachopt.registry import PROFILE
 
@@ -62,7 +64,7 @@ def dimension(
     return _measure_all(sources, CONCEPTS, jobs, **flags)
 
 
-@click.command("teach-concept")
+@click.command("teach-concept", cls=Command)
 @click.argument("source")
 @click.argument("target")
 @options.mistakes
@@ -73,9 +75,11 @@ def dimension(
 def teach_concept(
     source: str, target: str, solver: str, style: str | None, output: str | None, **flags: Any
 ) -> int:
-    """Find the fewest examples for one concept, even if the learner makes mistakes.
+    """Find the fewest examples that teach one concept.
 
-    TARGET is the concept's name. Try: teachopt teach-concept parities:3 000 --flipped 1
+    SOURCE is a class of concepts, and TARGET names one of them. The learner may make mistakes.
+
+    Try: teachopt teach-concept parities:3 000 --flipped 1
     """
     asked = question.with_prior(options.given(**options.mistakes.take(flags)))
     solving = options.take_solving(flags)
@@ -90,9 +94,9 @@ def teach_concept(
     return exit_of(lesson, source)
 
 
-@click.command("teach-learner")
+@click.command("teach-learner", cls=Command)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--max-size", type=int, help="The largest witness to look for.")
+@click.option("--max-size", type=int, help="Show at most this many examples for a concept.")
 @options.empty_witness
 @workers.flags
 @options.many_solvers
@@ -106,9 +110,10 @@ def teach_learner(
     empty_witness: bool | None,
     **flags: Any,
 ) -> int:
-    """Find each concept's smallest witness for a given learner.
+    """Teach each concept to a probabilistic learner.
 
-    A SOURCE is a ground distribution: a row of probabilities or counts for each concept.
+    A SOURCE is a table with a row for each concept, which says how likely each element is to be
+    drawn, as probabilities or counts.
     """
     asked = options.given(max_size=max_size, empty_witness=empty_witness)
     return _measure_all(sources, LEARNER, [partial(to.teach_learner, **asked)], **flags)
@@ -150,7 +155,7 @@ def _report_dimensions(
     report(dimensions, rows, text, style, output)
 
 
-@click.command("find-class")
+@click.command("find-class", cls=Command)
 @click.argument("points", type=int)
 @class_limits.flags
 @click.option("--save-class", metavar="FILE", help="Save the class itself: .csv, .cxt or .json.")
@@ -165,7 +170,9 @@ def find_class(
     output: str | None,
     **flags: Any,
 ) -> int:
-    """Find the smallest or largest class within limits on its measures.
+    """Search for a concept class with given dimensions.
+
+    It finds the smallest such class, or the largest. POINTS is the number of elements.
 
     Try: teachopt find-class 5 --at-most vcd=2 --at-least rtd=3
     """
@@ -193,7 +200,7 @@ def _save_class(found: "FoundClass", path: str | None) -> None:
         to.write(found.concepts, path)
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("points", type=int)
 @options.measures("vcd, td and rtd")
 @workers.flags
@@ -208,10 +215,10 @@ def census(
     output: str | None,
     **flags: Any,
 ) -> int:
-    """Measure every class on up to 5 points, up to symmetry.
+    """Measure every concept class on up to 5 elements.
 
-    The table counts the classes with each value. CSV and JSON have a row for each class, which is
-    the SOURCE code:CODE,POINTS.
+    Classes that differ only by a symmetry count once. The table counts the classes with each value.
+    CSV and JSON have a row for each class, which other commands take as code:CODE,POINTS.
     """
     solving = options.take_solving(flags) | options.given(measures=measures or None)
     with workers.executor_for(**flags) as executor, warnings_as_notes("census"):

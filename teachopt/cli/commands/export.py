@@ -8,11 +8,12 @@ from click.core import ParameterSource
 import teachopt as to
 from teachopt.cli import modelling
 from teachopt.cli.output import show, warnings_as_notes
+from teachopt.cli.sections import Command
 
 _SUITE_FLAGS = ("suite", "file_format", "output")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("source", required=False)
 @click.option("--suite", metavar="S", help="In place of a SOURCE: quick, standard or open.")
 @click.option(

@@ -4,6 +4,7 @@ import click
 
 import teachopt as to
 from teachopt.cli.output import show
+from teachopt.cli.sections import Command
 from teachopt.core.display import table_text
 
 
@@ -59,7 +60,7 @@ _TOPICS = {
 }
 
 
-@click.command("list")
+@click.command("list", cls=Command)
 @click.argument("topic", type=click.Choice(list(_TOPICS)))
 def list_names(topic: str) -> None:
     """Show the names that the other commands take."""

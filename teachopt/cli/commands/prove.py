@@ -8,6 +8,7 @@ import click
 import teachopt as to
 from teachopt.cli import modelling, options
 from teachopt.cli.output import show
+from teachopt.cli.sections import Command
 from teachopt.core.display import page_text, paragraph
 from teachopt.core.files import require_writable
 
@@ -17,7 +18,7 @@ _TRUSTED = (
 )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("source")
 @click.option(
     "-o", "--output", "name", required=True, metavar="NAME", help="Write NAME.cnf and NAME.drat."
@@ -26,7 +27,9 @@ _TRUSTED = (
 @options.solving
 @modelling.flags
 def prove(source: str, name: str, solver: str, **flags: Any) -> None:
-    """Solve a model, and write a proof of its optimum that drat-trim can check.
+    """Solve a model, and write a proof of its optimum.
+
+    The independent program drat-trim can check the proof.
 
     Try: teachopt prove library:stn27 -o stn27
     """

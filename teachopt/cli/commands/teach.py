@@ -14,6 +14,7 @@ import teachopt as to
 from teachopt.cli import options, pictures, question, workers
 from teachopt.cli.batch import Batch
 from teachopt.cli.output import chosen_style, deliver, note, note_stop, report
+from teachopt.cli.sections import Command
 from teachopt.cli.sources import POLICY, Instance, chunked_family, load
 from teachopt.core.display import page_text, paragraph, plain
 from teachopt.core.status import ANSWERED, Status
@@ -31,13 +32,14 @@ _NOT_EXPLAINED = "--explain could not run: "
 _WHOLE = "--show lists all"
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option(
     "--method",
     type=click.Choice(METHODS),
     default="exact",
     show_default=True,
+    help="The smallest lesson, a quick greedy one, states drawn at random, or every state.",
 )
 @question.learner
 @question.goal_flags
@@ -48,7 +50,7 @@ _WHOLE = "--show lists all"
     "--on-conflict",
     type=click.Choice(ON_CONFLICT),
     default="error",
-    help="If no weight fits the policy, drop as few states as possible, and list them.",
+    help="If no linear learner can follow the whole policy, fail, or leave out the fewest states.",
 )
 @workers.flags
 @options.tolerance
@@ -68,7 +70,10 @@ def teach(
     plot: str | None,
     **flags: Any,
 ) -> int:
-    """Find the fewest demonstrations that teach a policy, or a table's labels.
+    """Find the smallest lesson for a policy or a table.
+
+    A policy names the best action in each state, and a lesson shows a few such actions.
+    A SOURCE is a file, a family such as maze:5, or a problem of the library such as library:taxi.
 
     \b
     Try: teachopt teach iris.csv --label species --learner LogisticRegression --budget 6

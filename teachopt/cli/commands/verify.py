@@ -8,6 +8,7 @@ import click
 import teachopt as to
 from teachopt.cli import modelling, options, question
 from teachopt.cli.output import Exit, note, report, warnings_as_notes
+from teachopt.cli.sections import Command
 from teachopt.cli.sources import POLICY, chunked_family, load
 from teachopt.core.display import page_text
 from teachopt.core.wording import cut_short
@@ -16,10 +17,12 @@ if TYPE_CHECKING:
     from teachopt.core.verdict import Verdict
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("source")
 @click.argument("answer")
-@click.option("--measure", metavar="M", help="For a teacher: the measure to check it under.")
+@click.option(
+    "--measure", metavar="M", help="Check each concept's examples against this measure's rule."
+)
 @question.learner
 @modelling.flags
 @options.one_solver
@@ -32,11 +35,10 @@ def verify(
     output: str | None,
     **flags: Any,
 ) -> int:
-    """Check that anyone's answer teaches, and all that a saved result claims.
+    """Check a lesson, or any other saved result.
 
     ANSWER is a result saved with -o; or state indices such as 3,5,8, typed or in a file; or a JSON
-    object from each concept to its witness. A named learner is fitted again. With --by-label,
-    a list of states has their labels.
+    object from each concept to its examples. With --by-label, a list of states has their names.
 
     With --formulation, ANSWER is a solution file of HiGHS, CBC, SCIP or Gurobi. Give the flags with
     which the model was exported.

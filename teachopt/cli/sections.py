@@ -1,0 +1,34 @@
+"""`--help`, with each command's flags grouped by their purpose."""
+
+import click
+
+from teachopt.cli import options, question
+
+_QUESTION = "What to find"
+_SECTIONS = {
+    "Limits on the lesson": question.flags.names,
+    "Teaching one learner of your choice": ["learner", *question.goal_flags.names],
+    "The learner's beliefs and mistakes": options.mistakes.names,
+    "How to solve": [
+        *("solver", "solvers", "repeat", "workers", "scheduler", "tolerance"),
+        *options.solving.names,
+    ],
+    "How to read the file": options.reading.names,
+    "What to print or save": [
+        *("style", "output", "name", "file_format", "show", "explain", "plot"),
+        *("save_class", "results", "report"),
+    ],
+}
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        title_of = {name: title for title, names in _SECTIONS.items() for name in names}
+        sections: dict[str, list[tuple[str, str]]] = {t: [] for t in (_QUESTION, *_SECTIONS)}
+        for flag in self.get_params(ctx):
+            if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
+                sections[title_of.get(flag.name or "", _QUESTION)].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
