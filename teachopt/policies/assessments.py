@@ -183,13 +183,8 @@ class RealizablePart:
 
     def to_dict(self) -> dict[str, Any]:
         """What was dropped, as strict JSON values."""
-        return {
-            "status": jsonable(self.status),
-            "dropped": jsonable(self.dropped),
-            "labels": jsonable(self.labels),
-            "lower_bound": jsonable(self.lower_bound),
-            "stats": jsonable(self.stats),
-        }
+        names = "status", "dropped", "labels", "lower_bound", "stats"
+        return {name: jsonable(getattr(self, name)) for name in names}
 
     def __repr__(self) -> str:
         sizes = f"kept={len(self.kept)}, dropped={len(self.dropped)}"

@@ -59,7 +59,7 @@ class Scores:
         self.wanted = bits_of(menu.directions_of(targets))
         self._given = bits_of(menu.given)
 
-        needs = menu.states_by_direction.T.tocsr()[targets]
+        needs = menu.directions_by_state[targets]
         firsts, group = distinct_rows(needs)
         self._group_needs = needs[firsts]
         self.group_sizes = np.bincount(group, minlength=len(firsts)).astype(float)
@@ -77,8 +77,7 @@ class Scores:
         """How many targets these items determine."""
         shown = self.shown(items)
         if shown not in self._score_by_shown:
-            missing = self.wanted & ~self._menu.implication.implied(shown, self.wanted)
-            self._remember(shown, missing)
+            self._remember(shown, self._menu.implication.outside(shown, self.wanted))
         return self._score_by_shown[shown]
 
     def reaches(self, items: Sequence[int], least: int) -> bool:
@@ -116,15 +115,11 @@ class Scores:
     def as_candidates(self, items: Sequence[int]) -> list[int]:
         """The distinct candidates that stand for these items. One that shows nothing has none."""
         candidate_showing = {bits: item for item, bits in self.directions_of.items()}
-        candidates = []
-        for item in items:
-            if item in self.directions_of:
-                candidates.append(item)
-                continue
-            directions = self._menu.shown_by([item], given=False)
-            if directions in candidate_showing:
-                candidates.append(candidate_showing[directions])
-        return list(dict.fromkeys(candidates))
+        shows = (
+            self.directions_of.get(item) or self._menu.shown_by([item], given=False)
+            for item in items
+        )
+        return [candidate_showing[bits] for bits in dict.fromkeys(shows) if bits]
 
     def groups_with(self, directions: int) -> Indices:
         marks = np.zeros(self._group_needs.shape[1], np.int32)
@@ -181,13 +176,13 @@ class Scores:
         removed: list[int] = []
         while len(items) > size:
             shown = self.shown(items)
-            implied = implication.implied(shown, self.wanted)
-            supports = implication.supports(shown, implied)
+            missing = implication.outside(shown, self.wanted)
+            supports = implication.supports(shown, self.wanted & ~missing)
             # A support of k directions is lost k times, and each new one takes k² steps a row.
             work = shown.bit_count() * sum(support.bit_count() ** 3 for support, _ in supports)
             if work <= _MOST_THINNING_WORK:
                 break
-            left = self._surely_left(items, self.wanted & ~implied, supports)
+            left = self._surely_left(items, missing, supports)
             count = min(len(items) - size, 1 + int(_SHARE_REMOVED * len(items)))
             leaving = sorted(items, key=lambda item: -left[item])[:count]
             removed += leaving
@@ -240,9 +235,18 @@ def best_for_training(menu: Menu, kept: list[int], offered: Indices, count: int)
     run = menu.run
     if count >= len(offered):
         return list(offered.tolist())
-    task = _task(menu, kept, offered, count)
-    learner = MaxMargin(menu.problem.instance)
-    effort_a_fit = learner.effort(len(task.question.shown) + count)
+    seen = np.setdiff1d([*menu.question.shown, *menu.ids_of(kept)], menu.question.dropped)
+    forbidden = np.setdiff1d(np.arange(menu.question.count), menu.ids[offered])
+    question = Question(
+        menu.question.count,
+        learner=MaxMargin.text,
+        shown=tuple(seen.astype(np.intp).tolist()),
+        forbidden=tuple(forbidden.tolist()),
+        targets=tuple(np.flatnonzero(menu.targets).tolist()),
+        budget=count,
+    )
+    task, learner = Task(menu.problem.instance, question), MaxMargin(menu.problem.instance)
+    effort_a_fit = learner.effort(len(seen) + count)
     if _LEAST_FITS * effort_a_fit > _TRAINING_EFFORT:
         return list(run.random.choice(offered, count, replace=False).tolist())
 
@@ -258,21 +262,6 @@ def best_for_training(menu: Menu, kept: list[int], offered: Indices, count: int)
     if len(judge.best_rows) == count:
         rows = judge.best_rows
     return list(np.searchsorted(menu.ids, rows).tolist())
-
-
-def _task(menu: Menu, kept: list[int], offered: Indices, count: int) -> Task:
-    instance = menu.problem.instance
-    seen = np.setdiff1d([*menu.question.shown, *menu.ids_of(kept)], menu.question.dropped)
-    forbidden = np.setdiff1d(np.arange(len(instance.states)), menu.ids[offered])
-    question = Question(
-        menu.question.count,
-        learner=MaxMargin.text,
-        shown=tuple(seen.astype(np.intp).tolist()),
-        forbidden=tuple(forbidden.tolist()),
-        targets=tuple(np.flatnonzero(menu.targets).tolist()),
-        budget=count,
-    )
-    return Task(instance, question)
 
 
 def _topped_up(judge: Judge, count: int) -> LessonRows:
@@ -335,7 +324,7 @@ class BudgetSearch:
     def start_from(self, full_lesson: Sequence[int]) -> float:
         """Take a first choice and a first bound. Returns the seconds that scoring a choice took."""
         self.best = list(full_lesson[: self._budget])
-        self.bound = self._scores.of(self._scores.candidates.tolist())
+        self.bound = self._scores.of(self.candidates.tolist())
         # Where a proof will be tried, its cuts are wanted too: an exported model is made of them.
         if self._run.presolve and self._choice_count() > _PROVABLE_CHOICES:
             self.bound = min(self.bound, self._scores.counted_bound(self._budget))
@@ -364,15 +353,11 @@ class BudgetSearch:
         menu = self._menu
         if self.score == self._scores.target_count or self.best == self._after_tie_break:
             return
-        kept = self._scores.as_candidates(self.best)
-        for item in list(kept):
-            rest = [other for other in kept if other != item]
-            if self._scores.reaches(rest, self._scores.of(kept) - 1):
-                kept = rest
+        kept = self._best_without_spares(loss=1)
         if len(kept) < self._budget:
             # Showing a target determines it, so these make up for the items that left.
             is_open = menu.targets & ~menu.determined(self._scores.shown(kept))
-            offered = self._scores.candidates[is_open[menu.ids[self._scores.candidates]]]
+            offered = self.candidates[is_open[menu.ids[self.candidates]]]
             items = kept + best_for_training(menu, kept, offered, self._budget - len(kept))
             with self._run.finishing(_TIE_GRACE_SHARE):
                 if (score := self._scores.of(items)) >= self.score:
@@ -401,12 +386,7 @@ class BudgetSearch:
 
     def in_useful_order(self) -> list[int]:
         """The best items without the spare ones, the least missed last."""
-        items = self._scores.as_candidates(self.best)
-        score = self._scores.of(items)
-        for item in list(items):
-            if self._scores.reaches([other for other in items if other != item], score):
-                items.remove(item)
-        _, removed = self._scores.thinned(items, 0)
+        _, removed = self._scores.thinned(self._best_without_spares(loss=0), 0)
         return removed[::-1]
 
     def exported_model(self) -> "Model":
@@ -415,8 +395,17 @@ class BudgetSearch:
             self._cut_off(self.best)
         return self._relaxation.model()
 
+    def _best_without_spares(self, loss: int) -> list[int]:
+        """Drop each of the best items that adds at most `loss` targets."""
+        kept = self._scores.as_candidates(self.best)
+        for item in list(kept):
+            rest = [other for other in kept if other != item]
+            if self._scores.reaches(rest, self._scores.of(kept) - loss):
+                kept = rest
+        return kept
+
     def _choice_count(self) -> int:
-        count = len(self._scores.candidates)
+        count = len(self.candidates)
         return math.comb(count, min(self._budget, count))
 
     def _offer(self, items: list[int]) -> None:
@@ -426,7 +415,7 @@ class BudgetSearch:
 
     def _swap(self, favored: set[int]) -> None:
         """Random swaps that lose nothing. The favored items come up at least half of the time."""
-        count = len(self._scores.candidates)
+        count = len(self.candidates)
         if count == 0 or self._budget == 0:
             return
         random = self._run.random
@@ -439,7 +428,7 @@ class BudgetSearch:
         last_test = implication.tests + _MOST_TESTS
         last_idle_test = implication.tests + _MOST_IDLE_TESTS
         swaps = min(_MOST_SWAPS, _SWAPS_PER_PAIR * self._budget * count)
-        for entering in random.choice(self._scores.candidates, swaps, p=odds / odds.sum()).tolist():
+        for entering in random.choice(self.candidates, swaps, p=odds / odds.sum()).tolist():
             if self.score == self.bound or implication.tests > min(last_test, last_idle_test):
                 return
             if entering in current:
@@ -457,7 +446,7 @@ class BudgetSearch:
         return list(self.candidates[point.places("show")].tolist())
 
     def _rows(self, items: Sequence[int]) -> Rows | None:
-        return self._scores.rows_against(self._scores.shown(items), self._scores.candidates)
+        return self._scores.rows_against(self._scores.shown(items), self.candidates)
 
     def _cut_off(self, items: Sequence[int]) -> None:
         if (rows := self._rows(items)) is not None:

@@ -30,15 +30,7 @@ from teachopt.solvers.workers import spread
 
 @dataclass(frozen=True)
 class _Remnant:
-    """What is kept of a chunk.
-
-    Attributes
-    ----------
-    states, instance
-        The states that are kept: their indices in the whole, and an instance of them alone.
-    end
-        The index, in the whole, after the chunk's last state.
-    """
+    """The `states` that are kept of a chunk that stops before `end`. Both count in the whole."""
 
     states: Indices
     instance: LinearInstance
@@ -47,7 +39,13 @@ class _Remnant:
 
 def teach_in_chunks(chunked: ChunkedInstance, question: Question, run: Run) -> Lesson:
     """Reduce each chunk, and teach what is left."""
-    remnants = _remnants(chunked, question, run)
+    total = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None
+    remnants = []
+    with run.stoppable(), run.stage("chunks"):
+        for remnant in spread(_jobs(chunked, question, run), run):
+            remnants.append(remnant)
+            run.report(len(remnants), total)
+        run.check()
     if run.stopped:
         return unknown_lesson(chunked.name, question, run)
     if not remnants:
@@ -70,18 +68,6 @@ def teach_in_chunks(chunked: ChunkedInstance, question: Question, run: Run) -> L
         question=question.remembered(),
         stats={**lesson.stats, "chunks": len(remnants)},
     )
-
-
-def _remnants(chunked: ChunkedInstance, question: Question, run: Run) -> list[_Remnant]:
-    """One for each chunk, unless the run stops."""
-    total = len(chunked.chunks) if isinstance(chunked.chunks, Sized) else None
-    remnants = []
-    with run.stoppable(), run.stage("chunks"):
-        for remnant in spread(_jobs(chunked, question, run), run):
-            remnants.append(remnant)
-            run.report(len(remnants), total)
-        run.check()
-    return remnants
 
 
 def _jobs(

@@ -12,12 +12,7 @@ from teachopt.core.matrices import EPSILON, Floats, Indices, Mask, column_max
 from teachopt.core.status import ANSWERED, Status
 from teachopt.geometry.proofs import Integers, Outside, over_common_denominator
 from teachopt.geometry.ties import Ties
-from teachopt.lessons.lesson import (
-    Lesson,
-    learner_text,
-    states_counted,
-    states_dropped,
-)
+from teachopt.lessons.lesson import Lesson, learner_text, states_counted, states_dropped
 from teachopt.lessons.linear_instance import LinearInstance, feature_rows
 from teachopt.lessons.pool import Pool, linear_view
 from teachopt.lessons.question import Question
@@ -26,7 +21,6 @@ from teachopt.policies.check.containment import erring_weights
 from teachopt.policies.implication import Counterexample
 from teachopt.policies.menu import Menu, TeachingProblem, teaching_problem
 from teachopt.policies.selection import select
-from teachopt.policies.spanning import SpanSearch
 from teachopt.policies.targets import TargetSearch
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -136,8 +130,8 @@ def explain(
 
 
 def _question_of(lesson: Lesson, instance: LinearInstance) -> Question:
-    """The lesson's own, except that a budget becomes the targets that the lesson determines."""
-    question = dict(lesson.question)
+    """The lesson's own, less the user's constraints. A budget becomes the targets determined."""
+    question = {**lesson.question, "constraints": False}
     budget = question.pop("budget", None)
     if budget is not None and lesson.determined is not None:
         determined = np.flatnonzero(lesson.determined)
@@ -151,10 +145,10 @@ def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
     items = np.flatnonzero(np.isin(menu.ids, chosen))
     search = TargetSearch(menu)
     all_allowed = len(items) >= len(chosen)
-    if not all_allowed or not search.teaches(items) or not _spans(menu, items):
+    if not all_allowed or not search.teaches(items) or not menu.spans(items):
         raise InputError("this lesson does not teach this instance")
     # With a budget or the user's constraints, "optimal" answers another question.
-    is_plain = lesson.determined is None and not menu.question.constraints
+    is_plain = lesson.determined is None and not lesson.question.get("constraints")
     proved_cheapest = lesson.status is Status.OPTIMAL and is_plain
     least_cost = lesson.cost if proved_cheapest else _least_cost(menu)
     counted = states_counted(lesson, len(menu.problem.instance.states))
@@ -178,10 +172,10 @@ def _reason(
         replacements = _replacements(menu, search, rest, candidates)
     if (ties := menu.problem.ties) is not None:
         weights = None if weights is None else ties.all_given.lifted(weights)
-        if weights is None and not _spans(menu, rest):
+        if weights is None and not menu.spans(rest):
             weights, errs_in = _breaking_a_tie(menu, ties, rest)
             replacements = np.setdiff1d(menu.all_items(), items).tolist()
-        replacements = [other for other in replacements if _spans(menu, np.append(rest, other))]
+        replacements = [other for other in replacements if menu.spans(np.append(rest, other))]
     index = int(menu.ids[item])
     is_episode = menu.question.episodes is not None
     return Reason(
@@ -197,13 +191,9 @@ def _reason(
     )
 
 
-def _spans(menu: Menu, items: Indices) -> bool:
-    return menu.problem.ties is None or SpanSearch(menu).spans(items)
-
-
 def _breaking_a_tie(menu: Menu, ties: Ties, items: Indices) -> tuple[Floats, list[int]]:
     """Weights that fit these items, which show every ray; and the states where they go wrong."""
-    seen, directions = SpanSearch(menu).seen(items), menu.problem.directions
+    seen, directions = menu.states_seen(items), menu.problem.directions
     known = ties.given(seen)
     fitting = ties.all_given.lifted(directions.interior / directions.cone.column_scale)
     weights, _ = known.breaking_a_tie(fitting, seen, int(known.open_states.argmax()))
@@ -215,8 +205,7 @@ def _breaking_a_tie(menu: Menu, ties: Ties, items: Indices) -> tuple[Floats, lis
 def _erring_weights(menu: Menu, items: Indices, found: Counterexample, wanted: int) -> Weights:
     """The counterexample in the user's units: floats, or Python integers where those fail."""
     directions = menu.problem.directions
-    shown = np.zeros(len(directions.cone), bool)
-    shown[indices(menu.shown_by(items))] = True
+    shown = menu.directions_of(np.flatnonzero(menu.states_seen(items)))
     products = directions.cone.unit @ found.weight.weight
     wrong = indices(found.wrong & wanted)
     most_wrong = int(wrong[np.argmin(products[wrong])])
@@ -256,6 +245,6 @@ def _is_necessary(
 
 def _least_cost(menu: Menu) -> float:
     """Of any valid lesson from this menu. Infinite if there is none."""
-    selection = select(menu, "exact", naming_undetermined=False)
+    selection = select(menu, naming_undetermined=False)
     menu.run.check()
     return selection.cover.lower_bound

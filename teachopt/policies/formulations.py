@@ -49,43 +49,22 @@ def realizability(
     )
 
 
-def extreme_ray(
-    instance: LinearInstance,
-    *,
-    direction: int = 0,
-    tolerance: float | None = None,
-    by_label: bool = False,
-) -> Model:
-    return _ray_test(cones.extreme_ray, instance, direction, tolerance, by_label)
-
-
-def extreme_ray_unbounded(
-    instance: LinearInstance,
-    *,
-    direction: int = 0,
-    tolerance: float | None = None,
-    by_label: bool = False,
-) -> Model:
-    return _ray_test(cones.extreme_ray_unbounded, instance, direction, tolerance, by_label)
-
-
 def set_cover(instance: LinearInstance, **options: Any) -> Model:
     """A row for each extreme ray that is not shown already."""
     menu = _menu(instance, options)
     rows = menu.cover_of(menu.problem.directions.extreme)
     model = cover.set_cover(rows.incidence, menu.costs, _items(menu))
     if menu.problem.ties is not None:
-        search, selection = SpanSearch(menu), Selection()
+        search = SpanSearch(menu)
         with menu.run.stoppable():
-            with_ties(search, menu, "exact", selection)
+            with_ties(search, menu, Selection())
         if menu.run.stopped:
             raise menu.run.unfinished("the model had every row that it needs")
         search.completed(np.zeros(0, np.intp))
         gains, lacking = search.rows()
         cover.add_spanning_rows(model, gains["show"], lacking)
     with_source(model, LessonSource(menu.problem, menu.question, rows))
-    with_legend(model, cover=_ray_meaning(menu))
-    return with_legend(model, show=_item_meaning("show {}", menu))
+    return with_legend(model, cover=_ray_meaning(menu), show=_item_meaning("show {}", menu))
 
 
 def cover_prices(instance: LinearInstance, **options: Any) -> Model:
@@ -132,7 +111,7 @@ def hitting_set(instance: LinearInstance, **options: Any) -> Model:
 def budget_cover(instance: LinearInstance, *, budget: int = 1, **options: Any) -> Model:
     """The budget search's relaxation, with the cuts that make it exact on the best choice."""
     menu = _menu(instance, {**options, "budget": budget})
-    search = budget_search(menu, "exact", budget)
+    search = budget_search(menu, budget)
     source = LessonSource(menu.problem, menu.question, candidates=search.candidates)
     model = with_source(search.exported_model(), source)
     return with_legend(model, show=_item_meaning("show {}", menu))
@@ -209,9 +188,10 @@ def _menu(instance: LinearInstance, options: dict[str, Any]) -> Menu:
 def _ray_test(
     build: Callable[..., Model],
     instance: LinearInstance,
-    direction: int,
-    tolerance: float | None,
-    by_label: bool,
+    *,
+    direction: int = 0,
+    tolerance: float | None = None,
+    by_label: bool = False,
 ) -> Model:
     """Test one of the distinct directions against all the others."""
     refuse_ties(instance, "the test of one ray", tolerance)
@@ -282,73 +262,64 @@ def _describe(instance: LinearInstance, found: Differences, rows: Indices, place
 
 _OF_ANY_LESSON = ("shown", "forbidden", "tolerance", "by_label", *SOLVING)
 _OF_A_COVER = ("costs", "episodes", *_OF_ANY_LESSON)
+_formulation = partial(Formulation, takes=LinearInstance)
 FORMULATIONS = (
-    Formulation(
+    _formulation(
         name="realizability",
-        takes=LinearInstance,
         build=realizability,
         question="Does any weight induce the policy? Yes if negative.",
     ),
-    Formulation(
+    _formulation(
         name="extreme-ray",
-        takes=LinearInstance,
-        build=extreme_ray,
+        build=partial(_ray_test, cones.extreme_ray),
         answer=read_ray_test,
         question="Is one direction an extreme ray? Yes if negative.",
     ),
-    Formulation(
+    _formulation(
         name="extreme-ray-unbounded",
-        takes=LinearInstance,
-        build=extreme_ray_unbounded,
+        build=partial(_ray_test, cones.extreme_ray_unbounded),
         answer=read_ray_test,
         question="The same test as first published. Yes if unbounded.",
     ),
-    Formulation(
+    _formulation(
         name="set-cover",
-        takes=LinearInstance,
         build=set_cover,
         passed_on=_OF_A_COVER,
         answer=read_lesson,
         question="The fewest states that show every extreme ray.",
     ),
-    Formulation(
+    _formulation(
         name="cover-prices",
-        takes=LinearInstance,
         build=cover_prices,
         passed_on=_OF_A_COVER,
         question="The dual of the cover's LP: minus a lower bound on the lesson.",
     ),
-    Formulation(
+    _formulation(
         name="hitting-set",
-        takes=LinearInstance,
         build=hitting_set,
         passed_on=("targets", *_OF_A_COVER),
         answer=read_lesson,
         question="A relaxation: the cheapest lesson for some targets.",
     ),
-    Formulation(
+    _formulation(
         name="budget-cover",
-        takes=LinearInstance,
         build=budget_cover,
         passed_on=("targets", *_OF_ANY_LESSON),
         answer=read_lesson,
         question="A relaxation: the fewest states that a budget leaves open.",
     ),
-    Formulation(
+    _formulation(
         name="least-violation",
-        takes=LinearInstance,
         build=least_violation,
         question="How far the policy is from realizable.",
     ),
-    Formulation(
+    _formulation(
         name="realizable-choice",
-        takes=LinearInstance,
         build=realizable_choice,
         question="Can ties be broken realizably? Yes if negative.",
     ),
-    Formulation(
+    _formulation(
         name="optimal-values",
-        takes=LinearInstance,
         build=optimal_values,
         question="The optimal return of the instance's MDP.",
     ),

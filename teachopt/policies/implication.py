@@ -36,6 +36,8 @@ _CLEARLY_BEFORE = 0.999
 _SCREEN_FLOOR = 1e-9
 _SCREEN_NOISES = 2
 
+StillWanted = Callable[[int], int]
+
 
 @dataclass(frozen=True)
 class Counterexample:
@@ -66,46 +68,40 @@ class Implication:
         # Pairs of a support and the directions that lie in its cone.
         self._combinations: list[tuple[int, int]] = []
         self._counterexamples: list[Counterexample] = []
-        self._everything = (1 << len(cone)) - 1
+        self.everything = (1 << len(cone)) - 1
         # The latest linear program, and the shown directions that it was built for.
         self._membership: Membership | None = None
         self._membership_shown = 0
         self.tests = 0
 
-    def implied(self, shown: int, wanted: int) -> int:
-        """The wanted directions that lie in the cone of those shown."""
-        *_, outside = self.refuted(shown, wanted)
-        return wanted & ~outside
+    def outside(self, shown: int, wanted: int, still_wanted: StillWanted | None = None) -> int:
+        """The wanted directions that lie outside the cone of those shown.
 
-    def refuted(self, shown: int, wanted: int) -> Iterator[int]:
-        """Ever more of the wanted directions that lie outside that cone, and at last all."""
-        outside = self._known_outside(shown, wanted)
+        Given some of them, `still_wanted` names the others that matter. The rest are not tested.
+        """
+        *_, outside = self.refuted(shown, wanted, still_wanted)
+        return outside
+
+    def refuted(
+        self, shown: int, wanted: int, still_wanted: StillWanted | None = None
+    ) -> Iterator[int]:
+        """Ever more of the directions `outside`, and at last all."""
+        self._run.check()
+        still_wanted = still_wanted or (lambda _: wanted)
+        # No other directions imply an extreme ray.
+        outside = wanted & self._extreme & ~shown
         yield outside
         outside |= self._recalled_outside(shown, wanted & ~outside)
         yield outside
-        undecided = self._not_recalled_inside(shown, wanted & ~outside)
+        undecided = self._not_recalled_inside(shown, still_wanted(outside) & ~outside)
         while undecided:
-            answer = self._decide(shown, lowest(undecided), self._everything)
+            answer = self._decide(shown, lowest(undecided), self.everything)
             if isinstance(answer, Counterexample):
                 outside |= undecided & answer.wrong
-                undecided &= ~answer.wrong
+                undecided &= still_wanted(outside) & ~outside
                 yield outside
             else:
                 undecided &= ~answer
-
-    def enough_outside(self, shown: int, still_wanted: Callable[[int], int]) -> int:
-        """Directions outside that cone. Given some, `still_wanted` names the others that matter."""
-        outside = self._known_outside(shown, self._everything)
-        outside |= self._recalled_outside(shown, self._everything & ~outside)
-        undecided = self._not_recalled_inside(shown, still_wanted(outside) & ~outside)
-        while undecided:
-            answer = self._decide(shown, lowest(undecided), self._everything)
-            if isinstance(answer, Counterexample):
-                outside |= answer.wrong
-                undecided &= still_wanted(outside) & ~outside
-            else:
-                undecided &= ~answer
-        return outside
 
     def supports(self, shown: int, wanted: int) -> list[tuple[int, int]]:
         """Remembered supports among the shown directions, each with other wanted ones it holds."""
@@ -153,12 +149,6 @@ class Implication:
     def _maybe_refuting(self, weight: Floats) -> int:
         return bits_of(self._cone.unit @ weight <= product_error(self._cone, weight))
 
-    def _known_outside(self, shown: int, wanted: int) -> int:
-        """Wanted directions that need no test of their own."""
-        self._run.check()
-        # No other directions imply an extreme ray.
-        return wanted & self._extreme & ~shown
-
     def _surely_wrong(self, weight: Floats) -> int:
         return bits_of(self._cone.unit @ weight < -_WRONG_BY * product_error(self._cone, weight))
 
@@ -194,13 +184,10 @@ class Implication:
         for memory in (self._combinations, self._counterexamples):
             if len(memory) > _MOST_REMEMBERED:
                 del memory[: _MOST_REMEMBERED // 2]
-        if isinstance(answer, Inside):
-            return self._remember_combination(target, answer.support, wanted)
-        return self._remember_counterexample(shown, target, answer)
-
-    def _remember_combination(self, target: int, support: Indices, wanted: int) -> int:
-        held = (1 << target) | self._held_by(support, wanted)
-        self._combinations.append((sum(1 << row for row in support.tolist()), held))
+        if isinstance(answer, Outside):
+            return self._remember_counterexample(shown, target, answer)
+        held = (1 << target) | self._held_by(answer.support, wanted)
+        self._combinations.append((sum(1 << row for row in answer.support.tolist()), held))
         return held
 
     def _remember_counterexample(self, shown: int, target: int, weight: Outside) -> Counterexample:
@@ -237,7 +224,7 @@ class Implication:
         if not self._uses_presolve or len(support) > _MOST_SHARED_SUPPORT:
             return 0
         rows = indices(wanted)
-        vectors = cone.unit if wanted == self._everything else cone.unit[rows]
+        vectors = cone.unit if wanted == self.everything else cone.unit[rows]
         corners = dense(cone.unit[support])
         shares = np.maximum(vectors @ np.linalg.pinv(corners), 0)
         residuals = row_max(vectors - shares @ corners)

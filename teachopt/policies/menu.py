@@ -1,6 +1,6 @@
 """An instance reduced to its directions, and the items that a teacher can choose from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -19,8 +19,6 @@ from teachopt.lessons.linear_instance import LinearInstance, shows_equal_ties
 from teachopt.lessons.question import Question
 from teachopt.policies.implication import Implication
 from teachopt.solvers.run import Run
-
-# An instance reduced to its directions, and the set cover that they pose.
 
 REMEDY = ". realizable_part, or --on-conflict drop, sets such states aside"
 
@@ -118,9 +116,6 @@ def _not_realizable(
     return NotRealizableError(f"the policy is not realizable: {cause}{REMEDY}", states)
 
 
-# What the teacher can choose from: single states, or whole episodes.
-
-
 @dataclass(frozen=True)
 class Menu:
     """The items that may be shown. An item's place here is its column in every cover.
@@ -215,9 +210,30 @@ class Menu:
     def determined(self, shown: int) -> Mask:
         """The states where every learner that fits these directions is right."""
         if shown not in self.missing_after:
-            missing = self.implication.enough_outside(shown, self._of_states_without)
+            wanted = self.implication.everything
+            missing = self.implication.outside(shown, wanted, self._of_states_without)
             self.missing_after[shown] = missing
         return self.states_without(self.missing_after[shown])
+
+    def score(self, items: list[int]) -> int:
+        """How many targets these items determine."""
+        return int((self.determined(self.shown_by(items)) & self.targets).sum())
+
+    def states_seen(self, items: Indices) -> Mask:
+        """The states of these items, and those that were shown before."""
+        return self._mask((*self.question.shown, *self.question.states_of(self.ids_of(items))))
+
+    def spans(self, items: Indices) -> bool:
+        """Whether these items convey every equality between tied actions."""
+        ties = self.problem.ties
+        return ties is None or not ties.given(self.states_seen(items)).open_states.any()
+
+    def without_spares(self, items: Indices, suffice: Callable[[Indices], bool]) -> Indices:
+        """Drop each item, the dearest first, if the rest `suffice`."""
+        for item in items[np.argsort(-self.costs[items], kind="stable")]:
+            if suffice(rest := items[items != item]):
+                items = rest
+        return items
 
     @cached_property
     def missing_after(self) -> dict[int, int]:
@@ -237,11 +253,11 @@ class Menu:
         """The directions of the states that have none of these."""
         has_one = np.zeros(len(self.given), np.int32)
         has_one[indices(directions)] = 1
-        is_without = self._directions_by_state @ has_one == 0
+        is_without = self.directions_by_state @ has_one == 0
         return bits_of(self.states_by_direction @ is_without > 0)
 
     @cached_property
-    def _directions_by_state(self) -> Matrix:
+    def directions_by_state(self) -> Matrix:
         return self.states_by_direction.T.tocsr()
 
     @cached_property

@@ -23,7 +23,6 @@ from teachopt.policies.assessments import RayTest, Term
 from teachopt.policies.budget import BudgetSearch
 from teachopt.policies.menu import Menu, TeachingProblem
 from teachopt.policies.selection import Selection, select, take_within_budget
-from teachopt.policies.spanning import SpanSearch
 from teachopt.policies.targets import TargetSearch
 from teachopt.policies.teach import lesson_of
 from teachopt.policies.verify import verify_lesson
@@ -83,7 +82,7 @@ def _with_costs(source: LessonSource, costs: Floats) -> LessonSource:
 
 def _selection(source: LessonSource, menu: Menu, solved: Solved) -> Selection | None:
     if solved.point is None:
-        selection = select(menu, "greedy")
+        selection = select(replace(menu, question=replace(menu.question, method="greedy")))
         menu.run.check()
         if selection.status is not Status.INFEASIBLE:
             raise solved.wrongly_infeasible()
@@ -99,9 +98,8 @@ def _selection(source: LessonSource, menu: Menu, solved: Solved) -> Selection | 
 def _teaches(menu: Menu, items: Indices) -> bool:
     if menu.question.targets is not None:
         return TargetSearch(menu).teaches(items)
-    if menu.problem.ties is not None and not SpanSearch(menu).spans(items):
-        return False
-    return bool(menu.cover_of(menu.problem.directions.extreme).times_covered(items).all())
+    rays = menu.cover_of(menu.problem.directions.extreme)
+    return menu.spans(items) and bool(rays.times_covered(items).all())
 
 
 def _covering(source: LessonSource, menu: Menu, items: Indices, solved: Solved) -> Selection:
@@ -163,12 +161,8 @@ def read_ray_test(source: RaySource, solved: Solved) -> RayTest | None:
             return None
     unit = dense(take_rows(cone.unit, np.append(proof.support, target)))
     shares = nnls(unit[:-1].T, unit[-1])[0] * cone.row_scale[target] / cone.row_scale[proof.support]
-    terms = zip(
-        proof.support.tolist(),
-        dense(take_rows(vectors, proof.support)),
-        shares.tolist(),
-        strict=True,
-    )
+    parts = dense(take_rows(vectors, proof.support))
+    terms = zip(proof.support.tolist(), parts, shares.tolist(), strict=True)
     combination = tuple(Term(row, str(source.texts[row]), own, share) for row, own, share in terms)
     return RayTest(target, text, vector, False, combination=combination)
 

@@ -20,6 +20,7 @@ from teachopt.geometry.differences import differences, pair_differences
 from teachopt.geometry.proofs import Inside
 from teachopt.geometry.rays import interior_or_conflict, merge_directions
 from teachopt.geometry.ties import refuse_ties
+from teachopt.lessons.lesson import Dropped
 from teachopt.lessons.linear_instance import LinearInstance, best_actions, sub_instance
 from teachopt.lessons.pool import Pool, linear_view
 from teachopt.policies.assessments import RealizablePart
@@ -75,25 +76,24 @@ def realizable_part(
     """
     run = Run(solver, presolve, time_limit, seed, progress)
     instance = linear_view(instance, "realizable_part")
-    found = states_to_drop(instance, tolerance, run, before_lesson=False)
-    if found is None:
+    dropped = states_to_drop(instance, tolerance, run, before_lesson=False)
+    if dropped is None:
         raise run.unfinished("any realizable part was found")
-    dropped, bound = found
-    kept = np.setdiff1d(np.arange(len(instance.states)), dropped)
+    kept = np.delete(np.arange(len(instance.states)), dropped.states)
     return RealizablePart(
-        instance=sub_instance(instance, kept) if len(dropped) else instance,
+        instance=sub_instance(instance, kept) if dropped.states else instance,
         kept=tuple(kept.tolist()),
-        dropped=tuple(dropped.tolist()),
-        labels=tuple(instance.states[state] for state in dropped.tolist()),
-        lower_bound=bound,
-        status=Status.OPTIMAL if bound == len(dropped) else Status.FEASIBLE,
+        dropped=dropped.states,
+        labels=dropped.labels,
+        lower_bound=dropped.lower_bound,
+        status=Status.OPTIMAL if dropped.lower_bound == len(dropped.states) else Status.FEASIBLE,
         stats=frozen_mapping(run.stats()),
     )
 
 
 def states_to_drop(
     instance: LinearInstance, tolerance: float | None, run: Run, *, before_lesson: bool
-) -> tuple[Indices, int] | None:
+) -> Dropped | None:
     """The fewest found, and a lower bound on their number. None if stopped before any weight."""
     search = _search(instance, tolerance, run, before_lesson)
     if search is None:
@@ -108,7 +108,8 @@ def states_to_drop(
         bound = 0 if as_given is None else min(bound, as_given.least_dropped)
     if len(dropped) == len(instance.states):
         raise NotRealizableError("no state is realizable, even on its own", dropped[:1])
-    return dropped, bound
+    states = tuple(dropped.tolist())
+    return Dropped(states, tuple(instance.states[state] for state in states), bound)
 
 
 def _search(
@@ -236,9 +237,11 @@ class _ConflictSearch:
         """Collect conflicts, bound by all that are known, and start a new round if one is due."""
         self._run.check()
         is_round_over = self._add_disjoint_conflicts(most_conflicts)
-        hitting_set = self._cheapest_hitting_set()
+        problem = CoverProblem(incidence_of_lists(self._conflicts, len(self._sizes)), self._sizes)
+        hitting_set = cheapest_cover(problem, self._run)
+        self.bound = max(self.bound, hitting_set.lower_bound)
         if is_round_over:
-            self._avoided, self._lost_in_round = hitting_set, 0.0
+            self._avoided, self._lost_in_round = self._mask(hitting_set.columns), 0.0
 
     def _add_disjoint_conflicts(self, most: int) -> bool:
         """Each loses a state of its own, which raises the bound at once. True if none is left."""
@@ -269,13 +272,6 @@ class _ConflictSearch:
     def _offer(self, dropping: Mask) -> None:
         if self._sizes @ dropping < self._sizes @ self.best:
             self.best = dropping
-
-    def _cheapest_hitting_set(self) -> Mask:
-        """The fewest states that break every known conflict. Their number raises the bound."""
-        problem = CoverProblem(incidence_of_lists(self._conflicts, len(self._sizes)), self._sizes)
-        cover = cheapest_cover(problem, self._run)
-        self.bound = max(self.bound, cover.lower_bound)
-        return self._mask(cover.columns)
 
     def _mask(self, groups: Indices) -> Mask:
         return np.isin(np.arange(len(self._sizes)), groups)

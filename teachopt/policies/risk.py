@@ -3,9 +3,8 @@
 import math
 import warnings
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -34,11 +33,7 @@ from teachopt.learners.check import own_learner
 from teachopt.learners.learner import RefusalError, Task
 from teachopt.learners.max_margin import MaxMargin
 from teachopt.lessons.lesson import Lesson, learner_text, states_counted, states_seen, tolerance_of
-from teachopt.lessons.linear_instance import (
-    LinearInstance,
-    best_actions,
-    feature_rows,
-)
+from teachopt.lessons.linear_instance import LinearInstance, best_actions, feature_rows
 from teachopt.lessons.mdp import Mdp, discounted
 from teachopt.lessons.pool import Pool, linear_view
 from teachopt.lessons.question import Question
@@ -46,9 +41,6 @@ from teachopt.policies.assessments import Trained, WorstCase
 from teachopt.policies.planning import optimal_actions
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
-
-if TYPE_CHECKING:
-    from teachopt.models.point import Point
 
 # Trainers: the paper's ways to pick one weight, each pressed to fit every demonstration.
 
@@ -205,10 +197,11 @@ _CLEAR_MARGIN = 1e-7
 
 
 def weights_ranking_first(
-    instance: LinearInstance, space: "_VersionSpace", undecided: Mask, run: Run
+    space: "_VersionSpace", undecided: Mask
 ) -> Iterator[tuple[int, int, Floats | None]]:
     """For each undecided (state, action): a raw weight that nearly picks it; None if none can."""
-    shown, (state, action) = space.shown, np.nonzero(undecided)
+    instance, shown, run = space.instance, space.shown, space.run
+    state, action = np.nonzero(undecided)
     is_other = np.arange(undecided.shape[1]) != action[:, None]
     pair, other = np.nonzero(instance.available[state] & is_other)
     # One cone, so that all rows share their scales: first the demonstrations, then each pair's
@@ -220,7 +213,7 @@ def weights_ranking_first(
         np.append(shown.other, other),
         space.tolerance,
     )
-    known = _ties_known(instance, pairs, space.seen, space.tolerance)
+    known = space.ties_known(pairs)
     cone = (pairs if known is None else known.found).cone
     shown_count = len(shown.state)
     first_rows = shown_count + np.searchsorted(pair, np.arange(len(state) + 1))
@@ -237,13 +230,6 @@ def weights_ranking_first(
             weight = program.weight_for(rows)
             answers[key] = weight if weight is None or known is None else known.lifted(weight)
         yield int(state[number]), int(action[number]), answers[key]
-
-
-def _ties_known(
-    instance: LinearInstance, found: Differences, seen: Mask, tolerance: float | None
-) -> Quotient | None:
-    ties = ties_of(instance, found, tolerance)
-    return None if ties is None else ties.given(seen)
 
 
 class _MarginProgram:
@@ -265,23 +251,20 @@ class _MarginProgram:
         """The best raw weight that is negative on none of these rows. None only with a proof."""
         from teachopt.models.cones import read_margin, read_weight
 
-        point = self._solve_with(rows)
+        self._model.add_rows({"weight": take_rows(self._cone.unit, rows)}, 0)
+        point = self._model.solve().point
+        self._run.check()
+        # The rows stay in the model, but bind nothing.
+        for row in range(self._row_count, self._row_count + len(rows)):
+            self._model.set_row_bound(row, -math.inf)
+        self._row_count += len(rows)
+
         is_clear = point is not None and read_margin(point) > _CLEAR_MARGIN
         if not is_clear and self._cancels_a_demonstration(rows):
             return None
         if point is None:
             return np.zeros(self._cone.width)
         return read_weight(point) / self._cone.column_scale
-
-    def _solve_with(self, rows: Indices) -> "Point | None":
-        """Add the rows for one solve. Afterwards they stay in the model, but bind nothing."""
-        self._model.add_rows({"weight": take_rows(self._cone.unit, rows)}, 0)
-        point = self._model.solve().point
-        self._run.check()
-        for row in range(self._row_count, self._row_count + len(rows)):
-            self._model.set_row_bound(row, -math.inf)
-        self._row_count += len(rows)
-        return point
 
     def _cancels_a_demonstration(self, rows: Indices) -> bool:
         """Whether a combination of these rows and at least one demonstration sums to zero."""
@@ -306,20 +289,77 @@ _SCORE_ERROR = 2 * EPSILON
 _RETURN_ERROR = 1e-12
 
 
-@dataclass(frozen=True)
 class _VersionSpace:
-    """The differences that are shown, and a weight for their unit rows that fits them all.
+    """The learners that fit a lesson, and how each of them fares.
 
-    `counted` are the states in which these learners are judged. With equal ties, the differences
-    are modulo those that are `known`, and a learner errs also by breaking a tie.
+    Attributes
+    ----------
+    shown, interior
+        The differences of the states `seen`, and a weight for their unit rows that fits them all.
+    counted
+        The states in which a learner is judged.
+    known
+        The equal ties that were seen, if the instance has any. The differences are modulo those,
+        and a learner errs also by breaking a tie.
     """
 
-    shown: Differences
-    interior: Floats
-    tolerance: float | None
-    counted: Mask
-    seen: Mask
-    known: Quotient | None
+    def __init__(self, instance: LinearInstance, lesson: Lesson | Iterable[int], run: Run) -> None:
+        self.instance, self.run, self.tolerance = instance, run, tolerance_of(lesson)
+        count = len(instance.states)
+        self.counted = states_counted(lesson, count)
+        self.seen = np.isin(np.arange(count), states_seen(lesson, count))
+        shown = differences(instance, self.tolerance, np.flatnonzero(~self.seen).tolist())
+        self.known = self.ties_known(shown)
+        self.shown = shown if self.known is None else self.known.found
+        self.interior = self._fitting_weight()
+
+    def ties_known(self, found: Differences) -> Quotient | None:
+        ties = ties_of(self.instance, found, self.tolerance)
+        return None if ties is None else ties.given(self.seen)
+
+    def judged(self, weights: Floats) -> Trained:
+        played, fits = self.behavior(weights)
+        disagreement = self.disagreement(played, weights)
+        weights = weights if self.known is None else self.known.lifted(weights)
+        return Trained(weights, disagreement, _value_risk(self.instance, played, self.run), fits)
+
+    def behavior(self, weights: Floats) -> tuple[Mask, bool]:
+        """The actions that these weights may play, and whether they fit the lesson."""
+        instance, shown = self.instance, self.shown
+        weights = weights if self.known is None else self.known.lifted(weights)
+        rows = feature_rows(instance).astype(float)
+        scores = (rows @ weights).reshape(instance.available.shape)
+        errors = _SCORE_ERROR * (abs(rows) @ abs(weights)).reshape(scores.shape)
+        top = best_within(scores, errors, instance.available)
+        least_best = (scores - errors)[shown.state, shown.best]
+        most_other = (scores + errors)[shown.state, shown.other]
+        return self.where_counted(top), bool((least_best > most_other).all())
+
+    def where_counted(self, actions: Mask) -> Mask:
+        """These actions in the states that count, and the target's in the others."""
+        return np.where(self.counted[:, None], actions, best_actions(self.instance))
+
+    def disagreement(self, played: Mask, weights: Floats | None = None) -> float:
+        """Among the states that count, the share where a wrong action may be played.
+
+        A tie is an error too if these weights break it, or with none given, if any could.
+        """
+        errs = (played & ~best_actions(self.instance)).any(axis=1)
+        if (known := self.known) is not None:
+            errs |= known.open_states if weights is None else known.broken_by(weights)
+        return float(np.mean(errs, where=self.counted)) if self.counted.any() else 0.0
+
+    def _fitting_weight(self) -> Floats:
+        cone = self.shown.cone
+        if len(cone) == 0:
+            return np.zeros(cone.width)
+        # A zero difference is a conflict all by itself.
+        zero_rows = np.flatnonzero(cone.row_scale == 0)
+        answer = Inside(zero_rows[:1]) if len(zero_rows) else interior_or_conflict(cone, self.run)
+        if isinstance(answer, Inside):
+            states = np.unique(self.shown.state[answer.support])
+            raise NotRealizableError("no weight fits these demonstrations", states)
+        return answer
 
 
 def train(
@@ -359,13 +399,13 @@ def train(
     learner = one_of("svm" if learner is None else learner, TRAINERS, "learner")
     instance = linear_view(instance, "train")
     with run.stoppable(), run.stage("training"):
-        space = _version_space(instance, lesson, run)
+        space = _VersionSpace(instance, lesson, run)
         cone = space.shown.cone
         if learner == "sample":
             weights = next(version_space_samples(cone, space.interior, run)) / cone.column_scale
         else:
             weights = fitted_weights(space.shown, trainer=learner, run=run)
-        return _judged(instance, space, weights, run)
+        return space.judged(weights)
     raise run.unfinished("the learner was trained")
 
 
@@ -389,7 +429,7 @@ def _train_named(
     weights = MaxMargin(instance).fitted(seen)  # `named` leaves out the features that are all zero
     if isinstance(instance, Pool):
         return Trained(weights, disagreement, None, fits)
-    return _judged(instance, _version_space(instance, lesson, run), weights, run)
+    return _VersionSpace(instance, lesson, run).judged(weights)
 
 
 def worst_case(
@@ -420,12 +460,12 @@ def worst_case(
     count = whole_number(samples, "samples", least=1)
     instance = linear_view(instance, "worst_case")
     with run.stoppable(), run.stage("risk"):
-        space = _version_space(instance, lesson, run)
+        space = _VersionSpace(instance, lesson, run)
         # One learner is judged first, so that a stop always has one to report.
         started = run.elapsed
-        first = _judged(instance, space, space.interior / space.shown.cone.column_scale, run)
+        first = space.judged(space.interior / space.shown.cone.column_scale)
         target_return = _return_of(instance.mdp, instance.policy, run) if instance.mdp else 0.0
-        search = _WorstSearch(instance, space, first, run)
+        search = _WorstSearch(space, first)
         valuing_seconds = _VALUATIONS_AFTER * (run.elapsed - started)
         with run.stoppable(keep=min(valuing_seconds, run.remaining / 2)):
             search.explore(count)
@@ -436,49 +476,25 @@ def worst_case(
     raise run.unfinished("the risk was bounded")
 
 
-def _version_space(
-    instance: LinearInstance, lesson: Lesson | Iterable[int], run: Run
-) -> _VersionSpace:
-    tolerance = tolerance_of(lesson)
-    count = len(instance.states)
-    counted = states_counted(lesson, count)
-    seen = np.isin(np.arange(count), states_seen(lesson, count))
-    shown = differences(instance, tolerance, np.flatnonzero(~seen).tolist())
-    if known := _ties_known(instance, shown, seen, tolerance):
-        shown = known.found
-    if len(shown.cone) == 0:
-        return _VersionSpace(shown, np.zeros(shown.cone.width), tolerance, counted, seen, known)
-    # A zero difference is a conflict all by itself.
-    zero_rows = np.flatnonzero(shown.cone.row_scale == 0)
-    answer = Inside(zero_rows[:1]) if len(zero_rows) else interior_or_conflict(shown.cone, run)
-    if isinstance(answer, Inside):
-        raise NotRealizableError(
-            "no weight fits these demonstrations", np.unique(shown.state[answer.support])
-        )
-    return _VersionSpace(shown, answer, tolerance, counted, seen, known)
-
-
 class _WorstSearch:
     """Raw weights that fit the lesson, and the actions that have not been ruled out."""
 
-    def __init__(
-        self, instance: LinearInstance, space: _VersionSpace, first: Trained, run: Run
-    ) -> None:
-        self._instance, self._space, self._first, self._run = instance, space, first, run
-        self._possible = _target_elsewhere(instance, instance.available, space.counted)
-        self._possible[space.shown.state] = best_actions(instance)[space.shown.state]
+    def __init__(self, space: _VersionSpace, first: Trained) -> None:
+        self._instance, self._space, self._first = space.instance, space, first
+        self._possible = space.where_counted(space.instance.available)
+        self._possible[space.shown.state] = best_actions(space.instance)[space.shown.state]
         # Each with its disagreement. Keyed by their bytes, so that none is judged twice.
         self._found: dict[bytes, tuple[float, Floats]] = {}
         self._offer(first.weights)
 
     def explore(self, samples: int) -> None:
-        space, possible, run = self._space, self._possible, self._run
+        space, possible = self._space, self._possible
         cone = space.shown.cone
-        for weight in islice(version_space_samples(cone, space.interior, run), samples):
+        for weight in islice(version_space_samples(cone, space.interior, space.run), samples):
             self._offer(weight / cone.column_scale)
         has_a_choice = possible.sum(axis=1) > 1
         undecided = possible & (space.counted & has_a_choice)[:, None]
-        for state, action, raw in weights_ranking_first(self._instance, space, undecided, run):
+        for state, action, raw in weights_ranking_first(space, undecided):
             if raw is None:
                 possible[state, action] = False
             elif is_interior(cone, raw * cone.column_scale):
@@ -486,22 +502,23 @@ class _WorstSearch:
 
     def bracket(self, target_return: float) -> WorstCase:
         """From below by the worst weight found, and from above by playing any possible action."""
-        instance, run = self._instance, self._run
-        upper = _disagreement(instance, self._possible, self._space)
+        space, run = self._space, self._space.run
+        upper = space.disagreement(self._possible)
         upper_risk = self._upper_risk(target_return)
-        worst_first = self._worst_first()
+        ranked = sorted(self._found.values(), key=lambda pair: -pair[0])
+        worst_first = (pair for pair in ranked if self._is_evidence(pair[1]))
         if (top := next(worst_first, None)) is None:
             value_risk = None if upper_risk is None else (min(0.0, upper_risk), upper_risk)
             return WorstCase((0.0, upper), value_risk, self._first)
         lower, weight = top
         if upper_risk is None:
-            return WorstCase((lower, upper), None, _judged(instance, self._space, weight, run))
+            return WorstCase((lower, upper), None, space.judged(weight))
 
         judged = []
         # What the search found is worth little until it is valued, even past the limit.
         with run.finishing():
             for _, weight in islice(chain([top], worst_first), _MOST_VALUED_WEIGHTS):
-                judged.append(_judged(instance, self._space, weight, run))
+                judged.append(space.judged(weight))
                 run.check()
         if self._is_evidence(self._first.weights):
             judged.append(self._first)
@@ -510,74 +527,25 @@ class _WorstSearch:
         return WorstCase((lower, upper), (lower_risk, max(upper_risk, lower_risk)), worst)
 
     def _upper_risk(self, target_return: float) -> float | None:
-        mdp = self._instance.mdp
+        mdp, run = self._instance.mdp, self._space.run
         if mdp is None:
             return None
-        with self._run.finishing(_UPPER_RISK_SHARE):
-            return _value_risk(self._instance, self._possible, self._run)
+        with run.finishing(_UPPER_RISK_SHARE):
+            return _value_risk(self._instance, self._possible, run)
         # With no time to plan: no policy earns less than the least reward at every step.
         least_reward = float(mdp.rewards[self._possible].min(initial=0))
         return target_return - least_reward / (1 - mdp.discount)
 
     def _offer(self, weight: Floats) -> None:
         if weight.tobytes() not in self._found:
-            played, fits = _behavior(self._instance, self._space, weight)
+            played, fits = self._space.behavior(weight)
             if fits:
-                disagreement = _disagreement(self._instance, played, self._space, weight)
-                self._found[weight.tobytes()] = disagreement, weight
-
-    def _worst_first(self) -> Iterator[tuple[float, Floats]]:
-        """The weights that bound the risk from below, each after its disagreement."""
-        ranked = sorted(self._found.values(), key=lambda pair: -pair[0])
-        return (pair for pair in ranked if self._is_evidence(pair[1]))
+                self._found[weight.tobytes()] = self._space.disagreement(played, weight), weight
 
     def _is_evidence(self, weight: Floats) -> bool:
         """Not if rounding leads it to miss a demonstration, or to play what was ruled out."""
-        played, fits = _behavior(self._instance, self._space, weight)
+        played, fits = self._space.behavior(weight)
         return fits and not (played & ~self._possible & ~best_actions(self._instance)).any()
-
-
-def _judged(instance: LinearInstance, space: _VersionSpace, weights: Floats, run: Run) -> Trained:
-    played, fits = _behavior(instance, space, weights)
-    disagreement = _disagreement(instance, played, space, weights)
-    weights = weights if space.known is None else space.known.lifted(weights)
-    return Trained(weights, disagreement, _value_risk(instance, played, run), fits)
-
-
-def _behavior(instance: LinearInstance, space: _VersionSpace, weights: Floats) -> tuple[Mask, bool]:
-    """The actions that these weights may play, ties included, and whether they fit the lesson."""
-    weights = weights if space.known is None else space.known.lifted(weights)
-    rows = feature_rows(instance).astype(float)
-    shape = instance.available.shape
-    scores = (rows @ weights).reshape(shape)
-    errors = _SCORE_ERROR * (abs(rows) @ abs(weights)).reshape(shape)
-    top = best_within(scores, errors, instance.available)
-    shown = space.shown
-    least_best = (scores - errors)[shown.state, shown.best]
-    most_other = (scores + errors)[shown.state, shown.other]
-    return _target_elsewhere(instance, top, space.counted), bool((least_best > most_other).all())
-
-
-def _target_elsewhere(instance: LinearInstance, actions: Mask, counted: Mask) -> Mask:
-    """These actions in the states that count, and the target's in the others."""
-    return np.where(counted[:, None], actions, best_actions(instance))
-
-
-def _erring_states(instance: LinearInstance, played: Mask) -> Mask:
-    return np.asarray((played & ~best_actions(instance)).any(axis=1))
-
-
-def _disagreement(
-    instance: LinearInstance, played: Mask, space: _VersionSpace, weights: Floats | None = None
-) -> float:
-    """Among the states that count, the share where a wrong action may be played.
-
-    So does a tie that these weights break, or with none given, that any could.
-    """
-    errs = _erring_states(instance, played)
-    if (known := space.known) is not None:
-        errs |= known.open_states if weights is None else known.broken_by(weights)
-    return float(errs[space.counted].mean()) if space.counted.any() else 0.0
 
 
 def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | None:
@@ -586,7 +554,7 @@ def _value_risk(instance: LinearInstance, played: Mask, run: Run) -> float | Non
     if mdp is None:
         return None
     # Tied best actions are equally good, even where their computed values differ in a last digit.
-    if not _erring_states(instance, played).any():
+    if not (played & ~best_actions(instance)).any():
         return 0.0
     negated = Mdp(mdp.transitions, -mdp.rewards, mdp.discount, mdp.start)
     worst_actions = optimal_actions(negated, played, DOUBLE_TOLERANCE, run)

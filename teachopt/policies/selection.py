@@ -79,27 +79,29 @@ class Selection:
         self.cover = Cover(_NOTHING.columns, 0, np.inf)
 
 
-def select(menu: Menu, method: str, *, naming_undetermined: bool = True) -> Selection:
-    selection = Selection()
+def select(menu: Menu, *, naming_undetermined: bool = True) -> Selection:
+    selection, question = Selection(), menu.question
     with menu.run.stoppable():
-        if menu.question.budget is not None:
-            _within_budget(menu, method, menu.question.budget, selection)
-        elif menu.question.targets is not None:
-            _for_targets(menu, method, selection)
+        if question.constraints:
+            _obeying_constraints(menu, selection)
+        elif question.budget is not None:
+            _within_budget(menu, question.budget, selection)
+        elif question.targets is not None:
+            _for_targets(menu, selection)
         elif menu.problem.ties is not None:
-            with_ties(SpanSearch(menu), menu, method, selection)
+            with_ties(SpanSearch(menu), menu, selection)
         else:
-            _for_all_states(menu, method, selection)
+            _for_all_states(menu, selection)
         if selection.status is Status.INFEASIBLE and naming_undetermined:
-            name_undetermined(menu, selection)
+            _name_undetermined(menu, selection)
     return selection
 
 
-def name_undetermined(menu: Menu, selection: Selection) -> None:
+def _name_undetermined(menu: Menu, selection: Selection) -> None:
     is_open: Mask | bool = False
     if (ties := menu.problem.ties) is not None:
         # The learner knows only the equalities of the states that may be shown.
-        seen, question = SpanSearch(menu).seen(menu.all_items()), menu.question
+        seen, question = menu.states_seen(menu.all_items()), menu.question
         problem = teaching_problem(menu.problem.instance, question.tolerance, menu.run, seen=seen)
         menu.run.check()
         assert problem is not None
@@ -108,9 +110,9 @@ def name_undetermined(menu: Menu, selection: Selection) -> None:
     selection.undetermined = np.flatnonzero(menu.targets & (is_open | ~reachable))
 
 
-def _for_all_states(menu: Menu, method: str, selection: Selection) -> None:
+def _for_all_states(menu: Menu, selection: Selection) -> None:
     """Cover every direction that may be extreme; bound by those that surely are."""
-    directions = menu.problem.directions
+    directions, method = menu.problem.directions, menu.question.method
     needed = menu.cover_of(directions.alive)
     settled = directions.settled
     if not needed.is_coverable:
@@ -144,12 +146,12 @@ def _bound_from_known_rays(menu: Menu) -> float:
     return bound
 
 
-def with_ties(search: SpanSearch, menu: Menu, method: str, selection: Selection) -> None:
+def with_ties(search: SpanSearch, menu: Menu, selection: Selection) -> None:
     """Cover the rays, and span the equalities. The rays' own cover is a start, and a bound."""
     run, rays = menu.run, menu.cover_of(menu.problem.directions.alive)
     of_rays = Selection()
-    _for_all_states(menu, method, of_rays)
-    if of_rays.status is Status.INFEASIBLE or not search.spans(menu.all_items()):
+    _for_all_states(menu, of_rays)
+    if of_rays.status is Status.INFEASIBLE or not menu.spans(menu.all_items()):
         selection.mark_infeasible()
     if selection.status is Status.INFEASIBLE or of_rays.status is Status.UNKNOWN:
         return
@@ -157,12 +159,15 @@ def with_ties(search: SpanSearch, menu: Menu, method: str, selection: Selection)
     best: Indices | None = None
     is_free = not menu.question.constraints
 
+    def teaches(items: Indices) -> bool:
+        return bool(rays.times_covered(items).all()) and menu.spans(items)
+
     def offer(items: Indices) -> None:
         """An added item may break the user's constraints, so then only the model chooses."""
         nonlocal best
         lesson = search.completed(items)
         if is_free and len(lesson) > len(items):
-            lesson = search.without_spares(lesson, rays)
+            lesson = menu.without_spares(lesson, teaches)
         if is_free or len(lesson) == len(items):
             best = lesson if best is None else min(best, lesson, key=rays.cost)
 
@@ -176,7 +181,7 @@ def with_ties(search: SpanSearch, menu: Menu, method: str, selection: Selection)
         with run.finishing():
             offer(of_rays.cover.columns)
     with run.stoppable():
-        if best is None or (method == "exact" and not rays.closes(best, bound)):
+        if best is None or (menu.question.method == "exact" and not rays.closes(best, bound)):
             search.completed(_NOTHING.columns)
             model, added = _OpenModel(menu), len(search)
             model.add_rows({"show": rays.incidence}, 1)
@@ -194,10 +199,9 @@ def with_ties(search: SpanSearch, menu: Menu, method: str, selection: Selection)
         selection.mark_infeasible()
 
 
-def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
-    search = TargetSearch(menu)
-    is_possible = search.targets_can_be_shown() or search.teaches(menu.all_items())
-    if not is_possible:
+def _for_targets(menu: Menu, selection: Selection) -> None:
+    search, method = TargetSearch(menu), menu.question.method
+    if not search.direct_cover.is_coverable and not search.teaches(menu.all_items()):
         selection.mark_infeasible()
         return
     cover = search.cheapest(exact=method == "exact")
@@ -213,8 +217,8 @@ def _for_targets(menu: Menu, method: str, selection: Selection) -> None:
     selection.take(checked_cover(search.problem(), items, cover.lower_bound, cover.prices))
 
 
-def _within_budget(menu: Menu, method: str, budget: int, selection: Selection) -> None:
-    search = budget_search(menu, method, budget)
+def _within_budget(menu: Menu, budget: int, selection: Selection) -> None:
+    search = budget_search(menu, budget)
     order = search.best
     with menu.run.stoppable():
         order = search.in_useful_order()
@@ -236,12 +240,12 @@ def take_within_budget(
     scores = []
     with run.finishing():
         for size in range(len(order) + 1):
-            so_far = menu.determined(menu.shown_by(order[:size]))
-            scores.append(int((so_far & menu.targets).sum()))
+            scores.append(menu.score(order[:size]))
     if determined is None:
         if not scores:
             return
-        order, determined = order[: len(scores) - 1], so_far
+        order = order[: len(scores) - 1]
+        determined = menu.determined(menu.shown_by(order))
     is_whole = len(scores) > len(order)
     length = min(budget, len(menu.problem.instance.states)) if is_whole else len(scores) - 1
     selection.order = order
@@ -264,11 +268,11 @@ def _curve(menu: Menu, scores: list[int], length: int) -> tuple[float, ...]:
     return tuple(scores[min(size, last)] / target_count for size in range(1, length + 1))
 
 
-def budget_search(menu: Menu, method: str, budget: int) -> BudgetSearch:
+def budget_search(menu: Menu, budget: int) -> BudgetSearch:
     """The steps of a run with no time limit, and then, with one, a longer try at a proof."""
     run = menu.run
     search = BudgetSearch(menu, budget)
-    exact = method == "exact"
+    exact = menu.question.method == "exact"
     with run.stoppable(), run.watching("determined", lambda: (search.score, search.bound)):
         full_lesson = _full_lesson(menu, budget).tolist()
         scoring_seconds = search.start_from(full_lesson)
@@ -287,7 +291,7 @@ def _full_lesson(menu: Menu, budget: int) -> Indices:
     """Items that determine all that can be: a small set if that is easy, to be thinned from."""
     if menu.question.targets is not None:
         search = TargetSearch(menu)
-        if search.targets_can_be_shown():
+        if search.direct_cover.is_coverable:
             return search.cheapest(exact=False).columns
     rays = menu.cover_of(menu.problem.directions.alive)
     coverable_rows = np.flatnonzero(np.diff(rays.incidence.indptr))
@@ -335,21 +339,19 @@ def _first_drawn(menu: Menu, turn: Indices, distinct: int, selection: Selection)
 _MOST_BUDGET_ROUNDS = 200
 
 
-def select_constrained(menu: Menu) -> Selection:
-    selection, run = Selection(), menu.run
-    with run.stoppable():
-        run.check()
-        if menu.question.budget is not None:
-            _obey_within_budget(menu, menu.question.budget, selection)
-        elif menu.question.targets is not None:
-            _obey_for_targets(menu, selection)
-        elif menu.problem.ties is not None:
-            with_ties(SpanSearch(menu), menu, "exact", selection)
-        else:
-            _obey_for_all_states(menu, selection)
-        if selection.status is Status.INFEASIBLE:
-            name_undetermined(menu, selection)
-    return selection
+def _obeying_constraints(menu: Menu, selection: Selection) -> None:
+    menu.run.check()
+    if menu.question.budget is not None:
+        _obey_within_budget(menu, menu.question.budget, selection)
+    elif menu.question.targets is not None:
+        _obey_for_targets(menu, selection)
+    elif menu.problem.ties is not None:
+        with_ties(SpanSearch(menu), menu, selection)
+    else:  # the rays give every row at once
+        model, rays = _OpenModel(menu), menu.cover_of(menu.problem.directions.extreme)
+        model.add_rows({"show": rays.incidence}, 1)
+        outcome = model.solve()
+        _take(menu, rays, model.items(outcome), outcome.bound, selection)
 
 
 class _OpenModel:
@@ -361,10 +363,9 @@ class _OpenModel:
         self.run = menu.run
         groups = range(0 if sizes is None else len(sizes))
         summary = "A lesson under the user's constraints."
-        # Only the user's constraints need the labels.
-        question = (
-            menu.question if menu.question.constraints else replace(menu.question, labels=None)
-        )
+        question = menu.question
+        if not question.constraints:  # only those need the labels
+            question = replace(question, labels=None)
         with self.run.timing("build"):
             self.lesson = LessonModel(
                 "open-lesson", summary, question, menu.ids, groups, sizes=sizes
@@ -392,14 +393,6 @@ class _OpenModel:
         return None if outcome.point is None else self.lesson.chosen()
 
 
-def _obey_for_all_states(menu: Menu, selection: Selection) -> None:
-    """The rays give every row at once."""
-    model, rays = _OpenModel(menu), menu.cover_of(menu.problem.directions.extreme)
-    model.add_rows({"show": rays.incidence}, 1)
-    outcome = model.solve()
-    _take(menu, rays, model.items(outcome), outcome.bound, selection)
-
-
 def _obey_for_targets(menu: Menu, selection: Selection) -> None:
     model, search = _OpenModel(menu), TargetSearch(menu)
     if not search.teaches(menu.all_items()):
@@ -418,7 +411,7 @@ def _obey_for_targets(menu: Menu, selection: Selection) -> None:
         return None
 
     with menu.run.stoppable():
-        if search.targets_can_be_shown():
+        if search.direct_cover.is_coverable:
             # Showing the targets' own directions surely teaches: a lesson to have after a stop.
             with model.lesson.covering_for_now(search.direct_cover.incidence):
                 best = model.items(model.solve())
@@ -459,7 +452,7 @@ def _obey_within_budget(menu: Menu, budget: int, selection: Selection) -> None:
             most = min(most, scores.target_count - math.ceil(outcome.bound))
             # Only a choice that was scored is kept, so a stop never cuts it short.
             with run.finishing():
-                if (score := _score(menu, items.tolist())) > best_score:
+                if (score := menu.score(items.tolist())) > best_score:
                     best, best_score = items.tolist(), score
             if best_score >= most:
                 break
@@ -473,9 +466,5 @@ def _obey_within_budget(menu: Menu, budget: int, selection: Selection) -> None:
 def _most_useful_first(menu: Menu, items: list[int]) -> list[int]:
     order: list[int] = []
     while left := [item for item in items if item not in order]:
-        order.append(max(left, key=lambda item: _score(menu, [*order, item])))
+        order.append(max(left, key=lambda item: menu.score([*order, item])))
     return order
-
-
-def _score(menu: Menu, items: list[int]) -> int:
-    return int((menu.determined(menu.shown_by(items)) & menu.targets).sum())

@@ -10,8 +10,7 @@ since an item adds no more to a larger set than to T.
 import numpy as np
 from scipy import sparse
 
-from teachopt.core.matrices import Floats, Indices, Mask
-from teachopt.geometry.cover import CoverProblem
+from teachopt.core.matrices import Floats, Indices
 from teachopt.geometry.ties import Quotient
 from teachopt.policies.menu import Menu
 from teachopt.solvers.rows import Rows
@@ -29,15 +28,6 @@ class SpanSearch:
     def __len__(self) -> int:
         return len(self._lacking)
 
-    def seen(self, items: Indices) -> Mask:
-        question = self._menu.question
-        seen = np.zeros(question.count, bool)
-        seen[[*question.shown, *question.states_of(self._menu.ids_of(items))]] = True
-        return seen
-
-    def spans(self, items: Indices) -> bool:
-        return not self._ties.given(self.seen(items)).open_states.any()
-
     def rows(self, first: int = 0) -> Rows:
         gains = np.reshape(list(self._lacking)[first:], (-1, len(self._menu.ids)))
         least = np.array(list(self._lacking.values())[first:], float)
@@ -45,7 +35,7 @@ class SpanSearch:
 
     def completed(self, items: Indices) -> Indices:
         """Add the item that gains most for its cost, until they span or none gains."""
-        while (known := self._ties.given(self.seen(items))).rank < self._rank:
+        while (known := self._ties.given(self._menu.states_seen(items))).rank < self._rank:
             self._menu.run.check()
             lacking = self._rank - known.rank
             gains = np.minimum(self._gains(known), lacking)
@@ -54,13 +44,6 @@ class SpanSearch:
                 break
             items = np.append(items, useful[(self._menu.costs[useful] / gains[useful]).argmin()])
         return np.sort(items)
-
-    def without_spares(self, items: Indices, rays: CoverProblem) -> Indices:
-        for item in items[np.argsort(-self._menu.costs[items], kind="stable")]:
-            rest = items[items != item]
-            if rays.times_covered(rest).all() and self.spans(rest):
-                items = rest
-        return items
 
     def _gains(self, known: Quotient) -> Floats:
         is_open, question = known.open_states, self._menu.question

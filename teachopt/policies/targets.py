@@ -29,14 +29,13 @@ class TargetSearch:
     wanted
         The directions that a lesson must imply, as bits.
     direct_cover
-        The problem of showing those very directions.
+        The problem of showing those very directions. If it has no cover, some must be implied.
     weights, rows
         The wrong weights found, and the items that rule each out. A lesson needs one of each row.
     """
 
     def __init__(self, menu: Menu) -> None:
         self._menu = menu
-        self._run = menu.run
         if menu.question.targets is None:
             wanted = menu.problem.directions.alive
         else:
@@ -46,10 +45,6 @@ class TargetSearch:
         self.rows: list[Indices] = []
         self.weights: list[Outside] = []
         self._problem = CoverProblem(incidence_of_lists([], len(menu.ids)), menu.costs)
-
-    def targets_can_be_shown(self) -> bool:
-        """Whether the wanted directions can themselves be shown, and need not be implied."""
-        return self.direct_cover.is_coverable
 
     def counterexample(self, items: Indices) -> Counterexample | None:
         return self._menu.implication.counterexample(self._menu.shown_by(items), self.wanted)
@@ -66,8 +61,9 @@ class TargetSearch:
 
     def cheapest(self, *, exact: bool) -> Cover:
         """For a lesson that is known to be possible. It is valid however early the run stops."""
-        run = self._run
-        best = self._first_lesson()
+        run = self._menu.run
+        can_be_shown = self.direct_cover.is_coverable
+        best = lean_greedy_cover(self.direct_cover) if can_be_shown else self._menu.all_items()
         bound: float = 0
         prices = np.zeros(0)
         hitting_set = np.zeros(0, np.intp)
@@ -104,12 +100,6 @@ class TargetSearch:
         cost = problem.cost(best)
         return Cover(best, cost, cost if problem.closes(best, bound) else bound, prices)
 
-    def _first_lesson(self) -> Indices:
-        """The targets' own directions if those may be shown, and otherwise everything."""
-        if self.targets_can_be_shown():
-            return lean_greedy_cover(self.direct_cover)
-        return self._menu.all_items()
-
     def completed(self, start: Indices) -> Indices:
         """Add items, and a row for each, until the lesson is valid; then drop what is spare."""
         costs = self._menu.costs
@@ -124,13 +114,5 @@ class TargetSearch:
             rows_hit = np.bincount(recent, minlength=len(costs))[row]
             items = np.append(items, row[np.argmin(costs[row] / rows_hit)])
         if len(items) > len(start):
-            items = self._without_spares(items)
+            items = self._menu.without_spares(items, self.teaches)
         return np.sort(items)
-
-    def _without_spares(self, items: Indices) -> Indices:
-        dearest_first = items[np.argsort(-self._menu.costs[items], kind="stable")]
-        for item in dearest_first:
-            rest = items[items != item]
-            if self.teaches(rest):
-                items = rest
-        return items

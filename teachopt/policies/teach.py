@@ -21,7 +21,7 @@ from teachopt.core.matrices import (
 )
 from teachopt.core.status import Status
 from teachopt.geometry.cone import Cone
-from teachopt.geometry.cover import CoverProblem, cheapest_cover, incidence_matrix
+from teachopt.geometry.cover import CoverProblem, cheapest_cover, incidence_of_lists
 from teachopt.geometry.proofs import Outside
 from teachopt.geometry.ties import refuse_ties
 from teachopt.lessons.chunked_instance import ChunkedInstance
@@ -32,7 +32,7 @@ from teachopt.lessons.question import Question, checked_costs
 from teachopt.policies.menu import Menu, TeachingProblem, teaching_problem
 from teachopt.policies.planning import each_rollout
 from teachopt.policies.repair import states_to_drop
-from teachopt.policies.selection import Selection, select, select_constrained
+from teachopt.policies.selection import Selection, select
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 
@@ -47,7 +47,7 @@ def find_lesson(
     require_ties_allowed(instance, question)
     dropped = None
     if question.on_conflict == "drop":
-        dropped = _set_aside(instance, question.tolerance, run)
+        dropped = states_to_drop(instance, question.tolerance, run, before_lesson=True)
         question = replace(question, dropped=dropped.states if dropped else ())
     # After a stop above, this gives None at once.
     problem = teaching_problem(instance, question.tolerance, run, question.dropped)
@@ -57,9 +57,7 @@ def find_lesson(
 
     menu = Menu(problem, question, run)
     with run.stage("cover"):
-        selection = (
-            select_constrained(menu) if question.constraints else select(menu, question.method)
-        )
+        selection = select(menu)
     return lesson_of(menu, selection, dropped, has_every_state=has_every_state)
 
 
@@ -183,16 +181,6 @@ def question_for(
     return question
 
 
-def _set_aside(instance: LinearInstance, tolerance: float | None, run: Run) -> Dropped | None:
-    """None if the run stopped before any weight was found."""
-    found = states_to_drop(instance, tolerance, run, before_lesson=True)
-    if found is None:
-        return None
-    dropped, lower_bound = found
-    states = tuple(dropped.tolist())
-    return Dropped(states, tuple(instance.states[state] for state in states), lower_bound)
-
-
 # From the prices of a cover's rows to a `Certificate`: a wrong weight for each priced row.
 
 # A product must clear its own error bound, and the two by which a row may differ from its
@@ -212,7 +200,9 @@ def certificate_of_rays(
     if len(rays) * cone.width > MAX_CERTIFICATE_CELLS:
         return None
     if len(rays) == 0 or len(cone) == 1:
-        return _in_own_units(cone, np.tile(-directions.interior, (len(rays), 1)), prices)
+        return Certificate(
+            np.tile(-directions.interior / cone.column_scale, (len(rays), 1)), prices
+        )
 
     sees_all = has_every_state and len(rays) * len(cone) <= _MOST_PRODUCTS
     rivals = np.arange(len(cone)) if sees_all else np.flatnonzero(directions.alive)
@@ -228,7 +218,7 @@ def certificate_of_rays(
         # A weight that barely errs on its ray fits each direction that lies between the rays.
         tilts = np.minimum(tilts, 2 * abs(least))
     tangents -= np.outer(tilts, interior)
-    return _in_own_units(cone, tangents, prices)
+    return Certificate(tangents / cone.column_scale, prices)
 
 
 def certificate_of_counterexamples(
@@ -240,7 +230,7 @@ def certificate_of_counterexamples(
     if is_too_large or any(weight.integers is not None for weight in priced):
         return None
     table = np.reshape([weight.weight for weight in priced], (len(priced), cone.width))
-    return _in_own_units(cone, table, prices[prices > 0])
+    return Certificate(table / cone.column_scale, prices[prices > 0])
 
 
 def _room_to_tilt(
@@ -276,10 +266,6 @@ def _worst_noise(problem: TeachingProblem) -> Floats:
         noise = noise.copy()
         np.maximum.at(noise, directions.of_row, problem.differences.cone.noise)
     return noise
-
-
-def _in_own_units(cone: Cone, weights: Floats, prices: Floats) -> Certificate:
-    return Certificate(weights / cone.column_scale, prices)
 
 
 # Teaching over any state space, once its extreme rays are known (Corollary 7).
@@ -346,13 +332,10 @@ def _states_and_incidence(
 ) -> tuple[list[Label], Matrix]:
     """The distinct states in order of first appearance, and which (columns) show each ray."""
     column_of: dict[Label, int] = {}
-    rows: list[int] = []
-    columns: list[int] = []
-    for row, (ray, states) in enumerate(states_of_ray.items()):
+    rows = []
+    for ray, states in states_of_ray.items():
         labels = [as_label(state) for state in states] if isinstance(states, Iterable) else []
         if not labels:
             raise InputError(f"the ray {ray} needs a list of states that show it")
-        rows += [row] * len(labels)
-        columns += [column_of.setdefault(label, len(column_of)) for label in labels]
-    shape = len(states_of_ray), len(column_of)
-    return list(column_of), incidence_matrix(np.array(rows), np.array(columns), shape)
+        rows.append([column_of.setdefault(label, len(column_of)) for label in labels])
+    return list(column_of), incidence_of_lists(rows, len(column_of))

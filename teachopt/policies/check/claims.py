@@ -49,7 +49,7 @@ def require_true_contents(part: Part, lesson: Lesson, question: Question) -> Non
     _require_cost(lesson, question)
 
 
-def items_of(lesson: Lesson) -> tuple[int, ...]:
+def _items_of(lesson: Lesson) -> tuple[int, ...]:
     return lesson.states if lesson.episodes is None else lesson.episodes
 
 
@@ -95,7 +95,7 @@ def _require_episodes(lesson: Lesson, question: Question) -> None:
 
 
 def _require_cost(lesson: Lesson, question: Question) -> None:
-    cost, claimed = cost_of(items_of(lesson), question), lesson.cost
+    cost, claimed = cost_of(_items_of(lesson), question), lesson.cost
     if not isinstance(cost, int):
         agrees = math.isclose(claimed, cost, rel_tol=COST_PRECISION)
     elif isinstance(claimed, float) and cost >= EXACT_INTEGER_LIMIT:
@@ -147,7 +147,7 @@ def check_bound(lesson: Lesson, question: Question, *, certified: bool) -> Stand
     if not certified:
         doubt = "the features' rounding leaves its certificate in doubt"
         return Standing(False, f"{doubt}, so its lower bound of {claimed} rests on {word}")
-    if meets(reached, min(lesson.cost, cost_of(items_of(lesson), question)), whole=whole):
+    if meets(reached, min(lesson.cost, cost_of(_items_of(lesson), question)), whole=whole):
         return Standing(proved=True)
     note = f"arithmetic proves that no lesson costs less than {reached}"
     if is_backed:
@@ -157,7 +157,7 @@ def check_bound(lesson: Lesson, question: Question, *, certified: bool) -> Stand
 
 def refute_by_spare_item(core: Part, lesson: Lesson, question: Question) -> None:
     """For a lesson that teaches: does it still, below its bound, without one of its items?"""
-    items, shown = items_of(lesson), question.shown
+    items, shown = _items_of(lesson), question.shown
     # The core of a chunked instance may lack targets. The lesson's own states then stand for them.
     has_targets = question.targets is not None and len(core.ids) == question.count
     wanted = question.is_target(core.ids) if has_targets else core.mask(lesson.states)
@@ -416,7 +416,7 @@ class _Conflicts:
         if len(self._known) >= _MOST_PROGRAMS:
             raise _OutOfEffortError
         self._whole.run.check()
-        conflict = self._whole.conflict_in(~self._whole.mask(np.array(list(gone), np.intp)))
+        conflict = self._whole.conflict_in(~self._whole.mask(list(gone)))
         if conflict is None:
             return None
         self._known.append(frozenset(conflict.tolist()))

@@ -21,8 +21,6 @@ from teachopt.geometry.proofs import (
 )
 from teachopt.solvers.run import Run
 
-# Finding a row outside the cone of the shown rows.
-
 LENIENCE = 2.0
 """The factor on noise for confirming that a row is implied.
 
@@ -129,13 +127,10 @@ class ShownCone:
         return held
 
 
-# A counterexample weight in the user's own units.
-
-
 def erring_weights(
     cone: Cone, shown: Mask, target: int, separator: Outside, interior: Outside
 ) -> Floats | Integers:
-    """Weights that are positive on every shown row and not on the target row."""
+    """Weights in the user's units that are positive on every shown row, and not on the target."""
     # A feature that never differs can only cost digits in the user's own scores.
     weights = _erring(cone, shown, target, separator, interior)
     return np.where(column_max(cone.raw) > 0, weights, 0 * weights)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from teachopt.core.labels import listed
 from teachopt.core.status import ANSWERED, Status
-from teachopt.core.verdict import FalseClaimError, Verdict, require
+from teachopt.core.verdict import Verdict, gives_verdict, require
 from teachopt.core.wording import by_number, count_of
 from teachopt.lessons.lesson import Lesson
 from teachopt.lessons.question import Question
@@ -22,29 +22,25 @@ from teachopt.policies.check.claims import (
     require_true_contents,
 )
 from teachopt.policies.check.evidence import CertificateCheck, RayCheck
-from teachopt.policies.check.parts import Part, Source
+from teachopt.policies.check.parts import Source
 
 
+@gives_verdict
 def check_states(source: Source, states: Sequence[int], question: Question) -> Verdict:
     """Whether these states may be shown, and teach."""
     seen = [*states, *question.shown]
-    try:
-        core = source.holding(seen, question)
-        require_allowed(core, states, question)
-        for part in source.around(core):
-            part.require_taught(part.mask(seen), question.is_target(part.ids))
-    except FalseClaimError as fault:
-        return Verdict(False, str(fault), fault.counterexample)
+    core = source.holding(seen, question)
+    require_allowed(core, states, question)
+    for part in source.around(core):
+        part.require_taught(part.mask(seen), question.is_target(part.ids))
     return Verdict(True, _teaching_text(seen, question))
 
 
+@gives_verdict
 def check_lesson(source: Source, lesson: Lesson, question: Question) -> Verdict:
     """Every claim of a lesson, under its own question. Its state indices are in range."""
-    try:
-        _require_form(lesson, question)
-        standings = _check_claims(source, lesson, question)
-    except FalseClaimError as fault:
-        return Verdict(False, str(fault), fault.counterexample)
+    _require_form(lesson, question)
+    standings = _check_claims(source, lesson, question)
     if lesson.status == Status.INFEASIBLE:
         is_rechecked = standings[0].proved
         finding = "no allowed lesson teaches, as it says" if is_rechecked else "it has no lesson"
@@ -121,17 +117,23 @@ def _check_claims(source: Source, lesson: Lesson, question: Question) -> list[St
     # One pass serves every check that needs all the states. That it teaches is checked first,
     # since that fault comes with a counterexample.
     answered = as_answered(lesson, question)
-    evidence = None
+    rays: RayCheck | None = None
+    certificate: CertificateCheck | None = None
     for part in source.around(core):
         if infeasibility:
             infeasibility.visit(part)
         else:
             part.require_taught(part.mask(seen), answered.is_target(part.ids))
-        evidence = evidence or _Evidence(source, lesson, question, part.found.cone.width)
-        evidence.visit(part)
-    assert evidence is not None
+        width = part.found.cone.width
+        rays = rays or RayCheck(source, lesson, width)
+        rays.visit(part)
+        if lesson.certificate is not None:
+            certificate = certificate or CertificateCheck(lesson.certificate, question, width)
+            certificate.visit(part)
+    assert rays is not None
     require_true_contents(core, lesson, question)
-    certified = evidence.finish(core)
+    rays.finish(core)
+    certified = certificate is not None and certificate.holds()
 
     if infeasibility:
         standings = [infeasibility.finish()]
@@ -146,25 +148,6 @@ def _check_claims(source: Source, lesson: Lesson, question: Question) -> list[St
         whole = source.holding((), replace(question, dropped=())) if question.dropped else core
         standings.append(check_dropped(whole, lesson.dropped))
     return standings
-
-
-class _Evidence:
-    """The rays, and the certificate if there is one."""
-
-    def __init__(self, source: Source, lesson: Lesson, question: Question, width: int) -> None:
-        self._rays = RayCheck(source, lesson, width)
-        given = lesson.certificate
-        self._certificate = None if given is None else CertificateCheck(given, question, width)
-
-    def visit(self, part: Part) -> None:
-        self._rays.visit(part)
-        if self._certificate:
-            self._certificate.visit(part)
-
-    def finish(self, core: Part) -> bool:
-        """Whether a certificate holds beyond doubt."""
-        self._rays.finish(core)
-        return self._certificate is not None and self._certificate.holds()
 
 
 def _teaching_text(seen: Sequence[int], question: Question) -> str:
