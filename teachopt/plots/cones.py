@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-import teachopt as to
+from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, dense, distinct_rows
+from teachopt.lessons.lesson import states_dropped
 from teachopt.lessons.linear_instance import LinearInstance, require_linear
 from teachopt.plots.canvas import (
     BLUE,
@@ -53,9 +54,10 @@ def cone(
     require_linear(instance, "plots.cone")
     width = instance.features.shape[-1]
     if width not in (2, 3):
-        raise to.InputError(f"plots.cone draws 2 or 3 features, not {width}; try plots.coverage")
+        raise InputError(f"plots.cone draws 2 or 3 features, not {width}; try plots.coverage")
     rays = rays_of(instance, lesson).astype(float)
-    states = _kept_states(instance, lesson)
+    count = len(instance.states)
+    states = np.delete(np.arange(count), states_dropped(lesson, count))
     everything = _distinct_differences(instance, lesson, states)
     shown = everything
     if lesson is not None:
@@ -81,22 +83,12 @@ def cone(
     return ax
 
 
-def _kept_states(instance: LinearInstance, lesson: LessonOrStates | None) -> Indices:
-    """All but those that the lesson dropped as conflicts."""
-    states = np.arange(len(instance.states))
-    if isinstance(lesson, to.Lesson) and lesson.dropped:
-        return np.setdiff1d(states, lesson.dropped.states).astype(int)
-    return states
-
-
 def _distinct_differences(
     instance: LinearInstance, lesson: LessonOrStates | None, states: Indices
 ) -> Floats:
     if len(states) == 0:
         return np.zeros((0, instance.features.shape[-1]))
     vectors: Floats = dense(differences_of(instance, lesson, states).cone.raw).astype(float)
-    if len(vectors) == 0:
-        return vectors
     first_rows, _ = distinct_rows(vectors)
     return vectors[first_rows]
 

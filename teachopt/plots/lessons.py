@@ -15,7 +15,14 @@ from teachopt.core.wording import by_number
 from teachopt.geometry.cone import Cone
 from teachopt.geometry.differences import Differences, differences
 from teachopt.geometry.ties import refuse_ties
-from teachopt.lessons.lesson import Lesson, learner_text, percent, states_seen, tolerance_of
+from teachopt.lessons.lesson import (
+    Lesson,
+    learner_text,
+    percent,
+    states_counted,
+    states_seen,
+    tolerance_of,
+)
 from teachopt.lessons.linear_instance import (
     LinearInstance,
     demonstrations,
@@ -147,17 +154,15 @@ def budget_curve(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
     """The share of the targets that is determined after each demonstration of a budgeted lesson."""
     require_kind(lesson, Lesson, "lesson")
     if learner_text(lesson) is not None:
-        raise to.InputError("this lesson is for a named learner; draw it with plots.agreement")
+        raise InputError("this lesson is for a named learner; draw it with plots.agreement")
     if lesson.curve is None or lesson.determined is None:
-        raise to.InputError("this lesson has no curve; make it with teach(..., budget=)")
+        raise InputError("this lesson has no curve; make it with teach(..., budget=)")
     ax = axes_or_new(ax)
     steps = np.arange(1, len(lesson.curve) + 1)
     marker = "o" if len(steps) < 60 else ""
     (line,) = ax.plot(steps, lesson.curve, color=BLUE, marker=marker, clip_on=False)
-    targets = set(lesson.question.get("targets", range(len(lesson.determined))))
-    if lesson.dropped:
-        targets.difference_update(lesson.dropped.states)
-    best_share = (lesson.most_determined or 0) / max(len(targets), 1)
+    targets = states_counted(lesson, len(lesson.determined))
+    best_share = (lesson.most_determined or 0) / max(int(targets.sum()), 1)
     bound = ax.axhline(best_share, color=GRAY, linestyle="--")
     ax.set(xlabel="demonstrations", ylabel="share of states determined", ylim=(0, 1.03))
     ax.set_xlim(0, len(steps) + 0.5)
@@ -233,15 +238,15 @@ def rays_of(instance: LinearInstance, lesson: LessonOrStates | None) -> Matrix:
     if not isinstance(lesson, Lesson) or learner_text(lesson) is not None:
         return to.teach(instance, method="greedy").rays
     if lesson.rays.shape[1] != instance.features.shape[-1]:
-        raise to.InputError(_ANOTHER)
+        raise InputError(_ANOTHER)
     if lesson.stats["stopped"] and len(lesson.rays) == 0:
-        raise to.InputError("the lesson stopped before any extreme ray was known")
+        raise InputError("the lesson stopped before any extreme ray was known")
     return lesson.rays
 
 
 def require_own_lesson(instance: LinearInstance | Pool, lesson: Lesson) -> None:
     if max(lesson.states, default=0) >= len(instance.states):
-        raise to.InputError(_ANOTHER)
+        raise InputError(_ANOTHER)
     states = state_indices(lesson.states, len(instance.states), "lesson")
     if isinstance(instance, Pool):
         class_of = class_indices(instance)
@@ -249,4 +254,4 @@ def require_own_lesson(instance: LinearInstance | Pool, lesson: Lesson) -> None:
     else:
         own = demonstrations(instance, states)
     if jsonable(own) != jsonable(lesson.demonstrations):
-        raise to.InputError(_ANOTHER)
+        raise InputError(_ANOTHER)

@@ -61,15 +61,6 @@ _OTHER_CLASSES = GRAY, "h"
 _KEY_COLOR = "#555555"
 
 
-@dataclass(frozen=True)
-class View:
-    """One or two coordinates for each row, and what each of them is."""
-
-    points: Floats
-    axis_names: Sequence[str]
-    is_projection: bool = False
-
-
 def numeric_part(pool: Pool) -> NamedRows | None:
     """The columns that have a finite number in every row, if there are any."""
     with suppress(InputError):
@@ -91,21 +82,6 @@ def _finite_columns(table: object) -> tuple[Floats, Indices]:
     values = frame.iloc[:, columns].to_numpy(float, na_value=np.nan)
     is_finite = np.isfinite(values).all(axis=0)
     return values[:, is_finite], columns[is_finite]
-
-
-def view_of(features: NamedRows, rows: Indices) -> View:
-    """One or two features as they are, and more by their first two principal components."""
-    values = features.values[rows].astype(np.float64)
-    width = values.shape[1]
-    if width <= 2:
-        names = [short(name_at(features.names, column)) for column in range(width)]
-        return View(dense(values), names)
-    points, shares = _principal_components(_on_one_scale(values))
-    names = [
-        f"principal component {number} ({share:.1%} of the variance)"
-        for number, share in enumerate(shares, 1)
-    ]
-    return View(points, names, is_projection=True)
 
 
 def _on_one_scale(values: Matrix) -> Matrix:
@@ -173,13 +149,12 @@ def pool(pool: Pool | LinearInstance, lesson: LessonOrStates, *, ax: "Axes | Non
         require_own_lesson(pool, lesson)
     roles = _roles(lesson, rows.class_of)
     drawn = np.sort(np.concatenate([role.rows for role in roles]))
-    view = view_of(rows.features, drawn)
     order = (lesson.order or ()) if isinstance(lesson, Lesson) else ()
     chosen = roles[-1].rows
 
     ax = axes_or_new(ax)
     points = np.zeros((count, 2))
-    points[drawn] = _framed(ax, view, rows.class_of[drawn], rows.classes)
+    points[drawn] = _framed(ax, rows, drawn)
     styled = _styled_classes(rows.class_of, chosen)
     for role in roles:
         _mark_role(ax, role, points[role.rows], rows.class_of[role.rows], styled)
@@ -252,18 +227,28 @@ def _sample(class_of: Indices) -> Indices:
     return np.unique(np.concatenate([shuffled[:_MOST_POINTS], *of_each]))
 
 
-def _framed(ax: Axes, view: View, class_of: Indices, classes: Sequence[Label]) -> Floats:
+def _framed(ax: Axes, rows: _Rows, drawn: Indices) -> Floats:
     """Label the axes, and return the points. With one feature, each class has a line."""
-    ax.set_xlabel(view.axis_names[0], **PLAIN)
-    ax.margins(0.07)
-    if len(view.axis_names) == 1:
-        label_ticks(ax.yaxis, [short(label, _LONGEST_CLASS_NAME) for label in classes])
-        ax.set(ylabel="class", ylim=(len(classes) - 0.5, -0.5))
-        return np.column_stack([view.points, class_of])
-    ax.set_ylabel(view.axis_names[1], **PLAIN)
-    if view.is_projection:
+    values = rows.features.values[drawn].astype(np.float64)
+    width = values.shape[1]
+    if width <= 2:
+        points = dense(values)
+        names = [short(name_at(rows.features.names, column)) for column in range(width)]
+    else:
+        points, shares = _principal_components(_on_one_scale(values))
+        names = [
+            f"principal component {number} ({share:.1%} of the variance)"
+            for number, share in enumerate(shares, 1)
+        ]
         ax.set(xticks=[], yticks=[])
-    return view.points
+    ax.set_xlabel(names[0], **PLAIN)
+    ax.margins(0.07)
+    if width == 1:
+        label_ticks(ax.yaxis, [short(label, _LONGEST_CLASS_NAME) for label in rows.classes])
+        ax.set(ylabel="class", ylim=(len(rows.classes) - 0.5, -0.5))
+        return np.column_stack([points, rows.class_of[drawn]])
+    ax.set_ylabel(names[1], **PLAIN)
+    return points
 
 
 def _styled_classes(class_of: Indices, chosen: Indices) -> list[int]:
