@@ -183,9 +183,9 @@ def agreement(lesson: Lesson, *, ax: "Axes | None" = None) -> Axes:
             "plots.agreement draws a lesson from teach(..., learner=); "
             "for one with only a budget, try plots.budget_curve"
         )
+    ax = axes_or_new(ax)
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-    ax = axes_or_new(ax)
     reached = lesson.agreement or 0
     along = dict(enumerate(lesson.curve, 1)) if lesson.curve else {lesson.size: reached}
     legend = _curve(ax, along, "this lesson", color=BLUE, marker="o", zorder=3)

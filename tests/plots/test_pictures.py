@@ -173,6 +173,10 @@ def test_a_bad_plot_flag_is_refused_before_the_work(cli, tmp_path, monkeypatch):
     assert (code, out, "pip install matplotlib" in error) == (4, "", True)
     with pytest.raises(to.TeachoptError, match="pip install matplotlib"):
         to.plots.cone(to.families.diamonds(2))
+    monkeypatch.setitem(sys.modules, "matplotlib.ticker", None)
+    lesson = to.teach(to.Pool([[0], [1]], [0, 1]), learner="nearest-neighbor")
+    with pytest.raises(to.TeachoptError, match="pip install matplotlib"):
+        to.plots.agreement(lesson)
 
 
 def test_coverage_is_exact_on_large_integers(ax):

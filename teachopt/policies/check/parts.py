@@ -134,8 +134,7 @@ class Part:
             raise
         if (is_open := known.open_states & wanted).any():
             state, actions = int(is_open.argmax()), self.instance.actions
-            _, _, interior = part._arranged(seen, seen)
-            fitting = interior.weight / part.found.cone.column_scale
+            fitting = part.fitting(seen)
             weights, action = known.breaking_a_tie(fitting, seen, state)
             raise FalseClaimError(
                 f"a weight fits the demonstrations, yet in state {self.instance.states[state]!r} "
@@ -164,6 +163,10 @@ class Part:
         require_inside(np.flatnonzero(shown | fine), shown, lenient)
         # Coarse rows must follow from all of those, as given.
         require_inside(np.arange(len(rows)), shown | fine, cone.noise)
+
+    def fitting(self, seen: Mask) -> Floats:
+        """Weights that fit these states."""
+        return np.asarray(self._arranged(seen, seen)[2].weight / self.found.cone.column_scale)
 
     def teaches(self, seen: Mask, wanted: Mask, lenience: float) -> bool:
         if self._ties is not None:
