@@ -205,7 +205,7 @@ def _examples(result: Dimension) -> Examples:
 
 def _numbered_witnesses(concepts: ConceptClass, result: Dimension, function: str) -> Witnesses:
     if hasattr(concepts, "support"):
-        raise to.InputError(f"{function} takes a ConceptClass; a learner's is its .support")
+        raise to.InputError(f"{function} takes a ConceptClass, not a learner; pass learner.support")
     require_concepts(concepts, function)
     require_kind(result, Dimension, "result")
     try:

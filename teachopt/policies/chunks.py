@@ -49,7 +49,7 @@ def teach_in_chunks(chunked: ChunkedInstance, question: Question, run: Run) -> L
     if run.stopped:
         return unknown_lesson(chunked.name, question, run)
     if not remnants:
-        raise InputError("there are no chunks")
+        raise InputError("the ChunkedInstance has no chunks; give it at least one")
     # Only now is the number of states known, to check the indices and the costs against.
     question = question.counted(remnants[-1].end)
 
@@ -78,7 +78,8 @@ def _jobs(
         run.check()
         if question.costs is not None and len(question.costs) < chunk.start + chunk.size:
             raise InputError(
-                f"costs needs a number a state; there are more than {len(question.costs)}"
+                f"costs needs one number for each state; it has {len(question.costs)}, "
+                "and the chunks have more states than that"
             )
         yield partial(_reduced, chunk, _restricted(question, chunk.ids))
 

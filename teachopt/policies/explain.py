@@ -117,7 +117,10 @@ def explain(
     if not isinstance(lesson, Lesson) or lesson.status not in ANSWERED:
         raise InputError("explain takes a Lesson that is optimal or feasible")
     if learner_text(lesson) is not None:
-        raise InputError("explain takes a lesson for every consistent learner, not a named one")
+        raise InputError(
+            "explain takes a lesson for every consistent learner, and this one is for a named "
+            "learner; make the lesson without learner="
+        )
     question = _question_of(lesson, instance)
     problem = teaching_problem(instance, question.tolerance, run, question.dropped)
     with run.stoppable(), run.stage("explain"):
@@ -146,7 +149,7 @@ def _reasons(menu: Menu, lesson: Lesson) -> list[Reason]:
     search = TargetSearch(menu)
     all_allowed = len(items) >= len(chosen)
     if not all_allowed or not search.teaches(items) or not menu.spans(items):
-        raise InputError("this lesson does not teach this instance")
+        raise InputError("this lesson does not teach this instance; verify says why")
     # With a budget or the user's constraints, "optimal" answers another question.
     is_plain = lesson.determined is None and not lesson.question.get("constraints")
     proved_cheapest = lesson.status is Status.OPTIMAL and is_plain

@@ -20,7 +20,7 @@ from teachopt.lessons.question import Question
 from teachopt.policies.implication import Implication
 from teachopt.solvers.run import Run
 
-REMEDY = ". realizable_part, or --on-conflict drop, sets such states aside"
+REMEDY = ". To set such states aside and teach the rest, use realizable_part or --on-conflict drop"
 
 
 @dataclass(frozen=True)

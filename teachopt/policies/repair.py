@@ -477,7 +477,9 @@ def _by_model(options: Options, run: Run) -> Indices:
             return taken
     run.check()
     if outcome.ending is not Ending.OPTIMAL:
-        raise SolverError(f"solver {run.solver.name!r} did not settle the ties")
+        raise SolverError(
+            f"solver {run.solver.name!r} could not decide which tied actions to take; try another"
+        )
     raise NotRealizableError(
         f"{_NO_POLICY}, as far as the solver can tell; add features, or use ties='all' and "
         "teachopt.realizable_part to see which states conflict"

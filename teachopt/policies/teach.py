@@ -303,7 +303,8 @@ def teach_from_rays(
     run = Run(solver, presolve, time_limit, seed, progress)
     if not isinstance(states_of_ray, Mapping) or not states_of_ray or not callable(policy):
         raise InputError(
-            "teach_from_rays takes a mapping from each ray to its states, and a function"
+            "teach_from_rays takes a non-empty mapping from each ray to the states that show it, "
+            "and a policy, which is a function from a state to its action"
         )
     rays = numeric_array(list(states_of_ray), "the rays")
     if rays.ndim != 2:

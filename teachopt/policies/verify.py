@@ -66,6 +66,7 @@ def _verdict(
     if not verdict:
         return verdict
     kept = {key: value for key, value in answer.question.items() if key not in asked}
-    brought = conditions_text(checked(kept, dropped=dropped))
-    notes = [verdict.reason, brought, "it answers another question, so no bound is proved for this"]
+    conditions = conditions_text(checked(kept, dropped=dropped))
+    caveat = "the options given here differ from its own, so its bound is not proved for them"
+    notes = [verdict.reason, conditions, caveat]
     return Verdict(True, "; ".join(filter(None, notes)))

@@ -61,7 +61,7 @@ def cost_of(items: Sequence[int], question: Question) -> float:
 def require_labels(part: Part, states: Sequence[int], claimed: Sequence[Label], what: str) -> None:
     require(
         len(claimed) == len(states),
-        f"its {what} number {len(claimed)}, for {count_of(len(states), 'state')}",
+        f"the number of its {what} is {len(claimed)}, but that of the states is {len(states)}",
     )
     for state, name, label in zip(states, claimed, part.labels(states), strict=True):
         require(is_same_label(name, label), f"it calls state {state} {name!r}, which is {label!r}")
@@ -132,7 +132,7 @@ def check_bound(lesson: Lesson, question: Question, *, certified: bool) -> Stand
         )
     if lesson.cost == 0:
         return Standing(proved=True)
-    word = "a solver's or a search's word"
+    word = "the word of a solver or a search"
     if lesson.certificate is None:
         rest = f"its lower bound of {claimed} rests on {word}" if claimed else "it claims no bound"
         return Standing(False, f"it has no certificate, and {rest}")
@@ -142,16 +142,18 @@ def check_bound(lesson: Lesson, question: Question, *, certified: bool) -> Stand
     require(
         is_backed or lesson.method == "exact",
         f"its lower bound is {claimed}, its certificate gives only {reached}, "
-        f"and the method {lesson.method!r} runs no search",
+        f"and the method {lesson.method!r} runs no search that could prove more",
     )
     if not certified:
         doubt = "the features' rounding leaves its certificate in doubt"
         return Standing(False, f"{doubt}, so its lower bound of {claimed} rests on {word}")
     if meets(reached, min(lesson.cost, cost_of(_items_of(lesson), question)), whole=whole):
         return Standing(proved=True)
-    note = f"arithmetic proves that no lesson costs less than {reached}"
+    note = f"its certificate proves that no lesson costs less than {reached}"
     if is_backed:
-        return Standing(False, f"{note}, and this one costs {lesson.cost}")
+        return Standing(
+            False, f"a cheaper lesson may exist: this one costs {lesson.cost}, and {note}"
+        )
     return Standing(False, f"{note}, and the rest of its bound of {claimed} is the solver's word")
 
 
@@ -264,7 +266,7 @@ def _check_most_determined(
     if score == total or budget == 0:
         return Standing(proved=True)
     if most == total:
-        return Standing(False, "it does not claim that no other choice determines more")
+        return Standing(False, "another choice within the budget may determine more targets")
     # Showing a target determines it.
     showable = int((targets & ~determined & question.can_be_added(whole.ids)).sum())
     reachable = score + min(budget - lesson.size, showable)
@@ -273,7 +275,9 @@ def _check_most_determined(
         f"it says that no choice determines more than {count_of(most, 'target')}, "
         f"yet the rest of its budget would bring it to {reachable}",
     )
-    return Standing(False, f"that no choice determines more than {most} is a search's word")
+    return Standing(
+        False, f"its claim that no choice determines more than {most} rests on a search's word"
+    )
 
 
 # The claim that no allowed lesson teaches. Showing all that is allowed is the test.
@@ -298,7 +302,10 @@ class InfeasibilityCheck:
         core = self.core
         require_labels(core, self._listed, list(lesson.undetermined.values()), "labels")
         listed = core.mask(self._listed)
-        require(question.is_target(core.ids)[listed].all(), "an undetermined state is no target")
+        require(
+            question.is_target(core.ids)[listed].all(),
+            "it lists a state as undetermined that is not one of its targets",
+        )
         if len(wrong := np.flatnonzero(core.determined(self._seen(core), listed, STRICTNESS))):
             name = core.instance.states[wrong[0]]
             raise FalseClaimError(f"the allowed states do determine state {name!r}")
@@ -319,7 +326,7 @@ class InfeasibilityCheck:
             return Standing(proved=True)
         has_own_constraints = bool(self._question.constraints)
         require(has_own_constraints, "it is called infeasible, yet the allowed states teach")
-        return Standing(False, "that they allow no lesson is the solver's word")
+        return Standing(False, "only the solver's word says that the constraints allow no lesson")
 
     def _seen(self, part: Part) -> Mask:
         question = self._question
@@ -350,7 +357,7 @@ def check_dropped(whole: Part, dropped: Dropped) -> Standing:
     require_labels(whole, states, dropped.labels, "labels of dropped states")
     require(
         0 <= bound <= len(states),
-        f"it drops {count_of(len(states), 'state')}, and says that {bound} must go",
+        f"it drops {count_of(len(states), 'state')}, yet says that it must drop {bound}",
     )
     kept = ~whole.mask(states)
     if (conflict := whole.conflict_in(kept)) is not None:
@@ -368,8 +375,8 @@ def check_dropped(whole: Part, dropped: Dropped) -> Standing:
             )
     return Standing(
         False,
-        f"arithmetic proves that {count_of(reached, 'state')} must go, "
-        f"and {bound} is a search's word",
+        f"arithmetic proves that {count_of(reached, 'state')} must be dropped, "
+        f"and its claim of {bound} rests on a search's word",
     )
 
 
@@ -396,7 +403,7 @@ class _Conflicts:
                 return size
             require(
                 not suffices,
-                f"it says that {count_of(claimed, 'state')} must go, and {size} would do",
+                f"it says that it must drop {count_of(claimed, 'state')}, yet {size} would do",
             )
         return claimed
 

@@ -43,7 +43,9 @@ def check_lesson(source: Source, lesson: Lesson, question: Question) -> Verdict:
     standings = _check_claims(source, lesson, question)
     if lesson.status == Status.INFEASIBLE:
         is_rechecked = standings[0].proved
-        finding = "no allowed lesson teaches, as it says" if is_rechecked else "it has no lesson"
+        finding = (
+            "it is right that no allowed lesson teaches" if is_rechecked else "it has no lesson"
+        )
     else:
         finding = _teaching_text([*lesson.states, *question.shown], as_answered(lesson, question))
     notes = [finding, conditions_text(question), *(standing.note for standing in standings)]
@@ -82,7 +84,7 @@ def conditions_text(question: Question) -> str:
         conditions.append("constraints of the user's own, which were not rechecked")
     if question.changed_model:
         conditions.append("a model that the user changed")
-    return f"it brought {' and '.join(conditions)}" if conditions else ""
+    return f"it was made with {' and '.join(conditions)}" if conditions else ""
 
 
 def _require_form(lesson: Lesson, question: Question) -> None:
@@ -94,12 +96,21 @@ def _require_form(lesson: Lesson, question: Question) -> None:
     is_ruled_out = lesson.status == Status.INFEASIBLE and question.constraints
     if question.budget is None or is_ruled_out:
         fields = lesson.order, lesson.determined, lesson.curve, lesson.most_determined
-        require(all(field is None for field in fields), "it reports on a budget, and has none")
+        require(
+            all(field is None for field in fields),
+            "it has the results of a budget, but its question sets no budget",
+        )
     else:
-        require(lesson.status in ANSWERED, "a budget is never infeasible")
+        require(
+            lesson.status in ANSWERED,
+            "it is called infeasible, yet some lesson fits within any budget",
+        )
         claimed_determined(lesson, question)
     if lesson.status in ANSWERED:
-        require(not lesson.undetermined, "it has undetermined states, and is not infeasible")
+        require(
+            not lesson.undetermined,
+            "it lists undetermined states, which only an infeasible lesson may do",
+        )
     else:
         is_empty = not lesson.states and not lesson.episodes and lesson.lower_bound == math.inf
         require(is_empty, "it is called infeasible, yet it has a lesson or a finite bound")

@@ -263,7 +263,7 @@ class Chunks:
             self._listed = list(self._placed())
         self.count = sum(chunk.size for chunk in self._placed())
         if self.count == 0:
-            raise InputError("there are no chunks")
+            raise InputError("the ChunkedInstance has no chunks; give it at least one")
         self._tolerance: float | None = None
 
     def holding(self, states: Sequence[int], question: Question) -> Part:
