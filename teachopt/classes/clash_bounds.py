@@ -187,16 +187,17 @@ def _try_weights(question: Question, answer: Answer, weights: Floats, own: Float
             continue
         bound = (total + load - 1) // load  # rounded up
         if bound > answer.lower:
-            answer.raise_bound(bound, _weighted_pairs(question, whole, total, load))
+            answer.raise_bound(bound, _weighted_pairs(question, whole, bound - 1, load))
 
 
-def _weighted_pairs(question: Question, whole: Floats, total: int, load: int) -> Evidence:
+def _weighted_pairs(question: Question, whole: Floats, size: int, load: int) -> Evidence:
     ones, others = np.nonzero(whole)
     weights = whole[ones, others].astype(int).tolist()
     pairs = tuple(zip(question.labels(ones), question.labels(others), weights, strict=True))
     summary = (
-        f"{count_of(len(pairs), 'pair weighs', 'pairs weigh')} {total} in all, "
-        f"and one example a concept separates at most {load} of that"
+        f"with {count_of(size, 'example')} for each concept, some pair of concepts is not told "
+        f"apart: the proof spreads a weight of {sum(weights)} over {count_of(len(pairs), 'pair')}, "
+        f"and so few examples can tell apart pairs that weigh at most {size * load} in total"
     )
     return Evidence("weighted-pairs", summary, pairs=pairs)
 

@@ -6,20 +6,17 @@ still decide the largest, the smallest or the mean size are then solved exactly.
 
 import math
 from collections.abc import Generator, Iterator
-from fractions import Fraction
 from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from teachopt.classes.check.checkers import (
-    TeacherChecker,
-)
+from teachopt.classes.check.checkers import TeacherChecker
 from teachopt.classes.check.rules import BALBACH, CLASSICAL
 from teachopt.classes.dimension import Aggregate, Evidence
 from teachopt.classes.examples import Examples
-from teachopt.classes.question import Answer, Measure, Question, Sample, starting_answer
+from teachopt.classes.question import Answer, Measure, Question, starting_answer
 from teachopt.classes.samples import (
     BY_MODEL,
     QUICK_STEPS,
@@ -56,7 +53,7 @@ def classical(question: Question) -> Answer:
             sets.close_gaps()
     answer.complete(question, fallback_samples)
     if taught and not is_infinite:
-        _SUMMARIES[question.aggregate](question, answer, sets.bounds)
+        _conclude(question, answer, sets.bounds)
     return answer
 
 
@@ -71,8 +68,7 @@ def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -
         if larger and row not in answer.untaught:
             pair = question.labels([row, lowest(larger)])
             why = f"{pair[1]!r} holds every element of {pair[0]!r}"
-            answer.untaught[row] = why
-            answer.raise_bound(math.inf, Evidence("pair", why, pair))
+            answer.set_aside([row], Evidence("pair", why, pair))
     return answer
 
 
@@ -198,46 +194,31 @@ def _by_enumeration(
     return True
 
 
-def _summarize_smallest(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
-    answer.fixed_upper = min(map(len, answer.samples.values()), default=math.inf)
-    answer.lower = min(int(found.lower) for found in bounds.values())
-    answer.evidence = Evidence(
-        "hard-subclass",
-        f"no concept is singled out by fewer than {count_of(answer.lower, 'example')}",
-        question.labels(range(len(question.matrix))),
-        rests_on_solver=any(found.by_solver for found in bounds.values()),
-    )
-
-
-def _summarize_mean(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
-    count = len(question.matrix)
-    shown = sum(map(len, answer.samples.values()))
-    needed = sum(int(found.lower) for found in bounds.values())
-    answer.fixed_upper = math.inf if answer.untaught else Fraction(shown, count)
-    answer.lower = Fraction(needed, count)
-    answer.evidence = Evidence(
-        "each-concept",
-        f"the {count_of(count, 'concept needs', 'concepts need')} "
-        f"{count_of(needed, 'example')} in all",
-        rests_on_solver=any(found.by_solver for found in bounds.values()),
-    )
-
-
-def _summarize_largest(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
-    # Among equal bounds, prefer one that does not rest on the solver.
-    hardest = max(bounds, key=lambda row: (bounds[row].lower, not bounds[row].by_solver))
-    found = bounds[hardest]
-    labels = question.labels([hardest])
-    summary = f"it takes at least {count_of(found.lower, 'example')} to single out {labels[0]!r}"
-    evidence = Evidence("hard-concept", summary, labels, rests_on_solver=found.by_solver)
-    answer.raise_bound(found.lower, evidence)
-
-
-_SUMMARIES = {
-    Aggregate.SMALLEST: _summarize_smallest,
-    Aggregate.MEAN: _summarize_mean,
-    Aggregate.LARGEST: _summarize_largest,
-}
+def _conclude(question: Question, answer: Answer, bounds: dict[int, Finding]) -> None:
+    """Turn the bounds on each concept into bounds on the measure."""
+    if question.aggregate is Aggregate.LARGEST:
+        # Among equal bounds, prefer one that does not rest on the solver.
+        hardest = max(bounds, key=lambda row: (bounds[row].lower, not bounds[row].by_solver))
+        found, labels = bounds[hardest], question.labels([hardest])
+        examples = count_of(found.lower, "example")
+        summary = f"it takes at least {examples} to tell {labels[0]!r} from all the other concepts"
+        evidence = Evidence("hard-concept", summary, labels, rests_on_solver=found.by_solver)
+        answer.raise_bound(found.lower, evidence)
+        return
+    count, needs = len(question.matrix), [int(found.lower) for found in bounds.values()]
+    by_solver = any(found.by_solver for found in bounds.values())
+    answer.lower = question.aggregate.of(needs, count)
+    answer.fixed_upper = question.aggregate.of(list(map(len, answer.samples.values())), count)
+    if question.aggregate is Aggregate.SMALLEST:
+        examples, labels = count_of(min(needs), "example"), question.labels(range(count))
+        summary = f"every concept needs at least {examples} to tell it from all the others"
+        answer.evidence = Evidence("hard-subclass", summary, labels, rests_on_solver=by_solver)
+    else:
+        summary = (
+            "telling each concept from all the others takes at least "
+            f"{count_of(sum(needs), 'example')} in total, for {count_of(count, 'concept')}"
+        )
+        answer.evidence = Evidence("each-concept", summary, rests_on_solver=by_solver)
 
 
 # --------------------------------------------------------------------------------------------------
@@ -256,7 +237,8 @@ def balbach(question: Question) -> Answer:
     size = question.least
     with question.run.stoppable():
         while stages.remaining and answer.lower < question.start_value:
-            stage = _whole_stage(stages, size, question.run.presolve)
+            stage = dict(stages.teachable(size, THOROUGH_STEPS)) if question.run.presolve else {}
+            stage |= dict(stages.teachable(size, BY_MODEL, skip=stage))
             left = [row for row in stages.remaining_rows() if row not in stage]
             if left:
                 have = count_of(len(left), "concept still has", "concepts still have")
@@ -277,44 +259,21 @@ def balbach(question: Question) -> Answer:
     return answer
 
 
-def _whole_stage(stages: Stages, size: int, presolve: bool) -> dict[int, Sample]:
-    """Every concept that `size` examples tell from those that remain."""
-    enumerated = dict(stages.teachable(size, THOROUGH_STEPS)) if presolve else {}
-    return enumerated | dict(stages.teachable(size, BY_MODEL, skip=enumerated))
-
-
-_CHECKER = TeacherChecker(CLASSICAL)
+_measure = partial(Measure, algorithm=classical, checker=TeacherChecker(CLASSICAL))
+_largest = partial(_measure, formulation="teaching-set")
 MEASURES = (
-    Measure(
-        "td",
-        Examples.LABELED,
-        classical,
-        _CHECKER,
-        "a witness fits its concept alone; the largest",
-        formulation="teaching-set",
-    ),
-    Measure(
-        "td+",
-        Examples.SETS,
-        classical,
-        _CHECKER,
-        "td with positive examples",
-        formulation="teaching-set",
-    ),
-    Measure(
+    _largest("td", Examples.LABELED, summary="a witness fits its concept alone; the largest"),
+    _largest("td+", Examples.SETS, summary="td with positive examples"),
+    _measure(
         "td-min",
         Examples.LABELED,
-        classical,
-        _CHECKER,
-        "td of the easiest concept",
+        summary="td of the easiest concept",
         aggregate=Aggregate.SMALLEST,
     ),
-    Measure(
+    _measure(
         "td-avg",
         Examples.LABELED,
-        classical,
-        _CHECKER,
-        "td averaged over the concepts",
+        summary="td averaged over the concepts",
         aggregate=Aggregate.MEAN,
     ),
     Measure(

@@ -179,10 +179,8 @@ class ConceptClass(ReadOnlyArrays):
 
 def named_by_elements(matrix: Mask, name: str) -> ConceptClass:
     """Over the elements 1, 2, 3…, with labels such as "{1,3}"."""
-    labels = []
-    for row in matrix:
-        elements = (np.flatnonzero(row) + 1).tolist()
-        labels.append("{" + ",".join(map(str, elements)) + "}")
+    sets = ((np.flatnonzero(row) + 1).tolist() for row in matrix)
+    labels = ["{" + ",".join(map(str, elements)) + "}" for elements in sets]
     return ConceptClass.from_matrix(
         matrix, concepts=labels, domain=range(1, matrix.shape[1] + 1), name=name
     )

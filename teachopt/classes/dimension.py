@@ -10,14 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.examples import Examples
-from teachopt.core.display import (
-    Abridged,
-    Displayed,
-    Summary,
-    Table,
-    effort,
-    paragraph,
-)
+from teachopt.core.display import Abridged, Displayed, Summary, Table, effort, paragraph
 from teachopt.core.frozen import frozen_mapping
 from teachopt.core.labels import Label, jsonable
 from teachopt.core.status import Status

@@ -11,9 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from teachopt.classes.check.checkers import (
-    LabellingChecker,
-)
+from teachopt.classes.check.checkers import LabellingChecker
 from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples
 from teachopt.classes.question import Answer, Measure, Question, starting_answer

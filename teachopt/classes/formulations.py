@@ -58,10 +58,7 @@ def teaching_set(
     """The model of `td`, or of one `concept`'s teaching set, in the class or `among` a part."""
     count = len(concepts)
     if among is not None:
-        kept = list(among)
-        if concept is not None:
-            kept.append(concept)
-        part = concepts.subclass(kept)
+        part = concepts.subclass([*among] if concept is None else [*among, concept])
         concepts = part if len(part) < count else concepts
     if concept is None:
         model = _pairwise(models.teaching_sets, "td", concepts, positive, empty_witness, by_label)
@@ -83,10 +80,8 @@ def _one_teaching_set(
     else:
         # The concept needs no telling from itself; its row says that the witness is not empty.
         differing[row] = matrix[row] if positive else True
-    elements, others = (
-        Axis(concepts.domain, by_label),
-        Axis([labels[r] for r in rivals.tolist()], by_label),
-    )
+    elements = Axis(concepts.domain, by_label)
+    others = Axis([labels[r] for r in rivals.tolist()], by_label)
     sides = cover.Side("elements", elements.indices()), cover.Side("rivals", others.indices())
     model = cover.set_cover(differing[rivals], np.ones(matrix.shape[1]), *sides)
     model.name = "teaching-set"
@@ -205,10 +200,9 @@ def shattered_set(concepts: ConceptClass, *, by_label: bool = False) -> Model:
     require_within(2**slots * count * width, _MAX_NONZEROS, "nonzeros in the model")
     labels, elements = Axis(concepts.concepts, by_label), Axis(concepts.domain, by_label)
     names = models.Names(labels.indices(), elements.indices())
+    model = models.shattered_set(concepts.matrix, slots, names)
     return with_legend(
-        with_source(
-            models.shattered_set(concepts.matrix, slots, names), ClassSource(concepts, "vcd")
-        ),
+        with_source(model, ClassSource(concepts, "vcd")),
         pick=Meaning("element {} of the set is {!r}", NUMBERS, elements),
         mix=Meaning("pattern {:b} comes from {!r}", NUMBERS, labels),
     )
@@ -224,12 +218,9 @@ def _pairwise(
 ) -> Model:
     """A model with a witness for each concept and a constraint for each pair, and its legend."""
     labels, elements = Axis(concepts.concepts, by_label), Axis(concepts.domain, by_label)
-    require_within(
-        len(concepts) ** 2 * len(concepts.domain), _MAX_NONZEROS, "nonzeros in the model"
-    )
-    model = build(
-        concepts.matrix, positive=positive, names=models.Names(labels.indices(), elements.indices())
-    )
+    require_within(len(concepts) * concepts.matrix.size, _MAX_NONZEROS, "nonzeros in the model")
+    names = models.Names(labels.indices(), elements.indices())
+    model = build(concepts.matrix, positive=positive, names=names)
     if not empty_witness:
         models.forbid_empty_witnesses(model)
     measure = measure_name(stem, examples_from(positive, False))

@@ -6,26 +6,29 @@ that the size is too small.
 """
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from teachopt.classes.check.checkers import (
-    TeacherChecker,
-)
+from teachopt.classes.check.checkers import TeacherChecker
 from teachopt.classes.check.rules import MATCHING
-from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples
 from teachopt.classes.question import MERGE_REMEDY, Answer, Measure, Question, Sample, watched
-from teachopt.classes.witnesses import Edges, Restriction, Witnesses, counting_bound
+from teachopt.classes.witnesses import (
+    Edges,
+    Restriction,
+    Witnesses,
+    counting_bound,
+    hall_violator,
+    size_up_to,
+)
 from teachopt.core.errors import SolverError
-from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.matrices import Indices, Mask, distinct_rows
 from teachopt.core.pacing import paced
-from teachopt.core.wording import count_of
 from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 
@@ -38,10 +41,7 @@ def matching(question: Question, restriction: Restriction | None = None) -> Answ
     witnesses = Witnesses(question, restriction)
     answer = watched(question, Answer(lower=question.least))
     with question.run.stoppable():
-        settled = False
-        if not question.run.presolve:
-            settled = _by_model(question, restriction, answer)
-        if not settled:
+        if question.run.presolve or not _by_model(question, restriction, answer):
             answer.raise_bound(*counting_bound(question))
             _by_augmenting_paths(question, witnesses, answer)
     if not answer.samples and not answer.untaught:
@@ -93,25 +93,18 @@ def _by_augmenting_paths(question: Question, witnesses: Witnesses, answer: Answe
         violator = repeats.including_repeats(blocking)
         if len(violator) == 0:
             break
-        shared = count_of(int(np.isin(matched.concept, blocking).sum()), "witness", "witnesses")
+        labels, shared = question.labels(violator), int(np.isin(matched.concept, blocking).sum())
         if witnesses.exhausted(violator, size):
-            remedy = f"; {MERGE_REMEDY}" if len(violator) > len(blocking) else ""
-            evidence = _hall_violator(question, violator, f"{shared} in all", remedy)
+            evidence = hall_violator(labels, shared, "any size")
+            if len(violator) > len(blocking):
+                evidence = replace(evidence, summary=f"{evidence.summary}; {MERGE_REMEDY}")
             answer.raise_bound(math.inf, evidence)
             break
-        evidence = _hall_violator(question, violator, f"{shared} of size {size} or less")
+        answer.raise_bound(size + 1, hall_violator(labels, shared, size_up_to(size)))
         size += 1
-        answer.raise_bound(size, evidence)
     samples = repeats.shared_out(matched).samples(question.matrix.shape[1])
     answer.untaught = {c: answer.evidence.summary for c in violator.tolist() if c not in samples}
     answer.samples = samples
-
-
-def _hall_violator(question: Question, rows: Indices, shared: str, remedy: str = "") -> Evidence:
-    labels = question.labels(rows)
-    concepts = count_of(len(rows), "concept has", "concepts share")
-    summary = f"{concepts} {shared}: {listed(labels, 4)}{remedy}"
-    return Evidence("hall-violator", summary, labels)
 
 
 def model_edges(
@@ -170,8 +163,7 @@ def _by_model(question: Question, restriction: Restriction | None, answer: Answe
     # Skipping a concept costs more than the largest witness.
     if bound > sizes.max(initial=0):
         return False
-    summary = f"the solver found no matching with witnesses of size {bound - 1} or less"
-    answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
+    answer.raise_by_solver(bound)
     samples = {} if point is None else edges.take(read_matched_edges(point)).samples(width)
     if len(samples) == count:
         answer.samples = samples
@@ -236,30 +228,11 @@ def largest_matching(
     return used, np.sort(reached[reached < count])
 
 
-_CHECKER = TeacherChecker(MATCHING)
+_measure = partial(
+    Measure, algorithm=matching, checker=TeacherChecker(MATCHING), formulation="saturating-matching"
+)
 MEASURES = (
-    Measure(
-        "lbtd",
-        Examples.LABELED,
-        matching,
-        _CHECKER,
-        "the lower bound: witnesses need only differ",
-        formulation="saturating-matching",
-    ),
-    Measure(
-        "lbtd+",
-        Examples.SETS,
-        matching,
-        _CHECKER,
-        "lbtd with sets of positive examples",
-        formulation="saturating-matching",
-    ),
-    Measure(
-        "lbtd++",
-        Examples.MULTISETS,
-        matching,
-        _CHECKER,
-        "lbtd with multisets of positive examples",
-        formulation="saturating-matching",
-    ),
+    _measure("lbtd", Examples.LABELED, summary="the lower bound: witnesses need only differ"),
+    _measure("lbtd+", Examples.SETS, summary="lbtd with sets of positive examples"),
+    _measure("lbtd++", Examples.MULTISETS, summary="lbtd with multisets of positive examples"),
 )

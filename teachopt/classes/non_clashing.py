@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from teachopt.classes.check.checkers import (
-    TeacherChecker,
-)
+from teachopt.classes.check.checkers import TeacherChecker
 from teachopt.classes.check.rules import NON_CLASHING
 from teachopt.classes.clash_bounds import (
     raise_by_elimination,
@@ -16,7 +14,6 @@ from teachopt.classes.clash_bounds import (
     raise_clash_bounds,
 )
 from teachopt.classes.clash_search import ClashSearch
-from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples
 from teachopt.classes.question import Answer, Measure, Question, Sample, starting_answer
 from teachopt.classes.samples import tree_teacher, with_partial_teacher
@@ -28,7 +25,6 @@ from teachopt.solvers.rows import Rows, generate_rows
 
 if TYPE_CHECKING:
     from teachopt.models.point import Point
-    from teachopt.solvers.outcome import Outcome
 
 # Tuning values for the long search: a concept gets so many steps for each concept of the class,
 # up to a limit. A small class is settled sooner by the model than by a long search.
@@ -115,66 +111,45 @@ def _close_by_model(question: Question, answer: Answer) -> None:
     """Solve a relaxation on some pairs, and add those that its teacher leaves clashing."""
     if answer.lower == answer.upper:
         return
-    question.run.check()
-    relaxation = _Relaxation(question, answer)
-    for outcome in generate_rows(relaxation.model, relaxation.new_rows, relaxation.start):
-        relaxation.record(outcome)
+    from teachopt.models import classes as models
+    from teachopt.solvers.session import LoadedModel
+
+    matrix, usable, run = question.matrix, question.usable, question.run
+    run.check()
+    pairs = _first_pairs(question)
+    clashing = pairs[:0]
+    sizes: dict[str, Any] = {"least": int(answer.lower), "most": int(answer.upper)}
+    build = partial(models.non_clashing, matrix, pairs, positive=question.positive, **sizes)
+    model = LoadedModel(build, run)
+
+    def best_teacher() -> dict[str, ArrayLike]:
+        """A start for the solver, since it satisfies every row."""
+        shown = np.zeros(matrix.shape)
+        for concept, sample in answer.samples.items():
+            shown[concept, list(sample)] = 1
+        return {"show": shown[usable], "size": int(answer.upper)}
+
+    def rows_against_clashes(_: "Point") -> Rows | None:
+        nonlocal pairs
+        if len(clashing) == 0:
+            return None
+        known, pairs = len(pairs), np.unique(np.vstack([pairs, clashing]), axis=0)
+        if len(pairs) == known:
+            # Every clash is on a pair that the model already forbids.
+            raise SolverError(f"solver {run.solver.name!r} returned a teacher that clashes")
+        # The next solve need not prove the same bound again.
+        model.add_rows({"size": np.ones((1, 1))}, float(answer.lower))
+        return Rows({"show": models.separating(matrix, usable, clashing)}, 1)
+
+    for outcome in generate_rows(model, rows_against_clashes, best_teacher):
+        answer.raise_by_solver(whole_bound(outcome, run))
+        if outcome.point is not None and answer.lower < answer.upper:
+            teacher = models.read_witnesses(outcome.point, usable)
+            clashing = _clashing_pairs(question, teacher)
+            if len(clashing) == 0:
+                _adopt(question, answer, teacher)
         if answer.lower == answer.upper:
             return
-
-
-class _Relaxation:
-    """The loaded model, its pairs, and the pairs on which its last teacher clashed."""
-
-    def __init__(self, question: Question, answer: Answer) -> None:
-        from teachopt.models import classes as models
-        from teachopt.solvers.session import LoadedModel
-
-        self._question, self._answer = question, answer
-        self._pairs = _first_pairs(question)
-        self._clashing = self._pairs[:0]
-        sizes: dict[str, Any] = {"least": int(answer.lower), "most": int(answer.upper)}
-        build = partial(
-            models.non_clashing, question.matrix, self._pairs, positive=question.positive, **sizes
-        )
-        self.model = LoadedModel(build, question.run)
-
-    def start(self) -> dict[str, ArrayLike]:
-        """The best teacher so far, which satisfies every row."""
-        shown = np.zeros(self._question.matrix.shape)
-        for concept, sample in self._answer.samples.items():
-            shown[concept, list(sample)] = 1
-        return {"show": shown[self._question.usable], "size": int(self._answer.upper)}
-
-    def record(self, outcome: "Outcome[Point]") -> None:
-        """Raise the lower bound, and keep the solver's teacher if it does not clash."""
-        from teachopt.models.classes import read_witnesses
-
-        question, answer = self._question, self._answer
-        bound = whole_bound(outcome, question.run)
-        summary = f"the solver found no non-clashing teacher of size {bound - 1}"
-        answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
-        if outcome.point is not None and answer.lower < answer.upper:
-            teacher = read_witnesses(outcome.point, question.usable)
-            self._clashing = _clashing_pairs(question, teacher)
-            if len(self._clashing) == 0:
-                _adopt(question, answer, teacher)
-
-    def new_rows(self, _: "Point") -> Rows | None:
-        """For the pairs on which the recorded teacher clashes."""
-        from teachopt.models.classes import separating
-
-        question, known = self._question, len(self._pairs)
-        if len(self._clashing) == 0:
-            return None
-        self._pairs = np.unique(np.vstack([self._pairs, self._clashing]), axis=0)
-        if len(self._pairs) == known:
-            # Every clash is on a pair that the model already forbids.
-            name = question.run.solver.name
-            raise SolverError(f"solver {name!r} returned a teacher that clashes")
-        # The next solve need not prove the same bound again.
-        self.model.add_rows({"size": np.ones((1, 1))}, float(self._answer.lower))
-        return Rows({"show": separating(question.matrix, question.usable, self._clashing)}, 1)
 
 
 def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> None:
@@ -187,16 +162,10 @@ def _adopt(question: Question, answer: Answer, teacher: dict[int, Sample]) -> No
 
 
 def _first_pairs(question: Question) -> Indices:
-    count = len(question.matrix)
-    is_small = count * (count - 1) // 2 <= _FIRST_PAIRS
-    if is_small or not question.run.presolve:
-        return np.column_stack(np.triu_indices(count, 1))
-    return _nearest_pairs(question)
-
-
-def _nearest_pairs(question: Question) -> Indices:
-    """Each concept with its nearest, who clash first."""
+    """Every pair of a small class. In a large one, each concept's nearest, who clash first."""
     count, width = question.matrix.shape
+    if count * (count - 1) // 2 <= _FIRST_PAIRS or not question.run.presolve:
+        return np.column_stack(np.triu_indices(count, 1))
     neighbors = min(2 * width, 2 * _FIRST_PAIRS // count)
     neighbors = min(max(neighbors, _FEWEST_NEIGHBORS), count - 1)
     signs = np.where(question.matrix, 1, -1).astype(np.float32)
@@ -221,22 +190,13 @@ def _clashing_pairs(question: Question, teacher: dict[int, Sample]) -> Indices:
     return np.argwhere(np.triu(fits & fits.T, 1))
 
 
-_CHECKER = TeacherChecker(NON_CLASHING)
+_measure = partial(
+    Measure,
+    algorithm=non_clashing,
+    checker=TeacherChecker(NON_CLASHING),
+    formulation="non-clashing",
+)
 MEASURES = (
-    Measure(
-        "nctd",
-        Examples.LABELED,
-        non_clashing,
-        _CHECKER,
-        "no two concepts fit each other's witness",
-        formulation="non-clashing",
-    ),
-    Measure(
-        "nctd+",
-        Examples.SETS,
-        non_clashing,
-        _CHECKER,
-        "nctd with positive examples",
-        formulation="non-clashing",
-    ),
+    _measure("nctd", Examples.LABELED, summary="no two concepts fit each other's witness"),
+    _measure("nctd+", Examples.SETS, summary="nctd with positive examples"),
 )

@@ -150,13 +150,9 @@ class Task:
         columns, error = Side("elements", elements.indices()), error or self.goal.error
         if error is None:
             others = np.flatnonzero(self.demands)
-            rows, costs = (
-                Side("rivals", rivals.indices(others.tolist())),
-                np.ones(len(elements.labels)),
-            )
-            model = set_cover(
-                self.differs[others], costs, columns, rows, self.demands[others] * 1.0
-            )
+            rows = Side("rivals", rivals.indices(others.tolist()))
+            costs, demands = np.ones(len(elements.labels)), self.demands[others].astype(float)
+            model = set_cover(self.differs[others], costs, columns, rows, demands)
             model.name = "robust-cover"
         else:
             worth, rows = self.prior * (self.shares - error), Side("rivals", rivals.indices())

@@ -24,6 +24,7 @@ from teachopt.classes.examples import Examples
 from teachopt.core.labels import Label, listed
 from teachopt.core.matrices import Mask, distinct_rows
 from teachopt.core.pacing import Check, never_stop, paced
+from teachopt.core.wording import count_of
 from teachopt.solvers.run import Run
 
 TRIVIAL = Evidence("trivial", "no witness can be smaller")
@@ -142,6 +143,16 @@ class Answer:
         if lower > self.lower:
             self.lower, self.evidence = lower, evidence
 
+    def raise_by_solver(self, lower: float) -> None:
+        examples = count_of(lower, "example")
+        summary = f"the solver's search shows that some concept needs at least {examples}"
+        self.raise_bound(lower, Evidence("solver", summary, rests_on_solver=True))
+
+    def set_aside(self, rows: Iterable[int], evidence: Evidence) -> None:
+        """Record that these concepts can have no witness, which makes the measure infinite."""
+        self.untaught.update(dict.fromkeys(rows, evidence.summary))
+        self.raise_bound(math.inf, evidence)
+
     def complete(self, question: Question, teach: QuickTeacher) -> dict[int, Sample]:
         """Add witnesses for the concepts not yet reached, and return them, if there is time."""
         rows = set(range(len(question.matrix))).difference(self.samples, self.untaught)
@@ -228,13 +239,6 @@ def watched(question: Question, answer: Answer) -> Answer:
 def starting_answer(question: Question) -> Answer:
     """Set aside the concepts that no witness can single out: repeats, and those with no example."""
     answer = watched(question, Answer(lower=question.least))
-    _set_aside_repeats(question, answer)
-    if not question.empty_witness:
-        _set_aside_without_examples(question, answer)
-    return answer
-
-
-def _set_aside_repeats(question: Question, answer: Answer) -> None:
     _, group = distinct_rows(np.packbits(question.matrix, axis=1))
     is_repeated = np.bincount(group)[group] > 1
     repeats: dict[int, list[int]] = {}
@@ -242,14 +246,10 @@ def _set_aside_repeats(question: Question, answer: Answer) -> None:
         repeats.setdefault(group[row], []).append(row)
     for rows in repeats.values():
         why = f"{listed(question.labels(rows))} have the same elements; {MERGE_REMEDY}"
-        answer.untaught.update(dict.fromkeys(rows, why))
-        answer.raise_bound(math.inf, Evidence("pair", why, question.labels(rows[:2])))
-
-
-def _set_aside_without_examples(question: Question, answer: Answer) -> None:
-    has_example = question.usable.any(axis=1)
-    for row in np.flatnonzero(~has_example).tolist():
-        labels = question.labels([row])
-        why = f"only the empty witness fits {labels[0]!r}"
-        answer.untaught[row] = why
-        answer.raise_bound(math.inf, Evidence("hall-violator", why, labels))
+        answer.set_aside(rows, Evidence("pair", why, question.labels(rows[:2])))
+    if not question.empty_witness:
+        for row in np.flatnonzero(~question.usable.any(axis=1)).tolist():
+            labels = question.labels([row])
+            why = f"only the empty witness fits {labels[0]!r}"
+            answer.set_aside([row], Evidence("hall-violator", why, labels))
+    return answer

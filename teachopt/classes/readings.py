@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,10 +11,7 @@ from teachopt.classes.check.evidence import evidence_holds
 from teachopt.classes.check.rules import PREFERENCE, check_rule
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Dimension, Evidence, Number
-from teachopt.classes.extended import (
-    first_bounds,
-    raise_by_labelling,
-)
+from teachopt.classes.extended import first_bounds, raise_by_labelling
 from teachopt.classes.measures import MEASURES
 from teachopt.classes.measuring import check_dimension, measured
 from teachopt.classes.question import TRIVIAL, Answer, Measure, Question, Sample
@@ -36,9 +32,6 @@ from teachopt.models.matching import read_matched_edges
 from teachopt.models.point import Point
 from teachopt.solvers.formulation import Solved, require_valid
 from teachopt.solvers.run import Run
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)
@@ -61,13 +54,9 @@ class ClassSource:
     has_size_limit: bool = False
 
 
-# --------------------------------------------------------------------------------------------------
-# The teaching size of a graph as a complete Pyomo model, with its names explained.
-
-
 @dataclass(frozen=True)
 class GraphSource:
-    """What it takes to read the model's point as a dimension."""
+    """What it takes to read a model's point as the teaching size of a graph."""
 
     graph: WitnessGraph
     size: str
@@ -116,11 +105,9 @@ def teacher(
     if answer.upper == question.least:
         answer.evidence = TRIVIAL
     if solved.has_bound:
-        bound = solved.whole_bound()
-        summary = f"the solver found no teacher with witnesses of size {bound - 1} or less"
-        answer.raise_bound(bound, Evidence("solver", summary, rests_on_solver=True))
+        answer.raise_by_solver(solved.whole_bound())
     if solved.seeks_bound and not solved.changed:
-        own = _quickly_measured(record, question)
+        own = _measured(record, source, _BOUNDING_SECONDS)
         if evidence_holds(record, checker.rule, source.concepts, own):
             answer.raise_bound(own.lower_bound, own.evidence)
     if checker.rule is PREFERENCE:
@@ -143,7 +130,7 @@ def shattered_set(source: ClassSource, solved: Solved) -> Dimension | None:
     most: Number = largest_shatterable(question.matrix)
     if solved.has_bound:
         most = min(most, -solved.whole_bound(maximizes=True))
-    most = min(most, _proved_value(record, question, solved))
+    most = min(most, _proved_value(record, source, solved))
     answer = Answer(lower=len(columns), evidence=evidence, fixed_upper=most)
     return _checked(record, question, answer, solved)
 
@@ -158,7 +145,7 @@ def hard_labelling(source: ClassSource, solved: Solved) -> Dimension | None:
     raise_by_labelling(question, answer, read_labelling(solved.point))
     if solved.has_bound:
         answer.fixed_upper = min(answer.upper, -solved.whole_bound(maximizes=True))
-    answer.fixed_upper = min(answer.upper, _proved_value(record, question, solved))
+    answer.fixed_upper = min(answer.upper, _proved_value(record, source, solved))
     return _checked(record, question, answer, solved)
 
 
@@ -185,21 +172,23 @@ def _question(record: Measure, source: ClassSource, solved: Solved) -> Question:
     )
 
 
-def _quickly_measured(record: Measure, question: Question) -> Dimension:
-    run = Run(time_limit=_BOUNDING_SECONDS)
-    options: dict[str, Any] = {"empty_witness": question.empty_witness, "prior": question.prior}
-    result = measured(question.concepts, record, run, **options)
+def _measured(record: Measure, source: ClassSource, seconds: float | None = None) -> Dimension:
+    """By the measure's own algorithm, and not by this model."""
+    run = Run(time_limit=seconds)
+    result = measured(
+        source.concepts, record, run, empty_witness=source.empty_witness, prior=source.prior
+    )
     if run.stopped == "interrupt":
         raise KeyboardInterrupt
     return result
 
 
-def _proved_value(record: Measure, question: Question, solved: Solved) -> Number:
+def _proved_value(record: Measure, source: ClassSource, solved: Solved) -> Number:
     """An upper bound for a measure that the model maximizes. It may be infinite."""
     if not solved.seeks_bound or solved.changed:
         return math.inf
-    own = _quickly_measured(record, question)
-    return own.upper_bound if check_dimension(record, question.concepts, own).proved else math.inf
+    own = _measured(record, source, _BOUNDING_SECONDS)
+    return own.upper_bound if check_dimension(record, source.concepts, own).proved else math.inf
 
 
 def _samples(source: ClassSource, point: Point, usable: Mask) -> dict[int, Sample] | None:
@@ -216,11 +205,7 @@ def _infinite(record: Measure, source: ClassSource, solved: Solved) -> Dimension
     """An infinite value has a reason that needs no solver, and `dimension` names it."""
     if source.has_size_limit:
         return None
-    result = measured(
-        source.concepts, record, Run(), empty_witness=source.empty_witness, prior=source.prior
-    )
-    if result.stats["stopped"] == "interrupt":
-        raise KeyboardInterrupt
+    result = _measured(record, source)
     if result.status is not Status.INFEASIBLE:
         raise solved.wrongly_infeasible()
     return replace(result, stats=solved.stats({}))

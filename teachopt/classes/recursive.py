@@ -5,9 +5,9 @@ the largest witness on the way. A subclass in which no k − 1 examples single o
 that it is at least k, since one of that subclass has to go first.
 """
 
-from teachopt.classes.check.checkers import (
-    TeacherChecker,
-)
+from functools import partial
+
+from teachopt.classes.check.checkers import TeacherChecker
 from teachopt.classes.check.rules import PREFERENCE
 from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples
@@ -92,38 +92,12 @@ def plan_of(witnesses: Teacher) -> list[list[int]]:
     return plan
 
 
-_CHECKER = TeacherChecker(PREFERENCE)
+_measure = partial(
+    Measure, algorithm=recursive, checker=TeacherChecker(PREFERENCE), formulation="preference-order"
+)
 MEASURES = (
-    Measure(
-        "rtd",
-        Examples.LABELED,
-        recursive,
-        _CHECKER,
-        "recursive: the easiest concepts go first",
-        formulation="preference-order",
-    ),
-    Measure(
-        "rtd+",
-        Examples.SETS,
-        recursive,
-        _CHECKER,
-        "rtd with positive examples",
-        formulation="preference-order",
-    ),
-    Measure(
-        "pbtd",
-        Examples.LABELED,
-        recursive,
-        _CHECKER,
-        "preference-based; equal to rtd",
-        formulation="preference-order",
-    ),
-    Measure(
-        "pbtd+",
-        Examples.SETS,
-        recursive,
-        _CHECKER,
-        "pbtd with positive examples",
-        formulation="preference-order",
-    ),
+    _measure("rtd", Examples.LABELED, summary="recursive: the easiest concepts go first"),
+    _measure("rtd+", Examples.SETS, summary="rtd with positive examples"),
+    _measure("pbtd", Examples.LABELED, summary="preference-based; equal to rtd"),
+    _measure("pbtd+", Examples.SETS, summary="pbtd with positive examples"),
 )

@@ -1,4 +1,11 @@
-"""Small samples that tell one concept from a set of rivals, and the teachers made of them."""
+"""Small samples that tell one concept from a set of rivals, and the teachers made of them.
+
+An example of a concept *rules out* each rival that it does not fit, and a sample must rule out
+them all: a set cover. Rivals that share no such example bound it below, a greedy choice bounds it
+above, and enumeration or the model closes the gap.
+
+Sets of concepts, and of elements, are the bits of integers.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -16,15 +23,6 @@ from teachopt.core.pacing import paced
 from teachopt.geometry.cover import CoverProblem, cheapest_cover
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import for_each, in_turn
-
-# --------------------------------------------------------------------------------------------------
-# Small samples that tell one concept from a set of rivals.
-#
-# An example of a concept *rules out* each rival that it does not fit, and a sample must rule out
-# them all: a set cover. Rivals that share no such example bound it below, a greedy choice bounds it
-# above, and enumeration or the model closes the gap.
-#
-# Sets of concepts, and of elements, are the bits of integers.
 
 # Both budgets are tuning values. An enumeration that runs out of steps claims nothing.
 QUICK_STEPS = 100
@@ -317,10 +315,9 @@ class Stages:
         """The concepts for which `size` may do. A refutation lapses when its core loses a rival."""
         set_aside = ~self.remaining
         for concept in self.remaining_rows():
-            if concept in skip:
-                continue
             known = self._refuted.get(concept)
-            if known is None or known.lower <= size or known.core & set_aside:
+            may_do = known is None or known.lower <= size or known.core & set_aside
+            if may_do and concept not in skip:
                 yield concept
 
     def refutations(self) -> list[Finding]:
@@ -337,12 +334,10 @@ def _findings(
         found = view.at_most(rivals, size, steps)
         if found is not None:
             yield found
-        return
-    rival = view.inseparable(rivals)
-    if rival is None:
-        yield samples.by_model(concept, rivals, run)
-    else:
+    elif (rival := view.inseparable(rivals)) is not None:
         yield Finding(None, math.inf, core=1 << rival)
+    else:
+        yield samples.by_model(concept, rivals, run)
 
 
 # --------------------------------------------------------------------------------------------------

@@ -14,9 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from teachopt.classes.check.checkers import (
-    SubsetChecker,
-)
+from teachopt.classes.check.checkers import SubsetChecker
 from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples
 from teachopt.classes.question import Answer, Measure, Question, starting_answer

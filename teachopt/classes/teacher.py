@@ -110,8 +110,7 @@ def in_labels(domain: Sequence[Label], shown: NumberedWitness, examples: Example
 
 def numbering(labels: Iterable[Label]) -> dict[Label, int]:
     """Each label's position, also under what stands for it in JSON, as a key or a value."""
-    places = {label: index for index, label in enumerate(labels)}
-    return _WithTextKeys(places)
+    return _WithTextKeys({label: index for index, label in enumerate(labels)})
 
 
 class _WithTextKeys(dict[Label, int]):

@@ -12,10 +12,9 @@ from teachopt.classes.dimension import TEACHING_SIZE, Dimension, Evidence, statu
 from teachopt.classes.matching import largest_matching
 from teachopt.classes.question import STOPPED_EARLY, TRIVIAL
 from teachopt.classes.witness_graph import WitnessGraph, read_graph
-from teachopt.core.labels import listed
+from teachopt.classes.witnesses import hall_violator
 from teachopt.core.matrices import Indices
 from teachopt.core.verdict import checking_own_answer
-from teachopt.core.wording import count_of
 from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
@@ -79,12 +78,8 @@ def teaching_size(
     return replace(result, stats=run.stats())
 
 
-# --------------------------------------------------------------------------------------------------
-# In any consistency graph, the largest matching whose largest witness is smallest.
-
-
 class MatchingSearch:
-    """Bounds on the level of the largest witness, where level −1 allows no witness at all."""
+    """Bounds on the largest witness of a largest matching, by its level. Level −1 allows none."""
 
     def __init__(self, graph: WitnessGraph, size: str, partial: bool, run: Run) -> None:
         self._graph, self._run, self._partial = graph, run, partial
@@ -112,8 +107,7 @@ class MatchingSearch:
         ranks = range(1, len(graph.sizes) + 1)
         edges = Graph(len(graph.concepts), graph.concept, graph.witness)
         point, _ = solve_integer(
-            lambda: smallest_matching(edges, graph.level, ranks, taught),
-            self._run,
+            lambda: smallest_matching(edges, graph.level, ranks, taught), self._run
         )
         if point is not None:
             self.take(read_matched_edges(point))
@@ -163,14 +157,10 @@ class MatchingSearch:
         matched = allowed[used]
         labels = tuple(graph.concepts[row] for row in blocking.tolist())
         shared = int(np.isin(graph.concept[matched], blocking).sum())
-        which = (
-            f"smaller than {graph.sizes[level + 1]}" if level + 1 < len(graph.sizes) else "in all"
+        sizes = (
+            f"size below {graph.sizes[level + 1]}" if level + 1 < len(graph.sizes) else "any size"
         )
-        summary = (
-            f"{count_of(len(labels), 'concept has', 'concepts share')} "
-            f"{count_of(shared, 'witness', 'witnesses')} {which}: {listed(labels, 4)}"
-        )
-        return matched, Evidence("hall-violator", summary, labels)
+        return matched, hall_violator(labels, shared, sizes)
 
     @property
     def _is_impossible(self) -> bool:

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from teachopt.classes.check.checkers import (
-    ShatteringChecker,
-)
+from teachopt.classes.check.checkers import ShatteringChecker
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples

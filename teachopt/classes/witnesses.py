@@ -14,10 +14,10 @@ from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import Examples, examples_from
 from teachopt.classes.question import TRIVIAL, Question, Sample
 from teachopt.core.arguments import whole_number
-from teachopt.core.labels import Label
+from teachopt.core.labels import Label, listed
 from teachopt.core.limits import MAX_MODEL_SIZE, MAX_WITNESS_CELLS, require_within
 from teachopt.core.matrices import Indices, Mask, distinct_rows
-from teachopt.core.wording import count_of
+from teachopt.core.wording import by_number, count_of
 from teachopt.solvers.run import Run
 
 if TYPE_CHECKING:
@@ -212,6 +212,18 @@ def _binomial_table(length: int, top: int) -> Indices:
 # A lower bound by counting: concepts cannot outnumber the witnesses that fit any of them.
 
 
+def hall_violator(labels: tuple[Label, ...], shared: int, sizes: str) -> Evidence:
+    """That these concepts outnumber the `shared` witnesses of some `sizes` that they can use."""
+    concepts = f"{count_of(len(labels), 'concept')} ({listed(labels, 4)})"
+    need = by_number(len(labels), "needs a witness", "need different witnesses")
+    supply = f"at most {count_of(shared, 'witness', 'witnesses')}" if shared else "no witness"
+    return Evidence("hall-violator", f"{concepts} {need}, but can use {supply} of {sizes}", labels)
+
+
+def size_up_to(size: int) -> str:
+    return f"size {size} or less" if size else "size 0"
+
+
 def counting_bound(question: Question) -> tuple[int, Evidence]:
     """The smallest concepts cannot outnumber the witnesses over the elements that they hold."""
     matrix, least = question.matrix, question.least
@@ -226,12 +238,8 @@ def counting_bound(question: Question) -> tuple[int, Evidence]:
             size += 1
         if size > best:
             shared = count_up_to(examples, least, size - 1, multisets)
-            summary = (
-                f"{count_of(count, 'concept has', 'concepts share')} at most "
-                f"{count_of(shared, 'witness', 'witnesses')} of size {size - 1} or less"
-            )
             labels = question.labels(np.sort(smallest_first[:count]))
-            best, evidence = size, Evidence("hall-violator", summary, labels)
+            best, evidence = size, hall_violator(labels, shared, size_up_to(size - 1))
     return best, evidence
 
 

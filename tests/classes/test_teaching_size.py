@@ -83,7 +83,9 @@ def small_graph(kind=nx.Graph):
 def test_a_partial_teacher_names_the_rest(kind):
     result = to.teaching_size(small_graph(kind), {"a", "b", "c"}, partial=True)
     assert (result.value, result.teacher["a"]) == (2, "y")
-    assert list(result.untaught.values()) == ["2 concepts share 1 witness in all: 'b', 'c'"]
+    assert list(result.untaught.values()) == [
+        "2 concepts ('b', 'c') need different witnesses, but can use at most 1 witness of any size"
+    ]
     assert "a: y" in str(result)
     assert to.verify(small_graph(kind), result).proved
 

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, combinations, count
 from operator import and_
 from typing import TYPE_CHECKING, Any
@@ -48,9 +48,6 @@ from teachopt.core.wording import by_number, count_of
 if TYPE_CHECKING:
     import networkx as nx
 
-# --------------------------------------------------------------------------------------------------
-# The checker of every measure whose answer is a teacher.
-
 
 @dataclass(frozen=True)
 class TeacherChecker:
@@ -69,15 +66,10 @@ class TeacherChecker:
     ) -> Verdict:
         teacher = Teacher(concepts, answer, measure.examples, check)
         one_is_enough = measure.aggregate is Aggregate.SMALLEST and bool(teacher.shown)
-        require_no(
-            check_rule(
-                teacher,
-                self.rule,
-                empty_witness=empty_witness,
-                prior=prior,
-                complete=not one_is_enough,
-            )
+        found = check_rule(
+            teacher, self.rule, empty_witness=empty_witness, prior=prior, complete=not one_is_enough
         )
+        require_no(found)
         return Verdict(True, f"the teacher shows that {measure.name} <= {_value(measure, teacher)}")
 
     def require_answer(
@@ -126,10 +118,6 @@ def _value(measure: Definition, teacher: Teacher) -> Number:
     return measure.aggregate.of([teacher.size(row) for row in teacher.shown], len(teacher.concepts))
 
 
-# --------------------------------------------------------------------------------------------------
-# The checker of the VC dimension, whose answer is a shattered set.
-
-
 class ShatteringChecker:
     """The answer for the VC dimension is a shattered set."""
 
@@ -160,12 +148,8 @@ class ShatteringChecker:
         require_form(result)
         self.require_answer(measure, concepts, result, check)
         evidence = result.evidence
-        require(
-            not any(
-                [result.teacher, result.untaught, result.plan, result.learner, evidence.concepts]
-            ),
-            "a result of vcd has a shattered set, and no teacher or learner",
-        )
+        extras = result.teacher, result.untaught, result.plan, result.learner, evidence.concepts
+        require(not any(extras), "a result of vcd has a shattered set, and no teacher or learner")
         lower, upper = f"vcd >= {result.lower_bound}", f"vcd <= {result.upper_bound}"
         columns = positions(concepts.domain, evidence.elements, "evidence")
         enough = len(set(columns)) == len(columns) >= result.lower_bound
@@ -220,22 +204,18 @@ class LabellingChecker:
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check
     ) -> Verdict:
         require_form(result)
-        require(
-            not any([result.teacher, result.untaught, result.plan, result.learner]),
-            "a result of xtd has a labelling, and no teacher or learner",
-        )
+        extras = result.teacher, result.untaught, result.plan, result.learner
+        require(not any(extras), "a result of xtd has a labelling, and no teacher or learner")
         lower, upper = f"xtd >= {result.lower_bound}", f"xtd <= {result.upper_bound}"
         below = _lower_bound_holds(measure, concepts, result, check)
         require_evidence(below is not False, result)
         above = _all_specified(concepts.matrix, least_size(result), result.upper_bound, check)
         require(above is not False, f"some labelling needs more examples, so not {upper}")
 
-        by_solver = result.evidence.rests_on_solver
+        on_trust = partial(not_rechecked, by_solver=result.evidence.rests_on_solver)
         claims = [
-            f"the evidence shows that {lower}"
-            if below
-            else not_rechecked(lower, by_solver=by_solver),
-            f"a recount shows that {upper}" if above else not_rechecked(upper, by_solver=by_solver),
+            f"the evidence shows that {lower}" if below else on_trust(lower),
+            f"a recount shows that {upper}" if above else on_trust(upper),
         ]
         proved = bool(below and above) and result.value is not None
         return Verdict(True, "; ".join(claims), proved=proved)
@@ -318,9 +298,7 @@ class SubsetChecker:
         if rounds is None:
             raise LimitError("the class is too large to play the rounds of std again")
         _require_one_round(teacher, rounds)
-        return Verdict(
-            True, f"the teacher shows that std <= {max(map(teacher.size, teacher.shown))}"
-        )
+        return Verdict(True, f"the teacher shows that std <= {_value(measure, teacher)}")
 
     def require_answer(
         self, measure: Definition, concepts: ConceptClass, result: Dimension, check: Check

@@ -5,29 +5,15 @@ Each recount says True, False, or None where it would take too long.
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from teachopt.classes.check import recounts
+from teachopt.classes.check import recounts, rules
 from teachopt.classes.check.claims import Definition, is_number, least_size, positions, rounded_up
-from teachopt.classes.check.recounts import (
-    Allows,
-    all_struck_out,
-    none_singled_out,
-    too_few_witnesses,
-)
-from teachopt.classes.check.rules import (
-    CLASSICAL,
-    MATCHING,
-    NON_CLASHING,
-    PREFERENCE,
-    SAMPLING,
-    Rule,
-)
 from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Aggregate, Dimension, Number
 from teachopt.classes.examples import Examples
@@ -53,7 +39,7 @@ class _Claim:
     """That no teacher of the class under this rule has only witnesses smaller than `bound`."""
 
     examples: Examples
-    rule: Rule
+    rule: rules.Rule
     concepts: ConceptClass
     result: Dimension
     check: Check
@@ -87,7 +73,7 @@ class _Claim:
 
 def evidence_holds(
     measure: Definition,
-    rule: Rule,
+    rule: rules.Rule,
     concepts: ConceptClass,
     result: Dimension,
     check: Check = never_stop,
@@ -126,7 +112,7 @@ def _pair(claim: _Claim) -> bool:
     if len(claim.rows) != 2:
         return False
     one, other = claim.rows
-    being_inside_is_enough = claim.rule is CLASSICAL and claim.positive
+    being_inside_is_enough = claim.rule is rules.CLASSICAL and claim.positive
     return bool((one <= other if being_inside_is_enough else one == other).all())
 
 
@@ -181,19 +167,14 @@ def _weighted_pairs(claim: _Claim) -> bool:
 
 def _elimination(claim: _Claim) -> bool | None:
     matrix, size = claim.concepts.matrix, int(claim.bound - 1)
-    return all_struck_out(matrix, size, claim.check, positive=claim.positive)
+    return recounts.all_struck_out(matrix, size, claim.check, positive=claim.positive)
 
 
-def _hall_violator(claim: _Claim) -> bool | None:
-    return too_few_witnesses(claim.rows, claim.least, claim.bound, claim.examples)
+def _hall_violator(claim: _Claim, allows: recounts.Allows | None = None) -> bool | None:
+    return recounts.too_few_witnesses(claim.rows, claim.least, claim.bound, claim.examples, allows)
 
 
-def _restricted_hall_violator(claim: _Claim) -> bool | None:
-    allows = _sampling_allows(claim)
-    return too_few_witnesses(claim.rows, claim.least, claim.bound, claim.examples, allows)
-
-
-def _sampling_allows(claim: _Claim) -> Allows:
+def _sampling_allows(claim: _Claim) -> recounts.Allows:
     """The witnesses that the named concepts can use when a learner must draw them."""
     multisets = claim.examples is Examples.MULTISETS
     if not claim.uniform:
@@ -218,23 +199,15 @@ def _no_variety(claim: _Claim) -> bool:
     return bool(some_is_empty or (share_one_element and claim.examples is Examples.MULTISETS))
 
 
-def _hard_concept(claim: _Claim) -> bool | None:
-    return none_singled_out(
-        claim.concepts.matrix, claim.named, claim.bound, claim.positive, claim.check
-    )
-
-
-def _hard_subclass(claim: _Claim) -> bool | None:
-    return none_singled_out(
-        claim.rows, range(len(claim.rows)), claim.bound, claim.positive, claim.check
-    )
+def _none_singled_out(claim: _Claim, rows: Mask, own: Iterable[int]) -> bool | None:
+    return recounts.none_singled_out(rows, own, claim.bound, claim.positive, claim.check)
 
 
 def _subconcepts(claim: _Claim) -> bool | None:
     """The first concept fits every witness of those inside it, so it must rule them all out."""
     rows = claim.rows
     all_inside = claim.positive and bool((rows <= rows[0]).all())
-    return all_inside and none_singled_out(rows, [0], claim.bound, positive=True, check=claim.check)
+    return all_inside and _none_singled_out(claim, rows, [0])
 
 
 def _each_concept(claim: _Claim) -> bool | None:
@@ -256,15 +229,15 @@ def _stages(claim: _Claim) -> bool | None:
 def _solver(claim: _Claim) -> bool | None:
     """Look for the teacher that the solver says there is not."""
     matrix, most = claim.concepts.matrix, int(claim.bound - 1)
-    if claim.rule is CLASSICAL:
+    if claim.rule is rules.CLASSICAL:
         return recounts.some_not_singled_out(matrix, most, claim.check, positive=claim.positive)
-    if claim.rule is PREFERENCE:
+    if claim.rule is rules.PREFERENCE:
         return recounts.no_plan(matrix, most, claim.check, positive=claim.positive)
-    if claim.rule is NON_CLASHING:
+    if claim.rule is rules.NON_CLASHING:
         return recounts.always_clash(matrix, most, claim.check, positive=claim.positive)
-    if claim.rule not in (MATCHING, SAMPLING):
+    if claim.rule not in (rules.MATCHING, rules.SAMPLING):
         return None
-    may_hold = _sampling_may_hold(claim) if claim.rule is SAMPLING else None
+    may_hold = _sampling_may_hold(claim) if claim.rule is rules.SAMPLING else None
     return recounts.no_matching(
         matrix, range(claim.least, most + 1), claim.examples, may_hold, claim.check
     )
@@ -292,10 +265,10 @@ _RECOUNTS: dict[str, Callable[[_Claim], bool | None]] = {
     "dense-subclass": _dense_subclass,
     "weighted-pairs": _weighted_pairs,
     "hall-violator": _hall_violator,
-    "restricted-hall-violator": _restricted_hall_violator,
+    "restricted-hall-violator": lambda claim: _hall_violator(claim, _sampling_allows(claim)),
     "no-variety": _no_variety,
-    "hard-concept": _hard_concept,
-    "hard-subclass": _hard_subclass,
+    "hard-concept": lambda claim: _none_singled_out(claim, claim.concepts.matrix, claim.named),
+    "hard-subclass": lambda claim: _none_singled_out(claim, claim.rows, range(len(claim.rows))),
     "subconcepts": _subconcepts,
     "each-concept": _each_concept,
     "stages": _stages,

@@ -13,9 +13,6 @@ from teachopt.classes.examples import Examples
 from teachopt.core.matrices import Mask
 from teachopt.core.pacing import Check, paced
 
-# --------------------------------------------------------------------------------------------------
-# Listing samples outright. Each function returns None where that would take too long.
-
 MOST_WORK = 3_000_000
 """Operations in a recount: about a second. A longer one is skipped, and the verdict says so."""
 
@@ -108,7 +105,9 @@ class Rivals:
             return True
         if not work.spend(math.comb(unforced, size) * (1 + size)):
             return None
-        return _some_sample_fits_none(self._agrees, size, work.check)
+        every_rival = (1 << rivals) - 1
+        samples = paced(combinations(map(as_bits, self._agrees.T), size), work.check)
+        return not all(reduce(and_, sample, every_rival) for sample in samples)
 
 
 def singled_out(rows: Mask, row: int, most: Number, positive: bool, work: Work) -> bool | None:
@@ -129,19 +128,6 @@ def none_singled_out(
             return False
         complete = complete and found is not None
     return True if complete else None
-
-
-def _some_sample_fits_none(agrees: Mask, size: int, check: Check) -> bool:
-    """`agrees[rival, example]` says whether the rival fits the example."""
-    fitting_each = [as_bits(column) for column in agrees.T]
-    every_rival = -1 if len(agrees) else 0  # −1 has every bit set
-    for sample in paced(combinations(fitting_each, size), check):
-        fitting = every_rival
-        for rivals in sample:
-            fitting &= rivals
-        if not fitting:
-            return True
-    return False
 
 
 # --------------------------------------------------------------------------------------------------
@@ -175,20 +161,26 @@ def teaching_sets_need(
     return False if complete else None
 
 
+def _not_singled_out(rows: Mask, most: int, positive: bool, work: Work) -> list[int] | None:
+    """The rows that have no teaching set of at most so many examples."""
+    left = []
+    for row in range(len(rows)):
+        taught = singled_out(rows, row, most, positive, work)
+        if taught is None:
+            return None
+        if not taught:
+            left.append(row)
+    return left
+
+
 def left_by_stages(matrix: Mask, sizes: range, check: Check) -> set[int] | None:
     """The rows that Balbach's stages of these sizes leave."""
-    work = Work(check)
-    left = list(range(len(matrix)))
+    work, rows = Work(check), np.arange(len(matrix))
     for size in sizes:
-        before, left = left, []
-        rows = matrix[before]
-        for place, row in enumerate(before):
-            taught = singled_out(rows, place, size, positive=False, work=work)
-            if taught is None:
-                return None
-            if not taught:
-                left.append(row)
-    return set(left)
+        if (left := _not_singled_out(matrix[rows], size, False, work)) is None:
+            return None
+        rows = rows[left]
+    return set(rows.tolist())
 
 
 def some_not_singled_out(matrix: Mask, most: int, check: Check, *, positive: bool) -> bool | None:
@@ -205,13 +197,8 @@ def no_plan(matrix: Mask, most: int, check: Check, *, positive: bool) -> bool | 
     """Whether setting aside the concepts that so many examples single out comes to a halt."""
     work = Work(check)
     while len(matrix):
-        left = []
-        for row in range(len(matrix)):
-            taught = singled_out(matrix, row, most, positive=positive, work=work)
-            if taught is None:
-                return None
-            if not taught:
-                left.append(row)
+        if (left := _not_singled_out(matrix, most, positive, work)) is None:
+            return None
         if len(left) == len(matrix):
             return True
         matrix = matrix[left]
@@ -369,12 +356,8 @@ def _least_fitted(
     if not work.spend(len(usable) + math.comb(len(usable), size) * (1 + size)):
         return None
     agreeing = [as_bits(matrix[:, column] == matrix[row, column]) for column in usable]
-    fitters = set()
-    for sample in combinations(agreeing, size):
-        bits = (1 << len(matrix)) - 1
-        for example in sample:
-            bits &= example
-        fitters.add(bits)
+    everyone = (1 << len(matrix)) - 1
+    fitters = {reduce(and_, sample, everyone) for sample in combinations(agreeing, size)}
     least: list[int] = []
     for bits in sorted(fitters, key=int.bit_count):
         if not work.spend(len(least)):

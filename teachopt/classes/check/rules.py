@@ -119,11 +119,17 @@ def _preference(teacher: Teacher, prior: str) -> Verdict | None:
     return None
 
 
-def _non_clashing(teacher: Teacher, prior: str) -> Verdict | None:
+def _showing(teacher: Teacher) -> dict[tuple[int, bool], int]:
+    """For each example, the concepts whose witnesses have it, as bits."""
     showing: dict[tuple[int, bool], int] = defaultdict(int)
     for row, shown in teacher.items():
         for example in shown:
             showing[example] |= 1 << row
+    return showing
+
+
+def _non_clashing(teacher: Teacher, prior: str) -> Verdict | None:
+    showing = _showing(teacher)
     columns = sorted({column for column, _ in showing})
     packed = np.packbits(teacher.concepts.matrix[:, columns], axis=1, bitorder="little")
 
@@ -155,10 +161,7 @@ def _matching(teacher: Teacher, prior: str) -> Verdict | None:
 
 def _subsets(teacher: Teacher, prior: str) -> Verdict | None:
     """No witness lies inside another. Subset teaching asks more, which `SubsetChecker` checks."""
-    showing: dict[tuple[int, bool], int] = defaultdict(int)
-    for row, shown in teacher.items():
-        for example in shown:
-            showing[example] |= 1 << row
+    showing = _showing(teacher)
     taught = bits_at(teacher.shown, len(teacher.concepts))
     for row, shown in teacher.items():
         if around := reduce(and_, map(showing.__getitem__, shown), taught ^ (1 << row)):
