@@ -12,7 +12,7 @@ from teachopt.classes.samples import THOROUGH_STEPS, Samples
 from teachopt.classes.witnesses import counting_bound
 from teachopt.core.bits import members
 from teachopt.core.matrices import Floats, Mask
-from teachopt.core.wording import count_of
+from teachopt.core.wording import by_number, count_of
 
 
 def raise_clash_bounds(question: Question, answer: Answer) -> None:
@@ -38,12 +38,16 @@ def _by_labelled_samples(question: Question, answer: Answer) -> None:
         if count <= most:
             return
         if count > samples:
-            summary = f"there are fewer than {count} labelled samples of size {size}"
+            supply = by_number(samples, "is only 1 sample", f"are only {samples} samples")
+            summary = (
+                f"the {count} concepts need different samples, and there {supply} of size {size}"
+            )
             answer.raise_bound(size + 1, Evidence("counting", summary))
         else:
             summary = (
-                f"witnesses of size {size} on {count_of(width, 'element')} "
-                f"keep at most {most} concepts from clashing"
+                f"the class has {count} concepts, but with {count_of(size, 'example')} each, "
+                f"at most {most} concepts on {count_of(width, 'element')} can be taught "
+                "without two of them fitting each other's examples"
             )
             answer.raise_bound(size + 1, Evidence("double-counting", summary))
 
@@ -64,8 +68,8 @@ def _by_subconcepts(question: Question, answer: Answer) -> None:
                 break
             labels = question.labels([concept, *members(found.core)])
             summary = (
-                f"it takes at least {count_of(found.lower, 'element')} to tell {labels[0]!r} "
-                "from the concepts inside it"
+                f"it takes at least {count_of(found.lower, 'positive example')} to tell "
+                f"{labels[0]!r} from the concepts that are subsets of it"
             )
             answer.raise_bound(found.lower, Evidence("subconcepts", summary, labels))
 
@@ -195,9 +199,9 @@ def _weighted_pairs(question: Question, whole: Floats, size: int, load: int) -> 
     weights = whole[ones, others].astype(int).tolist()
     pairs = tuple(zip(question.labels(ones), question.labels(others), weights, strict=True))
     summary = (
-        f"with {count_of(size, 'example')} for each concept, some pair of concepts is not told "
-        f"apart: the proof spreads a weight of {sum(weights)} over {count_of(len(pairs), 'pair')}, "
-        f"and so few examples can tell apart pairs that weigh at most {size * load} in total"
+        f"{count_of(size, 'example')} for each concept cannot tell every pair of concepts apart: "
+        f"the proof gives {count_of(len(pairs), 'pair')} a total weight of {sum(weights)}, "
+        f"and the pairs that so few examples tell apart weigh at most {size * load}"
     )
     return Evidence("weighted-pairs", summary, pairs=pairs)
 
@@ -223,8 +227,8 @@ def raise_by_elimination(question: Question, answer: Answer) -> None:
         if fits is None or _some_pair_survives(question, fits):
             return
         summary = (
-            f"of the witnesses of size {size}, no two are left once those that "
-            "would force a clash are struck out"
+            f"with at most {count_of(size, 'example')} for each concept, every choice of "
+            "examples leaves two concepts that fit each other's examples"
         )
         answer.raise_bound(size + 1, Evidence("elimination", summary))
 

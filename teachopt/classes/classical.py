@@ -67,7 +67,7 @@ def _set_aside_contained(question: Question, samples: Samples, answer: Answer) -
                 break
         if larger and row not in answer.untaught:
             pair = question.labels([row, lowest(larger)])
-            why = f"{pair[1]!r} holds every element of {pair[0]!r}"
+            why = f"no positive example of {pair[0]!r} rules out {pair[1]!r}, which contains it"
             answer.set_aside([row], Evidence("pair", why, pair))
     return answer
 
@@ -241,13 +241,13 @@ def balbach(question: Question) -> Answer:
             stage |= dict(stages.teachable(size, BY_MODEL, skip=stage))
             left = [row for row in stages.remaining_rows() if row not in stage]
             if left:
-                have = count_of(len(left), "concept still has", "concepts still have")
-                evidence = Evidence(
-                    "stages",
-                    f"{have} a rival after every stage up to size {size}",
-                    question.labels(left),
-                    rests_on_solver=stages.used_solver,
+                summary = (
+                    f"{count_of(len(left), 'concept needs', 'concepts need')} at least "
+                    f"{count_of(size + 1, 'example')}, even though the learner rules out "
+                    "the concepts that fewer examples would teach"
                 )
+                labels = question.labels(left)
+                evidence = Evidence("stages", summary, labels, rests_on_solver=stages.used_solver)
                 answer.raise_bound(size + 1, evidence)
             # The learner reads the witness's size too.
             answer.samples.update(

@@ -60,9 +60,10 @@ def _evidence(
     question: Question, labelling: Mask, needed: int, by_solver: bool = False
 ) -> Evidence:
     elements = tuple(question.concepts.domain[i] for i in np.flatnonzero(labelling).tolist())
+    labels = f"positive only on {listed(elements)}" if elements else "negative on every element"
     summary = (
-        f"the labelling that holds {listed(elements) or 'no element'} "
-        f"needs {count_of(needed, 'example')} to leave at most one concept"
+        f"if the labels are {labels}, it takes at least {count_of(needed, 'example')} "
+        "to leave at most one concept that fits"
     )
     return Evidence("hard-labelling", summary, elements=elements, rests_on_solver=by_solver)
 
@@ -122,7 +123,7 @@ def raise_by_labelling(question: Question, answer: Answer, labelling: Mask) -> M
     run.check()
     shown = np.zeros(len(labelling), bool) if point is None else point["show"] > 0.5
     if shown.sum() > answer.lower or (~differs[:, shown].any(axis=1)).sum() > 1:
-        raise SolverError(f"solver {run.solver.name!r} returned no smallest specifying sample")
+        raise SolverError(f"solver {run.solver.name!r} found no smallest sample for a labelling")
     return shown[None]
 
 

@@ -103,7 +103,8 @@ def _with_learner_if_time(question: Question, answer: Answer, add_learner: AddLe
 def _with_start(question: Question, record: Measure, start: object) -> Question:
     if not isinstance(record.checker, TeacherChecker):
         raise InputError(
-            f"start does not apply to {record.name}, which no choice of teacher lowers"
+            f"start does not apply to {record.name}, whose value does not depend on a choice of "
+            "teacher; leave it out"
         )
     concepts = question.concepts
     try:

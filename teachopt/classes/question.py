@@ -27,8 +27,8 @@ from teachopt.core.pacing import Check, never_stop, paced
 from teachopt.core.wording import count_of
 from teachopt.solvers.run import Run
 
-TRIVIAL = Evidence("trivial", "no witness can be smaller")
-MERGE_REMEDY = "merge_repeats(), or --merge-repeats, keeps one of each repeat"
+TRIVIAL = Evidence("trivial", "the lower bound is the smallest size that a witness may have")
+MERGE_REMEDY = "use merge_repeats() or --merge-repeats to keep one copy of each concept"
 STOPPED_EARLY = "the search stopped before it had a witness"
 # Of the overtime, for a quick teacher after a stop. The rest is for its check. A tuning value.
 _QUICK_TEACHER_SHARE = 0.5
@@ -245,11 +245,12 @@ def starting_answer(question: Question) -> Answer:
     for row in np.flatnonzero(is_repeated).tolist():
         repeats.setdefault(group[row], []).append(row)
     for rows in repeats.values():
-        why = f"{listed(question.labels(rows))} have the same elements; {MERGE_REMEDY}"
-        answer.set_aside(rows, Evidence("pair", why, question.labels(rows[:2])))
+        labels = question.labels(rows)
+        why = f"no example tells {listed(labels)} apart, as they are equal; {MERGE_REMEDY}"
+        answer.set_aside(rows, Evidence("pair", why, labels[:2]))
     if not question.empty_witness:
         for row in np.flatnonzero(~question.usable.any(axis=1)).tolist():
             labels = question.labels([row])
-            why = f"only the empty witness fits {labels[0]!r}"
+            why = f"{labels[0]!r} has no example to show, and an empty witness is not allowed"
             answer.set_aside([row], Evidence("hall-violator", why, labels))
     return answer

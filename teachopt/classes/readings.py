@@ -160,7 +160,7 @@ def graph_matching(source: GraphSource, solved: Solved) -> Dimension | None:
     elif not search.take(read_matched_edges(solved.point)):
         if solved.changed:
             return None
-        raise SolverError("the answer failed its check: it is no matching of enough concepts")
+        raise SolverError("the answer failed its check: too few concepts have their own witness")
     result = search.result()
     changed = {"changed_model": True} if solved.changed else {}
     return replace(result, question={**result.question, **changed}, stats=solved.stats({}))

@@ -71,8 +71,8 @@ def _hard_subclass(question: Question, stages: Stages) -> tuple[int, Evidence]:
     size = int(min(found.lower for found in refutations))
     return size, Evidence(
         "hard-subclass",
-        f"among {count_of(len(refutations), 'concept')}, "
-        f"none is singled out by {count_of(size - 1, 'example')}",
+        f"in a group of {count_of(len(refutations), 'concept')}, each needs at least "
+        f"{count_of(size, 'example')} to tell it from the rest of the group",
         question.labels(stages.remaining_rows()),
         rests_on_solver=any(found.by_solver for found in refutations),
     )

@@ -41,7 +41,8 @@ def subset_teaching(question: Question) -> Answer:
             sets, rounds = smaller, rounds + 1
         size = max(own[0].bit_count() for own in sets)
         summary = (
-            f"after {count_of(rounds, 'round')} no set shrinks, and the largest has size {size}"
+            f"the witnesses stop shrinking after {count_of(rounds, 'round')}, "
+            f"and the largest then has {count_of(size, 'example')}"
         )
         answer.raise_bound(size, Evidence("rounds", summary))
     # The sets only shrink, so after a stop those of the last whole round bound the value.

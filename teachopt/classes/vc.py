@@ -16,7 +16,7 @@ from teachopt.classes.question import Answer, Measure, Question, Sample
 from teachopt.core.bits import row_bits
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Indices, Mask, distinct_rows
-from teachopt.core.wording import MOST_LISTED
+from teachopt.core.wording import MOST_LISTED, by_number
 from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 
@@ -44,9 +44,10 @@ def vc_dimension(question: Question) -> Answer:
 
 def shattering_evidence(concepts: ConceptClass, columns: list[int]) -> Evidence:
     if not columns:
-        return Evidence("shattered-set", "the empty set is shattered")
+        return Evidence("shattered-set", "no class has a VC dimension below 0")
     elements = tuple(concepts.domain[column] for column in columns)
-    summary = f"all {2 ** len(columns)} patterns occur on {listed(elements, MOST_LISTED)}"
+    which = f"{by_number(len(elements), 'element', 'elements')} {listed(elements, MOST_LISTED)}"
+    summary = f"each of the {2 ** len(elements)} ways to label the {which} fits some concept"
     return Evidence("shattered-set", summary, elements=elements)
 
 

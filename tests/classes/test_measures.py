@@ -232,3 +232,26 @@ def test_a_long_chain_of_alternating_paths():
 def test_huge_families_are_refused_at_once(family):
     with pytest.raises(to.LimitError):
         getattr(F, family)(10**9)
+
+
+@pytest.mark.parametrize(
+    ("concepts", "measure", "words"),
+    [
+        (
+            to.families.thresholds(3),
+            "nctd",
+            "4 concepts need different samples, and there is only 1",
+        ),
+        (
+            to.families.powerset(5),
+            "nctd",
+            "with 2 examples each, at most 26 concepts on 5 elements",
+        ),
+        (to.families.warmuth(), "nctd", "1 example for each concept cannot tell every pair"),
+        (to.families.warmuth(), "td-avg", "at least 30 examples in total, for 10 concepts"),
+        (to.families.warmuth(), "rtd", "in a group of 10 concepts, each needs at least 3 examples"),
+        (to.families.warmuth(), "lbtd+", "can use at most 6 witnesses of size 1 or less"),
+    ],
+)
+def test_a_summary_gives_the_numbers_of_its_argument(concepts, measure, words):
+    assert words in to.dimension(concepts, measure).evidence.summary

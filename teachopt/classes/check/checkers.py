@@ -157,7 +157,7 @@ class ShatteringChecker:
         too_many = math.floor(min(result.upper_bound, len(concepts.domain))) + 1
         holds = none_shattered(concepts.matrix, too_many, check)
         some = by_number(too_many, "element is", f"{too_many} elements are")
-        require(holds is not False, f"some {some} shattered, so not {upper}")
+        require(holds is not False, f"some {some} shattered, so {upper} is false")
 
         above = f"a recount shows that {upper}" if holds else not_rechecked(upper, by_solver=False)
         proved = bool(holds) and result.value is not None
@@ -168,9 +168,11 @@ def _check_shattered(concepts: ConceptClass, elements: object) -> Verdict:
     shown = read_witness(numbering(concepts.domain), elements, Examples.SETS)
     columns = sorted(column for column, _ in shown)
     patterns = len({row.tobytes() for row in concepts.matrix[:, columns]})
-    occur = count_of(patterns, "pattern occurs", "patterns occur")
     where = by_number(len(columns), "this element", f"these {len(columns)} elements")
-    require(patterns == 2 ** len(columns), f"only {occur} on {where}")
+    ways = 2 ** len(columns)
+    require(
+        patterns == ways, f"the concepts give only {patterns} of the {ways} ways to label {where}"
+    )
     return Verdict(True, f"the set is shattered, so vcd >= {len(columns)}")
 
 
@@ -210,7 +212,7 @@ class LabellingChecker:
         below = _lower_bound_holds(measure, concepts, result, check)
         require_evidence(below is not False, result)
         above = _all_specified(concepts.matrix, least_size(result), result.upper_bound, check)
-        require(above is not False, f"some labelling needs more examples, so not {upper}")
+        require(above is not False, f"some labelling needs more examples, so {upper} is false")
 
         on_trust = partial(not_rechecked, by_solver=result.evidence.rests_on_solver)
         claims = [
@@ -321,7 +323,8 @@ class SubsetChecker:
             require_evidence(evidence_holds(measure, SUBSETS, concepts, result, check), result)
             return Verdict(True, f"the evidence shows that {lower}", proved=True)
         require(
-            not result.untaught, "the result has no teacher for every concept, and no proof of none"
+            not result.untaught,
+            "the result leaves some concept untaught, and does not prove that no teacher exists",
         )
         is_trivial = result.lower_bound <= least_size(result)
         require_evidence(is_trivial or result.evidence.kind == "rounds", result)
@@ -434,18 +437,17 @@ class _Graph:
         graph = self._graph
         others = [node for node in graph if node not in concepts]
         unsized = [node for node in others if self._size not in graph.nodes[node]]
-        why = f"which cannot be witnesses, having no {self._size!r}"
+        why = f"and a node with no attribute {self._size!r} cannot be a witness"
         require(not unsized, f"the answer leaves out {listed(unsized)}, {why}")
         sides = {graph.nodes[concept].get("bipartite") for concept in concepts}
         if len(sides) == 1 and None not in sides:
             beside = [node for node in others if graph.nodes[node].get("bipartite") in sides]
-            require(not beside, f"the answer leaves out {listed(beside)}, of the concepts' side")
+            why = "which the attribute 'bipartite' puts among the concepts"
+            require(not beside, f"the answer leaves out {listed(beside)}, {why}")
         for one, other in graph.edges():
             if (one in concepts) == (other in concepts):
-                how_many = "both" if one in concepts else "neither"
-                raise FalseClaimError(
-                    f"{one!r} and {other!r} are joined, and {how_many} is a concept"
-                )
+                kind = "concepts" if one in concepts else "witnesses"
+                raise FalseClaimError(f"an edge joins {one!r} and {other!r}, which are both {kind}")
         require_matching(graph, teacher)
 
     def largest(self, teacher: Mapping[Label, Label]) -> float:
@@ -479,8 +481,7 @@ def _check_graph_result(graph: _Graph, result: Dimension) -> Verdict:
     teacher, untaught = graph.teacher(result.teacher), graph.nodes(result.untaught)
     concepts = {*teacher, *untaught}
     require(
-        len(concepts) == len(result.teacher) + len(untaught),
-        "the teacher, with the untaught, names a concept twice",
+        len(concepts) == len(result.teacher) + len(untaught), "the result names a concept twice"
     )
     graph.require_teacher(teacher, concepts)
     require_teacher_or_proof(result)
@@ -501,6 +502,6 @@ def _check_graph_result(graph: _Graph, result: Dimension) -> Verdict:
     if attained < math.inf:
         claims.insert(0, f"the teacher shows that {upper}")
     if may_skip:
-        claims.insert(0, f"no teacher has more than {len(teacher)} of them")
+        claims.insert(0, f"no teacher can teach more than {len(teacher)} of them")
     scope = f"for {count_of(len(concepts), 'concept')}, "
     return Verdict(True, scope + "; ".join(claims), proved=result.value is not None)

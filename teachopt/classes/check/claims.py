@@ -110,13 +110,13 @@ def _require_known_question(result: Dimension) -> None:
 def _require_evidence_form(evidence: Evidence) -> None:
     kind, named = evidence.kind, f"evidence of kind {evidence.kind!r}"
     if evidence.rests_on_solver:
-        require(kind in _MAY_REST_ON_SOLVER, f"{named} does not rest on a solver")
+        require(kind in _MAY_REST_ON_SOLVER, f"{named} cannot rest on a solver")
     else:
-        require(kind != "solver", f"{named} rests on a solver, and this denies it")
+        require(kind != "solver", f"{named} must have rests_on_solver set")
     if evidence.elements:
-        require(kind in ("shattered-set", "hard-labelling"), f"{named} has no elements")
+        require(kind in ("shattered-set", "hard-labelling"), f"{named} must not list elements")
     if evidence.pairs:
-        require(kind == "weighted-pairs", f"{named} has no pairs")
+        require(kind == "weighted-pairs", f"{named} must not list pairs")
 
 
 def require_ordered_bounds(result: Dimension) -> None:
@@ -126,7 +126,7 @@ def require_ordered_bounds(result: Dimension) -> None:
 def require_teacher_or_proof(result: Dimension) -> None:
     require(
         result.upper_bound < math.inf or result.lower_bound == math.inf,
-        "the result has no teacher for every concept, and no proof of none",
+        "the result leaves some concept untaught, and does not prove that no teacher exists",
     )
 
 
@@ -155,7 +155,7 @@ def require_bounds(result: Dimension, attained: Number) -> None:
 def require_partition(concepts: ConceptClass, result: Dimension) -> None:
     """Each concept either has a witness, or a reason why not."""
     rows = positions(concepts.concepts, [*result.teacher, *result.untaught], "result")
-    _require_once_each(concepts, rows, "the teacher, with the untaught,")
+    _require_once_each(concepts, rows, "the result")
 
 
 def require_plan(teacher: Teacher, result: Dimension) -> None:

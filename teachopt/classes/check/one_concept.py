@@ -37,7 +37,8 @@ def check_concept_lesson(concepts: ConceptClass, lesson: ConceptLesson) -> Verdi
     curve = lesson.curve or ()
     is_right = len(curve) == len(order) and np.allclose(curve, errors[1:], rtol=1e-9, atol=1e-300)
     require(is_right, "its curve is not the learner's expected error")
-    require(math.isclose(1 - (lesson.agreement or 0), errors[-1], abs_tol=1e-9), "wrong agreement")
+    is_right = math.isclose(1 - (lesson.agreement or 0), errors[-1], abs_tol=1e-9)
+    require(is_right, "its agreement is not 1 minus the learner's expected error")
 
     if goal.error is None:
         fault, least = _of_refutations(concepts, goal, differs, row, states)
@@ -60,7 +61,7 @@ def _of_refutations(
     if times.min() >= goal.refutations:
         return None, least
     rival, count = concepts.concepts[rivals[times.argmin()]], count_of(int(times.min()), "example")
-    return f"{rival!r} is contradicted by {count}, and the goal takes {goal.refutations}", least
+    return f"{rival!r} is contradicted by {count}, but the goal needs {goal.refutations}", least
 
 
 def _fewest_for_noise(goal: Goal, differs: Mask, worth: Floats) -> float:
@@ -80,11 +81,15 @@ def _of_status(lesson: ConceptLesson, fault: str | None, least: float) -> Verdic
         require(fault is None, str(fault))
         require(bound <= lesson.size, "its lower bound is above its size")
         is_optimal = lesson.status is Status.OPTIMAL
-        require(bound == lesson.size or not is_optimal, "it says optimal, yet its bound is lower")
+        require(
+            bound == lesson.size or not is_optimal,
+            "it is called optimal, yet its lower bound is below its size",
+        )
         return Verdict(True, f"the lesson reaches the goal{word}", proved=is_proved and is_optimal)
     require(lesson.status is Status.INFEASIBLE, str(fault or "it says that it found no lesson"))
     require(
-        fault is not None and bound == math.inf, "it says infeasible, yet gives a lesson's size"
+        fault is not None and bound == math.inf,
+        "it is called infeasible, yet it reaches the goal or has a finite lower bound",
     )
-    require(is_proved or "noise" in lesson.question, "it says infeasible, yet a lesson exists")
+    require(is_proved or "noise" in lesson.question, "it is called infeasible, yet a lesson exists")
     return Verdict(True, f"no lesson reaches the goal{word}", proved=is_proved)

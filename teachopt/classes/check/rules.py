@@ -193,7 +193,7 @@ def _drawn_once(teacher: Teacher, uniform: bool) -> Verdict | None:
     for row, elements in paced(enumerate(teacher.concepts.matrix), teacher.check):
         holder = holders.get(frozenset(np.flatnonzero(elements).tolist()), row)
         if holder != row and (uniform or not teacher.shown[row]):
-            template = "the witness {witness} of {0} is all of {1}, whose prior is no smaller"
+            template = "the witness {witness} of {0} is all of {1}, which is at least as likely"
             return fault(teacher, [holder, row], template)
     return None
 
@@ -218,7 +218,7 @@ def _drawn_again(teacher: Teacher, uniform: bool) -> Verdict | None:
             for single in singles.get(element, ()):
                 if teacher.size(single) < shown.total():
                     template = (
-                        "{1} has one element, so it also wins on {witness}, the witness of {0}"
+                        "the witness {witness} of {0} is taken for {1}, which has one element"
                     )
                     return fault(teacher, [row, single], template)
     return None
