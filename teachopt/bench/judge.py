@@ -59,10 +59,8 @@ class Problem:
             point = _proposed(model.arrays.without_objective(), time_limit)
             has_point = point is not None and model.objective_at(point) is not None
             ray = _proposed(model.arrays.directions(), time_limit) if has_point else None
-            self._recessions[time_limit] = (
-                has_point,
-                ray is not None and model.is_improving_ray(ray),
-            )
+            has_ray = ray is not None and model.is_improving_ray(ray)
+            self._recessions[time_limit] = has_point, has_ray
         return self._recessions[time_limit]
 
 
@@ -89,11 +87,9 @@ def with_answer(row: Row, outcome: Outcome[Floats], model: PortableModel) -> Row
     bound = None if least == -math.inf else sense * least + 0.0
     row = replace(row, objective=objective, bound=bound)
     if ending is Ending.OPTIMAL:
-        if objective is None:
-            return replace(row, status="optimal")
         if bound is None:
             return replace(row, status="optimal", bound=objective)
-        if _is_below(least, sense * objective, offset):
+        if objective is not None and _is_below(least, sense * objective, offset):
             return replace(row, status="feasible", note="it said optimal, with a gap left")
         return replace(row, status="optimal")
     if ending is Ending.TIME_LIMIT:

@@ -12,8 +12,7 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from functools import partial
 from numbers import Real
-from pathlib import Path
-from typing import TypeAlias, cast
+from typing import TypeAlias
 
 import cloudpickle
 import pandas as pd
@@ -144,11 +143,8 @@ def benchmark(
     ]
     done = len(plan) - len(jobs)
     if progress and done:
-        print(
-            f"{done} of {count_of(len(plan), 'run')} "
-            f"{by_number(done, 'is', 'are')} already in {results}",
-            file=sys.stderr,
-        )
+        kept = f"{done} of {count_of(len(plan), 'run')} {by_number(done, 'is', 'are')}"
+        print(f"{kept} already in {results}", file=sys.stderr)
     wrong_before = {key for key, row in ledger.rows.items() if row.is_wrong} - set(plan)
     try:
         with closing(_as_they_finish(jobs, executor)) as finished:
@@ -176,11 +172,8 @@ def benchmark(
 
 
 def _checked_seeds(seed: object) -> list[int]:
-    is_several = isinstance(seed, Iterable) and not isinstance(seed, str)
-    seeds = [
-        whole_number(one, "seed")
-        for one in (cast(Iterable[object], seed) if is_several else [seed])
-    ]
+    given = seed if isinstance(seed, Iterable) and not isinstance(seed, str) else [seed]
+    seeds = [whole_number(one, "seed") for one in given]
     if not seeds or len(set(seeds)) < len(seeds):
         raise InputError(f"seed must list different seeds, and at least one; got {seeds}")
     return seeds
@@ -310,20 +303,16 @@ def _problem(source: Source, name: str = "") -> Problem:
         known = entry(source)
         return Problem(name or source, from_model(known.model()), known.lower, known.upper)
     if isinstance(source, str | os.PathLike):
-        name = name or os.fspath(source)
+        name, path = name or os.fspath(source), as_path(source)
         with naming(name):
-            return Problem(name, _from_path(as_path(source)), path=source)
+            if without_gzip(path).suffix.lower() not in (".lp", ".mps"):
+                raise InputError(f"a problem is {_KINDS}")
+            return Problem(name, from_file(path), path=source)
     if not hasattr(source, "component_data_objects"):
         raise InputError(f"a problem is {_KINDS}; got {type(source).__name__} (see build_model)")
     name = name or str(source.local_name)
     with naming(name):
         return Problem(name, from_model(source))
-
-
-def _from_path(path: Path) -> PortableModel:
-    if without_gzip(path).suffix.lower() not in (".lp", ".mps"):
-        raise InputError(f"a problem is {_KINDS}")
-    return from_file(path)
 
 
 def named_solvers(solvers: Solvers) -> dict[str, Solver]:

@@ -10,8 +10,6 @@ from html import escape
 from itertools import cycle
 from typing import Any
 
-import pandas as pd
-
 from teachopt.bench.judge import Facts
 from teachopt.bench.results import FAILURES, Row
 from teachopt.core.display import Table
@@ -73,15 +71,11 @@ def scores(rows: Sequence[Row]) -> dict[str, Score]:
 
 def ratios(times: Mapping[str, Mapping[str, float]]) -> dict[str, list[float]]:
     """Each time over the fastest on its problem (Dolan and Moré, 2002); infinite if unsolved."""
-    problems = list(dict.fromkeys(problem for own in times.values() for problem in own))
     found: dict[str, list[float]] = {name: [] for name in times}
-    for problem in problems:
-        seconds = {
-            name: max(own.get(problem, math.inf), _SHORTEST_SECONDS) for name, own in times.items()
-        }
-        fastest = min(seconds.values())
-        for name, own in seconds.items():
-            found[name].append(own / fastest if math.isfinite(own) else math.inf)
+    for problem in dict.fromkeys(problem for own in times.values() for problem in own):
+        seconds = [max(own.get(problem, math.inf), _SHORTEST_SECONDS) for own in times.values()]
+        for name, own in zip(times, seconds, strict=True):
+            found[name].append(own / min(seconds) if math.isfinite(own) else math.inf)
     return found
 
 
@@ -221,10 +215,7 @@ def runs_table(rows: Sequence[Row]) -> Table:
 def page(rows: Sequence[Row], facts: Mapping[str, Facts]) -> str:
     """For the rows of one call, which share a time limit."""
     seeds = list(dict.fromkeys(row.seed for row in rows))
-    setups = pd.DataFrame(
-        [(row.solver, row.versions, row.machine) for row in rows],
-        columns=["solver", "versions", "hardware"],
-    )
+    setups = list(dict.fromkeys((row.solver, row.versions, row.machine) for row in rows))
     return f"""<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -235,19 +226,19 @@ def page(rows: Sequence[Row], facts: Mapping[str, Facts]) -> str:
 Every solver got the same complete model, in a process of its own.</p>
 {_alarm(rows)}
 <h2>Summary</h2>
-{_table(summary_table(rows).to_frame())}
+{_table(summary_table(rows))}
 <p>The mean is the geometric mean of the solve times, shifted by {SHIFT:g} s. A problem that was not
 solved, or was answered wrongly, is charged the time limit.
 Seeds and repeats count by their median.</p>
 <h2>Problems</h2>
 <p>A solver's column has its median solve time in seconds, or the gap that it left.</p>
-{_table(problems_table(rows, facts).to_frame())}
+{_table(problems_table(rows, facts))}
 <h2>Performance profile</h2>
 {_picture(rows)}
 <h2>Every run</h2>
-{_table(runs_table(rows).to_frame())}
+{_table(runs_table(rows))}
 <h2>Versions and hardware</h2>
-{_table(setups.drop_duplicates())}
+{_table(Table(header=("solver", "versions", "hardware"), rows=setups))}
 </body></html>
 """
 
@@ -275,6 +266,7 @@ def _picture(rows: Sequence[Row]) -> str:
     )
 
 
-def _table(frame: pd.DataFrame) -> str:
+def _table(table: Table) -> str:
+    frame = table.to_frame()
     frame = frame.where(frame.notna(), "")
     return f'<div class="scroll">{frame.to_html(index=False, border=0, escape=True)}</div>'

@@ -180,13 +180,9 @@ class Ledger:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self.rows: dict[Key, Row] = {}
-        self._is_version_1 = False
-        if path is not None:
-            self.rows = read_rows(path)
-            self._is_version_1 = bool(self.rows) and read_bytes(path).startswith(
-                line(_FIRST_COLUMNS)
-            )
+        self.rows = {} if path is None else read_rows(path)
+        stored = read_bytes(path) if path is not None and self.rows else b""
+        self._is_version_1 = stored.startswith(line(_FIRST_COLUMNS))
         if path is not None and not self._is_version_1:
             # This drops a line that a kill cut short, and shows early that the file is writable.
             _write(path, self.rows.values())

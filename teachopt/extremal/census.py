@@ -99,6 +99,7 @@ def census(
 
 
 def _classes(points: int, names: list[str], run: Run) -> Codes:
+    """The least codes of the non-empty classes, in increasing order."""
     require_within(points, MOST_POINTS, "points in a census")
     positive = [name for name in names if name.endswith("+")]
     if positive and points > MOST_POINTS_WITHOUT_FLIPS:
@@ -108,7 +109,10 @@ def _classes(points: int, names: list[str], run: Run) -> Codes:
         )
     # Few points take no time to list, so even a stop leaves their rows.
     with run.stoppable(), run.stage("classes"):
-        return least_codes(points, run.check, flips=not positive)
+        if points > MOST_POINTS_WITHOUT_FLIPS:
+            return by_halves(points, run.check)
+        least = _image_table(points, symmetries(points, flips=not positive)).min(axis=0)
+        return np.unique(least)[1:].astype(np.uint32)
     raise run.unfinished("the classes were listed")
 
 
@@ -150,14 +154,6 @@ MOST_POINTS_WITHOUT_FLIPS = 4
 """Up to here, every image of every class fits in a table."""
 
 
-def least_codes(points: int, check: Check, *, flips: bool) -> Codes:
-    """Of the non-empty classes, in increasing order."""
-    if points > MOST_POINTS_WITHOUT_FLIPS:
-        return by_halves(points, check)
-    least = _image_table(points, symmetries(points, flips=flips)).min(axis=0)
-    return np.unique(least)[1:].astype(np.uint32)
-
-
 def _image_table(points: int, moves: Iterable[Symmetry]) -> NDArray[np.uint16]:
     """`table[move, code]` is the code of the class's image."""
     images = np.array([move.of_concepts(np.arange(2**points)) for move in moves])
@@ -186,10 +182,8 @@ def by_halves(points: int, check: Check) -> Codes:
         codes = np.uint32(upper << width) | lowers
         for point in reversed(range(points)):
             for label in (0, 1):
-                up, down = (
-                    _half(codes, points, point, label),
-                    _half(codes, points, point, 1 - label),
-                )
+                up = _half(codes, points, point, label)
+                down = _half(codes, points, point, 1 - label)
                 is_lesser_tie = best_lower[table[to_least[up], down]] < codes % 2**width
                 codes = codes[(least[up] > upper) | ((least[up] == upper) & ~is_lesser_tie)]
         found.append(codes)

@@ -2,22 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 
-from teachopt.classes.concept_class import ConceptClass, named_by_elements
+from teachopt.classes.concept_class import ConceptClass
 from teachopt.classes.dimension import Dimension, Number, Witness, headline
 from teachopt.classes.measuring import check_dimension, measured
 from teachopt.core.bits import members
-from teachopt.core.cube import as_matrix
 from teachopt.core.errors import SolverError
 from teachopt.core.labels import Label
-from teachopt.core.matrices import Indices
 from teachopt.core.status import Status
 from teachopt.core.verdict import Verdict, gives_verdict, require
 from teachopt.extremal.found_class import FoundClass
-from teachopt.extremal.search import checked_search, search_classes
+from teachopt.extremal.search import as_class, checked_search, search_classes
 from teachopt.models.class_search import ClassSearch
 from teachopt.models.extremal import Kept
 from teachopt.registry import MEASURES
@@ -59,12 +56,12 @@ def find_class(
     'infeasible'
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    search = checked_search(points, at_most, at_least, size, MEASURES)
+    search = checked_search(points, at_most, at_least, size)
     with run.stage("search"):
-        standing = search_classes(search, partial(_value_of, search.points, run), run)
+        standing = search_classes(search, run)
     concepts, dimensions = None, {}
     if standing.best is not None:
-        concepts = _as_class(standing.best.concepts, search.points)
+        concepts = as_class(standing.best.concepts, search.points)
         with run.stage("check"):
             dimensions = {
                 measure: _measured_again(concepts, standing.best, measure, search, run)
@@ -92,9 +89,7 @@ def find_class(
 def verify_found(given: ConceptClass | None, found: FoundClass, run: Run) -> Verdict:
     """That the class is within the limits. That none is better cannot be rechecked."""
     asked, concepts = found.question, found.concepts
-    search = checked_search(
-        asked["points"], asked["at_most"], asked["at_least"], asked["size"], MEASURES
-    )
+    search = checked_search(asked["points"], asked["at_most"], asked["at_least"], asked["size"])
     lower, upper = found.lower_bound, found.upper_bound
     size: Number = 0 if search.largest else math.inf
     if concepts is not None:
@@ -157,21 +152,6 @@ def _status(has_class: bool, is_settled: bool) -> Status:
     if not has_class:
         return Status.INFEASIBLE if is_settled else Status.UNKNOWN
     return Status.OPTIMAL if is_settled else Status.FEASIBLE
-
-
-def _as_class(concepts: Indices, points: int) -> ConceptClass:
-    return named_by_elements(as_matrix(concepts, points), "")
-
-
-def _value_of(points: int, run: Run, concepts: Indices, measure: str, seconds: float) -> Number:
-    """By the default solver, since a measure may need linear programs, which not all take."""
-    run.check()
-    own = Run(time_limit=min(seconds, run.remaining), seed=run.seed)
-    result = measured(_as_class(concepts, points), MEASURES[measure], own)
-    if (result.value is None and math.isinf(seconds)) or own.stopped == "interrupt":
-        run.stopped = own.stopped or "solver"
-        run.check()
-    return result.upper_bound
 
 
 def _measured_again(

@@ -11,7 +11,6 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.extremal.search import (
-    HEREDITARY,
     checked_search,
     fewest_concepts,
     may_induce,
@@ -44,7 +43,7 @@ def extremal_class(
     require_within(points, MAX_SEARCH_POINTS, "points in a search")
     if not np.array_equal(cube.matrix, whole_cube(points)):
         raise InputError(f"extremal-class chooses among all concepts; give it powerset:{points}")
-    search = checked_search(points, at_most, at_least, size, sorted({*HEREDITARY, *AT_LEAST}))
+    search = checked_search(points, at_most, at_least, size)
     if tested := tested_part(search).limits_text():
         raise InputError(
             f"no model holds {tested}; it can hold {', '.join(AT_MOST)} to at most a value, and "

@@ -10,9 +10,11 @@ import networkx as nx
 import numpy as np
 from scipy import sparse
 
+from teachopt.classes.concept_class import ConceptClass, named_by_elements
 from teachopt.classes.dimension import Number
+from teachopt.classes.measuring import measured
 from teachopt.core.arguments import one_of, whole_number
-from teachopt.core.cube import Symmetry, random_symmetry, symmetries
+from teachopt.core.cube import Symmetry, as_matrix, random_symmetry, symmetries
 from teachopt.core.errors import InputError
 from teachopt.core.limits import MAX_SEARCH_POINTS, require_within
 from teachopt.core.matrices import Floats, Indices, Mask, distinct_rows
@@ -28,10 +30,10 @@ from teachopt.models.extremal import (
     hardness,
     limit_witnesses_avoiding_a_point,
     read_kept,
-    require_model_within,
 )
 from teachopt.models.parts import Model
 from teachopt.models.point import Layout, Point
+from teachopt.registry import MEASURES
 from teachopt.solvers.compiled import Compiled, compile_model, feasible_point, folded, orbits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, trusted
 from teachopt.solvers.rows import Rows, generate_rows
@@ -53,33 +55,29 @@ _CHAINS = (
 )
 _ORDER = nx.DiGraph([pair for chain in _CHAINS for pair in pairwise(chain)])
 _ORDER.add_node("vcd")
-HEREDITARY = frozenset(_ORDER) - {"td-min"}
+_HEREDITARY = frozenset(_ORDER) - {"td-min"}
 """The measures that never grow when a concept is removed. One class then rules out many others."""
 
 
-def checked_search(
-    points: object, at_most: object, at_least: object, size: object, measures: Collection[str]
-) -> ClassSearch:
+def checked_search(points: object, at_most: object, at_least: object, size: object) -> ClassSearch:
     count = whole_number(points, "points", least=1)
     require_within(count, MAX_SEARCH_POINTS, "points in a search")
     return ClassSearch(
         count,
-        _checked_limits(at_most, "at_most", measures, AT_MOST),
-        _checked_limits(at_least, "at_least", measures, AT_LEAST),
+        _checked_limits(at_most, "at_most", AT_MOST),
+        _checked_limits(at_least, "at_least", AT_LEAST),
         largest=one_of(size, ["smallest", "largest"], "size") == "largest",
     )
 
 
-def _checked_limits(
-    limits: object, keyword: str, measures: Collection[str], in_model: Collection[str]
-) -> dict[str, int]:
+def _checked_limits(limits: object, keyword: str, in_model: Collection[str]) -> dict[str, int]:
     if limits is None:
         return {}
     if not isinstance(limits, Mapping):
         raise InputError(f'{keyword} must be a mapping such as {{"vcd": 2}}; got {limits!r:.60}')
+    taken = [name for name in MEASURES if name in _HEREDITARY or name in in_model]
     for measure in limits:
-        if one_of(measure, measures, "measure") not in {*HEREDITARY, *in_model}:
-            taken = [name for name in measures if name in HEREDITARY or name in in_model]
+        if one_of(measure, MEASURES, "measure") not in taken:
             raise InputError(
                 f"a search cannot hold {measure} {keyword.replace('_', ' ')} a value; it can hold "
                 f"{', '.join(taken)}. A census gives any measure of the classes on a few points"
@@ -225,20 +223,19 @@ class Standing:
 # Their measures never grow when a concept is removed. So a class above an upper limit rules out all
 # that contain it, and a class below a lower limit rules out all that it contains.
 
-ValueOf = Callable[[Indices, str, float], Number]
-"""A measure of these concepts of the cube, or an upper bound on it after so many seconds.
-
-It stops the run if it cannot tell, although it had all the time that was left.
-"""
 # Tuning values. A cut is repeated for so many of its images: all of them on up to 5 points, or for
 # a SAT solver on up to 6. And a class grows only by the concepts that are soon seen to fit.
 _MOST_IMAGES, _MOST_CLAUSES_A_CUT = 3840, 46080
 _SECONDS_TO_GROW = 0.05
 
 
+def as_class(concepts: Indices, points: int) -> ConceptClass:
+    return named_by_elements(as_matrix(concepts, points), "")
+
+
 class Tester:
-    def __init__(self, search: ClassSearch, flips: bool, value_of: ValueOf, run: Run) -> None:
-        self._search, self._value_of, self._run, self._flips = search, value_of, run, flips
+    def __init__(self, search: ClassSearch, flips: bool, run: Run) -> None:
+        self._search, self._run, self._flips = search, run, flips
         self._count = 2**search.points
 
     def cuts_against(self, concepts: Indices) -> Rows | None:
@@ -255,7 +252,18 @@ class Tester:
         return None
 
     def _value(self, kept: Mask, measure: str, seconds: float = math.inf) -> Number:
-        return self._value_of(np.flatnonzero(kept), measure, seconds) if kept.any() else 0
+        """The measure, or an upper bound on it after so many seconds."""
+        if not kept.any():
+            return 0
+        run, concepts = self._run, as_class(np.flatnonzero(kept), self._search.points)
+        run.check()
+        # By the default solver, since a measure may need linear programs, which not all take.
+        own = Run(time_limit=min(seconds, run.remaining), seed=run.seed)
+        result = measured(concepts, MEASURES[measure], own)
+        if (result.value is None and math.isinf(seconds)) or own.stopped == "interrupt":
+            run.stopped = own.stopped or "solver"
+            run.check()
+        return result.upper_bound
 
     def _shrink(self, kept: Mask, measure: str, most: int) -> None:
         """Remove every concept without which the class is still above the limit."""
@@ -279,14 +287,10 @@ class Tester:
         points, concepts = self._search.points, np.arange(self._count)
         most = _MOST_CLAUSES_A_CUT if self._run.solver.name == "cadical" else _MOST_IMAGES
         flips = concepts if self._flips else concepts[:1]
-        moves = (
-            list(symmetries(points, flips=False))
-            if math.factorial(points) * len(flips) <= most
-            else [
-                random_symmetry(points, self._run.random, flips=False)
-                for _ in range(most // len(flips))
-            ]
-        )
+        count = most // len(flips)
+        moves = symmetries(points, flips=False)
+        if math.factorial(points) > count:
+            moves = (random_symmetry(points, self._run.random, flips=False) for _ in range(count))
         moved = np.array([move.of_concepts(concepts) for move in moves])
         return np.asarray((moved[:, None] ^ flips[:, None]).reshape(-1, self._count))
 
@@ -301,8 +305,8 @@ _SHARE = 0.5
 _LEAST_POINTS_TO_FOLD = 6
 
 
-def search_classes(search: ClassSearch, value_of: ValueOf, run: Run) -> Standing:
-    searcher = _Searcher(search, value_of, run)
+def search_classes(search: ClassSearch, run: Run) -> Standing:
+    searcher = _Searcher(search, run)
     run.watch("size", searcher.standing.bounds)
     with run.stoppable():
         searcher.solve(with_fewer_points=run.presolve)
@@ -335,10 +339,10 @@ def _none_on_fewer_points(modelled: ClassSearch, run: Run) -> bool:
 
 
 class _Searcher:
-    def __init__(self, search: ClassSearch, value_of: ValueOf, run: Run) -> None:
-        self._search, self._value_of, self._run = search, value_of, run
+    def __init__(self, search: ClassSearch, run: Run) -> None:
+        self._search, self._run = search, run
         self._modelled, self._tested = modelled_part(search), tested_part(search)
-        self._tester = Tester(self._tested, search.may_flip, value_of, run)
+        self._tester = Tester(self._tested, search.may_flip, run)
         self._most_on_fewer_points: int | None = None
         self._has_none_on_fewer_points = False
         least, most = fewest_concepts(self._modelled), most_concepts(self._modelled)
@@ -350,7 +354,6 @@ class _Searcher:
         run, standing = self._run, self.standing
         if standing.is_settled:
             return
-        require_model_within(self._modelled)
         with run.stage("build"):
             model = extremal_class(self._modelled, standing.least, standing.most, run.check)
         if with_fewer_points and may_induce(self._search):
@@ -383,7 +386,7 @@ class _Searcher:
         for points in range(size + 1, self._search.points):
             fewer, most = most, with_more_points(most, points - 1, points, size)
             with self._run.trial(max(0, deadline - self._run.elapsed)) as trial:
-                smaller = _Searcher(replace(self._search, points=points), self._value_of, trial)
+                smaller = _Searcher(replace(self._search, points=points), trial)
                 smaller.use_fewer_points(fewer)
                 with trial.stoppable():
                     smaller.solve(with_fewer_points=False)

@@ -1,1 +1,1 @@
-"""Arrays in, a Pyomo model out. All but `shattered_set` minimize, and none is solved here."""
+"""Arrays in, a Pyomo model out. No model is solved here."""

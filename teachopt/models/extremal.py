@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, permutations
 from typing import Any
 
@@ -83,7 +84,7 @@ def extremal_class(
 
     minimize or maximize Σ keep[c]  subject to the rows of each limit
     """
-    require_model_within(search)
+    _require_model_within(search)
     model = new_model("extremal-class", "The optimum is the number of concepts in the class.")
     model.concepts = index_set(2**search.points, concepts)
     model.keep = pyo.Var(model.concepts, domain=pyo.Binary)
@@ -92,13 +93,10 @@ def extremal_class(
         AT_MOST[measure](builder, limit)
     for measure, limit in search.at_least.items():
         AT_LEAST[measure](builder, limit)
-    model.enough, model.few_enough = (
-        pyo.Constraint(expr=size >= least),
-        pyo.Constraint(expr=size <= most),
-    )
-    model.objective = pyo.Objective(
-        expr=size, sense=pyo.maximize if search.largest else pyo.minimize
-    )
+    model.enough = pyo.Constraint(expr=size >= least)
+    model.few_enough = pyo.Constraint(expr=size <= most)
+    sense = pyo.maximize if search.largest else pyo.minimize
+    model.objective = pyo.Objective(expr=size, sense=sense)
     return model
 
 
@@ -125,7 +123,7 @@ def read_kept(point: Point) -> Kept:
     return Kept(np.array(point.chosen("keep"), np.intp), teachers)
 
 
-def require_model_within(search: ClassSearch) -> None:
+def _require_model_within(search: ClassSearch) -> None:
     points = search.points
 
     def cliques(size: int) -> int:
@@ -180,7 +178,7 @@ def _td_at_most(cube: _Builder, most: int) -> None:
 
     keep[c] + Σ witness[e, S] ≤ 1 for each c and S, over the e ≠ c that agree with c on S
     """
-    witness = _non_clashing_teacher(cube, "td", most)
+    witness = _non_clashing_teacher("td", cube, most)
     alone = (
         ((c, seen), cube.keep[c] + total(witness[other, seen] for other in others) <= 1)
         for c, seen, others in _cell_mates(cube.points, most)
@@ -201,7 +199,7 @@ def _rtd_at_most(cube: _Builder, most: int) -> None:
 
     stage[c] − stage[e] ≥ 1 − 2ⁿ·(2 − keep[e] − Σ witness[c, S]), over the S where they agree
     """
-    witness = _non_clashing_teacher(cube, "rtd", most)
+    witness = _non_clashing_teacher("rtd", cube, most)
     count, sets = len(cube.keep), point_sets(cube.points, most)
     cube.model.stage = pyo.Var(cube.model.concepts, domain=pyo.Integers, bounds=(0, count - 1))
     stage = list(cube.model.stage.values())
@@ -215,15 +213,7 @@ def _rtd_at_most(cube: _Builder, most: int) -> None:
     cube.rows("in_order", "pairs", in_order())
 
 
-def _nctd_at_most(cube: _Builder, most: int) -> None:
-    _non_clashing_teacher(cube, "nctd", most)
-
-
-def _positive_nctd_at_most(cube: _Builder, most: int) -> None:
-    _non_clashing_teacher(cube, "nctd+", most)
-
-
-def _non_clashing_teacher(cube: _Builder, measure: str, most: int) -> dict[Any, Any]:
+def _non_clashing_teacher(measure: str, cube: _Builder, most: int) -> dict[Any, Any]:
     """Two concepts clash if they agree on the points U of both their witnesses.
 
     Σ_S witness[c, S] = keep[c] for each c
@@ -268,12 +258,12 @@ def _choices(points: int, most: int, *, positive: bool) -> dict[int, list[int]]:
     return {c: [seen for seen in sets if seen & c == seen] or [c] for c in range(2**points)}
 
 
-AT_MOST: dict[str, Callable[[_Builder, int], None]] = {
+AT_MOST: dict[str, Callable[[_Builder, int], object]] = {
     "vcd": _vcd_at_most,
     "td": _td_at_most,
     "rtd": _rtd_at_most,
-    "nctd": _nctd_at_most,
-    "nctd+": _positive_nctd_at_most,
+    "nctd": partial(_non_clashing_teacher, "nctd"),
+    "nctd+": partial(_non_clashing_teacher, "nctd+"),
 }
 
 

@@ -16,10 +16,10 @@ def likelihood_witness(
     cuts: Sequence[tuple[Indices, Indices]],
     least: int,
     most: int,
-    *,
-    may_fail: bool = False,
     elements: Members = None,
     rivals: Members = None,
+    *,
+    may_fail: bool = False,
 ) -> Model:
     """A relaxation: it accepts ties, which only cuts can remove.
 

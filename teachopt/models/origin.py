@@ -103,8 +103,7 @@ def instance_name(model: Model) -> str | None:
 
 
 def origin_of(model: Model) -> Origin | None:
-    origin = getattr(model, _ORIGIN, None)
-    return origin if isinstance(origin, Origin) else None
+    return getattr(model, _ORIGIN, None)
 
 
 def _variables(model: Model) -> dict[str, list[VarData]]:

@@ -13,7 +13,7 @@ from teachopt.classes.check.checkers import TeacherChecker
 from teachopt.classes.check.claims import require_learner
 from teachopt.classes.check.rules import MATCHING, SAMPLING, check_rule
 from teachopt.classes.concept_class import ConceptClass, require_concepts
-from teachopt.classes.dimension import Evidence, Guesser
+from teachopt.classes.dimension import Evidence
 from teachopt.classes.examples import PRIORS, Examples
 from teachopt.classes.matching import matching
 from teachopt.classes.question import Answer, Measure, Question
@@ -40,8 +40,19 @@ def best_joint_distribution(question: Question) -> Answer:
 
 def best_sampling_learner(question: Question) -> Answer:
     """WSCTD: the same, among the witnesses that sampling can use."""
-    answer = _sampling_teacher(question)
+    restriction = restriction_for(question, question.prior)
+    answer = matching(question, restriction)
     answer.asked = {"prior": question.prior}
+    if restriction is not None and answer.evidence.kind == "hall-violator":
+        answer.evidence = replace(answer.evidence, kind="restricted-hall-violator")
+    give_longest_runs(question, answer)
+    for rows, cause in _unteachable(question):
+        labels = question.labels(rows)
+        why = f"{listed(labels)} {cause}"
+        answer.untaught.update(dict.fromkeys(rows, why))
+        for row in rows:
+            answer.samples.pop(row, None)
+        answer.raise_bound(math.inf, Evidence("no-variety", why, labels))
     if question.run.stopped and not answer.untaught:
         # The quick teacher that a stop leaves takes no heed of those restrictions.
         is_usable = question.run.finish(partial(_obeys_sampling, question, answer))
@@ -50,73 +61,54 @@ def best_sampling_learner(question: Question) -> Answer:
 
 
 def _obeys_sampling(question: Question, answer: Answer) -> bool:
-    return (
-        check_rule(_teacher(question, answer, question.run.check), SAMPLING, prior=question.prior)
-        is None
-    )
-
-
-def _teacher(question: Question, answer: Answer, check: Check) -> Teacher:
-    return Teacher.of_columns(question.concepts, answer.samples, question.examples, check)
+    check = question.run.check
+    teacher = Teacher.of_columns(question.concepts, answer.samples, question.examples, check)
+    return check_rule(teacher, SAMPLING, prior=question.prior) is None
 
 
 def _with_learner(
-    build: Callable[[Teacher], Guesser], question: Question, answer: Answer, check: Check
+    build: Callable[[Teacher], ProbabilisticLearner],
+    question: Question,
+    answer: Answer,
+    check: Check,
 ) -> Answer:
-    teacher = _teacher(question, answer, check)
+    teacher = Teacher.of_columns(question.concepts, answer.samples, question.examples, check)
     learner = build(teacher)
     with checking_own_answer():
         require_learner(teacher, learner, question.prior)
-    counts = _against_floor(numbered(learner)) if isinstance(learner, WSCLearner) else {}
+    distribution = numbered(learner)
+    counts = _against_floor(distribution) if isinstance(distribution, SamplingDistribution) else {}
     return replace(answer, learner=learner, counts=counts, asked={"prior": question.prior})
 
 
-def _sampling_teacher(question: Question) -> Answer:
-    restriction = restriction_for(question, question.prior)
-    answer = matching(question, restriction)
-    if restriction is not None and answer.evidence.kind == "hall-violator":
-        answer.evidence = replace(answer.evidence, kind="restricted-hall-violator")
-    # Concepts that no learner can be taught, whatever the matching gave them.
-    unteachable = [
-        ([row], "has no element to draw")
-        for row in np.flatnonzero(~question.matrix.any(axis=1)).tolist()
-    ]
-    give_longest_runs(question, answer)
-    if question.examples is Examples.MULTISETS:
-        for rows in _single_element_concepts(question.matrix).values():
-            if len(rows) > 1:
-                unteachable.append((rows, "can only ever draw the same single element"))
-    for rows, cause in unteachable:
-        labels = question.labels(rows)
-        why = f"{listed(labels)} {cause}"
-        answer.untaught.update(dict.fromkeys(rows, why))
-        for row in rows:
-            answer.samples.pop(row, None)
-        answer.raise_bound(math.inf, Evidence("no-variety", why, labels))
-    return answer
+def _unteachable(question: Question) -> Iterator[tuple[list[int], str]]:
+    """The concepts that no learner can be taught, whatever the matching gave them, and why."""
+    for row in np.flatnonzero(~question.matrix.any(axis=1)).tolist():
+        yield [row], "has no element to draw"
+    for rows in _single_element_concepts(question).values():
+        if len(rows) > 1:
+            yield rows, "can only ever draw the same single element"
 
 
-def _single_element_concepts(matrix: Mask) -> dict[int, list[int]]:
-    """For each element x that has any, the rows of the concepts that equal {x}."""
-    is_single = matrix.sum(axis=1) == 1
+def _single_element_concepts(question: Question) -> dict[int, list[int]]:
+    """For each element x that has any, the rows that equal {x}. They matter only to multisets."""
+    matrix = question.matrix
+    is_single = (matrix.sum(axis=1) == 1) & (question.examples is Examples.MULTISETS)
     elements = np.flatnonzero(matrix[is_single].any(axis=0)).tolist()
     return {x: np.flatnonzero(is_single & matrix[:, x]).tolist() for x in elements}
 
 
 def give_longest_runs(question: Question, answer: Answer) -> None:
-    """Swap the multisets of a matching so that sampling can use them."""
-    if question.examples is Examples.MULTISETS:
-        for element, rows in _single_element_concepts(question.matrix).items():
-            if len(rows) == 1 and rows[0] in answer.samples:
-                _give_longest_run(answer, rows[0], element)
+    """Swap the multisets of a matching so that sampling can use them.
 
-
-def _give_longest_run(answer: Answer, single: int, element: int) -> None:
-    """A one-element concept explains every run of its element best, so it takes the longest."""
+    A one-element concept explains every run of its element best, so it takes the longest.
+    """
     samples = answer.samples
-    holders = [row for row, sample in samples.items() if sample.count(element) == len(sample)]
-    longest = max(holders, key=lambda row: len(samples[row]))
-    samples[single], samples[longest] = samples[longest], samples[single]
+    for element, (single, *repeats) in _single_element_concepts(question).items():
+        if not repeats and single in samples:
+            runs = [row for row, sample in samples.items() if sample.count(element) == len(sample)]
+            longest = max(runs, key=lambda row: len(samples[row]))
+            samples[single], samples[longest] = samples[longest], samples[single]
 
 
 def _against_floor(sampling: SamplingDistribution) -> dict[str, float | bool]:

@@ -29,12 +29,7 @@ from teachopt.classes.check.claims import (
 )
 from teachopt.classes.check.recounts import Work
 from teachopt.classes.check.rules import MATCHING, check_rule
-from teachopt.classes.dimension import (
-    Aggregate,
-    Dimension,
-    Guesser,
-    Number,
-)
+from teachopt.classes.dimension import Aggregate, Dimension, Guesser, Number
 from teachopt.classes.examples import Examples
 from teachopt.classes.teacher import Teacher, read_witness
 from teachopt.core.errors import InputError
@@ -189,12 +184,10 @@ class _Recount:
             if not pools:
                 break
             for row, pool in pools.items():
-                if not self._work.spend(
-                    _CALL_COST + self._count(len(pool), size) * self._cost(size)
-                ):
-                    self.unchecked.add(row)
-                else:
+                if self._work.spend(_CALL_COST + self._count(len(pool), size) * self._cost(size)):
                     self._require_no_win(row, choose(pool, size))
+                else:
+                    self.unchecked.add(row)
 
     def _count(self, elements: int, size: int) -> int:
         """The witnesses of this size over so many elements."""

@@ -13,12 +13,15 @@ from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
 from teachopt.core.limits import MAX_WITNESS_SIZE, require_within
+from teachopt.core.pacing import never_stop
+from teachopt.models import likelihood
 from teachopt.models.legend import Axis, Meaning, with_legend
 from teachopt.models.origin import with_source
 from teachopt.models.parts import Model
 from teachopt.probabilistic.best import MEASURES, give_longest_runs, restriction_for
-from teachopt.probabilistic.given import MultisetSearch
+from teachopt.probabilistic.given import odds_of, scaled
 from teachopt.probabilistic.learner import numbered
+from teachopt.probabilistic.sampling import SamplingDistribution
 from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.solvers.formulation import Formulation
 from teachopt.solvers.run import Run
@@ -58,20 +61,23 @@ def likelihood_witness(
     by_label: bool = False,
 ) -> Model:
     """The fewest draws with replacement that make one concept no less likely than any other."""
-    if not learner.replacement:
+    sampling = numbered(learner)
+    if not (isinstance(sampling, SamplingDistribution) and sampling.replacement):
         raise InputError("without replacement the odds are not linear, so there is no model")
     if concept is None:
         raise InputError(
             "likelihood-witness is for one concept; name it with concept=, or --concept"
         )
     require_within(whole_number(max_size, "max_size", least=1), MAX_WITNESS_SIZE, "max_size")
-    row = position(learner.concepts, concept, "concept")
-    search = MultisetSearch(numbered(learner), row, Run())
-    elements = Axis([learner.domain[i] for i in search.odds.elements.tolist()], by_label)
-    rivals = Axis([learner.concepts[i] for i in search.odds.rivals.tolist()], by_label)
+    odds = odds_of(sampling, position(learner.concepts, concept, "concept"), never_stop)
+    elements = Axis([learner.domain[i] for i in odds.elements.tolist()], by_label)
+    rivals = Axis([learner.concepts[i] for i in odds.rivals.tolist()], by_label)
     least = 0 if empty_witness else 1
+    model = likelihood.likelihood_witness(
+        *scaled(odds, max_size), (), least, max_size, elements.indices(), rivals.indices()
+    )
     return with_legend(
-        search.model(least, max_size, elements=elements.indices(), rivals=rivals.indices()),
+        model,
         draws=Meaning("how often {!r} is shown", elements),
         beats=Meaning("be no less likely than {!r}", rivals),
     )

@@ -6,19 +6,18 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations_with_replacement, islice
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from teachopt.classes.check.claims import guesses_on
 from teachopt.classes.dimension import GIVEN_LEARNER, Dimension, Evidence
 from teachopt.classes.question import STOPPED_EARLY, Answer, Question, Sample
-from teachopt.classes.teacher import NumberedWitness, Teacher
+from teachopt.classes.teacher import Teacher
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.limits import MAX_DRAWN, MAX_WITNESS_SIZE, require_within
 from teachopt.core.matrices import EPSILON, Floats, Indices, batches
-from teachopt.core.pacing import Check, never_stop, paced
+from teachopt.core.pacing import Check, paced
 from teachopt.core.wording import count_of
 from teachopt.probabilistic.learner import (
     NumberedDistribution,
@@ -28,14 +27,10 @@ from teachopt.probabilistic.learner import (
     numbered,
 )
 from teachopt.probabilistic.sampling import Ground, SamplingDistribution
-from teachopt.probabilistic.wsc import WSCLearner
 from teachopt.solvers.exact import solve_integer
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
 from teachopt.solvers.workers import for_each
-
-if TYPE_CHECKING:
-    from teachopt.models.parts import Model
 
 _DEFAULT_MOST_DRAWS = 1_000
 
@@ -68,6 +63,7 @@ def teach_learner(
 
     Examples
     --------
+    >>> from teachopt import WSCLearner
     >>> coins = WSCLearner([[8, 2], [5, 5], [4, 6], [2, 8]], replacement=True, domain="HT")
     >>> ["".join(witness) for witness in teach_learner(coins).teacher.values()]
     ['H', 'HT', 'HTT', 'T']
@@ -78,13 +74,13 @@ def teach_learner(
     if max_size is not None:
         require_within(whole_number(max_size, "max_size"), MAX_WITNESS_SIZE, "max_size")
     question = Question(learner.support, learner.examples, bool(empty_witness), run)
-    search = _Search(question)
+    search, distribution = _Search(question), numbered(learner)
     run.watch("value", search.value_bounds)
     with run.stoppable(), run.stage("witnesses"):
-        if isinstance(learner, WSCLearner):
-            search.by_sampling(numbered(learner), max_size)
+        if isinstance(distribution, SamplingDistribution):
+            search.by_sampling(distribution, max_size)
         else:
-            search.by_listing(numbered(learner), max_size)
+            search.by_listing(distribution, max_size)
     with run.stage("check"):
         search.keep_checked(learner)
     answer = search.answer()
@@ -134,7 +130,7 @@ class _Search:
                 self.least[concept] = size
             guess = distribution.guesses([shown])[0]
             if guess is not None:
-                self.found.setdefault(guess, _columns(shown))
+                self.found.setdefault(guess, tuple(column for column, _ in shown.elements()))
             if len(self.found) == len(self.least):
                 return
         for concept in self.waiting():
@@ -146,7 +142,11 @@ class _Search:
     def by_sampling(self, sampling: SamplingDistribution, max_size: int | None) -> None:
         """Use the odds that each element gives, so that few witnesses need be tried."""
         most = _DEFAULT_MOST_DRAWS if max_size is None else max_size
-        self._rule_out_twins(sampling)
+        for concept in sampling.rows:
+            self._run.check()
+            if (twin := twin_of(sampling, concept)) is not None:
+                label = sampling.support.concepts[twin]
+                self.never[concept] = f"{label!r} draws the same way, and has no smaller prior"
         if sampling.replacement and self._run.presolve:
             self._try_small_multisets(sampling, most)
         self._search_each(sampling, most)
@@ -177,12 +177,8 @@ class _Search:
         question = self._question
         answer = Answer(self.found, question.least)
         for concept in self.waiting():
-            if self._run.stopped:
-                answer.untaught[concept] = STOPPED_EARLY
-            else:
-                answer.untaught[concept] = (
-                    f"not within {count_of(self.least[concept] - 1, 'example')}"
-                )
+            not_within = f"not within {count_of(self.least[concept] - 1, 'example')}"
+            answer.untaught[concept] = STOPPED_EARLY if self._run.stopped else not_within
         for concept, why in self.never.items():
             answer.untaught[concept] = f"never: {why}"
             labels = question.labels([concept])
@@ -195,14 +191,6 @@ class _Search:
         by_solver = hardest in self.by_solver
         answer.raise_bound(least, Evidence("search", summary, labels, (), by_solver))
         return answer
-
-    def _rule_out_twins(self, sampling: SamplingDistribution) -> None:
-        for concept in sampling.rows:
-            self._run.check()
-            twin = twin_of(sampling, concept)
-            if twin is not None:
-                label = sampling.support.concepts[twin]
-                self.never[concept] = f"{label!r} draws the same way, and has no smaller prior"
 
     def _try_small_multisets(self, sampling: SamplingDistribution, most: int) -> None:
         sizes = small_multisets(sampling, self.waiting(), self._question.least, most, self._run)
@@ -228,16 +216,12 @@ class _Search:
 def _steps(
     sampling: SamplingDistribution, most: int, start: tuple[int, int], run: Run
 ) -> Iterator[tuple[int, Sample | None]]:
-    """From a concept and its least size: better bounds, and any witness that is found."""
+    """Rising lower bounds for a concept, and at the end a witness if one is within `most`."""
     concept, least = start
     if sampling.replacement:
-        return MultisetSearch(sampling, concept, run).steps(least, most)
+        return _multiset_steps(sampling, concept, least, most, run)
     elements = int(sampling.support.matrix[concept].sum())
     return SetSearch(sampling, concept, run).steps(least, min(most, elements, MAX_DRAWN))
-
-
-def _columns(shown: NumberedWitness) -> Sample:
-    return tuple(column for column, _ in shown.elements())
 
 
 # --------------------------------------------------------------------------------------------------
@@ -272,7 +256,7 @@ class Odds:
     gains: Floats
 
 
-def odds_of(sampling: SamplingDistribution, concept: int, check: Check = never_stop) -> Odds:
+def odds_of(sampling: SamplingDistribution, concept: int, check: Check) -> Odds:
     ground = sampling.ground
     rivals = np.delete(np.arange(len(sampling.rows)), concept)
     elements = np.flatnonzero(sampling.support.matrix[concept])
@@ -305,10 +289,8 @@ def twin_of(sampling: SamplingDistribution, concept: int) -> int | None:
     gaps = abs(ground.log_shares[same_elements][:, holds] - own) / (1 + abs(own))
     close_shares = gaps.max(axis=1) <= _FLOAT_ERROR + ground.rounding
     candidates: list[int] = same_elements[close_shares].tolist()
-    for rival in candidates:
-        if rival != concept and _is_twin(ground, concept, rival):
-            return rival
-    return None
+    twins = (rival for rival in candidates if rival != concept and _is_twin(ground, concept, rival))
+    return next(twins, None)
 
 
 def _is_twin(ground: Ground, concept: int, rival: int) -> bool:
@@ -397,63 +379,48 @@ _ROW_SLACK = 1e-7
 _DRAWS_PER_SLACK = 100
 
 
-class MultisetSearch:
+def _multiset_steps(
+    sampling: SamplingDistribution, concept: int, least: int, most: int, run: Run
+) -> Iterator[tuple[int, Sample | None]]:
     """The non-strict relaxation, with a cut for each candidate that the learner does not accept."""
+    from teachopt.models.likelihood import likelihood_witness, read_draws
 
-    def __init__(self, sampling: SamplingDistribution, concept: int, run: Run) -> None:
-        self._sampling = sampling
-        self._concept = concept
-        self._run = run
-        self.odds = odds_of(sampling, concept, run.check)
-        self._cuts: list[tuple[Indices, Indices]] = []
-
-    def steps(self, least: int, most: int) -> Iterator[tuple[int, Sample | None]]:
-        """Rising lower bounds, and at the end a witness if there is one within `most`."""
-        from teachopt.models.likelihood import read_draws
-
-        while least <= most:
-            cap = min(most, max(_LEAST_CAP, _CAP_GROWTH * least))
-            point, bound = solve_integer(partial(self.model, least, cap, may_fail=True), self._run)
-            # Giving up costs cap + 1, and says nothing about larger witnesses.
-            least = int(min(max(least, bound), cap + 1))
-            sample = None
-            if point is not None and least <= cap:
-                sample = self._accept_or_cut(read_draws(point), least)
-            yield least, sample
-            if sample is not None and len(sample) == least:
-                return
-            self._run.check()
-
-    def model(self, least: int, most: int, **options: Any) -> "Model":
-        """The `options` are those of `likelihood_witness`."""
-        from teachopt.models.likelihood import likelihood_witness
-
-        gains, head_starts = _scaled(self.odds, most)
-        return likelihood_witness(gains, head_starts, self._cuts, least, most, **options)
-
-    def _accept_or_cut(self, counts: Indices, least: int) -> Sample | None:
-        """The witness with these counts, if it teaches. Otherwise the next model excludes it."""
-        candidate = tuple(np.repeat(self.odds.elements, counts).tolist())
-        if len(candidate) >= least and teaches(self._sampling, self._concept, candidate):
-            return candidate
-        if not self._run.stopped:
-            self._cut(counts, candidate)
-        return None
-
-    def _cut(self, counts: Indices, candidate: Sample) -> None:
-        """A rival that the candidate does not beat is not beaten by anything that helps less."""
-        weights = self._sampling.weights(as_shown(candidate))
-        rivals_weights = [weights[rival] for rival in self.odds.rivals.tolist()]
-        strongest = rivals_weights.index(max(rivals_weights))
-        cut = counts, np.sign(self.odds.gains[strongest]).astype(np.intp)
-        if any(np.array_equal(cut, earlier) for earlier in self._cuts):
-            raise SolverError(
-                f"solver {self._run.solver.name!r} returned a witness that was cut off"
-            )
-        self._cuts.append(cut)
+    odds = odds_of(sampling, concept, run.check)
+    cuts: list[tuple[Indices, Indices]] = []
+    while least <= most:
+        cap = min(most, max(_LEAST_CAP, _CAP_GROWTH * least))
+        build = partial(likelihood_witness, *scaled(odds, cap), cuts, least, cap, may_fail=True)
+        point, bound = solve_integer(build, run)
+        # Giving up costs cap + 1, and says nothing about larger witnesses.
+        least = int(min(max(least, bound), cap + 1))
+        sample = None
+        if point is not None and least <= cap:
+            counts = read_draws(point)
+            candidate = tuple(np.repeat(odds.elements, counts).tolist())
+            if len(candidate) >= least and teaches(sampling, concept, candidate):
+                sample = candidate
+            elif not run.stopped:
+                cut = counts, _signs_against_strongest(sampling, odds, candidate)
+                if any(np.array_equal(cut, earlier) for earlier in cuts):
+                    raise SolverError(
+                        f"solver {run.solver.name!r} returned a witness that was cut off"
+                    )
+                cuts.append(cut)
+        yield least, sample
+        if sample is not None and len(sample) == least:
+            return
+        run.check()
 
 
-def _scaled(odds: Odds, most: int) -> tuple[Floats, Floats]:
+def _signs_against_strongest(sampling: SamplingDistribution, odds: Odds, failed: Sample) -> Indices:
+    """A rival that this witness does not beat is not beaten by anything that helps less."""
+    weights = sampling.weights(as_shown(failed))
+    rivals_weights = [weights[rival] for rival in odds.rivals.tolist()]
+    strongest = rivals_weights.index(max(rivals_weights))
+    return np.asarray(np.sign(odds.gains[strongest]), np.intp)
+
+
+def scaled(odds: Odds, most: int) -> tuple[Floats, Floats]:
     """Finite gains and head starts that exclude no true witness within `most`.
 
     Each rival's row is scaled so that no true gain is above 1, nor its head start above `most`.
@@ -506,18 +473,15 @@ class SetSearch:
         self._rivals_lightest_first = np.sort(np.exp(logs[odds.rivals][:, odds.elements]), axis=1)
 
     def steps(self, least: int, most: int) -> Iterator[tuple[int, Sample | None]]:
-        """Rising lower bounds, and at the end a witness if there is one within `most`."""
         for size in range(least, most + 1):
-            sample = self._of_size(size)
+            if size > 0:
+                sample = self._extend((), 0, self._best_head_starts(size), self._best_gains(size))
+            else:
+                sample = () if teaches(self._sampling, self._concept, ()) else None
             if sample is not None:
                 yield size, sample
                 return
             yield size + 1, None
-
-    def _of_size(self, size: int) -> Sample | None:
-        if size == 0:
-            return () if teaches(self._sampling, self._concept, ()) else None
-        return self._extend((), 0, self._best_head_starts(size), self._best_gains(size), size)
 
     def _best_head_starts(self, size: int) -> Floats:
         """Against each rival, with the bonuses of `size` draws at their best for the concept."""
@@ -537,10 +501,11 @@ class SetSearch:
         return best
 
     def _extend(
-        self, sample: Sample, start: int, leads: Floats, best: list[Floats], missing: int
+        self, sample: Sample, start: int, leads: Floats, best: list[Floats]
     ) -> Sample | None:
-        """Add `missing` elements from place `start` on. `leads` bounds the log odds so far."""
+        """Fill up to `len(best)` from place `start` on. `leads` bounds the log odds so far."""
         self._run.check()
+        missing = len(best) - len(sample)
         stop = len(self._elements) - missing + 1
         leads_after = leads[:, None] + self._gains[:, start:stop]
         final_leads = leads_after + best[missing - 1][:, start + 1 : stop + 1]
@@ -553,10 +518,6 @@ class SetSearch:
                 self._run.check()
                 if teaches(self._sampling, self._concept, longer):
                     return longer
-                continue
-            found = self._extend(
-                longer, start + place + 1, leads_after[:, place], best, missing - 1
-            )
-            if found is not None:
+            elif found := self._extend(longer, start + place + 1, leads_after[:, place], best):
                 return found
         return None

@@ -10,7 +10,7 @@ import numpy as np
 from teachopt.classes.concept_class import ConceptClass, require_concepts
 from teachopt.classes.dimension import Witness
 from teachopt.classes.examples import Examples, examples_from
-from teachopt.classes.teacher import NumberedWitness, Teacher, in_labels
+from teachopt.classes.teacher import NumberedWitness, Teacher, in_labels, numbering
 from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, as_label, in_order, jsonable, position
 from teachopt.probabilistic.learner import (
@@ -20,8 +20,8 @@ from teachopt.probabilistic.learner import (
     ProbabilisticLearner,
     Probability,
     Weight,
-    WitnessReader,
     checked_weight,
+    checked_witness,
     fitting_witnesses,
     key_of,
     same,
@@ -45,11 +45,8 @@ class TableDistribution(NumberedDistribution):
         values = list(self.table[row].values())
         return math.fsum(values) if isinstance(values[0], float) else sum(values, Fraction(0))
 
-    def joint(self, row: int, shown: NumberedWitness) -> Probability:
+    def weight(self, row: int, shown: NumberedWitness) -> Probability:
         return self.table[row].get(key_of(shown), Fraction(0))
-
-    def weights(self, shown: NumberedWitness) -> list[Probability]:
-        return [self.joint(row, shown) for row in self.rows]
 
     def witnesses(self, max_size: int | None) -> Iterator[NumberedWitness]:
         listed = {key for cells in self.table for key in cells}
@@ -72,7 +69,7 @@ class MatchingDistribution(NumberedDistribution):
     def prior(self, row: int) -> Probability:
         return Fraction(1, len(self.rows))
 
-    def joint(self, row: int, shown: NumberedWitness) -> Probability:
+    def weight(self, row: int, shown: NumberedWitness) -> Probability:
         holds = self.support.matrix[row]
         if not all(holds[column] for column, _ in shown):
             return Fraction(0)
@@ -80,9 +77,6 @@ class MatchingDistribution(NumberedDistribution):
         if key_of(shown) == self.own_witness[row]:
             thirds += 2
         return thirds / (3 * len(self.rows))
-
-    def weights(self, shown: NumberedWitness) -> list[Probability]:
-        return [self.joint(row, shown) for row in self.rows]
 
     def guesses(self, witnesses: Sequence[NumberedWitness]) -> list[int | None]:
         # A holder has over two thirds, and anyone else at most one third.
@@ -145,8 +139,8 @@ class JointDistribution(ProbabilisticLearner):
             domain = _elements_shown(table, examples)
         # A class of empty concepts checks the labels, which are needed to read the witnesses.
         domain = ConceptClass(dict.fromkeys(table, ()), domain=domain).domain
-        reader = WitnessReader(domain, examples)
-        rows = [_read_row(concept, row, reader) for concept, row in table.items()]
+        columns = numbering(domain)
+        rows = [_read_row(concept, row, columns, examples) for concept, row in table.items()]
         total = sum(sum(row.values()) for row in rows)
         matrix = np.zeros((len(rows), len(domain)), bool)
         for holds, row in zip(matrix, rows, strict=True):
@@ -214,13 +208,9 @@ class JointDistribution(ProbabilisticLearner):
         uniform_prior = same(min(priors), max(priors))
         return ("UL" if uniform_likelihood else "FL") + ("UP" if uniform_prior else "FP")
 
-    def joint(self, concept: Label, witness: Iterable[object]) -> Probability:
-        """p(c, w)."""
-        return self._numbered.joint(self._row(concept), self._reader.read(witness))
-
     def to_dict(self) -> dict[str, Any]:
         table = [
-            [[self._reader.in_labels(NumberedWitness(key)), stored(p)] for key, p in row.items()]
+            [[self._in_labels(key), stored(p)] for key, p in row.items()]
             for row in self._numbered.table
         ]
         return {**_header("joint-distribution", self), "table": jsonable(table)}
@@ -238,16 +228,12 @@ class MatchingLearner(ProbabilisticLearner):
     def __init__(self, teacher: Teacher) -> None:
         super().__init__(MatchingDistribution(teacher))
 
-    def joint(self, concept: Label, witness: Iterable[object]) -> Probability:
-        """p(c, w)."""
-        return self._numbered.joint(self._row(concept), self._reader.read(witness))
-
     def to_dict(self) -> dict[str, Any]:
         keys = [key for _, key in sorted(self._numbered.own_witness.items())]
         return {
             **_header("matching-learner", self),
             "members": jsonable([self.support[concept] for concept in self.concepts]),
-            "witnesses": jsonable([self._reader.in_labels(NumberedWitness(key)) for key in keys]),
+            "witnesses": jsonable([self._in_labels(key) for key in keys]),
         }
 
 
@@ -276,12 +262,12 @@ def _elements_shown(table: Table, examples: Examples) -> list[Label]:
 
 
 def _read_row(
-    concept: Label, row: Mapping[Any, Weight], reader: WitnessReader
+    concept: Label, row: Mapping[Any, Weight], columns: dict[Label, int], examples: Examples
 ) -> dict[Key, Probability]:
     """A concept's weights that are above zero."""
     cells = {}
     for witness, weight in row.items():
-        key = key_of(reader.read(_as_examples(witness)))
+        key = key_of(checked_witness(columns, examples, _as_examples(witness)))
         cells[key] = checked_weight(weight, f"p({concept!r}, {witness!r})")
     if len(cells) < len(row):
         raise InputError(f"concept {concept!r} lists one witness twice, in different orders")

@@ -10,7 +10,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, combinations_with_replacement, groupby, product
 from numbers import Rational, Real
-from typing import Any, Protocol, SupportsFloat, TypeVar
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from teachopt.classes.teacher import (
 from teachopt.classes.witnesses import count_up_to
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
-from teachopt.core.labels import Label, as_label
+from teachopt.core.labels import Label
 from teachopt.core.limits import MAX_MODEL_SIZE, require_within
 from teachopt.core.verdict import Verdict, gives_verdict
 from teachopt.core.wording import count_of
@@ -102,7 +102,7 @@ def stored(value: Probability) -> int | float | str:
 # A learner's arithmetic: concepts are rows, elements are columns, and nothing is validated.
 #
 # The public learners read labels and hand the numbers to one of these. The searches work on them
-# directly, through `base.numbered`.
+# directly, through `numbered`.
 
 Key = tuple[tuple[int, bool], ...]
 """A witness that can be hashed: its (column, label) pairs, sorted, with their repeats."""
@@ -130,8 +130,12 @@ class NumberedDistribution(ABC):
         """p(c)."""
 
     @abstractmethod
+    def weight(self, row: int, shown: NumberedWitness) -> Probability:
+        """p(c, w). Witness sampling leaves out a factor that is the same for every concept."""
+
     def weights(self, shown: NumberedWitness) -> Sequence[Probability]:
         """Proportional to p(·, w)."""
+        return [self.weight(row, shown) for row in self.rows]
 
     def posterior(self, shown: NumberedWitness) -> list[Probability] | None:
         """p(· | w), or None if no concept can produce the witness."""
@@ -159,13 +163,11 @@ def fitting_witnesses(
         tuple(zip(np.flatnonzero(may_show).tolist(), row[may_show].tolist(), strict=True))
         for row, may_show in zip(concepts.matrix, usable, strict=True)
     }
-    if multisets:
-        if max_size is None:
-            raise InputError("there are infinitely many multisets; give a max_size")
-        largest = max_size
-    else:
-        largest_pool = max(map(len, pools))
-        largest = largest_pool if max_size is None else min(largest_pool, max_size)
+    largest = max(map(len, pools))
+    if max_size is not None:
+        largest = max_size if multisets else min(largest, max_size)
+    elif multisets:
+        raise InputError("there are infinitely many multisets; give a max_size")
     require_within(largest, MAX_MODEL_SIZE, "examples in a witness")
     total = sum(count_up_to(len(pool), 0, largest, multisets) for pool in pools)
     require_within(total, MAX_MODEL_SIZE, "witnesses to list (lower max_size)")
@@ -192,32 +194,15 @@ class Step:
     changed_mind: bool
 
 
-class WitnessReader:
-    """Turns a user's witness into column numbers, and back."""
-
-    def __init__(self, domain: Sequence[Label], examples: Examples) -> None:
-        self._domain = domain
-        self._examples = examples
-        self._columns = numbering(domain)
-
-    def read(self, witness: Iterable[object]) -> NumberedWitness:
-        shown = read_witness(self._columns, witness, self._examples)
-        if self._examples is not Examples.MULTISETS and shown.total() > len(shown):
-            raise InputError(f"{witness_text(self.in_labels(shown))} repeats an example, in a set")
-        return shown
-
-    def listed(self, witness: Iterable[object]) -> Witness:
-        """Its examples one by one, in the order given."""
-        return tuple(listed_examples(self._columns, witness, self._examples))
-
-    def read_sequence(self, witness: Iterable[object]) -> tuple[list[int], NumberedWitness]:
-        """The columns of positive examples in the order given, and the witness that they make."""
-        given = self.listed(witness)
-        shown = self.read(given)
-        return [self._columns[as_label(example)] for example in given], shown
-
-    def in_labels(self, shown: NumberedWitness) -> Witness:
-        return in_labels(self._domain, shown, self._examples)
+def checked_witness(
+    columns: dict[Label, int], examples: Examples, witness: Iterable[object]
+) -> NumberedWitness:
+    """A user's witness in column numbers. `columns` is the numbering of the domain."""
+    shown = read_witness(columns, witness, examples)
+    if examples is not Examples.MULTISETS and shown.total() > len(shown):
+        text = witness_text(in_labels(list(columns), shown, examples))
+        raise InputError(f"{text} repeats an example, but this learner takes each one at most once")
+    return shown
 
 
 class ProbabilisticLearner(ABC):
@@ -263,9 +248,9 @@ class ProbabilisticLearner(ABC):
         """p(c)."""
         return self._numbered.prior(self._row(concept))
 
-    @abstractmethod
     def joint(self, concept: Label, witness: Iterable[object]) -> Probability:
         """p(c, w)."""
+        return self._numbered.weight(self._row(concept), self._read(witness))
 
     def likelihood(self, concept: Label, witness: Iterable[object]) -> Probability:
         """p(w | c)."""
@@ -273,11 +258,10 @@ class ProbabilisticLearner(ABC):
 
     def posterior(self, witness: Iterable[object]) -> dict[Label, Probability]:
         """p(c | w) for each concept."""
-        shown = self._reader.read(witness)
+        shown = self._read(witness)
         posterior = self._numbered.posterior(shown)
         if posterior is None:
-            text = witness_text(self._reader.in_labels(shown))
-            raise InputError(f"no concept can produce {text}")
+            raise InputError(f"no concept can produce {witness_text(self._in_labels(shown))}")
         return dict(zip(self.concepts, posterior, strict=True))
 
     def guess(self, witness: Iterable[object]) -> Label | None:
@@ -286,22 +270,20 @@ class ProbabilisticLearner(ABC):
 
     def guesses(self, witnesses: Iterable[Iterable[object]]) -> list[Label | None]:
         """`guess` for many witnesses at once."""
-        rows = self._numbered.guesses([self._reader.read(witness) for witness in witnesses])
+        rows = self._numbered.guesses([self._read(witness) for witness in witnesses])
         return [None if row is None else self.concepts[row] for row in rows]
 
     def trace(self, examples: Iterable[object]) -> list[Step]:
         """The beliefs after no example, the first, the first two, and so on."""
-        sequence = self._reader.listed(examples)
+        sequence = tuple(listed_examples(self._columns, examples, self.examples))
         steps = []
         last_guess = None
         for length in range(len(sequence) + 1):
             witness = sequence[:length]
             guess = self.guess(witness)
-            changed_mind = False
             # A tie is no change of mind, and the guess before it still counts.
-            if guess is not None:
-                changed_mind = last_guess is not None and guess != last_guess
-                last_guess = guess
+            changed_mind = guess is not None and last_guess is not None and guess != last_guess
+            last_guess = last_guess if guess is None else guess
             steps.append(Step(witness, guess, self.posterior(witness), changed_mind))
         return steps
 
@@ -314,26 +296,22 @@ class ProbabilisticLearner(ABC):
             raise InputError(f"there is no concept {concept!r}")
         return self._rows[concept]
 
+    def _read(self, witness: Iterable[object]) -> NumberedWitness:
+        return checked_witness(self._columns, self.examples, witness)
+
+    def _in_labels(self, shown: NumberedWitness | Key) -> Witness:
+        return in_labels(self.domain, NumberedWitness(shown), self.examples)
+
     @cached_property
     def _rows(self) -> dict[Label, int]:
         return numbering(self.concepts)
 
     @cached_property
-    def _reader(self) -> WitnessReader:
-        return WitnessReader(self.domain, self.examples)
+    def _columns(self) -> dict[Label, int]:
+        return numbering(self.domain)
 
 
-_Distribution_co = TypeVar("_Distribution_co", bound=NumberedDistribution, covariant=True)
-
-
-class _Wraps(Protocol[_Distribution_co]):
-    """Lets `numbered` return each kind of learner's own kind of distribution."""
-
-    @property
-    def _numbered(self) -> _Distribution_co: ...
-
-
-def numbered(learner: _Wraps[_Distribution_co]) -> _Distribution_co:
+def numbered(learner: ProbabilisticLearner) -> NumberedDistribution:
     """The learner's distribution in row and column numbers.
 
     It is a function because every plain attribute of a learner is a promise to users.

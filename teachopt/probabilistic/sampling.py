@@ -3,7 +3,7 @@
 import math
 import operator
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
@@ -116,9 +116,13 @@ class SamplingDistribution(NumberedDistribution):
     def prior(self, row: int) -> Probability:
         return self.ground.prior(row)
 
+    def weight(self, row: int, shown: NumberedWitness) -> Probability:
+        """The ground must be exact."""
+        return self.ground.masses[row] * self.chance(row, shown)
+
     def weights(self, shown: NumberedWitness) -> Sequence[Probability]:
         if self.ground.exact:
-            return [self._exact_weight(row, shown) for row in self.rows]
+            return super().weights(shown)
         scores = self._scores([shown])[0]
         top = scores.max() if np.isfinite(scores).any() else 0
         return list(np.exp(scores - top).tolist())
@@ -134,15 +138,15 @@ class SamplingDistribution(NumberedDistribution):
             near_top = scores >= (top - self._score_error(top, sizes))[:, None]
             contenders = near_top.sum(axis=1).tolist()
             for place, best in enumerate(scores.argmax(axis=1).tolist()):
-                if top[place] == -np.inf:
+                is_clear = contenders[place] == 1
+                if top[place] == -np.inf or not (is_clear or self.ground.exact):
                     found.append(None)
-                elif contenders[place] == 1:
+                elif is_clear:
                     found.append(best)
-                elif self.ground.exact:
-                    rows = np.flatnonzero(near_top[place]).tolist()
-                    found.append(self._exact_guess(rows, batch[place]))
                 else:
-                    found.append(None)
+                    rows = np.flatnonzero(near_top[place]).tolist()
+                    winner = sole_largest([self.weight(row, batch[place]) for row in rows])
+                    found.append(None if winner is None else rows[winner])
         return found
 
     def chance(self, row: int, shown: NumberedWitness) -> Fraction:
@@ -154,7 +158,7 @@ class SamplingDistribution(NumberedDistribution):
         if not self.replacement:
             return exact_chance(drawn, total)
         one_order = math.prod(map(pow, drawn, shown.values()))
-        return Fraction(_orders(shown) * one_order, total ** shown.total())
+        return Fraction(_orders(shown.values()) * one_order, total ** shown.total())
 
     def chance_in_order(self, row: int, sequence: Sequence[int]) -> Fraction:
         """Of the columns in just this order. The ground must be exact."""
@@ -170,22 +174,16 @@ class SamplingDistribution(NumberedDistribution):
                 left -= drawn
         return Fraction(numerator, denominator)
 
-    def log_chance(self, row: int, sequence: list[int], shown: NumberedWitness) -> float:
-        """The log of `chance`, for any ground. `sequence` lists the columns of `shown`."""
+    def log_chance(self, row: int, sequence: list[int], *, ordered: bool) -> float:
+        """The log of `chance`, or if `ordered` of `chance_in_order`, for any ground."""
         logs = self.ground.log_shares[row]
         log_product = float(logs[sequence].sum())
-        if log_product == -math.inf:
-            return -math.inf
-        if self.replacement:
-            return log_product + logarithm(Fraction(_orders(shown)))
-        return float(log_chances(logs[None], sequence)[0])
-
-    def log_chance_in_order(self, row: int, sequence: list[int]) -> float:
-        """The log of `chance_in_order`, for any ground."""
-        logs = self.ground.log_shares[row]
-        log_product = float(logs[sequence].sum())
-        if self.replacement or log_product == -math.inf:
+        if log_product == -math.inf or (ordered and self.replacement):
             return log_product
+        if self.replacement:
+            return log_product + logarithm(Fraction(_orders(Counter(sequence).values())))
+        if not ordered:
+            return float(log_chances(logs[None], sequence)[0])
         left_before_each_draw = (
             np.logaddexp.reduce(np.delete(logs, sequence[:drawn])) for drawn in range(len(sequence))
         )
@@ -195,13 +193,6 @@ class SamplingDistribution(NumberedDistribution):
     def log_shares_by_element(self) -> Floats:
         """The ground's `log_shares`, transposed."""
         return np.ascontiguousarray(self.ground.log_shares.T)
-
-    def _exact_weight(self, row: int, shown: NumberedWitness) -> Probability:
-        return self.ground.masses[row] * self.chance(row, shown)
-
-    def _exact_guess(self, rows: list[int], shown: NumberedWitness) -> int | None:
-        winner = sole_largest([self._exact_weight(row, shown) for row in rows])
-        return None if winner is None else rows[winner]
 
     def _scores(
         self, witnesses: Sequence[NumberedWitness], *, only_contenders: bool = False
@@ -277,11 +268,11 @@ class SamplingDistribution(NumberedDistribution):
         return np.asarray(error if self.replacement else error * (1 + sizes))
 
 
-def _orders(shown: NumberedWitness) -> int:
+def _orders(counts: Iterable[int]) -> int:
     """The multinomial coefficient."""
     orders = 1
     placed = 0
-    for count in shown.values():
+    for count in counts:
         placed += count
         orders *= math.comb(placed, count)
     return orders

@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teachopt.classes.concept_class import ConceptClass, require_class_within
+from teachopt.classes.teacher import listed_examples
 from teachopt.core.alignment import own_labels, with_labels
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError, LimitError
 from teachopt.core.frozen import ReadOnlyArrays, read_only
-from teachopt.core.labels import Label, checked_labels, jsonable
-from teachopt.core.matrices import Floats
+from teachopt.core.labels import Label, as_label, checked_labels, jsonable
 from teachopt.core.precision import table_precision
 from teachopt.probabilistic.learner import (
     LEARNER_VERSION,
     ProbabilisticLearner,
     Probability,
     Weight,
+    as_shown,
     checked_weight,
     logarithm,
     stored,
@@ -81,8 +82,7 @@ def _rows_and_labels(
     if all(isinstance(row, Mapping) for row in rows):
         seen = dict.fromkeys(element for row in rows for element in row)
         domain = checked_labels(seen if domain is None else domain, None, "domain")
-        unknown = seen.keys() - set(domain)
-        if unknown:
+        if unknown := seen.keys() - set(domain):
             element = next(iter(unknown))
             raise InputError(f"ground has the element {element!r}, which is not in the domain")
         require_class_within(len(rows), len(domain))
@@ -107,20 +107,15 @@ def _float_ground(table: list[list[Probability]], given: GroundTable) -> Ground:
             "an exact cell is beyond the range of the floats beside it; make them exact too"
         )
     weights = np.array(table, float)
-    rounding = _input_rounding(given, weights)
+    # Weights that came as shorter floats keep the relative error of those.
+    has_own_type = hasattr(given, "dtype") or hasattr(given, "columns")
+    original = np.asarray(given) if has_own_type else weights
+    precision = table_precision(original if original.dtype.kind == "f" else weights)
     _, exponent = math.frexp(weights.max())
     if exponent > _LARGEST_EXPONENT:
         weights = np.ldexp(weights, _LARGEST_EXPONENT - exponent)
     masses = [math.fsum(row) for row in weights.tolist()]
-    return Ground(weights, masses, rounding)
-
-
-def _input_rounding(given: GroundTable, weights: Floats) -> float:
-    """The relative error of the weights if they came as shorter floats, and otherwise 0."""
-    has_own_type = hasattr(given, "dtype") or hasattr(given, "columns")
-    original = np.asarray(given) if has_own_type else weights
-    precision = table_precision(original if original.dtype.kind == "f" else weights)
-    return precision.error if precision.is_short else 0.0
+    return Ground(weights, masses, precision.error if precision.is_short else 0.0)
 
 
 def _exact_ground(table: list[list[int | Fraction]]) -> Ground:
@@ -209,7 +204,8 @@ class WSCLearner(ProbabilisticLearner, ReadOnlyArrays):
         if not sampling.ground.exact:
             return math.exp(self.log_joint(concept, witness, ordered=ordered))
         row = self._row(concept)
-        sequence, shown = self._reader.read_sequence(witness)
+        sequence = self._sequence(witness)
+        shown = as_shown(sequence)
         chance = sampling.chance_in_order(row, sequence) if ordered else sampling.chance(row, shown)
         return self._size_probability(len(sequence)) * sampling.prior(row) * chance
 
@@ -219,11 +215,8 @@ class WSCLearner(ProbabilisticLearner, ReadOnlyArrays):
         """The natural logarithm of `joint`, which does not underflow."""
         sampling = self._numbered
         row = self._row(concept)
-        sequence, shown = self._reader.read_sequence(witness)
-        if ordered:
-            log_chance = sampling.log_chance_in_order(row, sequence)
-        else:
-            log_chance = sampling.log_chance(row, sequence, shown)
+        sequence = self._sequence(witness)
+        log_chance = sampling.log_chance(row, sequence, ordered=ordered)
         if log_chance == -math.inf:
             return -math.inf
         log_of_size = logarithm(self._size_probability(len(sequence)))
@@ -248,6 +241,12 @@ class WSCLearner(ProbabilisticLearner, ReadOnlyArrays):
             "ground": [list(map(stored, row)) for row in matrix.tolist()],
             "size_prior": size_prior,
         }
+
+    def _sequence(self, witness: Iterable[object]) -> list[int]:
+        """The columns of the examples, in the order given."""
+        given = tuple(listed_examples(self._columns, witness, self.examples))
+        self._read(given)  # Refuses an unknown element, and a repeat in a set.
+        return [self._columns[as_label(example)] for example in given]
 
     def _size_probability(self, size: int) -> Probability:
         if self._size_prior is None:
