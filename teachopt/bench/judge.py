@@ -90,7 +90,7 @@ def with_answer(row: Row, outcome: Outcome[Floats], model: PortableModel) -> Row
         if bound is None:
             return replace(row, status="optimal", bound=objective)
         if objective is not None and _is_below(least, sense * objective, offset):
-            return replace(row, status="feasible", note="it said optimal, with a gap left")
+            return replace(row, status="feasible", note="it said optimal, but left a gap")
         return replace(row, status="optimal")
     if ending is Ending.TIME_LIMIT:
         # A solver that is cut short may hand over a point that it does not claim to be feasible.
@@ -118,7 +118,7 @@ def judged(row: Row, problem: Problem, rows: Sequence[Row]) -> Row:
     if row.status == "infeasible" and has_point:
         return replace(row, correct=False, note="it says infeasible, but a point passed the check")
     if has_ray and row.bound is not None:
-        return replace(row, correct=False, note="it gives a bound, but a checked ray passes it")
+        return replace(row, correct=False, note="it gives a bound, but the model is unbounded")
     if fault := _fault(row, problem, rows):
         return replace(row, correct=False, note=fault)
     if row.is_wrong:
@@ -126,7 +126,7 @@ def judged(row: Row, problem: Problem, rows: Sequence[Row]) -> Row:
         return row
     if row.status in ("unbounded", "infeasible"):
         if is_disputed and not has_ray:
-            return replace(row, correct=None, note="it is disputed, and no evidence decides")
+            return replace(row, correct=None, note="solvers disagree, and no check settles it")
         return replace(row, correct=True, note="")
     says_nothing = row.status == "unknown" and row.bound is None
     return replace(row, correct=None if says_nothing else True)

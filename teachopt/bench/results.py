@@ -96,7 +96,7 @@ def read_rows(path: Path) -> dict[Key, Row]:
     """Any other kind of file is refused, and so is kept."""
     with naming(path):
         if path.exists() and not path.is_file():
-            raise InputError("results need a regular file")
+            raise InputError("results must be a regular file, not a folder, pipe or device")
         if not path.exists() or path.stat().st_size == 0:
             return {}
         sheet = TextSheet(decode(_without_torn_line(read_bytes(path))))

@@ -100,26 +100,26 @@ def verify_found(given: ConceptClass | None, found: FoundClass, run: Run) -> Ver
         size = len(concepts.merge_repeats())
         require(
             (size, search.points) == concepts.matrix.shape,
-            "its class repeats a concept, or has other points than it sought",
+            "the result's class repeats a concept, or has the wrong number of points",
         )
     require(
-        size == (lower if search.largest else upper), "its bounds misstate the size of its class"
+        size == (lower if search.largest else upper), "the bounds misstate the size of the class"
     )
     require(
         lower <= upper and found.status == _status(concepts is not None, lower == upper),
-        f"its bounds do not fit its status, {found.status}",
+        f"the result's bounds do not fit its status, {found.status}",
     )
     measures = {name: result.measure for name, result in found.dimensions.items()}
     require(
         measures == {name: name for name in search.measures if concepts is not None},
-        "its dimensions are not those that its question limits",
+        "the result's dimensions are not the measures that its question limits",
     )
     if concepts is None:
         require(
             given is None or not _refutes(given, found, search, run),
-            "this class is within the limits, and beats its bounds",
+            "this class is within the limits, but the result's bounds rule out its size",
         )
-        return Verdict(True, "it has no class, and its bounds are left to the search's word")
+        return Verdict(True, "the result has no class to check, and its bounds were not rechecked")
     for result in found.dimensions.values():
         check_dimension(MEASURES[result.measure], concepts, result, run.check)
         require(

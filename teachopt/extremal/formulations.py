@@ -46,8 +46,8 @@ def extremal_class(
     search = checked_search(points, at_most, at_least, size)
     if tested := tested_part(search).limits_text():
         raise InputError(
-            f"no model holds {tested}; it can hold {', '.join(AT_MOST)} to at most a value, and "
-            f"{', '.join(AT_LEAST)} to at least one"
+            f"the model cannot express {tested}; use find_class. The model's at_most takes "
+            f"{', '.join(AT_MOST)}, and its at_least takes {', '.join(AT_LEAST)}"
         )
     modelled = modelled_part(search)
     concepts = Axis(cube.concepts, by_label)
@@ -55,8 +55,8 @@ def extremal_class(
     model = models.extremal_class(modelled, *sizes, concepts=concepts.indices())
     if inductive and (symmetric or not may_induce(search)):
         raise InputError(
-            "inductive needs a limit of at most on vcd, and one of at least on rtd or td-min that "
-            "is below the number of points; it takes no + measure, and not symmetric=True"
+            "inductive needs an upper limit on vcd, and a lower limit on rtd or td-min that is "
+            "below the number of points. It cannot be used with a + measure or with symmetric=True"
         )
     if inductive:
         models.assume_none_on_fewer_points(model, modelled)

@@ -15,8 +15,8 @@ from teachopt.models.class_search import ClassSearch
 
 FOUND_CLASS_VERSION = 1
 _TRY_CADICAL = (
-    "HiGHS left this open. The solver cadical, from the extra sat, is often far quicker here: "
-    "pass solver='cadical', or --solver cadical."
+    "HiGHS did not finish this search. The solver cadical is often far quicker: install the "
+    "teachopt[sat] extra, and pass solver='cadical', or --solver cadical."
 )
 
 

@@ -79,8 +79,8 @@ def _checked_limits(limits: object, keyword: str, in_model: Collection[str]) -> 
     for measure in limits:
         if one_of(measure, MEASURES, "measure") not in taken:
             raise InputError(
-                f"a search cannot hold {measure} {keyword.replace('_', ' ')} a value; it can hold "
-                f"{', '.join(taken)}. A census gives any measure of the classes on a few points"
+                f"a search cannot take {measure} in {keyword}; it takes {', '.join(taken)}. "
+                "For another measure, use census, which lists every class on a few points"
             )
     return {m: whole_number(limit, f"the limit on {m}") for m, limit in limits.items()}
 
@@ -438,7 +438,7 @@ class _Searcher:
         if cuts is None:
             self.standing.record(found)
         elif not cuts.coefficients["keep"].sum():
-            self.standing.settle("since the whole power set falls short")
+            self.standing.settle("since even the class of all concepts is below a limit")
             return None
         return cuts
 

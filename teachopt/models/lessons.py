@@ -203,7 +203,7 @@ class LessonModel:
                 raise _refusal(item)
             if item.model() is not self.model:
                 if item.parent_block() is not None:
-                    raise InputError(f"constraints returned {item.name}, of another model")
+                    raise InputError(f"constraints returned {item.name} from another model")
                 self.model.add_component(f"returned_{id(item)}", item)
         elif isinstance(item, Iterable) and not isinstance(item, str):
             for part in item.values() if isinstance(item, Mapping) else item:

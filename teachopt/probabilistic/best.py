@@ -87,7 +87,7 @@ def _unteachable(question: Question) -> Iterator[tuple[list[int], str]]:
         yield [row], "has no element to draw"
     for rows in _single_element_concepts(question).values():
         if len(rows) > 1:
-            yield rows, "can only ever draw the same single element"
+            yield rows, "each hold just the same one element, so no draws can tell them apart"
 
 
 def _single_element_concepts(question: Question) -> dict[int, list[int]]:

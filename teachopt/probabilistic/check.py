@@ -80,7 +80,7 @@ def check_learner_result(learner: Guesser, result: Dimension, check: Check) -> V
     if bound.unchecked:
         claims.append(not_rechecked(lower, by_solver=result.evidence.rests_on_solver))
     elif result.value is None:
-        claims.append(f"the evidence shows that {lower}, and the bounds do not meet")
+        claims.append(f"the evidence shows that {lower}, but the exact value is still open")
     if rest.unchecked:
         names = listed(learner.support.concepts[row] for row in sorted(rest.unchecked))
         claims.append(not_rechecked(f"that nothing smaller teaches {names}", by_solver=False))
@@ -157,7 +157,7 @@ class _Recount:
                 del floors[row]
             elif twin is False and learner.replacement:
                 # Enough draws in a concept's own proportions beat every rival but a twin.
-                template = "{0} can be taught: no rival draws the same way with no smaller prior"
+                template = "{0} can be taught: no rival has its likelihoods and as large a prior"
                 raise false_claim(self._teacher, [row], template)
         return floors
 

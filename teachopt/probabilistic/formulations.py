@@ -42,7 +42,8 @@ def sampling_matching(
     repeats_single_element = (concepts.matrix[sizes == 1].sum(axis=0) > 1).any()
     if has_empty_concept or (multisets and repeats_single_element):
         raise InputError(
-            "WSCTD is infinite here: a concept is empty, or two are one single element"
+            "WSCTD is infinite for this class, so it has no model: either a concept is empty, "
+            "or two concepts hold just the same one element"
         )
     restriction = restriction_for(question, one_of(prior, PRIORS, "prior"))
     edges, exclusive = model_edges(question, restriction)
@@ -63,7 +64,7 @@ def likelihood_witness(
     """The fewest draws with replacement that make one concept no less likely than any other."""
     sampling = numbered(learner)
     if not (isinstance(sampling, SamplingDistribution) and sampling.replacement):
-        raise InputError("without replacement the odds are not linear, so there is no model")
+        raise InputError("likelihood-witness needs a learner with replacement; use teach_learner")
     if concept is None:
         raise InputError(
             "likelihood-witness is for one concept; name it with concept=, or --concept"

@@ -135,7 +135,7 @@ class _Search:
                 return
         for concept in self.waiting():
             if max_size is None:
-                self.never[concept] = "it is the guess on no witness"
+                self.never[concept] = "every witness gives another guess, or a tie"
             else:
                 self.least[concept] = max_size + 1
 
@@ -146,7 +146,7 @@ class _Search:
             self._run.check()
             if (twin := twin_of(sampling, concept)) is not None:
                 label = sampling.support.concepts[twin]
-                self.never[concept] = f"{label!r} draws the same way, and has no smaller prior"
+                self.never[concept] = f"{label!r} has the same likelihoods, and no smaller prior"
         if sampling.replacement and self._run.presolve:
             self._try_small_multisets(sampling, most)
         self._search_each(sampling, most)
@@ -154,7 +154,7 @@ class _Search:
             for concept in self.waiting():
                 tried_every_set = self.least[concept] > sampling.support.matrix[concept].sum()
                 if tried_every_set:
-                    self.never[concept] = "it is the guess on no set of its elements"
+                    self.never[concept] = "every set of its elements gives another guess, or a tie"
 
     def keep_checked(self, learner: ProbabilisticLearner) -> None:
         """Run the learner on each witness, and drop those that a stop leaves no time for."""
@@ -403,7 +403,7 @@ def _multiset_steps(
                 cut = counts, _signs_against_strongest(sampling, odds, candidate)
                 if any(np.array_equal(cut, earlier) for earlier in cuts):
                     raise SolverError(
-                        f"solver {run.solver.name!r} returned a witness that was cut off"
+                        f"solver {run.solver.name!r} repeated an excluded witness; try another"
                     )
                 cuts.append(cut)
         yield least, sample

@@ -178,7 +178,7 @@ class JointDistribution(ProbabilisticLearner):
         if order is not None:
             if prior is not None or likelihood is not None:
                 raise InputError(
-                    "an order takes the place of the prior, and needs a uniform likelihood"
+                    "order= sets the prior and the likelihood, so leave out prior= and likelihood="
                 )
             # A uniform likelihood is at least 1 over the most witnesses that a concept has.
             ratio = max(map(len, table.values())) + 1
@@ -272,7 +272,7 @@ def _read_row(
     if len(cells) < len(row):
         raise InputError(f"concept {concept!r} lists one witness twice, in different orders")
     if not any(cells.values()):
-        raise InputError(f"concept {concept!r} has no probability at all")
+        raise InputError(f"concept {concept!r} needs a witness whose probability is above 0")
     return {key: p for key, p in cells.items() if p}
 
 

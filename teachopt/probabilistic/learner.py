@@ -345,7 +345,7 @@ def monotone(learner: ProbabilisticLearner, *, max_size: int | None = None) -> V
     Setback(concept=1, smaller=(), witness=('H',))
     """
     if not isinstance(learner, ProbabilisticLearner):
-        raise InputError(f"expected a learner, got {type(learner).__name__}")
+        raise InputError(f"monotone takes a probabilistic learner, got {type(learner).__name__}")
     distribution = numbered(learner)
     posteriors: dict[Key, list[Probability]] = {}
     for shown in distribution.witnesses(_checked_size(max_size)):
@@ -358,7 +358,7 @@ def monotone(learner: ProbabilisticLearner, *, max_size: int | None = None) -> V
                     change = f"falls from {float(before):.4g} to {float(after):.4g}"
                     what = f"the posterior of {learner.concepts[row]!r} {change}"
                     return _setback(learner, row, smaller, shown, what)
-    return Verdict(True, f"no posterior falls{_scope(max_size)}")
+    return Verdict(True, f"no posterior falls as fitting examples are added{_scope(max_size)}")
 
 
 @gives_verdict
@@ -385,7 +385,7 @@ def never_changes_mind(
             if still_fits:
                 what = f"the guess {learner.concepts[earlier]!r} is lost"
                 return _setback(learner, earlier, smaller, shown, what)
-    return Verdict(True, f"no further example that fits changes a guess{_scope(max_size)}")
+    return Verdict(True, f"no guess changes as fitting examples are added{_scope(max_size)}")
 
 
 def _checked_size(max_size: int | None) -> int | None:

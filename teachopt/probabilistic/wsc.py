@@ -104,7 +104,8 @@ def _float_ground(table: list[list[Probability]], given: GroundTable) -> Ground:
     )
     if not all(SMALLEST_FLOAT < value < LARGEST_FLOAT for value in exact_cells):
         raise LimitError(
-            "an exact cell is beyond the range of the floats beside it; make them exact too"
+            "ground mixes floats with a number that is too large or too small for a float; "
+            "give every cell as an integer or a Fraction"
         )
     weights = np.array(table, float)
     # Weights that came as shorter floats keep the relative error of those.

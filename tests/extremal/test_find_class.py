@@ -150,8 +150,8 @@ def test_a_wrong_class_is_never_returned(monkeypatch):
         (11, {}, to.LimitError, "points in a search: 11"),
         (10, {"at_most": {"nctd": 4}}, to.LimitError, "nonzeros in the model"),
         (3, {"at_most": {"vdc": 1}}, to.InputError, "did you mean 'vcd'"),
-        (3, {"at_most": {"td-min": 1}}, to.InputError, "cannot hold td-min at most a value"),
-        (3, {"at_least": {"std": 1}}, to.InputError, "cannot hold std at least a value"),
+        (3, {"at_most": {"td-min": 1}}, to.InputError, "cannot take td-min in at_most"),
+        (3, {"at_least": {"std": 1}}, to.InputError, "cannot take std in at_least"),
         (3, {"at_most": {"vcd": 1.5}}, to.InputError, "the limit on vcd"),
         (3, {"at_most": "vcd"}, to.InputError, "must be a mapping"),
         (3, {"size": "biggest"}, to.InputError, "smallest, largest"),
@@ -172,7 +172,7 @@ def test_the_model_alone_against_brute_force(symmetric):
 
 
 def test_the_model_refuses_what_it_cannot_hold():
-    with pytest.raises(to.InputError, match="no model holds nctd >= 2"):
+    with pytest.raises(to.InputError, match="cannot express nctd >= 2"):
         to.build_model(to.families.powerset(3), "extremal-class", at_least={"nctd": 2})
     with pytest.raises(to.InputError, match="give it powerset:5"):
         to.build_model(to.families.warmuth(), "extremal-class")
