@@ -1,6 +1,5 @@
 """Instances from the literature, at any size."""
 
-from teachopt.families.circles import from_set_cover, polygon_tower
 from teachopt.families.classes import (
     balls,
     coins,
@@ -15,8 +14,13 @@ from teachopt.families.classes import (
     tournament,
     warmuth,
 )
-from teachopt.families.diamond_boards import diamonds, diamonds_in_chunks
-from teachopt.families.grid_maze import maze
+from teachopt.families.policies import (
+    diamonds,
+    diamonds_in_chunks,
+    from_set_cover,
+    maze,
+    polygon_tower,
+)
 
 __all__ = [
     "balls",

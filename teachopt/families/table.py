@@ -8,23 +8,8 @@ from functools import partial
 from teachopt.classes.concept_class import ConceptClass, require_class_within
 from teachopt.core.arguments import one_of, whole_number
 from teachopt.core.errors import InputError
-from teachopt.families.circles import polygon_tower
-from teachopt.families.classes import (
-    balls,
-    coins,
-    from_code,
-    intervals,
-    monomials,
-    parities,
-    powerset,
-    random_class,
-    singletons,
-    thresholds,
-    tournament,
-    warmuth,
-)
-from teachopt.families.diamond_boards import diamonds
-from teachopt.families.grid_maze import maze
+from teachopt.families import classes
+from teachopt.families.policies import diamonds, maze, polygon_tower
 from teachopt.lessons.linear_instance import LinearInstance
 
 _WHOLE_NUMBER = re.compile(r"-?\d{1,30}")
@@ -45,7 +30,7 @@ def _cycle_balls(n: int) -> ConceptClass:
     whole_number(n, "the length of the cycle", least=3)
     radii = n // 2
     require_class_within(n * radii, n)
-    return balls(nx.cycle_graph(n))
+    return classes.balls(nx.cycle_graph(n))
 
 
 FAMILIES = {
@@ -55,24 +40,26 @@ FAMILIES = {
         "N", "policy: an N x N grid, global features", partial(maze, features="global")
     ),
     "tower": Family("N", "policy: regular polygons with 2 to N sides", polygon_tower),
-    "powerset": Family("N", "class: every subset of N elements", powerset),
-    "singletons": Family("N", "class: each of N elements alone", singletons),
+    "powerset": Family("N", "class: every subset of N elements", classes.powerset),
+    "singletons": Family("N", "class: each of N elements alone", classes.singletons),
     "singletons-empty": Family(
-        "N", "class: the same, and the empty set", partial(singletons, empty=True)
+        "N", "class: the same, and the empty set", partial(classes.singletons, empty=True)
     ),
-    "thresholds": Family("N", "class: the prefixes of N points", thresholds),
-    "intervals": Family("N", "class: the intervals of N points, and the empty set", intervals),
-    "monomials": Family("N", "class: conjunctions over N variables", monomials),
-    "parities": Family("N", "class: parities over N variables", parities),
-    "warmuth": Family("", "class: Warmuth's ten concepts", warmuth),
+    "thresholds": Family("N", "class: the prefixes of N points", classes.thresholds),
+    "intervals": Family(
+        "N", "class: the intervals of N points, and the empty set", classes.intervals
+    ),
+    "monomials": Family("N", "class: conjunctions over N variables", classes.monomials),
+    "parities": Family("N", "class: parities over N variables", classes.parities),
+    "warmuth": Family("", "class: Warmuth's ten concepts", classes.warmuth),
     "balls-cycle": Family("N", "class: the balls of a cycle with N nodes", _cycle_balls),
-    "tournament": Family("N", "class: who beats each of N players, at random", tournament),
-    "coins": Family("N", "class: N concepts that all hold H and T", coins),
-    "code": Family("CODE,N", "class: a row of the census on N points", from_code),
+    "tournament": Family("N", "class: who beats each of N players, at random", classes.tournament),
+    "coins": Family("N", "class: N concepts that all hold H and T", classes.coins),
+    "code": Family("CODE,N", "class: a row of the census on N points", classes.from_code),
     "random": Family(
         "M,N,SEED",
         "class: the distinct ones among M random concepts over N elements",
-        lambda m, n, seed: random_class(m, n, seed=seed),
+        lambda m, n, seed: classes.random_class(m, n, seed=seed),
     ),
 }
 
