@@ -51,7 +51,7 @@ def from_gymnasium(
         )
     _refuse_hidden_dynamics(env, inner)
     outcomes = _read_outcomes(table)
-    count = outcomes.state_count
+    shape = count, _ = outcomes.listed.shape
     states = options["states"] = checked_labels(options.get("states"), count, "states")
     start = aligned(options.pop("start", None), "start", states)
     if start is None:
@@ -61,21 +61,15 @@ def from_gymnasium(
             f"start must be {count_of(count, 'probability', 'probabilities')}, one for each state"
         )
     terminal = _end_states(outcomes, start)
-    transitions = _transitions(outcomes, terminal)
-    rewards = np.bincount(outcomes.row, outcomes.chance * outcomes.reward, outcomes.row_count)
+    transitions = Episodic(_transitions(outcomes, terminal))
+    rewards = np.bincount(outcomes.row, outcomes.chance * outcomes.reward, outcomes.listed.size)
     spec = getattr(env, "spec", None)
     options.setdefault("name", getattr(spec, "id", None))
     options["terminal"] = [*terminal, *options.get("terminal", ())]
-    shape = outcomes.listed.shape
     offered = aligned(options.get("available"), "available", states, options.get("actions"))
     options["available"] = outcomes.listed & checked_available(offered, shape)
     return from_mdp(
-        Episodic(transitions),
-        rewards.reshape(count, outcomes.action_count),
-        features,
-        discount=discount,
-        start=start,
-        **options,
+        transitions, rewards.reshape(shape), features, discount=discount, start=start, **options
     )
 
 
@@ -113,8 +107,6 @@ def _is_stock(kind: type) -> bool:
 class _Outcomes:
     """The table `P`, with an entry in each array for each outcome of a state and action."""
 
-    state_count: int
-    action_count: int
     row: Indices
     """s·A + a."""
     chance: Floats
@@ -123,10 +115,6 @@ class _Outcomes:
     done: Mask
     listed: Mask
     """(S, A): the actions that each state has."""
-
-    @property
-    def row_count(self) -> int:
-        return self.state_count * self.action_count
 
 
 def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
@@ -148,8 +136,6 @@ def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
             "for states and actions numbered from 0"
         ) from None
     return _Outcomes(
-        state_count=len(table),
-        action_count=action_count,
         row=row.astype(np.intp),
         chance=chance,
         next_state=next_state.astype(np.intp),
@@ -167,9 +153,10 @@ def _actions_of(by_action: Any) -> Iterable[Any]:
 
 def _end_states(outcomes: _Outcomes, start: ArrayLike | None) -> Indices:
     """The states that no episode is played from: the ends, and all that only they lead to."""
-    state = outcomes.row // outcomes.action_count
+    state_count, action_count = outcomes.listed.shape
+    state = outcomes.row // action_count
     possible = outcomes.chance > 0
-    played = np.ones(outcomes.state_count, bool)
+    played = np.ones(state_count, bool)
     played[outcomes.next_state[possible & outcomes.done]] = False
     if start is not None:
         played = np.asarray(start) > 0
@@ -184,25 +171,15 @@ def _end_states(outcomes: _Outcomes, start: ArrayLike | None) -> Indices:
 def _transitions(outcomes: _Outcomes, terminal: Indices) -> Matrix:
     """Sparse (S·A, S), in which no episode goes on after its end."""
     row, chance, next_state = outcomes.row, outcomes.chance, outcomes.next_state
+    done = outcomes.done
     if len(terminal):
         # An episode can end in a state that is also played from; such steps lead to a terminal one.
-        next_state = np.where(outcomes.done, terminal[0], next_state)
+        next_state = np.where(done, terminal[0], next_state)
     else:
         # With no terminal state to lead to, only an empty row can stand for the end.
-        _require_certain_endings(outcomes)
-        goes_on = ~outcomes.done
-        row, chance, next_state = row[goes_on], chance[goes_on], next_state[goes_on]
-    return sparse.csr_array(
-        (chance, (row, next_state)), shape=(outcomes.row_count, outcomes.state_count)
-    )
-
-
-def _require_certain_endings(outcomes: _Outcomes) -> None:
-    """Each action must end the episode always or never."""
-    row, chance, done = outcomes.row, outcomes.chance, outcomes.done
-    if not done.any():
-        return
-    chance_of_ending = np.bincount(row[done], chance[done], outcomes.row_count)
-    chance_of_going_on = np.bincount(row[~done], chance[~done], outcomes.row_count)
-    if (chance_of_ending * chance_of_going_on).any():
-        raise InputError("episodes end in states that are also played from; use from_mdp")
+        # So each action must end the episode always or never.
+        if np.isin(row[done & (chance != 0)], row[~done & (chance != 0)]).any():
+            raise InputError("episodes end in states that are also played from; use from_mdp")
+        row, chance, next_state = row[~done], chance[~done], next_state[~done]
+    shape = outcomes.listed.size, len(outcomes.listed)
+    return sparse.csr_array((chance, (row, next_state)), shape=shape)

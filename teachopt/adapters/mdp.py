@@ -7,14 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from teachopt.adapters.mdp_layouts import (
-    Axes,
-    Episodic,
-    expected_rewards,
-    features_by_action,
-    given_rewards,
-    transition_rows,
-)
+from teachopt.adapters import mdp_layouts as layouts
 from teachopt.core.arguments import one_of, state_indices
 from teachopt.core.arrays import numeric_array, numeric_matrix
 from teachopt.core.errors import InputError
@@ -34,8 +27,6 @@ from teachopt.policies.planning import optimal_actions
 from teachopt.policies.repair import realizable_policy
 from teachopt.solvers.run import Run
 from teachopt.solvers.solver import Solver
-
-TIES = ("all", "first", "realizable")
 
 Table: TypeAlias = ArrayLike | Matrix | Sequence[Matrix] | Mapping[Any, Matrix]
 """One array, or a matrix for each action."""
@@ -101,20 +92,19 @@ def from_mdp(
     (LinearInstance(states=1, actions=2, features=1), 1.0)
     """
     run = Run(solver, presolve, time_limit, seed, progress)
-    one_of(ties, TIES, "way to treat ties")
+    one_of(ties, ("all", "first", "realizable"), "way to treat ties")
     if ties == "realizable" and successor_features:
         raise InputError(
             "successor features depend on how ties are broken; use ties='all' or 'first'"
         )
-    is_episodic = isinstance(transitions, Episodic)
-    given = transitions.rows if isinstance(transitions, Episodic) else transitions
-    axes = Axes(given, states, actions)
-    moves = transition_rows(axes.by_action(given, "transitions"))
+    given = transitions.rows if isinstance(transitions, layouts.Episodic) else transitions
+    axes = layouts.Axes(given, states, actions)
+    moves = layouts.transition_rows(axes.by_action(given, "transitions"))
     shape = count, action_count = moves.shape[1], moves.shape[0] // moves.shape[1]
     state_labels = axes.states = counted_labels(axes.states, count, "states")
     action_labels = axes.actions = counted_labels(axes.actions, action_count, "actions")
-    payoffs = given_rewards(axes.by_action(rewards, "rewards"), count, action_count)
-    features = features_by_action(
+    payoffs = layouts.given_rewards(axes.by_action(rewards, "rewards"), count, action_count)
+    features = layouts.features_by_action(
         axes.by_state(features, "features"), shape, are_rewards=successor_features
     )
     offered = checked_available(axes.by_state(available, "available", axes.actions), shape)
@@ -130,11 +120,11 @@ def from_mdp(
     # `Mdp` checks and converts the start, whatever form it has.
     start_weights: Any = np.ones(count) if start is None else axes.by_state(start, "start")
     chances = _stochastic(moves, moving, describe)
-    if not is_episodic:
+    if not isinstance(transitions, layouts.Episodic):
         _refuse_stray_endings(chances, moving, describe)
     whole = Mdp(
         transitions=chances,
-        rewards=np.where(offered, expected_rewards(payoffs, chances), 0),
+        rewards=np.where(offered, layouts.expected_rewards(payoffs, chances), 0),
         discount=discount,
         start=start_weights,
     )

@@ -56,11 +56,16 @@ class Axes:
         if len(shape) != 2 or shape[0] != shape[1] or any(part.shape != shape for part in parts):
             shapes = ", ".join(dict.fromkeys(str(part.shape) for part in parts))
             raise InputError(f"{name}: the actions' matrices need one shape (S, S); got {shapes}")
-        if any(map(sparse.issparse, parts)):
-            stacked = sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
-            return stacked[np.arange(stacked.shape[0]).reshape(len(parts), -1).T.ravel()]
-        array = np.stack(parts, axis=1)
+        array = interleaved(parts)
         return array if isinstance(table, Mapping) else _require_clear_axes(array, name)
+
+
+def interleaved(parts: Sequence[Matrix]) -> Matrix:
+    """A matrix for each action, as one (S, A, n) array; or as sparse (S·A, n) if any is sparse."""
+    if not any(map(sparse.issparse, parts)):
+        return np.stack(parts, axis=1)
+    stacked = sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    return stacked[np.arange(stacked.shape[0]).reshape(len(parts), -1).T.ravel()]
 
 
 def transition_rows(moves: Matrix) -> Matrix:
@@ -82,11 +87,9 @@ def given_rewards(payoffs: Matrix, count: int, width: int) -> Matrix:
         return payoffs.toarray()
     if payoffs.shape in [(count,), (count, width), (count, width, count), (count * width, count)]:
         return payoffs
-    hint = (
-        "; pass rewards.T"
-        if payoffs.shape == (width, count)
-        else _transposing_hint(payoffs, "rewards")
-    )
+    hint = _transposing_hint(payoffs, "rewards")
+    if payoffs.shape == (width, count):
+        hint = "; pass rewards.T"
     raise InputError(
         f"rewards must have shape {(count, width)}, {(count,)} or {(count, width, count)}, "
         f"to match the transitions; got shape {payoffs.shape}{hint}"

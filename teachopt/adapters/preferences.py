@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
+from teachopt.adapters.mdp_layouts import interleaved
 from teachopt.core.alignment import aligned, require_same_places
 from teachopt.core.arrays import common_type, numeric_matrix, require_finite
 from teachopt.core.errors import InputError
@@ -13,8 +13,6 @@ from teachopt.core.frames import as_pandas
 from teachopt.core.matrices import Matrix, entries
 from teachopt.lessons.linear_instance import LinearInstance
 from teachopt.lessons.pool import column_names, row_labels
-
-_ACTIONS = ("better", "worse")
 
 
 def from_preferences(
@@ -56,12 +54,13 @@ def from_preferences(
             "better and worse need the same shape, with a row for each comparison; "
             f"got {winners.shape} and {losers.shape}"
         )
+    dtype = common_type([entries(winners), entries(losers)])
     own_names = column_names(better) or column_names(worse)
     instance = LinearInstance(
-        _paired(winners, losers),
+        interleaved([winners.astype(dtype, copy=False), losers.astype(dtype, copy=False)]),
         np.zeros(winners.shape[0], np.intp),
         states=states,
-        actions=_ACTIONS,
+        actions=("better", "worse"),
         feature_names=own_names if feature_names is None else feature_names,
         name=name,
     )
@@ -90,12 +89,3 @@ def _comparison_labels(better: Any, worse: Any) -> Any:
         )
     pairs = list(zip(better.index, worse.index, strict=True))
     return pairs if len(set(pairs)) == len(pairs) else None
-
-
-def _paired(winners: Matrix, losers: Matrix) -> Matrix:
-    dtype = common_type([entries(winners), entries(losers)])
-    sides = [winners.astype(dtype, copy=False), losers.astype(dtype, copy=False)]
-    if not any(map(sparse.issparse, sides)):
-        return np.stack(sides, axis=1)
-    stacked = sparse.vstack([sparse.csr_array(side) for side in sides], format="csr")
-    return stacked[np.arange(stacked.shape[0]).reshape(2, -1).T.ravel()]
