@@ -13,33 +13,12 @@ from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path, replacing, without_gzip, write_text
 from teachopt.core.labels import Label
 from teachopt.extremal.found_class import FOUND_CLASS_VERSION, FoundClass
-from teachopt.formats.cxt import cxt_text, looks_like_cxt, read_cxt
+from teachopt.formats import cxt, json_instances, svmlight
 from teachopt.formats.documents import Document, json_text, kind_of, looks_like_json, parse_json
-from teachopt.formats.json_instances import (
-    CLASS_VERSION,
-    LEARNER_KINDS,
-    class_document,
-    class_from,
-    instance_document,
-    instance_from,
-)
 from teachopt.formats.json_results import dimension_from, found_class_from, lesson_from
 from teachopt.formats.npz import INSTANCE_VERSION, read_npz, write_npz
-from teachopt.formats.svmlight import (
-    group_file,
-    looks_like_libsvm,
-    looks_like_rankings,
-    read_libsvm,
-    read_rankings,
-)
+from teachopt.formats.tables import concepts
 from teachopt.formats.tables.choices import choices_text, looks_like_choices, read_choices
-from teachopt.formats.tables.concepts import (
-    concepts_text,
-    ground_text,
-    read_concepts,
-    read_ground,
-    read_pairs,
-)
 from teachopt.formats.tables.options import TableOptions
 from teachopt.formats.tables.pools import pool_text, read_pool
 from teachopt.formats.tables.sheet import Sheet, TextSheet
@@ -58,27 +37,27 @@ def _result_text(result: ProbabilisticLearner | Lesson | Dimension | FoundClass)
 
 # For each kind of document, the latest version and the reader.
 _KINDS: dict[str, tuple[int, Callable[[Document, str], object]]] = {
-    "linear-instance": (INSTANCE_VERSION, instance_from),
+    "linear-instance": (INSTANCE_VERSION, json_instances.instance_from),
     "lesson": (LESSON_VERSION, lesson_from),
-    "concept-class": (CLASS_VERSION, class_from),
+    "concept-class": (json_instances.CLASS_VERSION, json_instances.class_from),
     "dimension": (DIMENSION_VERSION, dimension_from),
     "found-class": (FOUND_CLASS_VERSION, found_class_from),
-    **{kind: (LEARNER_VERSION, reader) for kind, reader in LEARNER_KINDS.items()},
+    **{kind: (LEARNER_VERSION, reader) for kind, reader in json_instances.LEARNER_KINDS.items()},
 }
 _VERSIONS = {kind: version for kind, (version, _) in _KINDS.items()}
 # The first class that fits is used, so a subclass stands before its base.
 _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
     LinearInstance: {
-        ".json": lambda instance: json_text(instance_document(instance)),
+        ".json": lambda instance: json_text(json_instances.instance_document(instance)),
         ".csv": choices_text,
     },
     Pool: {".csv": pool_text},
     ConceptClass: {
-        ".json": lambda concepts: json_text(class_document(concepts)),
-        ".csv": concepts_text,
-        ".cxt": cxt_text,
+        ".json": lambda given: json_text(json_instances.class_document(given)),
+        ".csv": concepts.concepts_text,
+        ".cxt": cxt.cxt_text,
     },
-    WSCLearner: {".json": _result_text, ".csv": ground_text},
+    WSCLearner: {".json": _result_text, ".csv": concepts.ground_text},
     ProbabilisticLearner: {".json": _result_text},
     Lesson: {".json": _result_text},
     Dimension: {".json": _result_text},
@@ -86,8 +65,8 @@ _TEXT_WRITERS: dict[type, dict[str, Callable[[Any], str]]] = {
 }
 _TABLE_READERS: dict[str, Callable[[Sheet, str, TableOptions], object]] = {
     "policy": read_choices,
-    "concepts": read_concepts,
-    "learner": read_ground,
+    "concepts": concepts.read_concepts,
+    "learner": concepts.read_ground,
 }
 _ARFF = re.compile(r"(?:\s*%.*\n)*+\s*@relation\s", re.IGNORECASE)
 
@@ -178,14 +157,10 @@ def read(
         return _from_file(file, sheet, encoding, kind, options)
 
 
-def _name_and_suffix(file: Path) -> tuple[str, str]:
-    return without_gzip(file).stem, without_gzip(file).suffix.lower()
-
-
 def _from_file(
     file: Path, sheet: str | None, encoding: str | None, kind: str | None, options: TableOptions
 ) -> object:
-    name, suffix = _name_and_suffix(file)
+    name, suffix = without_gzip(file).stem, without_gzip(file).suffix.lower()
     data = read_bytes(file)
     is_zip = data.startswith(ZIP_MARK)
     if is_zip and (suffix == ".xlsx" or b"xl/workbook" in data):
@@ -197,25 +172,20 @@ def _from_file(
         return read_npz(data, name)
     text = decode(data, encoding)
     del data  # as large as the text
-    return _from_text(text, file, kind, options)
-
-
-def _from_text(text: str, file: Path, kind: str | None, options: TableOptions) -> object:
-    name, suffix = _name_and_suffix(file)
     if suffix == ".json" or looks_like_json(text):
         value = parse_json(text)
         if options.replacement is not None and kind_of(value, _VERSIONS) == "wsc-learner":
             return from_json({**value, "replacement": options.replacement}, name)
         options.refuse_all_but([], "this JSON file")
         return from_json(value, name)
-    if suffix == ".cxt" or looks_like_cxt(text):
-        return read_cxt(text, name, options)
-    if looks_like_rankings(text):
-        return read_rankings(text, name, options)
-    if options.many_valued is None and looks_like_libsvm(text):
-        if (groups := group_file(file)) is not None:
-            return read_rankings(text, name, options, groups)
-        return read_libsvm(text, name, options)
+    if suffix == ".cxt" or cxt.looks_like_cxt(text):
+        return cxt.read_cxt(text, name, options)
+    if svmlight.looks_like_rankings(text):
+        return svmlight.read_rankings(text, name, options)
+    if options.many_valued is None and svmlight.looks_like_libsvm(text):
+        if (groups := svmlight.group_file(file)) is not None:
+            return svmlight.read_rankings(text, name, options, groups)
+        return svmlight.read_libsvm(text, name, options)
     if _ARFF.match(text):
         raise InputError("this is an ARFF file, which teachopt does not read; save it as CSV")
     return _from_sheet(TextSheet(text), name, kind, options)
@@ -223,7 +193,7 @@ def _from_text(text: str, file: Path, kind: str | None, options: TableOptions) -
 
 def _from_sheet(sheet: Sheet, name: str, kind: str | None, options: TableOptions) -> object:
     if options.pairs and kind in (None, "concepts"):
-        return read_pairs(sheet, name, options)
+        return concepts.read_pairs(sheet, name, options)
     if options.label is not None and kind in (None, "policy"):
         return read_pool(sheet, name, options)
     if kind is None and options.replacement is not None:

@@ -20,6 +20,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.labels import Label, checked_labels, jsonable
 from teachopt.core.matrices import Matrix
 from teachopt.core.wording import count_of
+from teachopt.formats import npz
 from teachopt.formats.documents import (
     Document,
     converted,
@@ -27,14 +28,6 @@ from teachopt.formats.documents import (
     require_known_keys,
     stored_labels,
     well_formed,
-)
-from teachopt.formats.npz import (
-    NamedArrays,
-    instance_header,
-    mdp_from,
-    mdp_parts,
-    sparse_from,
-    sparse_parts,
 )
 from teachopt.formats.tables.cells import exact_number
 from teachopt.lessons.linear_instance import LinearInstance
@@ -86,18 +79,18 @@ class _InstanceFile(Struct):
 
 def instance_document(instance: LinearInstance) -> dict[str, Any]:
     features = instance.features
-    stored = _as_lists(sparse_parts(features)) if sparse.issparse(features) else features.tolist()
+    is_sparse = sparse.issparse(features)
     return {
-        **instance_header(instance),
+        **npz.instance_header(instance),
         "policy": instance.policy.tolist(),
         "available": None if instance.available.all() else instance.available.tolist(),
         "dtype": features.dtype.name,
-        "features": stored,
-        "mdp": None if instance.mdp is None else _as_lists(mdp_parts(instance.mdp)),
+        "features": _as_lists(npz.sparse_parts(features)) if is_sparse else features.tolist(),
+        "mdp": None if instance.mdp is None else _as_lists(npz.mdp_parts(instance.mdp)),
     }
 
 
-def _as_lists(arrays: NamedArrays) -> dict[str, Any]:
+def _as_lists(arrays: npz.NamedArrays) -> dict[str, Any]:
     return {name: array.tolist() for name, array in arrays.items()}
 
 
@@ -113,13 +106,13 @@ def instance_from(document: Document, name: str) -> LinearInstance:
         feature_names=file.feature_names,
         equal_ties=file.equal_ties,
         name=document.get("name", name),
-        mdp=None if file.mdp is None else mdp_from(asdict(file.mdp)),
+        mdp=None if file.mdp is None else npz.mdp_from(asdict(file.mdp)),
     )
 
 
 def _features(file: _InstanceFile) -> Matrix:
     if isinstance(file.features, _SparseFile):
-        features = sparse_from(asdict(file.features))
+        features = npz.sparse_from(asdict(file.features))
     else:
         features = numeric_array(file.features, "features")
     if file.dtype is None:

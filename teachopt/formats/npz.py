@@ -101,9 +101,7 @@ def mdp_parts(mdp: Mdp) -> NamedArrays:
     }
 
 
-def mdp_from(parts: Mapping[str, Any] | None) -> Mdp | None:
-    if not parts:
-        return None
+def mdp_from(parts: Mapping[str, Any]) -> Mdp:
     with well_formed("MDP"):
         return Mdp(sparse_from(parts), parts["rewards"], float(parts["discount"]), parts["start"])
 
@@ -142,7 +140,7 @@ def read_npz(data: bytes, name: str) -> LinearInstance:
         feature_names=header.get(_NAMES, users_names),
         equal_ties=header.get("equal_ties", False),
         name=header.get("name", name),
-        mdp=mdp_from(_without_prefix(_MDP_PREFIX, arrays)),
+        mdp=mdp_from(parts) if (parts := _without_prefix(_MDP_PREFIX, arrays)) else None,
     )
 
 

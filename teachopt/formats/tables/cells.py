@@ -116,9 +116,8 @@ def exact_number(cell: str, decimal: str) -> Fraction | float | None:
 def _plain_number(cell: str, decimal: str) -> str | None:
     """The cell as Python writes numbers, or None if it is not one."""
     plain = cell if cell.isascii() else cell.translate(_TYPOGRAPHY)
-    return (
-        plain.translate(_WITHOUT_GROUPING[decimal]) if _NUMBER[decimal].fullmatch(plain) else None
-    )
+    is_valid = _NUMBER[decimal].fullmatch(plain)
+    return plain.translate(_WITHOUT_GROUPING[decimal]) if is_valid else None
 
 
 def text_labels(cells: Sequence[str]) -> list[Label]:
@@ -130,8 +129,6 @@ def text_labels(cells: Sequence[str]) -> list[Label]:
 
 def plain_texts(cells: Sequence[str]) -> Sequence[str]:
     """Without the apostrophes that keep formulas from running. Single quotes are not those."""
-    if "'" not in "".join(cells):
-        return cells
     are_quoted = all(map(_IN_SINGLE_QUOTES.fullmatch, cells))
     if are_quoted and any(spreadsheet_safe(cell[1:-1]) == cell[1:-1] for cell in cells):
         return cells

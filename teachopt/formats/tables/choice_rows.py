@@ -44,7 +44,7 @@ def instance_from_rows(rows: ChoiceRows, weights: Weights | None, name: str) -> 
     pair = state * len(action_labels) + action
     _require_distinct_pairs(rows, pair)
 
-    offered = pair if rows.offered.all() else pair[rows.offered]
+    offered = pair[rows.offered]
     if weights is None:
         best = pair[rows.chosen]
     else:
@@ -118,12 +118,11 @@ def _require_a_choice_in_each_state(rows: ChoiceRows, decided: Indices) -> None:
 
 
 def _in_feature_order(weights: Any, features: Sequence[Label]) -> Floats:
-    if isinstance(weights, Mapping) and len(weights) == len(features):
+    if isinstance(weights, Mapping):
         names, values = list(weights.keys()), list(weights.values())
-        weights = [values[find_column(names, feature)] for feature in features]
-    ordered = numeric_array([] if isinstance(weights, Mapping) else weights, "weights").astype(
-        float
-    )
+        fits = len(names) == len(features)
+        weights = [values[find_column(names, feature)] for feature in features] if fits else []
+    ordered = numeric_array(weights, "weights").astype(float)
     if ordered.shape != (len(features),):
         raise InputError(f"weights needs one number for each feature: {listed(features, 12)}")
     if not np.isfinite(ordered).all():

@@ -1,6 +1,6 @@
 """Choice tables. A long one, which is also what we write, has a row for each state and action."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from teachopt.core.arrays import common_type
 from teachopt.core.errors import InputError
 from teachopt.core.files import csv_text
 from teachopt.core.labels import listed
-from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
-from teachopt.core.matrices import Mask, batches, dense
+from teachopt.core.matrices import Mask
 from teachopt.formats.tables.cells import cell_labels, key_of, truth
 from teachopt.formats.tables.choice_rows import ChoiceRows, instance_from_rows
 from teachopt.formats.tables.features import (
     AVAILABILITY_HEADER,
     availability_error,
+    cells_of,
     headers_of,
     looks_like_id,
     names_of,
@@ -137,18 +137,12 @@ def _default_features(table: Table, used: list[int], chosen: Mask) -> list[Colum
 def choices_text(instance: LinearInstance) -> str:
     features = feature_rows(instance)
     states, actions = cell_labels(instance.states), cell_labels(instance.actions)
-    best = best_actions(instance).ravel()
+    best = best_actions(instance)
+    header = [*_ROLES, *headers_of(instance.feature_names, features.shape[1], _ROLES)]
     offered = np.flatnonzero(instance.available)
-    require_within(len(offered) * features.shape[1], MAX_ARRAY_CELLS, "cells in the table")
-
-    def rows() -> Iterator[list[object]]:
-        yield [*_ROLES, *headers_of(instance.feature_names, features.shape[1], _ROLES)]
-        for part in batches(len(offered), features.shape[1]):
-            values = dense(features[offered[part]])
-            if values.dtype == bool:
-                values = values.astype(np.int8)
-            for row, feature in zip(offered[part].tolist(), values.tolist(), strict=True):
-                state, action = divmod(row, len(actions))
-                yield [states[state], actions[action], int(best[row]), *feature]
-
-    return csv_text(rows())
+    pairs = (divmod(row, len(actions)) for row in offered.tolist())
+    rows = (
+        [states[state], actions[action], int(best[state, action]), *cells]
+        for (state, action), cells in zip(pairs, cells_of(features, offered), strict=True)
+    )
+    return csv_text(chain([header], rows))

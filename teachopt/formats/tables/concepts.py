@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -40,35 +39,26 @@ _IsValue = Callable[[str], bool]
 """Says whether a cell looks like data, and not like a name."""
 
 
-@dataclass(frozen=True)
-class _Grid:
-    """The concepts' labels, and the table's other columns that are wanted."""
-
-    table: Table
-    concepts: Sequence[Label]
-    columns: list[Column]
-
-
 def read_concepts(sheet: Sheet, name: str, options: TableOptions) -> ConceptClass:
     options.refuse_all_but([*_GRID_OPTIONS, "many_valued", "missing"], "a concept table")
     if options.missing != "drop":
         sheet.require_rows_within(MAX_CONCEPTS, "concepts")
-    grid = _grid(sheet, options, _is_mark)
-    headers = [column.name for column in grid.columns]
+    table, concepts, columns = _grid(sheet, options, _is_mark)
+    headers = [column.name for column in columns]
     wanted = options.many_valued or ()
     is_all = "all" in wanted and "all" not in headers
     split = range(len(headers)) if is_all else [find_column(headers, x) for x in wanted]
-    require_class_within(0 if options.missing == "drop" else len(grid.concepts), len(headers))
-    plain = [column for place, column in enumerate(grid.columns) if place not in split]
+    require_class_within(0 if options.missing == "drop" else len(concepts), len(headers))
+    plain = [column for place, column in enumerate(columns) if place not in split]
     blank_is_false = not any(truth(text) is False for column in plain for text in column.texts)
 
-    complete = np.ones(len(grid.concepts), bool)
+    complete = np.ones(len(concepts), bool)
     elements: list[str] = []
     members: list[Mask] = []
-    for place, column in enumerate(grid.columns):
+    for place, column in enumerate(columns):
         is_split = place in split
         if not is_split and not column.holds_truths:
-            _refuse_other_column(column, len(grid.table.columns))
+            _refuse_other_column(column, len(table.columns))
         # In a many-valued column, a blank is just none of the values.
         blank = column.where("".__eq__) & (blank_is_false or is_split)
         missing = column.missing & ~blank
@@ -91,7 +81,7 @@ def read_concepts(sheet: Sheet, name: str, options: TableOptions) -> ConceptClas
     report_dropped(complete, "a missing cell")
     return ConceptClass.from_matrix(
         np.array(members, bool).reshape(len(members), len(complete)).T[complete],
-        concepts=[grid.concepts[row] for row in np.flatnonzero(complete).tolist()],
+        concepts=[concepts[row] for row in np.flatnonzero(complete).tolist()],
         domain=text_labels(elements),
         name=name,
     )
@@ -114,12 +104,12 @@ def read_ground(sheet: Sheet, name: str, options: TableOptions) -> WSCLearner:
             "say how witnesses are drawn: replacement=, or --replacement or --no-replacement"
         )
     sheet.require_rows_within(MAX_CONCEPTS, "concepts")
-    grid = _grid(sheet, options, _is_probability)
-    require_class_within(len(grid.concepts), len(grid.columns))
-    decimal = grid.table.decimal_mark(grid.columns)
-    has_zeros = any(any_number(text) == 0 for column in grid.columns for text in column.texts)
-    columns = []
-    for column in grid.columns:
+    table, concepts, columns = _grid(sheet, options, _is_probability)
+    require_class_within(len(concepts), len(columns))
+    decimal = table.decimal_mark(columns)
+    has_zeros = any(any_number(text) == 0 for column in columns for text in column.texts)
+    ground = []
+    for column in columns:
         if has_zeros:
             column.refuse(column.where("".__eq__), "", "write 0 there too, if that is meant")
         # A workbook's float prints with a point, whatever mark its text cells have.
@@ -127,12 +117,12 @@ def read_ground(sheet: Sheet, name: str, options: TableOptions) -> WSCLearner:
         values = list(map(exact_number, [text or "0" for text in column.texts], marks))
         is_wrong = np.array([value is None or value < 0 for value in values])
         column.refuse(is_wrong[column.codes], "is not a probability or a count")
-        columns.append([values[code] for code in column.codes.tolist()])
+        ground.append([values[code] for code in column.codes.tolist()])
     return WSCLearner(
-        list(zip(*columns, strict=True)),
+        list(zip(*ground, strict=True)),
         replacement=options.replacement,
-        concepts=grid.concepts,
-        domain=text_labels([str(column.name) for column in grid.columns]),
+        concepts=concepts,
+        domain=text_labels([str(column.name) for column in columns]),
         name=name,
     )
 
@@ -199,7 +189,10 @@ def _is_probability(cell: str) -> bool:
     return not cell or any(exact_number(cell, mark) is not None for mark in ".,")
 
 
-def _grid(sheet: Sheet, options: TableOptions, is_value: _IsValue) -> _Grid:
+def _grid(
+    sheet: Sheet, options: TableOptions, is_value: _IsValue
+) -> tuple[Table, Sequence[Label], list[Column]]:
+    """The whole table, the concepts' labels, and the other columns that are wanted."""
     start, has_header = _first_row(sheet, options, is_value)
     table = sheet.table(start, has_header=has_header, decimal=options.decimal)
     columns = [c for c in table.columns if not (is_unnamed(c.name) and c.is_blank)]
@@ -224,7 +217,7 @@ def _grid(sheet: Sheet, options: TableOptions, is_value: _IsValue) -> _Grid:
             raise InputError(
                 f"line {sheet.head[start].line}: {problem}; if it is not a header, use --no-header"
             )
-    return _Grid(table, concepts, columns)
+    return table, concepts, columns
 
 
 def _first_row(sheet: Sheet, options: TableOptions, is_value: _IsValue) -> tuple[int, bool]:

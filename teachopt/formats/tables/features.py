@@ -8,7 +8,7 @@ import re
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,8 @@ import numpy as np
 from teachopt.core.errors import InputError
 from teachopt.core.files import spreadsheet_plain
 from teachopt.core.labels import Label, as_label, jsonable
-from teachopt.core.matrices import Mask
+from teachopt.core.limits import MAX_ARRAY_CELLS, require_within
+from teachopt.core.matrices import Indices, Mask, Matrix, batches, dense
 from teachopt.core.wording import count_of
 from teachopt.formats.tables.cells import any_number, key_of
 from teachopt.formats.tables.table import Column, is_unnamed
@@ -118,6 +119,14 @@ def headers_of(names: Sequence[Label] | None, count: int, roles: Sequence[str]) 
         else f"feature {column + 1}: {json.dumps(jsonable(name))}"
         for column, name in enumerate(names)
     ]
+
+
+def cells_of(features: Matrix, rows: Indices) -> Iterator[list[float]]:
+    """The numbers to write for each of these rows, with 1 and 0 for true and false."""
+    require_within(len(rows) * features.shape[1], MAX_ARRAY_CELLS, "cells in the table")
+    for part in batches(len(rows), features.shape[1]):
+        values = dense(features[rows[part]])
+        yield from (values.astype(np.int8) if values.dtype == bool else values).tolist()
 
 
 def names_of(headers: Sequence[Label]) -> list[Label]:

@@ -2,9 +2,9 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from teachopt.core.errors import InputError
 from teachopt.core.files import csv_text
 from teachopt.core.labels import Label, listed
 from teachopt.core.limits import EXACT_INTEGER_LIMIT, MAX_ARRAY_CELLS, require_within
-from teachopt.core.matrices import Mask, Matrix, batches, dense, entries
+from teachopt.core.matrices import Mask, Matrix, dense, entries
 from teachopt.formats.tables.cells import (
     any_number,
     cell_labels,
@@ -28,6 +28,7 @@ from teachopt.formats.tables.cells import (
 from teachopt.formats.tables.features import (
     ID_HEADER,
     INDEX_HEADER,
+    cells_of,
     counts_rows,
     headers_of,
     is_headed_as_id,
@@ -86,22 +87,13 @@ def pool_text(pool: Pool) -> str:
             "only a Pool of numbers can be written; save one with text or gaps as a DataFrame"
         ) from None
     count, width = features.shape
-    require_within(count * width, MAX_ARRAY_CELLS, "cells in the table")
     states = cell_labels(pool.states, "make them distinct as text")
     classes = cell_labels(pool.classes, "make them distinct as text")
     class_text = dict(zip(pool.classes, classes, strict=True))
     headers = headers_of(pool.feature_names, width, (_WRITTEN_STATE, _WRITTEN_LABEL))
-
-    def rows() -> Iterator[list[object]]:
-        yield [_WRITTEN_STATE, *headers, _WRITTEN_LABEL]
-        for part in batches(count, width):
-            values = dense(features[part])
-            if values.dtype == bool:
-                values = values.astype(np.int8)
-            for state, row, label in zip(states[part], values.tolist(), pool.y[part], strict=True):
-                yield [state, *row, class_text[label]]
-
-    return csv_text(rows())
+    named = zip(states, cells_of(features, np.arange(count)), pool.y, strict=True)
+    rows = ([state, *cells, class_text[label]] for state, cells, label in named)
+    return csv_text(chain([[_WRITTEN_STATE, *headers, _WRITTEN_LABEL]], rows))
 
 
 def _table(sheet: Sheet, options: TableOptions) -> Table:

@@ -178,7 +178,7 @@ class TextSheet(Sheet):
             delimiter, text = hint[1], text[hint.end() - 1 :]
         self.delimiter = delimiter or max(_DELIMITERS, key=lambda mark: _evenness(text, mark))
         self._text = "".join(_lines(text, " ")) if self.delimiter == " " else text
-        self.head = _head(text, self.delimiter)
+        self.head = list(_head(text, self.delimiter))
         if not self.head:
             raise InputError("the file is empty")
 
@@ -285,15 +285,15 @@ def _rows(lines: Iterable[str], delimiter: str, first: int = 1) -> Iterator[tupl
         raise InputError(f"line {first}: a quotation mark is left open ({error})") from error
 
 
-def _head(text: str, delimiter: str) -> list[Row]:
-    return [row for row, _ in islice(_rows(_lines(text, delimiter), delimiter), HEAD_ROWS)]
+def _head(text: str, delimiter: str) -> Iterator[Row]:
+    return (row for row, _ in islice(_rows(_lines(text, delimiter), delimiter), HEAD_ROWS))
 
 
 def _evenness(text: str, delimiter: str) -> float:
     """The share of the first rows that this delimiter cuts into the same number of cells."""
     widths = []
     with suppress(InputError):  # the rows before a fault still show the delimiter
-        for row, _ in islice(_rows(_lines(text, delimiter), delimiter), HEAD_ROWS):
+        for row in _head(text, delimiter):
             widths.append(len(row.cells))
     counts = Counter(width for width in widths if width > 1)
     share = max(counts.values(), default=0) / max(len(widths), 1)

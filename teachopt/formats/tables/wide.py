@@ -28,7 +28,7 @@ from teachopt.formats.tables.features import (
     stays_sparse,
 )
 from teachopt.formats.tables.options import TableOptions, find_column, has_column, state_names
-from teachopt.formats.tables.table import Coded, Column, Table, is_unnamed, joint_labels
+from teachopt.formats.tables.table import Column, Table, is_unnamed, joint_labels
 
 _LOG = logging.getLogger(__name__)
 _OPTIONS = ("state", "chosen", "available", "features", "weights", "decimal", "actions", "missing")
@@ -77,14 +77,12 @@ def wide_rows(table: Table, options: TableOptions) -> ChoiceRows:
     offered = np.ones((count, width), bool)
     for action, place in layout.available.items():
         offered[:, layout.order.index(action)] = columns[place].truths()
-    states: Coded = (
-        np.flatnonzero(kept).tolist() if count < table.count else range(count),
-        np.arange(count),
-    )
+    states: Sequence[Label] = range(count) if kept.all() else np.flatnonzero(kept).tolist()
+    state = np.arange(count)
     if naming:
-        states = joint_labels([columns[place] for place in naming])
+        states, state = joint_labels([columns[place] for place in naming])
     return ChoiceRows(
-        states=(states[0], np.repeat(states[1], width)),
+        states=(states, np.repeat(state, width)),
         actions=([actions[key] for key in layout.order], np.tile(np.arange(width), count)),
         chosen=chosen[kept][:, list(map(list(actions).index, layout.order))].ravel(),
         offered=offered.ravel(),
@@ -151,8 +149,7 @@ def _whole(value: Label) -> Label:
     """The integer that a value such as 1.0 or "1,00" is, or else the value."""
     text = str(value).strip()
     found = number(text, "," if "," in text else ".")
-    is_whole = found is not None and abs(found) < EXACT_INTEGER_LIMIT and found % 1 == 0
-    return int(found) if found is not None and is_whole else value
+    return value if found is None or abs(found) >= EXACT_INTEGER_LIMIT or found % 1 else int(found)
 
 
 def _key(name: Label) -> str:
