@@ -135,6 +135,11 @@ def _read_outcomes(table: Mapping[int, Any]) -> _Outcomes:
             "P[state][action] must list (probability, next state, reward, terminated), "
             "for states and actions numbered from 0"
         ) from None
+    # The state after the last step of an episode is never played from, so any number will do.
+    if len(strays := np.setdiff1d(next_state[done == 0], np.arange(len(table)))):
+        raise InputError(
+            f"P leads to the state {strays[0]:g}, but its states are 0 to {len(table) - 1}"
+        )
     return _Outcomes(
         row=row.astype(np.intp),
         chance=chance,
@@ -156,8 +161,7 @@ def _end_states(outcomes: _Outcomes, start: ArrayLike | None) -> Indices:
     state_count, action_count = outcomes.listed.shape
     state = outcomes.row // action_count
     possible = outcomes.chance > 0
-    played = np.ones(state_count, bool)
-    played[outcomes.next_state[possible & outcomes.done]] = False
+    played = ~np.isin(np.arange(state_count), outcomes.next_state[possible & outcomes.done])
     if start is not None:
         played = np.asarray(start) > 0
     goes_on = possible & ~outcomes.done

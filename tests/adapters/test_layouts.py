@@ -162,6 +162,24 @@ def test_states_with_differing_actions():
     )
 
 
+def two_states(last_outcome):
+    first = {0: [(1, 1, 0, False)], 1: [(1, 0, 0, False)]}
+    return SimpleNamespace(P={0: first, 1: {0: [(1, 0, 0, False)], 1: [last_outcome]}})
+
+
+@pytest.mark.parametrize("after", [2, -1, 0.5])
+def test_a_move_to_a_state_that_the_table_lacks_is_refused(after):
+    with pytest.raises(
+        to.InputError, match=f"leads to the state {after}, but its states are 0 to 1"
+    ):
+        from_gymnasium(two_states((1, after, 1, False)))
+
+
+@pytest.mark.parametrize("after", [2, -1])
+def test_an_episode_may_end_outside_the_table(after):
+    assert from_gymnasium(two_states((1, after, 1, True))).policy.tolist() == [0, 1]
+
+
 X, Y = datasets.load_iris(return_X_y=True)
 LOGISTIC = linear_model.LogisticRegression(max_iter=999)
 
