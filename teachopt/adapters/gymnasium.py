@@ -183,7 +183,10 @@ def _transitions(outcomes: _Outcomes, terminal: Indices) -> Matrix:
         # With no terminal state to lead to, only an empty row can stand for the end.
         # So each action must end the episode always or never.
         if np.isin(row[done & (chance != 0)], row[~done & (chance != 0)]).any():
-            raise InputError("episodes end in states that are also played from; use from_mdp")
+            raise InputError(
+                "an action only sometimes ends the episode, and P has no terminal state for it to "
+                "lead to; add such a state, and give the arrays to from_mdp"
+            )
         row, chance, next_state = row[~done], chance[~done], next_state[~done]
     shape = outcomes.listed.size, len(outcomes.listed)
     return sparse.csr_array((chance, (row, next_state)), shape=shape)

@@ -61,5 +61,7 @@ def _from_document(document: object) -> object:
     if lists_shown_states:
         return document["states"]
     if "kind" in document and "version" in document:
-        raise InputError(f"this is a {document['kind']}; expected an answer")
+        raise InputError(
+            f"this is a {document['kind']}; expected an answer, such as a saved result"
+        )
     return document["teacher"] if isinstance(document.get("teacher"), Mapping) else document

@@ -34,7 +34,7 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     options.refuse_all_but(["number_repeats"], "a .cxt file")
     lines = list(islice(_filled_lines(text), _HEAD_LINES))
     if len(lines) < 3 or lines[0].text.upper() != "B":
-        raise InputError("a .cxt file begins with B, the number of objects and that of attributes")
+        raise InputError("a .cxt file begins with B, then the numbers of objects and attributes")
     total = sum(map(bool, map(str.strip, lines_of(text))))
     start, count, width = _find_counts(lines, total)
     require_class_within(count, width)
@@ -44,8 +44,8 @@ def read_cxt(text: str, name: str, options: TableOptions) -> ConceptClass:
     if found != expected:
         raise InputError(
             f"{count_of(count, 'object')} and {count_of(width, 'attribute')} need "
-            f"{count_of(expected, 'line')} after line "
-            f"{lines[start + 1].number}, and the file has {found}; is it cut, or a name blank?"
+            f"{count_of(expected, 'line')} after line {lines[start + 1].number}, and the file has "
+            f"{found}; check that the file is complete, and that no name is blank"
         )
     body = list(islice(_filled_lines(text), start + 2, None))
     has_name = start == 2

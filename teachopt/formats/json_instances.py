@@ -169,7 +169,9 @@ def _wsc_from(document: Document, name: str) -> WSCLearner:
     require_known_keys(document, _WSCFile)
     file = converted(document, _WSCFile)
     if file.replacement is None:
-        raise InputError('say how witnesses are drawn: "replacement": true or false')
+        raise InputError(
+            'say whether a witness may draw an element twice: add "replacement": true or false'
+        )
     sizes = _with_fractions(file.size_prior)
     if isinstance(sizes, Mapping):
         with well_formed("size_prior"):

@@ -125,8 +125,8 @@ class _IndexedRows:
                 line = self._lines[np.searchsorted(self._starts, place, side="right") - 1]
                 index = list(self._column_of)[self._columns[place]]
                 raise InputError(
-                    f"line {line}, feature {index}: an integer above 2^53 would be rounded beside "
-                    "the floats; subtract an offset"
+                    f"line {line}, feature {index}: an integer above 2^53 would be rounded, since "
+                    "other values are floats; subtract a constant from this feature"
                 )
         return values
 
@@ -213,9 +213,9 @@ def _queries(groups: Path, text: str) -> Iterator[str]:
         count = sum(1 for _ in _numbered_fields(text))
         if sum(sizes) != count:
             raise InputError(
-                f"its queries have {count_of(sum(sizes), 'line')}, and the data {count}"
+                f"its queries have {count_of(sum(sizes), 'line')}, but the data file has {count}"
             )
-    _LOG.info("no line has qid:, so the queries are those of %s", groups.name)
+    _LOG.info("no line has qid:, so the size of each query is read from %s", groups.name)
     return chain.from_iterable(repeat(str(query), size) for query, size in enumerate(sizes))
 
 

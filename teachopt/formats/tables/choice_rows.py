@@ -71,8 +71,8 @@ def _require_room_for_pairs(shape: tuple[int, int], rows: int) -> None:
         require_within(shape[0] * shape[1], MAX_ARRAY_CELLS, pairs)
     except LimitError as error:
         raise LimitError(
-            f"{error}. Only {rows:,} have a row; if each state has its own actions, "
-            "number them from 1 within each state"
+            f"{error}. Only {rows:,} of these pairs are in the table; if each state has its own "
+            "actions, number them from 1 within each state"
         ) from None
 
 

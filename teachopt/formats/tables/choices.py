@@ -58,7 +58,7 @@ def choices_from(table: Table, options: TableOptions, name: str) -> LinearInstan
 
 def _long_rows(table: Table, options: TableOptions) -> ChoiceRows:
     if options.actions is not None:
-        raise InputError("actions applies to a wide table; add wide=True, or --wide")
+        raise InputError("actions= is only for a wide table; add wide=True, or --wide")
     options.refuse_all_but(_OPTIONS, "a choice table")
     _require_roles(table, options)
     naming = [find_column(table.names, name) for name in state_names(table.names, options)]

@@ -101,7 +101,8 @@ def read_ground(sheet: Sheet, name: str, options: TableOptions) -> WSCLearner:
     options.refuse_all_but([*_GRID_OPTIONS, "replacement", "decimal"], "a ground distribution")
     if options.replacement is None:
         raise InputError(
-            "say how witnesses are drawn: replacement=, or --replacement or --no-replacement"
+            "say whether a witness may draw an element twice, with replacement=True or "
+            "False (--replacement or --no-replacement on the command line)"
         )
     sheet.require_rows_within(MAX_CONCEPTS, "concepts")
     table, concepts, columns = _grid(sheet, options, _is_probability)
@@ -111,7 +112,7 @@ def read_ground(sheet: Sheet, name: str, options: TableOptions) -> WSCLearner:
     ground = []
     for column in columns:
         if has_zeros:
-            column.refuse(column.where("".__eq__), "", "write 0 there too, if that is meant")
+            column.refuse(column.where("".__eq__), "", "other cells say 0, so write 0 here too")
         # A workbook's float prints with a point, whatever mark its text cells have.
         marks = [decimal if isinstance(value, str) else "." for value in column.values]
         values = list(map(exact_number, [text or "0" for text in column.texts], marks))
@@ -210,7 +211,10 @@ def _grid(
         headers = [column.name for column in columns]
         columns = [columns[find_column(headers, name)] for name in options.features]
     if not columns:
-        raise InputError("the table has no column for an element; is its delimiter unusual?")
+        raise InputError(
+            "the table has no column for an element; check that its delimiter is a comma, "
+            "semicolon, tab, bar or space"
+        )
     for name, count in Counter(column.name for column in columns).items():
         if count > 1 or not name:
             problem = f"the column {name!r} appears twice" if name else "a column has no name"
@@ -283,8 +287,8 @@ def _no_values(top: Sequence[str], width: int, is_value: _IsValue) -> str:
         return ""
     return (
         f". No column under {listed(top, 4)} is true or false, so a concept table also needs "
-        f"--many-valued{f'; {_SAY_PAIRS}' if width == 2 else ''}. Choices need --chosen, and "
-        "labelled rows --label"
+        f"--many-valued{f'; {_SAY_PAIRS}' if width == 2 else ''}. For a table of choices, give "
+        "--chosen; for rows with a class, give --label"
     )
 
 

@@ -56,7 +56,7 @@ _NO_HEADER = "header=False, or --no-header, and give the label's column by its n
 def read_pool(sheet: Sheet, name: str, options: TableOptions) -> Pool:
     options.refuse_all_but(_OPTIONS, "a table of labelled rows")
     if options.missing == "false":
-        raise InputError("in a table of labelled rows, missing is 'drop' or 'value'")
+        raise InputError("in a table of labelled rows, missing can only be 'drop' or 'value'")
     table = _table(sheet, options)
     label = _find(table, options.label, options)
     # The files that we write have this frame, and hold just what their Pool held.
@@ -84,7 +84,7 @@ def pool_text(pool: Pool) -> str:
         features = numeric_rows(pool)
     except InputError:
         raise InputError(
-            "only a Pool of numbers can be written; save one with text or gaps as a DataFrame"
+            "only a Pool of numbers can be written; if it has text or missing values, use pandas"
         ) from None
     count, width = features.shape
     states = cell_labels(pool.states, "make them distinct as text")
@@ -151,7 +151,7 @@ def _state_and_features(
                     "state=, or --state, or list the features with features=, or --features"
                 )
     if not features:
-        raise InputError("the table has no feature columns beside the label")
+        raise InputError("the table has no feature columns besides the label")
     return state, features
 
 
@@ -184,7 +184,7 @@ def _rows_kept(classes: Column, features: list[Column], options: TableOptions) -
         _require_every_class(classes, features, kept)
         report_dropped(kept, "a missing cell")
         return kept
-    classes.refuse(classes.where("".__eq__), "is no class", remedy)
+    classes.refuse(classes.where("".__eq__), "is not a class", remedy)
     if options.missing is None:
         remedy += (
             ", and --missing value keeps them: as a class, or as NaN for a learner that takes it"

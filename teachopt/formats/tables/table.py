@@ -127,7 +127,7 @@ class Column:
 
     def labels(self) -> Coded:
         if "" in self.values:
-            self.refuse(self.where("".__eq__), "is no label")
+            self.refuse(self.where("".__eq__), "is not a label")
         if self.is_from_file:
             return text_labels(self.texts), self.codes
         return [x if type(x) in (str, int) else as_label(x) for x in self.values], self.codes
@@ -193,7 +193,7 @@ class Table:
         ]
         lengths = {len(array) for _, array in arrays}
         if len(lengths) != 1 or 0 in lengths:
-            raise InputError("the table needs rows, and columns of one length")
+            raise InputError("the table needs at least one row, and columns of equal length")
         rows = np.arange(lengths.pop())
         return cls([Column(name, array, rows, False) for name, array in arrays], decimal)
 

@@ -111,7 +111,7 @@ def _choices(table: Table, options: TableOptions) -> tuple[dict[str, Label], Mas
     if by_code:
         known = column.where(lambda text: key_of(_whole(text)) in by_code)
     if options.missing is None:
-        problem = f"is not among the choices {listed(by_code)}" if by_code else "is no choice"
+        problem = f"is not among the choices {listed(by_code)}" if by_code else "is a missing value"
         column.refuse(~known, problem, "missing='drop', or --missing drop, leaves out such rows")
     values, codes = column.at(known).labels()
     taken = [by_code[key_of(_whole(x))] if by_code else _as_in_headers(x, table) for x in values]
@@ -271,7 +271,9 @@ class _Layout:
                 f"the action {lacking[0]!r} has no feature column{'' if are_listed else hint}"
             )
         if len(labels) == 1 and not are_listed:
-            raise InputError(f"only {labels[0]!r} was chosen; {_LIST_ACTIONS}")
+            raise InputError(
+                f"only {labels[0]!r} was chosen, so the other actions are unknown; {_LIST_ACTIONS}"
+            )
 
     def _other_columns(self, stems: Sequence[str]) -> list[int]:
         """Those that belong to none of these stems. No column may belong to two."""
@@ -309,7 +311,7 @@ class _Layout:
             headers = listed(self._headers[place] for place in sorted(set(named)))
             raise InputError(
                 f"a feature needs a column for every action, and that leaves over {headers}; "
-                f"mend the headers, or {_LIST_FEATURES}. A listed feature is 0 for an action "
+                f"correct the headers, or {_LIST_FEATURES}. A listed feature is 0 for an action "
                 "without its column"
             )
 
@@ -321,7 +323,10 @@ class _Layout:
             is_extended = are_numbered and shorter != stem and shorter in stems
             if is_extended or ID_HEADER.fullmatch(self._spellings[stem]):
                 headers = listed(self._headers[place] for place in self._stems[stem].values())
-                raise InputError(f"the columns {headers} may be no feature; {_LIST_FEATURES}")
+                raise InputError(
+                    f"the columns {headers} could hold ids, or belong to other actions, and so may "
+                    f"not be a feature; {_LIST_FEATURES}"
+                )
 
     def _refuse_other_actions(self, stems: Sequence[str]) -> None:
         complete = [self._stems[stem] for stem in self._stems if not self._lacking(stem)]
