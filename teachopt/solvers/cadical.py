@@ -2,19 +2,18 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.core.pacing import paced
 from teachopt.solvers.clauses import SOLVER, Formula, Objective
-from teachopt.solvers.outcome import Ending, Outcome, explaining, search_until_ctrl_c
-from teachopt.solvers.run import Run, StoppedError
+from teachopt.solvers.compiled import Compiled
+from teachopt.solvers.outcome import Ending, Outcome, explaining
+from teachopt.solvers.run import Run, StoppedError, search_until_ctrl_c
 from teachopt.solvers.whole import refusal
-
-if TYPE_CHECKING:
-    from teachopt.solvers.compiled import Compiled
 
 # CaDiCaL cannot be interrupted, so it searches in slices of conflicts that take about this long.
 _SLICE_SECONDS = 0.15
@@ -22,13 +21,7 @@ _FIRST_CONFLICTS = 200
 
 
 class Cadical:
-    """One CaDiCaL, which keeps what it has learned, under a run's deadline and Ctrl-C.
-
-    Attributes
-    ----------
-    stop
-        Why the last search ended without an answer.
-    """
+    """One CaDiCaL, which keeps what it has learned, under a run's deadline and Ctrl-C."""
 
     def __init__(self, formula: Formula, run: Run, *, with_proof: bool = False) -> None:
         from pysat.solvers import Cadical195
@@ -37,7 +30,6 @@ class Cadical:
         self.native: Any = Cadical195(with_proof=with_proof)
         self.native.configure({"seed": run.seed % 2**30})
         self._conflicts = _FIRST_CONFLICTS
-        self.stop: Ending | None = None
 
     def load(self) -> None:
         """Take over the clauses that the formula has made since the last time."""
@@ -47,28 +39,23 @@ class Cadical:
         clauses.clear()
 
     def search(self, job: Callable[[], None]) -> None:
-        """Do a job that calls `decide`. In the main thread, python-sat would take Ctrl-C itself."""
-        self.stop = None
+        """Do a job that calls `decide`, until it ends or the run stops.
 
-        def interrupt() -> None:
-            self.stop = Ending.INTERRUPT
+        The job has a thread of its own, since in the main one python-sat would take Ctrl-C itself.
+        """
+        with explaining(SOLVER), suppress(StoppedError):
+            search_until_ctrl_c(job, lambda: None, self._run)
 
-        with explaining(SOLVER):
-            if search_until_ctrl_c(job, interrupt, self._run.show_progress):
-                interrupt()
-
-    def decide(self, assumptions: Sequence[int] = ()) -> bool | None:
-        """Whether the clauses hold for some point with these literals. None after a stop."""
-        while self.stop is None:
+    def decide(self, assumptions: Sequence[int] = ()) -> bool:
+        """Whether the clauses hold for some point with these literals."""
+        while True:
+            self._run.check()
             started = time.monotonic()
             self.native.conf_budget(self._conflicts)
             if (verdict := self.native.solve_limited(assumptions)) is not None:
                 return bool(verdict)
             growth = min(2, _SLICE_SECONDS / max(time.monotonic() - started, 1e-3))
             self._conflicts = max(_FIRST_CONFLICTS, round(self._conflicts * growth))
-            if not self._run.remaining:
-                self.stop = self.stop or Ending.TIME_LIMIT
-        return None
 
 
 class CadicalBackend:
@@ -77,8 +64,8 @@ class CadicalBackend:
     That bound is only assumed, so rows that come later cannot make the clauses false by it.
     """
 
-    def __init__(self, arrays: "Compiled | None", run: Run) -> None:
-        self._is_false = arrays is None
+    def __init__(self, arrays: Compiled | None, run: Run) -> None:
+        self._run, self._is_false = run, arrays is None
         if arrays is None:
             return
         self._formula = Formula(arrays, run.check)
@@ -109,25 +96,24 @@ class CadicalBackend:
         conflicts = cadical.native.accum_stats()["conflicts"]
         cadical.search(lambda: self._descend(start))
         conflicts = cadical.native.accum_stats()["conflicts"] - conflicts
-        if self._best is None and cadical.stop is None:
+        ending = Ending(self._run.stopped or "optimal")
+        if self._best is None and ending is Ending.OPTIMAL:
             return Outcome(Ending.INFEASIBLE, nodes=conflicts)
         bound = self._least * self._objective.unit + self._offset
-        return Outcome(cadical.stop or Ending.OPTIMAL, self._best, bound, nodes=conflicts)
+        return Outcome(ending, self._best, bound, nodes=conflicts)
 
     def _descend(self, start: Floats | None) -> None:
         cadical, formula, objective = self._cadical, self._formula, self._objective
         has_start = start is not None and cadical.decide(formula.literals_at(start))
-        is_found = has_start or cadical.decide()
-        while is_found:
+        if not (has_start or cadical.decide()):
+            return
+        while True:
             self._best = formula.point(cadical.native.get_model())
             value = objective.value(self._best)
             if value <= self._least:
                 return
-            try:
-                cheaper = objective.below(value)
-                cadical.load()
-            except StoppedError:
-                cadical.stop = Ending.TIME_LIMIT
-                return
-            if (is_found := cadical.decide(cheaper)) is False:
+            cheaper = objective.below(value)
+            cadical.load()
+            if not cadical.decide(cheaper):
                 self._least = value
+                return

@@ -1,6 +1,5 @@
 """OR-Tools' CP-SAT, on a compiled Pyomo model. It takes only whole numbers."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,12 +7,12 @@ import numpy as np
 from teachopt.core.costs import are_whole
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Matrix
-from teachopt.solvers.outcome import Ending, Outcome, explaining, search_until_ctrl_c
+from teachopt.solvers.outcome import Ending, Outcome, explaining
+from teachopt.solvers.run import Run, search_until_ctrl_c
 from teachopt.solvers.whole import refusal, variable_ranges, whole_rows
 
 if TYPE_CHECKING:
     from teachopt.solvers.compiled import Compiled
-    from teachopt.solvers.run import Run
     from teachopt.solvers.solver import Solver
 
 # CP-SAT runs a different strategy on each worker, and eight pay even on two cores.
@@ -51,7 +50,7 @@ def configured_cp_sat(solver: "Solver", seed: int) -> Any:
 class CpSatBackend:
     """CP-SAT keeps the model between solves, but nothing that it learned."""
 
-    def __init__(self, arrays: "Compiled | None", run: "Run") -> None:
+    def __init__(self, arrays: "Compiled | None", run: Run) -> None:
         from ortools.sat.python import cp_model
 
         self._run, self._model = run, cp_model.CpModel()
@@ -93,11 +92,8 @@ class CpSatBackend:
             if start is not None:
                 for variable, value in zip(self._variables, start.tolist(), strict=True):
                     model.add_hint(variable, round(value))
-            interrupted = search_until_ctrl_c(
-                lambda: cp_sat.solve(model), cp_sat.stop_search, run.show_progress
-            )
-            found = self._read()
-        return replace(found, ending=Ending.INTERRUPT) if interrupted else found
+            search_until_ctrl_c(lambda: cp_sat.solve(model), cp_sat.stop_search, run)
+            return self._read()
 
     def _add(self, matrix: Matrix, lower: Floats, upper: Floats) -> None:
         for columns, weights, least, most in whole_rows(matrix, lower, upper, "cp-sat"):

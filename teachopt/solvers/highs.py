@@ -11,10 +11,10 @@ from scipy import sparse
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.outcome import Ending, Outcome
+from teachopt.solvers.run import POLL_SECONDS, Run
 
 if TYPE_CHECKING:
     from teachopt.solvers.compiled import Compiled
-    from teachopt.solvers.run import Run
     from teachopt.solvers.solver import Solver
 
 _ENDINGS = {
@@ -51,7 +51,7 @@ def configured(solver: "Solver", seed: int) -> highspy.Highs:
 
 
 class HighsBackend:
-    def __init__(self, arrays: "Compiled | None", run: "Run") -> None:
+    def __init__(self, arrays: "Compiled | None", run: Run) -> None:
         self._run = run
         self._loaded = configured(run.solver, run.seed)
         self._left_running: _HighsThread | None = None
@@ -103,7 +103,7 @@ class HighsBackend:
         if start is not None:
             self._highs.setSolution(len(start), self._columns, start)
         outcome = self._solve_once()
-        if outcome.ending is Ending.UNDECIDED and not self._is_integer:
+        if outcome.ending is Ending.UNDECIDED and not self._is_integer and not self._run.stopped:
             # A stale basis is the usual cause of numerical trouble.
             self._highs.clearSolver()
             outcome = self._solve_once()
@@ -120,13 +120,12 @@ class HighsBackend:
             if self._is_integer and self._run.solver.threads is not None:
                 highs.setOptionValue("threads", self._run.solver.threads)
             thread = _HighsThread(highs, is_integer=self._is_integer)
-            if not thread.wait(self._run):
+            if not thread.solve(self._run):
                 self._left_running = thread
-                ending = Ending.INTERRUPT if thread.interrupted else Ending.TIME_LIMIT
-                return Outcome(ending, thread.point, thread.bound)
-            result, interrupted = thread.status, thread.interrupted
+                return Outcome(Ending.TIME_LIMIT, thread.point, thread.bound)
+            result = thread.status
         else:
-            result, interrupted = _run_here(highs), False
+            result = _run_here(highs)
         status = highs.getModelStatus()
         if status.name in _CRASHES:
             raise SolverError(f"HiGHS failed: {highs.modelStatusToString(status)}")
@@ -134,7 +133,7 @@ class HighsBackend:
             # Nothing that it holds now can be believed: it may date from an earlier solve.
             if highs.getRunTime() == clock:
                 raise SolverError("HiGHS could not start; set verbose=True to see its reason")
-            return Outcome(Ending.INTERRUPT if interrupted else Ending.UNDECIDED)
+            return Outcome(Ending.UNDECIDED)
         ending = _ENDINGS.get(status.name, Ending.UNDECIDED)
         info, solution = highs.getInfo(), highs.getSolution()
         is_feasible = info.primal_solution_status == highspy.kSolutionStatusFeasible
@@ -145,7 +144,7 @@ class HighsBackend:
         elif self._is_integer and info.valid and status.name != "kSolveError":
             bound = info.mip_dual_bound
         return Outcome(
-            Ending.INTERRUPT if interrupted else ending,
+            ending,
             point=np.array(solution.col_value) if has_point else None,
             bound=bound,
             duals=np.array(solution.row_dual) if solution.dual_valid else None,
@@ -180,7 +179,6 @@ def _run_here(highs: highspy.Highs) -> highspy.HighsStatus:
         highspy.Highs.resetGlobalScheduler(True)
 
 
-_POLL_SECONDS = 0.05
 # HiGHS does not look at its clock in parts of presolve and of the root node, for seconds on end.
 _PATIENCE = 0.4
 
@@ -201,29 +199,26 @@ class _HighsThread:
         self._highs, self._is_integer = highs, is_integer
         self._cancelled, self._finished = threading.Event(), threading.Event()
         self.status = highspy.HighsStatus.kError
-        self.interrupted = False
         self.bound, self.objective = -math.inf, math.inf
         self.point: Floats | None = None
-        threading.Thread(target=self._work, name="highs").start()
 
-    def wait(self, run: "Run") -> bool:
+    def solve(self, run: Run) -> bool:
         """Whether it ended: by itself, or soon enough after the deadline or Ctrl-C."""
         give_up_at = run.elapsed + run.remaining + _PATIENCE
-        with run.watching("the model's optimum", lambda: (self.bound, self.objective)):
+        watched = run.watching("the model's optimum", lambda: (self.bound, self.objective))
+        with run.noting_ctrl_c(raises=False), watched:
+            threading.Thread(target=self._work, name="highs").start()
             while not self._finished.is_set() and run.elapsed < give_up_at:
-                try:
-                    self._finished.wait(_POLL_SECONDS)
-                    run.show_progress()
-                except KeyboardInterrupt:
-                    self.interrupted = True
+                run.wait_for(self._finished, POLL_SECONDS)
+                if run.stopped:
                     self._cancelled.set()
                     give_up_at = min(give_up_at, run.elapsed + _PATIENCE)
         self._cancelled.set()
         return self._finished.is_set()
 
-    def join(self, run: "Run") -> None:
+    def join(self, run: Run) -> None:
         """Until it ends, nothing else may touch its model."""
-        while not self._finished.wait(_POLL_SECONDS):
+        while not self._finished.wait(POLL_SECONDS):
             run.check()
 
     def _work(self) -> None:

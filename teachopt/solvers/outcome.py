@@ -1,10 +1,8 @@
 """One vocabulary for what every solver says, and what the back ends share."""
 
 import math
-import signal
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
@@ -31,7 +29,6 @@ LARGEST_COST = 2.0**30
 # Fractional costs share a unit if each is a multiple of it but for a few roundings, as 0.1 and 0.3.
 _ROUNDING = 16 * EPSILON
 _FINEST_DIVISION = 10**6
-_FIRST_POLL_SECONDS, _POLL_SECONDS = 0.001, 0.05
 
 Values = TypeVar("Values")
 
@@ -120,39 +117,3 @@ def explaining(name: str) -> Iterator[None]:
     except Exception as error:  # each solver fails in its own way
         reason = " ".join(str(error).split()) or type(error).__name__
         raise SolverError(f"solver {name!r} failed: {reason}") from error
-
-
-def search_until_ctrl_c(
-    search: Callable[[], object],
-    stop: Callable[[], object],
-    show_progress: Callable[[], None],
-    *,
-    takes_ctrl_c: bool = False,
-) -> bool:
-    """Search in another thread while this one waits for Ctrl-C. Gives whether that came.
-
-    `takes_ctrl_c` says that the solver swaps the process's handler, which is then put back.
-    """
-    interrupted, finished, pause = False, threading.Event(), _FIRST_POLL_SECONDS
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(search)
-        future.add_done_callback(lambda _: finished.set())
-        while not finished.is_set():
-            try:
-                if takes_ctrl_c:
-                    _take_back_ctrl_c()
-                if interrupted:  # asked again and again: a solver that is starting forgets
-                    stop()
-                finished.wait(pause)
-                show_progress()
-                pause = min(2 * pause, _POLL_SECONDS)
-            except KeyboardInterrupt:
-                interrupted = True
-    future.result()
-    return interrupted
-
-
-def _take_back_ctrl_c() -> None:
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is not None and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, handler)

@@ -29,9 +29,9 @@ from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats
 from teachopt.models.parts import Model
 from teachopt.solvers.options import as_number, own_limits
-from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining, search_until_ctrl_c
+from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining
 from teachopt.solvers.pyomo import DIALECTS, EditedModel, taking_turns
-from teachopt.solvers.run import Run
+from teachopt.solvers.run import Run, search_until_ctrl_c
 
 # From here on, these solvers take a number to be infinite.
 _INFINITY = 1e20
@@ -162,17 +162,16 @@ class _PackageBackend(EditedModel, ABC):
             seconds = min(run.remaining, self._own_limit)
             package.set_option(native, str(self._dialect.time_limit), seconds)
             started = time.monotonic()
-            interrupted = search_until_ctrl_c(
+            search_until_ctrl_c(
                 lambda: package.search(native),
                 lambda: package.stop(native),
-                run.show_progress,
+                run,
                 takes_ctrl_c=package.takes_ctrl_c,
             )
             seconds = time.monotonic() - started
             nodes = max(0, int(package.nodes(native))) if self._is_integer else 0
             found = self._read()
-        ending = Ending.INTERRUPT if interrupted else found.ending
-        return replace(found, ending=ending, nodes=nodes, seconds=seconds)
+        return replace(found, nodes=nodes, seconds=seconds)
 
     def _outcome(
         self,

@@ -75,8 +75,7 @@ class Claim:
         with cadical.native, run.stage("proof"):
             cadical.load()
             cadical.search(lambda: verdicts.append(cadical.decide()))
-            if cadical.stop is not None:
-                run.stopped = cadical.stop.value
+            if run.stopped:
                 run.check()
             if verdicts[0]:
                 raise SolverError(

@@ -2,12 +2,15 @@
 
 import math
 import shutil
+import signal
 import sys
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
+from types import FrameType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,6 +26,7 @@ Bounds = Callable[[], tuple[float, float]]
 # finishing the answer, and half is left for noticing the stop.
 _LEAST_GRACE = 0.5
 _GRACE_SHARE = 0.1
+_FIRST_POLL_SECONDS, POLL_SECONDS = 0.001, 0.05
 
 
 class StoppedError(Exception):
@@ -119,7 +123,8 @@ class Run:
         elif has_own_deadline := not self.has_time_limit and seconds < math.inf:
             self._deadline = time.monotonic() + seconds
         try:
-            yield
+            with self.noting_ctrl_c(raises=True):
+                yield
         except StoppedError:
             pass
         except KeyboardInterrupt:
@@ -131,14 +136,39 @@ class Run:
                     self.stopped, self._ran_short = None, self.has_time_limit
 
     @contextmanager
-    def _regardless(self) -> Iterator[None]:
-        """Do the block even after a stop. A further Ctrl-C still ends it."""
-        deadline, stopped = self._deadline, self.stopped
-        self._deadline, self.stopped = math.inf, None
+    def noting_ctrl_c(self, *, raises: bool) -> Iterator[None]:
+        """Record a Ctrl-C in `stopped` as soon as it comes, so that the next `check` unwinds.
+
+        Its `KeyboardInterrupt` alone is not enough: Python drops one that is raised in a destructor
+        or a weak reference's callback, and Pyomo has bare `except` clauses. Unless it `raises`,
+        the block goes on, as it must while another thread has yet to be told to stop.
+        """
+        previous = _python_handler()
+
+        def note(number: int, frame: FrameType | None) -> None:
+            assert previous is not None
+            try:
+                previous(number, frame)
+            except KeyboardInterrupt:
+                self.stopped = "interrupt"
+                if raises:
+                    raise
+
         try:
+            if previous is not None:
+                signal.signal(signal.SIGINT, note)
             yield
         finally:
-            self._deadline, self.stopped = deadline, self.stopped or stopped
+            if _python_handler() is note:
+                signal.signal(signal.SIGINT, previous)
+
+    def wait_for(self, finished: threading.Event, seconds: float) -> None:
+        """Wait a moment for a solver's thread, which no `KeyboardInterrupt` may leave running."""
+        try:
+            finished.wait(seconds)
+            self.show_progress()
+        except KeyboardInterrupt:  # the handler of another signal may raise one too
+            self.stopped = "interrupt"
 
     def reserve(self, seconds: float) -> None:
         """Stop early enough to leave `finishing` so long, unless that takes most of the time."""
@@ -154,19 +184,21 @@ class Run:
         Past the deadline it gets a `share` of the time that is left. Using that up, or a further
         Ctrl-C, leaves the block as `stoppable` does.
         """
-        now, was_interrupted = time.monotonic(), self.stopped == "interrupt"
-        if was_interrupted:
+        now, deadline, stopped = time.monotonic(), self._deadline, self.stopped
+        if stopped == "interrupt":
             stop, reserved = now, 0.0
         else:
-            stop = max(now, self._deadline)
-            reserved = max(0.0, self._reserved - max(0.0, now - self._deadline))
-        with self._regardless(), self.stoppable():
-            self._deadline = stop + share * (reserved + self.grace_left)
-            yield
+            stop = max(now, deadline)
+            reserved = max(0.0, self._reserved - max(0.0, now - deadline))
+        self._deadline, self.stopped = stop + share * (reserved + self.grace_left), None
+        try:
+            with self.stoppable():
+                yield
+        finally:
+            self._deadline = deadline
+            self.stopped = stopped if stopped == "interrupt" else self.stopped or stopped
         used = max(0.0, time.monotonic() - stop - reserved)
         self.grace_left = max(0.0, self.grace_left - used)
-        if was_interrupted:
-            self.stopped = "interrupt"
 
     def finish(self, job: Callable[[], Result], share: float = 1.0) -> Result | None:
         """Do a job in `finishing`, and again after a first Ctrl-C. None if it was cut short."""
@@ -255,6 +287,43 @@ class Run:
             **counts,
             "seconds": {name: round(value, 6) for name, value in seconds.items()},
         }
+
+
+def _python_handler() -> Callable[[int, FrameType | None], object] | None:
+    """The function that handles Ctrl-C, if there is one and this thread may replace it."""
+    handler = signal.getsignal(signal.SIGINT)
+    is_main = threading.current_thread() is threading.main_thread()
+    return handler if is_main and callable(handler) else None
+
+
+def search_until_ctrl_c(
+    search: Callable[[], object],
+    stop: Callable[[], object],
+    run: Run,
+    *,
+    takes_ctrl_c: bool = False,
+) -> None:
+    """Search in another thread while this one waits for Ctrl-C, which stops the run.
+
+    `takes_ctrl_c` says that the solver swaps the process's handler, which is then put back.
+    """
+    finished, pause = threading.Event(), _FIRST_POLL_SECONDS
+    with run.noting_ctrl_c(raises=False), ThreadPoolExecutor(1) as pool:
+        future = pool.submit(search)
+        future.add_done_callback(lambda _: finished.set())
+        while not finished.is_set():
+            if takes_ctrl_c and threading.current_thread() is threading.main_thread():
+                _take_back_ctrl_c()
+            if run.stopped:  # asked again and again: a solver that is starting forgets
+                stop()
+            run.wait_for(finished, pause)
+            pause = min(2 * pause, POLL_SECONDS)
+    future.result()
+
+
+def _take_back_ctrl_c() -> None:
+    if (handler := signal.getsignal(signal.SIGINT)) is not None:
+        signal.signal(signal.SIGINT, handler)
 
 
 _SECONDS_BETWEEN_DRAWS = 0.2

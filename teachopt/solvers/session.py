@@ -120,6 +120,8 @@ class _Session:
             raise SolverError(f"solver {run.solver.name!r} returned a point of another model")
         if self._is_loosened:
             found = self._without_proof(found)
+        if run.stopped == "interrupt":
+            return replace(found, ending=Ending.INTERRUPT)
         if found.ending in _STOPS:
             run.stopped = found.ending.value
         return found
