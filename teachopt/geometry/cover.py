@@ -5,8 +5,7 @@ The greedy cover gives the solver a start, and stands in after an early stop. Th
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -334,24 +333,17 @@ def _by_lp(problem: CoverProblem, run: Run) -> tuple[Floats, Indices]:
     if problem.has_whole_costs:
         scale = min(scale, _LARGEST_WHOLE_SCALE)
     costs = np.minimum(problem.costs, 2 * ceilings.sum()) / scale
-    with _with_lp_solver(run):
+    # HiGHS stands in for a solver that takes no LP, so that a lesson still has its certificate.
+    chosen = run.solver
+    try:
+        run.solver = chosen if solves_lps(chosen.name) else Solver("highs")
         outcome = LoadedModel(lambda: cover_prices(problem.incidence, costs), run).solve()
+    finally:
+        run.solver = chosen
     # Prices only help: without them the integer model still decides.
     prices = np.zeros(len(ceilings)) if outcome.point is None else read_prices(outcome.point)
     used = np.zeros(0, np.intp) if outcome.duals is None else np.flatnonzero(outcome.duals < 0)
     return problem.affordable(prices * scale), used
-
-
-@contextmanager
-def _with_lp_solver(run: Run) -> Iterator[None]:
-    """HiGHS stands in for a solver that takes no LP, so that a lesson still has its certificate."""
-    chosen = run.solver
-    if not solves_lps(chosen.name):
-        run.solver = Solver("highs")
-    try:
-        yield
-    finally:
-        run.solver = chosen
 
 
 def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices, float]:
@@ -360,10 +352,10 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
     from teachopt.models.cover import read_shown, set_cover
     from teachopt.solvers.session import LoadedModel
 
-    name, count = run.solver.name, len(problem.costs)
+    name = run.solver.name
 
     def as_point(columns: Indices) -> Floats:
-        return np.bincount(columns, minlength=count).astype(float)
+        return np.bincount(columns, minlength=len(problem.costs)).astype(float)
 
     def solve(costs: Floats, exclusions: Sequence[Exclusion]) -> Outcome[Floats]:
         model = LoadedModel(lambda: set_cover(problem.incidence, costs), run)

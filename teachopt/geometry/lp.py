@@ -73,18 +73,14 @@ class GrowingLP:
 
         self._rows = rows
         self._coefficients = coefficients
-        self._run = run
         self._position = np.full(count, _ABSENT)
         self._position[rows] = np.arange(len(rows))
-        self._model = LoadedModel(lambda: build(rows), run)
+        self.model = LoadedModel(lambda: build(rows), run)
 
     def solve(self) -> "Outcome[Point]":
-        outcome = self._model.solve()
-        self._run.check()
+        outcome = self.model.solve()
+        self.model.run.check()
         return outcome
-
-    def set_costs(self, costs: Mapping[str, Floats]) -> None:
-        self._model.set_costs(costs)
 
     def absent(self) -> Mask:
         """The rows that the LP has not taken in."""
@@ -93,12 +89,12 @@ class GrowingLP:
     def add(self, rows: Indices) -> None:
         self._position[rows] = len(self._rows) + np.arange(len(rows))
         self._rows = np.append(self._rows, rows)
-        self._model.add_rows(self._coefficients(rows), 0)
+        self.model.add_rows(self._coefficients(rows), 0)
 
     def switch(self, row: int, *, on: bool) -> None:
         """Enforce a row or lift its bound, if the LP holds it."""
         if self._position[row] != _ABSENT:
-            self._model.set_row_bound(int(self._position[row]), 0 if on else -math.inf)
+            self.model.set_row_bound(int(self._position[row]), 0 if on else -math.inf)
 
     def binding(self, outcome: "Outcome[Point]") -> Indices:
         """The rows that the solver leaned on, or all that it had if it does not say."""
@@ -134,17 +130,11 @@ def find_interior(cone: Cone, run: Run) -> Inside | Outside:
         if margin <= LP_ZERO or len(missing) == 0:
             break
         lp.add(missing[largest(-products[missing], batch)])
-    return _settle_lifted(cone, lp.binding(outcome), run)
-
-
-def _settle_lifted(cone: Cone, hint: Indices, run: Run) -> Inside | Outside:
-    """Prove the answer by asking whether the apex is in the cone of the lifted rows.
-
-    If not, some (w, t) has t < 0 and ψ·w + t ≥ 0 for every ψ, so w is positive on every row.
-    """
+    # If the apex is not in the cone of the lifted rows, some (w, t) has t < 0 and ψ·w + t ≥ 0 for
+    # every ψ, so w is positive on every row.
     apex = len(cone)
     allowed = np.arange(len(cone) + 1) != apex
-    answer = settle(lifted(cone), apex, allowed, hint, run)
+    answer = settle(lifted(cone), apex, allowed, lp.binding(outcome), run)
     if isinstance(answer, Inside) or answer.integers is None:
         return answer
     integers = answer.integers[: cone.width]
@@ -222,11 +212,9 @@ class Membership:
 
     def _decide(self, target: int) -> Inside | Outside:
         """Test a row that is not itself allowed."""
-        cone = self._cone
-        lp = self._lp
-        allowed = self._allowed
+        cone, lp, allowed = self._cone, self._lp, self._allowed
         vector = dense(take_rows(cone.unit, np.array([target])))[0]
-        lp.set_costs({"weight": vector})
+        lp.model.set_costs({"weight": vector})
         while (outcome := lp.solve()).point is not None:
             proposed = outcome.point["weight"]
             seems_inside = vector @ proposed >= -LP_ZERO

@@ -70,11 +70,7 @@ class ExtremeRays:
 
     def to_dict(self) -> dict[str, Any]:
         """The result as strict JSON values."""
-        return {
-            "indices": jsonable(self.indices),
-            "status": jsonable(self.status),
-            "stats": jsonable(self.stats),
-        }
+        return dict(jsonable(vars(self)))
 
 
 # Tuning values: they choose a method, and every method proves its answers.
@@ -319,7 +315,8 @@ def _decide(directions: Directions, owner: Indices, run: Run) -> None:
         extreme[:] = alone_in_sign(cone, interior)
         if extreme.all():
             return
-    if run.presolve and _stays_sparse(cone):
+    is_large = cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
+    if run.presolve and sparse.issparse(cone.unit) and is_large:
         prove_sparse_rays(cone, interior, extreme, owner, partial(keeper, columns), run)
     elif run.presolve:
         run.check()
@@ -330,11 +327,6 @@ def _decide(directions: Directions, owner: Indices, run: Run) -> None:
             decide_by_nearest_points(section, run)
     if (alive & ~extreme).any():
         _decide_by_model(cone, interior, alive, extreme, keeper(columns, interior), run)
-
-
-def _stays_sparse(cone: Cone) -> bool:
-    is_large = cone.width > _WIDEST_SPARSE_SECTION or len(cone) * cone.width > _MOST_SECTION_CELLS
-    return sparse.issparse(cone.unit) and is_large
 
 
 def _decide_by_model(
@@ -398,7 +390,10 @@ def _find_leaders(cone: Cone) -> Indices:
         if quiet_rounds == _QUIET_ROUNDS:
             break
         candidates, part = candidates[unmerged], part.rows(unmerged)
-    roots = _follow_to_roots(leader)
+    # A leader may have been merged in a later round. Point each row at the end of its chain.
+    roots = leader
+    while not np.array_equal(higher := roots[roots], roots):
+        roots = higher
     # Each link of a chain is within noise, but its ends may not be. Such rows start afresh.
     chained = np.flatnonzero(roots != leader)
     if len(chained):
@@ -422,15 +417,6 @@ def _near_another(keys: Floats, gap: float) -> Indices:
     is_marked = np.zeros(last_bits + 1, bool)
     is_marked[ordered[np.append(close, close + 1)].view(np.int64) & last_bits] = True
     return np.flatnonzero(is_marked.take(keys.view(np.int64) & last_bits))
-
-
-def _follow_to_roots(leader: Indices) -> Indices:
-    """A leader may have been merged in a later round. Point each row at the end of its chain."""
-    while True:
-        higher = leader[leader]
-        if np.array_equal(higher, leader):
-            return leader
-        leader = higher
 
 
 def _overlapping(keys: Floats, radii: Floats) -> Mask:

@@ -13,19 +13,18 @@ every solution of the model extends to one of the clauses.
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import groupby, pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from teachopt.core.limits import MAX_CLAUSES
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.core.pacing import Check, paced
+from teachopt.solvers.compiled import Compiled
 from teachopt.solvers.outcome import common_unit
 from teachopt.solvers.whole import NO_BOUND, WholeRow, refusal, variable_ranges, whole_rows
-
-if TYPE_CHECKING:
-    from teachopt.solvers.compiled import Compiled
 
 Clause = list[int]
 SOLVER = "cadical"
@@ -49,15 +48,21 @@ class _Sum:
         self.total = sum(weight * len(literals) for weight, literals in terms)
         self.step = terms[0].weight if terms and terms[0].weight == terms[-1].weight else None
         self.literal_of: dict[int, int] = {}
-        self._values: int | None = None
-        self._halves: tuple[_Sum, _Sum] | None = None
 
+    @cached_property
     def halves(self) -> "tuple[_Sum, _Sum]":
         """The left one always has equal weights."""
-        if self._halves is None:
-            middle = len(self.terms) // 2 if self.step else 1
-            self._halves = _Sum(self.terms[:middle]), _Sum(self.terms[middle:])
-        return self._halves
+        middle = len(self.terms) // 2 if self.step else 1
+        return _Sum(self.terms[:middle]), _Sum(self.terms[middle:])
+
+    @cached_property
+    def _values(self) -> int:
+        """A bit for each value that it can take."""
+        values = 1
+        for weight, literals in self.terms:
+            for _ in literals:
+                values |= values << weight
+        return values
 
     def next_value(self, bound: int) -> int:
         """The least value from `bound` on that it may take. Bounds that share it say the same."""
@@ -65,11 +70,6 @@ class _Sum:
             return -(-bound // self.step) * self.step
         if self.total > _MOST_VALUE_BITS:
             return bound
-        if self._values is None:
-            self._values = 1
-            for weight, literals in self.terms:
-                for _ in literals:
-                    self._values |= self._values << weight
         above = self._values >> bound
         return bound + (above & -above).bit_length() - 1
 
@@ -89,7 +89,7 @@ class Formula:
         For each variable x with the least value l, the literals of x ≥ l + 1, x ≥ l + 2, and so on.
     """
 
-    def __init__(self, arrays: "Compiled", check: Check) -> None:
+    def __init__(self, arrays: Compiled, check: Check) -> None:
         self._check = check
         self.ranges = variable_ranges(arrays, SOLVER)
         self.clauses: list[Clause] = []
@@ -185,7 +185,7 @@ class Formula:
             if bound > total.total or len(total.terms) == 1:
                 self.clauses.append(head + self._reaching(total, bound, waiting))
                 continue
-            left, right = total.halves()
+            left, right = total.halves
             step = left.step or 1
             # With less on the left, the right could not make up for it.
             first = max(0, left.next_value(bound - right.total) - step)
@@ -266,10 +266,8 @@ def _estimate(total: _Sum, bound: int) -> int:
         ways_before, count = ways, 0
         for weight, literals in equal:
             clauses += ways * (len(literals) + 1)
-            count, unit, rest = (
-                count + len(literals),
-                math.gcd(unit, weight),
-                rest - weight * len(literals),
-            )
+            count += len(literals)
+            unit = math.gcd(unit, weight)
+            rest -= weight * len(literals)
             ways = min(ways_before * (count + 1), min(window, rest) // unit + 1)
     return clauses

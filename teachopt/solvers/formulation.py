@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats
@@ -13,10 +13,7 @@ from teachopt.models.parts import Model
 from teachopt.models.point import Point
 from teachopt.solvers.outcome import trusted
 from teachopt.solvers.run import Run
-from teachopt.solvers.solution import Solution
-
-if TYPE_CHECKING:
-    from teachopt.solvers.solution import Answer
+from teachopt.solvers.solution import Answer, Solution
 
 SOLVING = ("solver", "presolve", "time_limit", "seed", "progress")
 """The options of a builder that must solve something first, such as the extreme rays."""

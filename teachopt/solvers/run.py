@@ -312,7 +312,7 @@ def search_until_ctrl_c(
         future = pool.submit(search)
         future.add_done_callback(lambda _: finished.set())
         while not finished.is_set():
-            if takes_ctrl_c and threading.current_thread() is threading.main_thread():
+            if takes_ctrl_c:
                 _take_back_ctrl_c()
             if run.stopped:  # asked again and again: a solver that is starting forgets
                 stop()
@@ -322,7 +322,8 @@ def search_until_ctrl_c(
 
 
 def _take_back_ctrl_c() -> None:
-    if (handler := signal.getsignal(signal.SIGINT)) is not None:
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is not None and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, handler)
 
 

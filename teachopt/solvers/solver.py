@@ -129,33 +129,33 @@ def usable_solver(solver: str | Solver) -> Solver:
     """Refuse a missing solver at once, even if presolve might never have called it."""
     chosen = solver if isinstance(solver, Solver) else _spelled(solver)
     name = chosen.name
-    has_program = any(map(shutil.which, _FALLBACK_PROGRAMS.get(chosen.name, ())))
+    has_program = any(map(shutil.which, _FALLBACK_PROGRAMS.get(name, ())))
     if name not in INSTALL_COMMANDS or (has_program and not is_installed(name)):
-        _require_plugin(chosen.name)
+        _require_plugin(name)
     elif not is_installed(name):
         command = INSTALL_COMMANDS[name]
-        raise SolverError(f"solver {chosen.name!r} is not installed; install it with: {command}")
-    elif chosen.name == "highs" and chosen.options:
+        raise SolverError(f"solver {name!r} is not installed; install it with: {command}")
+    elif name == "highs" and chosen.options:
         from teachopt.solvers.highs import configured
 
         configured(chosen, seed=0)
-    elif chosen.name == "cp-sat" and chosen.options:
+    elif name == "cp-sat" and chosen.options:
         from teachopt.solvers.cpsat import configured_cp_sat
 
         configured_cp_sat(chosen, seed=0)
-    elif chosen.name == "cadical" and chosen.options:
+    elif name == "cadical" and chosen.options:
         raise InputError("solver 'cadical' takes no options")
     loosening = loosening_options(chosen)
     if not loosening or isinstance(chosen, _WarnedSolver):
         return chosen
     warnings.warn(
         f"with {', '.join(map(repr, loosening))} set as given, the search of solver "
-        f"{chosen.name!r} proves nothing: its answers are used, but not its bounds or its "
+        f"{name!r} proves nothing: its answers are used, but not its bounds or its "
         "'optimal'; use the solver's default to get a proof",
         stacklevel=_callers_level(),
     )
     return _WarnedSolver(
-        chosen.name, options=chosen.options, threads=chosen.threads, verbose=chosen.verbose
+        name, options=chosen.options, threads=chosen.threads, verbose=chosen.verbose
     )
 
 

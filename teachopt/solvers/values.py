@@ -5,13 +5,13 @@ import re
 from typing import NamedTuple
 
 import pyomo.environ as pyo
-from pyomo.core.base.var import VarData
 from pyomo.util.vars_from_expressions import get_vars_from_components
 
 from teachopt.core.contents import decode, naming, read_bytes
 from teachopt.core.errors import InputError
 from teachopt.core.files import PathLike, as_path
 from teachopt.models.parts import Model
+from teachopt.solvers.compiled import constraints_of, variables_of
 from teachopt.solvers.export import FileNames
 from teachopt.solvers.outcome import SOLVER_ERROR
 from teachopt.solvers.pyomo import nearest_to_zero
@@ -58,7 +58,7 @@ _LISTS_EVERY_VALUE = re.compile(r"# |Model status.*# Columns \d", re.DOTALL)
 
 def load_solution(model: Model, path: PathLike) -> None:
     """Give the variables the values in a solution file. If it is refused, they keep their own."""
-    variables = [one for one in model.component_data_objects(pyo.Var) if not one.fixed]
+    variables = [one for one in variables_of(model) if not one.fixed]
     before = [variable.value for variable in variables]
     with naming(path):
         text = decode(read_bytes(as_path(path))).strip()
@@ -117,7 +117,7 @@ def _require_objective(model: Model, text: str) -> None:
 
 def require_solved(model: Model) -> None:
     """The model's values must keep its constraints. Those that no solver saw get a value here."""
-    variables: list[VarData] = list(model.component_data_objects(pyo.Var))
+    variables = variables_of(model)
     free = [variable for variable in variables if not variable.fixed]
     if free and all(variable.value is None for variable in free):
         raise InputError("the model has no values; solve it first, or name a solution file")
@@ -127,7 +127,7 @@ def require_solved(model: Model) -> None:
     for variable in free:
         if not _is_within(variable.lb, variable.value, variable.ub):
             raise InputError(f"{variable.name} is {variable.value:.9g}, outside its bounds")
-    for row in model.component_data_objects(pyo.Constraint, active=True):
+    for row in constraints_of(model):
         if not _is_within(row.lb, pyo.value(row.body, exception=False), row.ub):
             raise InputError(f"the values break the constraint {row.name}")
 

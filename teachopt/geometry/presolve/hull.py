@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import ConvexHull, QhullError
 
 from teachopt.core.matrices import Indices, batches, by_columns
-from teachopt.geometry.presolve.certificates import convex_polygon, in_simplices
+from teachopt.geometry.presolve.certificates import convex_polygon
 from teachopt.geometry.presolve.section import Section
 from teachopt.solvers.run import Run
 
@@ -122,11 +122,11 @@ def _drop_inner_points(section: Section, corners: Indices, hull: ConvexHull, run
         run.check()
         offsets = by_columns(section.points.take(rows[part], axis=0)) - hull.points[apex]
         choice[part] = (offsets @ gauges).argmax(axis=1)
-    _drop_if_inside(section, rows, bases, choice)
+    section.drop_in_simplices(rows, bases, choice)
     # Facets in one plane tie on the gauge. Those points get the simplex that holds them best.
     rows = rows[section.alive[rows]]
     if 0 < len(rows) <= len(hull.points):
-        _drop_if_inside(section, rows, bases, _best_simplices(section, rows, bases, run))
+        section.drop_in_simplices(rows, bases, _best_simplices(section, rows, bases, run))
 
 
 def _best_simplices(section: Section, rows: Indices, bases: Indices, run: Run) -> Indices:
@@ -141,9 +141,3 @@ def _best_simplices(section: Section, rows: Indices, bases: Indices, run: Run) -
         weights = (section.cone.unit[rows[part]] @ table).reshape(-1, width, len(bases))
         choice[part] = np.where(flat, -np.inf, weights.min(axis=1)).argmax(axis=1)
     return choice
-
-
-def _drop_if_inside(section: Section, rows: Indices, bases: Indices, choice: Indices) -> None:
-    surely, nearly = in_simplices(section.cone, rows, bases, choice)
-    section.alive[rows[surely]] = False
-    section.drop_in_turn(rows[nearly], bases[choice[nearly]])

@@ -13,7 +13,6 @@ on a direction that separates y from the rays. A batch of targets takes two matr
 """
 
 from contextlib import suppress
-from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import nnls
@@ -229,26 +228,18 @@ def widest_weight(unit: Floats, run: Run) -> tuple[Floats, Indices, Floats]:
     return weight, rows, shares
 
 
-class Proposals(NamedTuple):
-    """For each target, where its steps ended.
+def reflect(rays: Floats, targets: Floats, run: Run) -> tuple[Mask, Floats, Floats]:
+    """Seek each target in the cone of the rays. All of them have the same last coordinate.
 
-    Attributes
-    ----------
+    Returns
+    -------
     inside
-        Its `shares` are positive, and combine the rays to about the target.
+        The targets whose `shares` are positive, and combine the rays to about the target.
     shares
         Where not `inside`, the largest ones mark the rays that are closest to the target.
     directions
         Where not `inside`, a direction that leads from the rays toward the target.
     """
-
-    inside: Mask
-    shares: Floats
-    directions: Floats
-
-
-def reflect(rays: Floats, targets: Floats, run: Run) -> Proposals:
-    """Seek each target in the cone of the rays. All of them have the same last coordinate."""
     lengths = np.linalg.norm(rays, axis=1)
     scaled = rays / lengths[:, None]
     variances, axes = np.linalg.eigh(scaled.T @ scaled)
@@ -281,4 +272,4 @@ def reflect(rays: Floats, targets: Floats, run: Run) -> Proposals:
         moving, state, goals = moving[~ended], state[~ended], goals[~ended]
         if len(moving) == 0:
             break
-    return Proposals(inside, shares / lengths, directions @ to_basis.T)
+    return inside, shares / lengths, directions @ to_basis.T

@@ -19,7 +19,7 @@ from teachopt.core.matrices import (
     row_max,
 )
 from teachopt.geometry.cone import Cone
-from teachopt.geometry.presolve.certificates import in_interior, separated
+from teachopt.geometry.presolve.certificates import in_interior, in_simplices, separated
 from teachopt.geometry.proofs import Keep, nearby_fractions
 from teachopt.solvers.run import Run
 
@@ -189,11 +189,12 @@ class Section:
         self.extreme[rows] = True
         self._keep(rows, directions @ self._whitening.T)
 
-    def drop_in_turn(self, rows: Indices, supports: Indices) -> None:
-        """Drop rows that are combinations only up to noise.
-
-        Two such rows can each explain the other, so a row goes only while its support is alive.
-        """
+    def drop_in_simplices(self, rows: Indices, bases: Indices, choice: Indices) -> None:
+        """Drop each row that is in the cone of its basis, `bases[choice]`."""
+        surely, nearly = in_simplices(self.cone, rows, bases, choice)
+        self.alive[rows[surely]] = False
+        # Two rows can each explain the other up to noise, so each needs its basis to be alive.
+        rows, supports = rows[nearly], bases[choice[nearly]]
         dependent = np.isin(supports, rows).any(axis=1)
         independent = ~dependent & self.alive[supports].all(axis=1)
         for row, support in zip(rows[dependent], supports[dependent], strict=True):
