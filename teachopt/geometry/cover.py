@@ -19,7 +19,7 @@ from teachopt.core.matrices import EPSILON, Floats, Indices, Matrix, distinct_ro
 from teachopt.solvers.exact import Exclusion, exact_minimum
 from teachopt.solvers.outcome import SOLVER_PRECISION, Ending, Outcome
 from teachopt.solvers.run import Run
-from teachopt.solvers.solver import Solver, solves_lps
+from teachopt.solvers.solver import Solver, solves_lps, wrong_answer
 
 # A solver's price this near a whole number is taken for that number.
 _NEARLY_WHOLE = 1e-7
@@ -366,17 +366,17 @@ def _by_model(problem: CoverProblem, start: Indices, run: Run) -> tuple[Indices,
         if problem.times_covered(found).all():
             return Outcome(outcome.ending, as_point(without_spares(problem, found)), outcome.bound)
         if outcome.ending is Ending.OPTIMAL:
-            raise SolverError(f"solver {name!r} returned a cover that leaves a row uncovered")
+            raise wrong_answer(name, "returned a cover that leaves a row uncovered")
         return Outcome(outcome.ending, None, outcome.bound)
 
     # A column as dear as the known cover is in no cheaper one, whatever more it costs.
     costs = np.minimum(problem.costs, float(problem.cost(start)))
     outcome = exact_minimum(costs, solve, run, binary=True)
     if outcome.ending in (Ending.INFEASIBLE, Ending.UNBOUNDED):
-        raise SolverError(f"solver {name!r} says {outcome.ending.value}, yet a cover exists")
+        raise wrong_answer(name, f"says {outcome.ending.value}, yet a cover exists")
     best = start
     if outcome.point is not None:
         best = min(start, np.flatnonzero(outcome.point), key=problem.cost)
     if outcome.bound > problem.cost(best) * (1 + SOLVER_PRECISION):
-        raise SolverError(f"solver {name!r} claims a lower bound above the cost of a known cover")
+        raise wrong_answer(name, "claims a lower bound above the cost of a known cover")
     return best, min(outcome.bound, problem.cost(best))

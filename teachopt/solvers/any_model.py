@@ -27,7 +27,7 @@ from teachopt.solvers.outcome import SOLVER_ERROR, Ending, Outcome, common_unit,
 from teachopt.solvers.run import Run
 from teachopt.solvers.session import solve_arrays
 from teachopt.solvers.solution import Solution
-from teachopt.solvers.solver import Solver
+from teachopt.solvers.solver import Solver, wrong_answer
 
 # Solvers overlook a cost that is this much smaller than another.
 _WIDEST_COSTS = 1e9
@@ -185,7 +185,7 @@ def _checked(arrays: Compiled, run: Run) -> Outcome[Floats]:
     if point is not None:
         return Outcome(outcome.ending, point, outcome.bound, outcome.duals)
     if outcome.ending is Ending.OPTIMAL:
-        raise SolverError(f"solver {run.solver.name!r} returned a point that is infeasible")
+        raise wrong_answer(run.solver.name, "returned a point that is infeasible")
     return Outcome(outcome.ending, None, outcome.bound)
 
 

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from teachopt.core.costs import are_whole, meets
-from teachopt.core.errors import SolverError
 from teachopt.core.matrices import Floats
 from teachopt.solvers.outcome import LARGEST_COST, Ending, Outcome, common_unit, trusted
 from teachopt.solvers.run import Run
+from teachopt.solvers.solver import wrong_answer
 
 if TYPE_CHECKING:
     from teachopt.models.parts import Model
@@ -155,9 +155,7 @@ def solve_integer(
 
     outcome = LoadedModel(build, run).solve(start)
     if outcome.ending in (Ending.INFEASIBLE, Ending.UNBOUNDED):
-        raise SolverError(
-            f"solver {run.solver.name!r} says {outcome.ending.value}, yet an answer exists"
-        )
+        raise wrong_answer(run.solver.name, f"says {outcome.ending.value}, yet an answer exists")
     return outcome.point, whole_bound(outcome, run)
 
 

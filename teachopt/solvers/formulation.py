@@ -14,6 +14,7 @@ from teachopt.models.point import Point
 from teachopt.solvers.outcome import trusted
 from teachopt.solvers.run import Run
 from teachopt.solvers.solution import Answer, Solution
+from teachopt.solvers.solver import wrong_answer
 
 SOLVING = ("solver", "presolve", "time_limit", "seed", "progress")
 """The options of a builder that must solve something first, such as the extreme rays."""
@@ -97,8 +98,7 @@ class Solved:
         return {**counts, **self.solution.stats}
 
     def wrongly_infeasible(self) -> SolverError:
-        name = self.solution.stats["solver"]
-        return SolverError(f"solver {name!r} says infeasible, yet an answer exists")
+        return wrong_answer(self.solution.stats["solver"], "says infeasible, yet an answer exists")
 
 
 def require_valid(verdict: Verdict) -> None:

@@ -81,7 +81,10 @@ def from_model(model: Model) -> PortableModel:
     sense = int(sole_objective(model, "benchmark").sense)
     arrays = compile_users_model(model, "benchmark")
     if arrays is None:
-        raise InputError("a constraint with no free variable is false, so no solver has work to do")
+        raise InputError(
+            "the model is infeasible, since a constraint is false whatever the variables are; "
+            "there is nothing for a solver to do"
+        )
     return PortableModel(arrays, sense)
 
 

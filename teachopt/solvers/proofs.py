@@ -43,7 +43,10 @@ class Claim:
         self._sense = int(sole_objective(model, "prove").sense)
         arrays = compile_users_model(model, "prove")
         if arrays is None:
-            raise InputError("a constraint with no free variable is false, which needs no proof")
+            raise InputError(
+                "the model is infeasible, since a constraint is false whatever the variables are; "
+                "that needs no proof"
+            )
         try:
             self._formula = Formula(arrays, run.check)
             self._objective = Objective(self._formula, arrays.costs)

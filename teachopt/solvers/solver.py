@@ -97,6 +97,14 @@ def available_solvers() -> list[str]:
     return [name for name in INSTALL_COMMANDS if is_installed(name)]
 
 
+def wrong_answer(name: str, what: str) -> SolverError:
+    """For a claim of this solver that our own arithmetic refutes."""
+    return SolverError(
+        f"solver {name!r} {what}. Rounding inside the solver is the usual cause, so try another "
+        "solver, or numbers that are closer in size"
+    )
+
+
 def solves_lps(name: str) -> bool:
     return name not in ("cp-sat", "cadical")
 
@@ -149,9 +157,9 @@ def usable_solver(solver: str | Solver) -> Solver:
     if not loosening or isinstance(chosen, _WarnedSolver):
         return chosen
     warnings.warn(
-        f"with {', '.join(map(repr, loosening))} set as given, the search of solver "
-        f"{name!r} proves nothing: its answers are used, but not its bounds or its "
-        "'optimal'; use the solver's default to get a proof",
+        f"teachopt does not know {', '.join(map(repr, loosening))} to be safe as given, so the "
+        f"search of solver {name!r} proves nothing. Its answers are checked and used, but its "
+        "bounds and its claims of 'optimal' are not. For a proof, keep the solver's default",
         stacklevel=_callers_level(),
     )
     return _WarnedSolver(

@@ -129,4 +129,4 @@ def _submitted(executor: Executor, call: Callable[[], Result]) -> Future[Result]
     except BrokenExecutor:
         raise
     except Exception as error:  # each executor refuses in its own way
-        raise SolverError(f"the executor takes no job: {' '.join(str(error).split())}") from error
+        raise SolverError(f"the executor refused a job: {' '.join(str(error).split())}") from error
