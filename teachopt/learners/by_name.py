@@ -32,11 +32,9 @@ def resolved(learner: Any) -> Any:
         if not members or any(isinstance(member, list) for member in members):
             raise InputError("a classroom is a flat list of learners, with at least one")
         return members if len(members) > 1 else members[0]
-    if isinstance(learner, str) and learner in _BUILT_IN:
-        return learner
     if isinstance(learner, type):
         raise InputError(f"learner must be an object, not a class; write {learner.__name__}()")
-    if _is_users_own(learner):
+    if _is_users_own(learner) or (isinstance(learner, str) and learner in _BUILT_IN):
         return learner
     if not isinstance(learner, str) and not hasattr(learner, "fit"):
         raise InputError(f"learner must be {_CHOICES}; got {learner!r:.60}")
@@ -44,18 +42,13 @@ def resolved(learner: Any) -> Any:
         raise _unknown(learner, [])
     if find_spec("sklearn") is None:
         raise missing_extra(f"the learner {learner!r:.60}", "scikit-learn", "learn")
-    from teachopt.learners.estimator import (
-        checked_clone,
-        classifier_names,
-        estimator_from,
-        names_an_estimator,
-    )
+    from teachopt.learners import estimator
 
     if isinstance(learner, str):
-        if not names_an_estimator(learner):
-            raise _unknown(learner, classifier_names())
-        learner = estimator_from(learner)
-    return checked_clone(learner)
+        if not estimator.names_an_estimator(learner):
+            raise _unknown(learner, estimator.classifier_names())
+        learner = estimator.estimator_from(learner)
+    return estimator.checked_clone(learner)
 
 
 def _is_users_own(learner: object) -> bool:

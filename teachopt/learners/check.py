@@ -124,15 +124,13 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
         "it has parts that only a lesson for every consistent learner has",
     )
     finding = check_rows(judge, rows)
-    assert judge.best is not None
-    right = judge.best.right
     require(lesson.status in ANSWERED, f"it is called {lesson.status}, yet {finding}")
     is_named_right = jsonable(lesson.demonstrations) == jsonable(
         demonstrations(task.instance, rows)
     )
     require(is_named_right, "its demonstrations are not those of its states")
     require(lesson.cost == len(rows), f"it costs {len(rows)}, not {lesson.cost}")
-    is_true = _is_share(lesson.agreement, task.share(right))
+    is_true = _is_share(lesson.agreement, task.share(judge.best_right))
     require(is_true, f"its agreement is given as {lesson.agreement}, and {finding}")
     _require_curve(judge, lesson)
 
@@ -144,8 +142,8 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
         return Verdict(True, f"{finding}; it comes from a model that the user changed")
     if judge.learner.is_random:
         require(not is_optimal, "it is called optimal, and its learner is random")
-        counted = counted_bounds(task, judge.learner.unseen_classes)
-        require(_covers(counted, claimed), "it claims a bound that no count of classes shows")
+        is_counted = _covers(counted_bounds(judge), claimed)
+        require(is_counted, "it claims a bound that no count of classes shows")
         finding += f", on average over {FRESH_SEEDS} seeds"
         return Verdict(True, f"{finding}; nothing is proved about a random learner")
     is_proved = _recheck(judge, claimed)
@@ -207,7 +205,7 @@ def _claimed_bounds(judge: Judge, lesson: Lesson) -> Bounds:
 def _recheck(judge: Judge, claimed: Bounds) -> bool:
     """Whether counting and a fixed effort of enumeration prove the claimed bounds."""
     task = judge.task
-    proved = counted_bounds(task, judge.learner.unseen_classes)
+    proved = counted_bounds(judge)
     if not _covers(proved, claimed):
         Search(judge).drop_spare_rows(ENUMERATION_EFFORT)
         if not judge.has_reached:

@@ -23,8 +23,6 @@ from teachopt.core.matrices import Floats, Indices
 from teachopt.learners.learner import Learner, RefusalError
 from teachopt.lessons.pool import Pool, class_indices, rows_at
 
-# Any scikit-learn classifier, as a learner: each fit is that of a fresh clone.
-
 # scikit-learn takes only seeds below this.
 _SEED_LIMIT = 2**32
 # A step of the search is then 2,000 fits. A large lesson counts as one more for each so many rows.
@@ -34,7 +32,7 @@ _LEAST_MARGIN = 1e-12
 
 
 class Estimator(Learner):
-    """It counts as wrong on any class that it was not shown.
+    """Each fit is that of a fresh clone. It counts as wrong on any class that it was not shown.
 
     Where its seed is unset, it is a random learner, and is fitted with each of the `seeds`.
     """
@@ -43,7 +41,7 @@ class Estimator(Learner):
 
     def __init__(self, estimator: Any, pool: Pool, seeds: Sequence[int]) -> None:
         self.text = text_of(estimator)
-        self.is_random = has_unset_seed(estimator)
+        self.is_random = bool(_unseeded_parts(estimator))
         self.goes_by_nearest = "Neighbors" in self.text
         self._given, self._pool = estimator, pool
         self._seeded = (
@@ -117,6 +115,7 @@ class Estimator(Learner):
 
 
 _settings, _settings_lock = ExitStack(), threading.Lock()
+_thread_pools = cache(ThreadpoolController)
 _calls_fitting = 0
 
 
@@ -148,8 +147,13 @@ def checked_clone(estimator: Any) -> Any:
         copy = clone(estimator)
     except (TypeError, RuntimeError) as error:
         raise InputError(f"scikit-learn cannot clone the learner: {error}") from error
+    # Once, since checking the settings at every fit would take a tenth of its time.
     for part in _parts(copy):
-        _require_valid_settings(part)
+        if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
+            try:
+                part._validate_params()  # noqa: SLF001
+            except ValueError as error:
+                raise InputError(f"the learner is not valid: {error}") from error
     return copy
 
 
@@ -161,16 +165,10 @@ def seeded_clone(estimator: Any, seed: int) -> Any:
     return copy
 
 
-def has_unset_seed(estimator: Any) -> bool:
-    return any(True for _ in _unseeded_parts(estimator))
-
-
-def _unseeded_parts(estimator: Any) -> Iterator[Any]:
-    for part in _parts(estimator):
-        # A splitter that does not shuffle takes no seed.
-        is_random = hasattr(part, "fit") or getattr(part, "shuffle", True)
-        if is_random and getattr(part, "random_state", 0) is None:
-            yield part
+def _unseeded_parts(estimator: Any) -> list[Any]:
+    unseeded = [part for part in _parts(estimator) if getattr(part, "random_state", 0) is None]
+    # A splitter that does not shuffle takes no seed.
+    return [part for part in unseeded if hasattr(part, "fit") or getattr(part, "shuffle", True)]
 
 
 def _parts(value: Any) -> Iterator[Any]:
@@ -188,34 +186,16 @@ def _parts(value: Any) -> Iterator[Any]:
         yield from _parts(item)
 
 
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
-
-
 def _require_classifier(estimator: Any) -> None:
-    kind = "classifier"
-    if isinstance(estimator, BaseEstimator):
-        kind = sklearn.utils.get_tags(estimator).estimator_type or kind
-    if kind != "classifier" or not hasattr(estimator, "predict"):
+    tags = sklearn.utils.get_tags(estimator) if isinstance(estimator, BaseEstimator) else None
+    is_other_kind = tags is not None and tags.estimator_type not in (None, "classifier")
+    if is_other_kind or not hasattr(estimator, "predict"):
         raise InputError(f"the learner must be a classifier, and {type(estimator).__name__} is not")
-    if (
-        isinstance(estimator, BaseEstimator)
-        and sklearn.utils.get_tags(estimator).input_tags.pairwise
-    ):
+    if tags is not None and tags.input_tags.pairwise:
         raise InputError(
             "a learner that takes a precomputed kernel or distances cannot be fitted on a few rows "
             "of X; give it the features, and the kernel or the metric as a function"
         )
-
-
-def _require_valid_settings(part: Any) -> None:
-    """Once, since checking them at every fit would take a tenth of its time."""
-    if isinstance(part, BaseEstimator) and hasattr(part, "_parameter_constraints"):
-        try:
-            part._validate_params()  # noqa: SLF001
-        except ValueError as error:
-            raise InputError(f"the learner is not valid: {error}") from error
 
 
 # A scikit-learn learner as text, such as "SVC(C=10)", and back. No text is ever run as code.

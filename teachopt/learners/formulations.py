@@ -40,19 +40,19 @@ def read_lesson(source: Task, solved: Solved) -> Lesson | None:
         search.grow(EFFORT)
         search.improve(_IMPROVING_EFFORT, bounds)
         search.drop_spare_rows(_IMPROVING_EFFORT)
-        if judge.has_reached or task.question.budget is not None:
+        if judge.has_answer:
             raise solved.wrongly_infeasible()
     else:
         rows = tuple(task.allowed[read_shown(solved.point)].tolist())
         if len(rows) > task.most_size or not task.is_balanced(rows):
             return None
         trial = judge.offer(rows)
-        if task.question.budget is None and not judge.has_reached:
+        if not judge.has_answer:
             return None
         bounds.take_optimum(solved.solution.bound if solved.has_bound else 0, task)
         bounds.require_true_of(trial, task, solved.solution.stats["solver"])
     if solved.seeks_bound and not solved.changed:
-        bounds = counted_bounds(task, judge.learner.unseen_classes)
+        bounds = counted_bounds(judge)
         # On a copy, since a better lesson that turns up is not the model's.
         Enumeration(judge.on(solved.run), bounds).spend(ENUMERATION_EFFORT, len(judge.best_rows))
     found = lesson_of(judge, bounds, may_shorten=False)
@@ -65,7 +65,7 @@ def nearest_neighbor(pool: Pool, **options: Any) -> Model:
     task = task_for(pool, question)
     book = FactBook(task)
     for cut in NearestNeighbor(pool).every_cut(task.targets):
-        book.add([cut])
+        book.add(cut)
         require_within(book.nonzeros, MAX_MODEL_SIZE, "nonzeros in the complete model, so far")
     return _explained(book.model(NearestNeighbor.text), task)
 
@@ -75,8 +75,7 @@ def margin_cover(instance: Labelled, **options: Any) -> Model:
     run = run_of(options)
     question = Question.of(instance, learner=MaxMargin.text, **options)
     task = task_for(instance, question)
-    learner = MaxMargin(instance)
-    proof = RowGeneration(Judge(task, learner, run), learner, Bounds(0, task.total))
+    proof = RowGeneration(Judge(task, MaxMargin(instance), run), Bounds(0, task.total))
     with run.stoppable():
         proof.spend_fixed_effort()
     if run.stopped == "interrupt":

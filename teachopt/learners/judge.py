@@ -23,8 +23,6 @@ from teachopt.solvers.outcome import trusted
 from teachopt.solvers.run import Run
 from teachopt.solvers.workers import spread
 
-# Fitting the learner on lessons, and remembering the best of them.
-
 # A target counts as half right at a margin of zero, and nearly all right at this share of the mean
 # margin. A tuning value.
 _SOFTNESS = 0.1
@@ -81,6 +79,15 @@ class Judge:
     @property
     def best_rows(self) -> LessonRows:
         return () if self.best is None else self.best.rows
+
+    @property
+    def best_right(self) -> int | Fraction:
+        return 0 if self.best is None else self.best.right
+
+    @property
+    def has_answer(self) -> bool:
+        """A budget sets no goal, so with one any lesson is an answer."""
+        return self.has_reached or self.task.question.budget is not None
 
     @property
     def seconds_a_fit(self) -> float:
@@ -184,12 +191,9 @@ def _soft_errors(margins: Floats) -> Floats:
     return np.asarray((1 - np.tanh(sharpness * margins)) / 2)
 
 
-# What no lesson can beat, and what counting the classes proves of that.
-
-
 @dataclass
 class Bounds:
-    """They only tighten.
+    """What no lesson can beat. They only tighten.
 
     Attributes
     ----------
@@ -238,8 +242,9 @@ def model_unit(task: Task) -> int:
     return 1 + task.total // _LARGEST_WORTH if task.question.scoring != "accuracy" else 1
 
 
-def counted_bounds(task: Task, unseen_classes: int | None) -> Bounds:
+def counted_bounds(judge: Judge) -> Bounds:
     """A learner is right only on the classes that it has seen, and on `unseen_classes` more."""
+    task, unseen_classes = judge.task, judge.learner.unseen_classes
     if unseen_classes is None:
         return Bounds(task.least_size, task.total)
     wanted = task.counts(task.targets).astype(object) * np.array(task.class_weights, object)

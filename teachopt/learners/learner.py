@@ -20,7 +20,10 @@ from teachopt.lessons.pool import Pool, class_of_rows
 from teachopt.lessons.question import Question, among
 from teachopt.solvers.run import Run
 
-# What the search and the proofs ask of a learner.
+Labelled: TypeAlias = Pool | LinearInstance
+LessonRows: TypeAlias = tuple[int, ...]
+"""The rows of a lesson, sorted. Those already shown are not among them."""
+NO_ROWS = np.zeros(0, np.intp)
 
 TIE = 1e-12
 """Two distances or scores this close, relative to their size, may differ by round-off alone."""
@@ -116,7 +119,7 @@ class Learner(ABC):
         """A `Task.worth` that it never exceeds, whatever it is shown."""
         return task.total
 
-    def starts(self, task: "Task", run: Run) -> Iterator["LessonRows"]:
+    def starts(self, task: "Task", run: Run) -> Iterator[LessonRows]:
         """Good first lessons for a goal, by a method of its own."""
         yield from ()
 
@@ -133,16 +136,9 @@ class Learner(ABC):
         yield from ()
 
 
-# A question on an instance, in the terms of the search and the models.
-
-Labelled: TypeAlias = Pool | LinearInstance
-LessonRows: TypeAlias = tuple[int, ...]
-"""The rows of a lesson, sorted. Those already shown are not among them."""
-
-
 @dataclass(frozen=True)
 class Task:
-    """A row is a state. In a `LinearInstance`, its class is its first best action."""
+    """A question on an instance. A row is a state, whose class is its first best action."""
 
     instance: Labelled
     question: Question
@@ -266,14 +262,8 @@ class Task:
 def task_for(instance: Labelled, question: Question) -> Task:
     """Refuses a `per_class` that no lesson of this instance can keep."""
     task = Task(instance, question)
-    _require_possible_per_class(task)
-    return task
-
-
-def _require_possible_per_class(task: Task) -> None:
-    instance, question = task.instance, task.question
     if question.per_class is None:
-        return
+        return task
     if isinstance(instance, LinearInstance) and best_actions(instance).sum() > len(task.class_of):
         raise InputError("per_class needs one target action in each state; this policy has ties")
     least = task.least_of_class
@@ -288,3 +278,4 @@ def _require_possible_per_class(task: Task) -> None:
             f"per_class asks for at least {task.least_size} in all, "
             f"and the budget is {question.budget}"
         )
+    return task

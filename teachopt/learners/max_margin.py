@@ -24,6 +24,7 @@ from teachopt.geometry.differences import differences
 from teachopt.geometry.rays import is_realizable
 from teachopt.geometry.ties import refuse_ties
 from teachopt.learners.learner import (
+    NO_ROWS,
     TIE,
     TOO_THIN,
     Cut,
@@ -36,9 +37,6 @@ from teachopt.learners.learner import (
 from teachopt.lessons.linear_instance import LinearInstance, sub_instance
 from teachopt.lessons.pool import Pool, as_linear_instance, class_indices, numeric_rows, sub_pool
 from teachopt.solvers.run import Run
-
-# The differences ψ of an instance, as the max-margin learner uses them.
-
 
 # A fit on more numbers than this would be refused anyway, so they are never made.
 _MOST_CELLS = 30_000_000
@@ -200,10 +198,8 @@ def _checked(vectors: Floats, shares: Floats) -> tuple[Floats, Mask]:
     """A feasible w is shortest if it is a positive combination of rows on which it is tight."""
     support = shares > 0
     direction = shares @ vectors
-    if (
-        support.any()
-        and (abs(direction) <= _CANCELLED * shares.sum() * abs(vectors).max(axis=0)).all()
-    ):
+    negligible = _CANCELLED * shares.sum() * abs(vectors).max(axis=0)
+    if support.any() and (abs(direction) <= negligible).all():
         raise RefusalError("no weight fits these rows")
     if direction @ direction > 0:
         weight = direction * (shares.sum() / (direction @ direction))
@@ -236,7 +232,6 @@ _SURE_MARGIN = 1 + 1e-6
 _CELLS_PER_EFFORT = 200_000
 _MOST_BLAMED = 100
 _MOST_CELLS_TESTED = 2_000_000
-_NO_ROWS = np.zeros(0, np.intp)
 
 
 class MaxMargin(Learner):
@@ -285,12 +280,10 @@ class MaxMargin(Learner):
         """Whether no weight fits: exactly for integers, and to their rounding for floats."""
         states = frozenset(seen.tolist())
         if not any(states - {state} in self._conflicts for state in states):
-            whole = self._instance
-            part = (
-                as_linear_instance(sub_pool(whole, seen))
-                if isinstance(whole, Pool)
-                else sub_instance(whole, seen)
-            )
+            if isinstance(self._instance, Pool):
+                part = as_linear_instance(sub_pool(self._instance, seen))
+            else:
+                part = sub_instance(self._instance, seen)
             cone = differences(part, tolerance=0).cone
             if len(cone) == 0 or is_realizable(cone, run):
                 return False
@@ -304,7 +297,7 @@ class MaxMargin(Learner):
         except UndecidedError:
             return
         except RefusalError:
-            yield Cut(_NO_ROWS, seen, erring, len(erring))
+            yield Cut(NO_ROWS, seen, erring, len(erring))
             return
         # More states that the weight fits already leave it as it is.
         movers = self._preferences.least_products(weight) < _SURE_MARGIN
@@ -325,7 +318,7 @@ class MaxMargin(Learner):
             return
         for shares in _opposed(dense(shown @ wanted.T)):
             helpers = preferences.may_be_positive(shares @ wanted, TIE * (shares @ abs(wanted)))
-            yield Cut(np.flatnonzero(helpers), _NO_ROWS, np.unique(owners[shares > 0]))
+            yield Cut(np.flatnonzero(helpers), NO_ROWS, np.unique(owners[shares > 0]))
 
 
 def _opposed(products: Floats) -> Iterator[Floats]:

@@ -20,7 +20,7 @@ from teachopt.core.matrices import (
     distinct_rows,
     entries,
 )
-from teachopt.learners.learner import TIE, Cut, Learner, LessonRows, RefusalError, Task
+from teachopt.learners.learner import NO_ROWS, TIE, Cut, Learner, LessonRows, RefusalError, Task
 from teachopt.learners.starts import first_lesson
 from teachopt.lessons.pool import Pool, clashing_rows, class_indices, numeric_rows
 from teachopt.solvers.run import Run
@@ -40,7 +40,6 @@ _WIDEST_TREE, _ROWS_A_TREE = 10, 50
 # When a row leaves, so many of its nearest classmates are asked first to take its place.
 _NEAR_HELPERS = 4
 _EVERY_ROW = slice(None)
-_NO_ROWS = np.zeros(0, np.intp)
 
 
 class NearestNeighbor(Learner):
@@ -158,7 +157,7 @@ class NearestNeighbor(Learner):
     def _class_cut(self, target: int) -> Cut:
         """A target needs some row of its class."""
         helpers = np.flatnonzero(self._class_of == self._class_of[target])
-        return Cut(helpers, _NO_ROWS, np.array([target]))
+        return Cut(helpers, NO_ROWS, np.array([target]))
 
     def _rival_cut(self, target: int, rival: int) -> Cut:
         """If this row of another class is shown, the target needs a nearer one of its own."""
@@ -199,9 +198,7 @@ class _Condensed:
     def add_errors(self) -> None:
         """Go through the rows again and again, and add each that is wrong, until none is."""
         task, is_open = self._task, self._is_target.copy()
-        for row in task.question.shown:
-            self._see(row)
-        for row in list(self.rows):
+        for row in (*task.question.shown, *self.rows):
             self._see(row)
         place = 0
         while True:
@@ -214,7 +211,9 @@ class _Condensed:
             if (mending := self._mending(place)) is None:
                 is_open[place] = False
             else:
-                self._add(mending)
+                self.rows[mending] = None
+                self._counts[task.class_of[mending]] += 1
+                self._see(mending)
 
     def drop_spare_rows(self) -> None:
         """Each target that is right stays so. Only those whose helper goes can turn wrong."""
@@ -255,16 +254,8 @@ class _Condensed:
         if self._counts[label] >= task.most_of_class or len(members) == 0:
             return None
         distances = self._distances(target, members)
-        return (
-            int(members[distances.argmin()])
-            if distances.min() * _PADDING < self._other[target]
-            else None
-        )
-
-    def _add(self, row: int) -> None:
-        self.rows[row] = None
-        self._counts[self._task.class_of[row]] += 1
-        self._see(row)
+        is_near_enough = distances.min() * _PADDING < self._other[target]
+        return int(members[distances.argmin()]) if is_near_enough else None
 
     def _see(self, row: int) -> None:
         self._run.check()

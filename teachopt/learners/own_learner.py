@@ -9,7 +9,7 @@ from teachopt.core.arguments import state_indices
 from teachopt.core.errors import InputError
 from teachopt.core.labels import listed
 from teachopt.core.matrices import Floats, Indices, Mask
-from teachopt.learners.learner import Cut, Learner, Task
+from teachopt.learners.learner import NO_ROWS, Cut, Learner, Task
 from teachopt.solvers.run import Run
 
 # Tuning values. A call counts as a fit of scikit-learn's does. Where every target must be right, a
@@ -44,7 +44,7 @@ class OwnLearner(Learner):
                 return
             helpers, is_wrong = self._outside_a_largest_failure(seen.tolist(), int(erring[0]))
             for target in erring[is_wrong[erring]].tolist():
-                yield Cut(helpers, helpers[:0], np.array([target]))
+                yield Cut(helpers, NO_ROWS, np.array([target]))
             erring = erring[~is_wrong[erring]]
 
     def _outside_a_largest_failure(self, rows: list[int], target: int) -> tuple[Indices, Mask]:

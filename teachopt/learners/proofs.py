@@ -14,7 +14,7 @@ from teachopt.core.errors import SolverError
 from teachopt.core.limits import MAX_MODEL_SIZE
 from teachopt.core.matrices import Floats, Indices, Matrix
 from teachopt.learners.judge import Bounds, Judge, Trial, model_unit
-from teachopt.learners.learner import Cut, Learner, LessonRows, Task
+from teachopt.learners.learner import Cut, LessonRows, Task
 from teachopt.models.legend import Axis
 from teachopt.solvers.outcome import Ending, trusted
 from teachopt.solvers.rows import Rows, generate_rows
@@ -22,8 +22,6 @@ from teachopt.solvers.rows import Rows, generate_rows
 if TYPE_CHECKING:
     from teachopt.models.parts import Model
     from teachopt.models.point import Point
-
-# Trying every small lesson.
 
 # Tuning values: the effort of passing over all lessons that differ in their last row, and that of
 # looking for a necessary set, as a multiple of a fit's.
@@ -33,8 +31,8 @@ _ENDLESS = 2**62
 
 
 class Enumeration:
-    """A learner may name *necessary sets*: no lesson is right on every target without a row from
-    each. A lesson that misses one needs no fit. Sets of rows, and of sets, are bits here."""
+    """Tries every small lesson. A learner may name *necessary sets*: no lesson is right on every
+    target without a row from each, so one that misses a set needs no fit. Sets are bits here."""
 
     def __init__(self, judge: Judge, bounds: Bounds) -> None:
         self._judge, self._task, self._bounds = judge, judge.task, bounds
@@ -49,24 +47,20 @@ class Enumeration:
     def spend(self, effort: float, below: float = math.inf) -> None:
         """Go through the sizes in turn, as far as this effort covers, and if smallest is the
         goal, only `below` this one."""
-        judge, bounds = self._judge, self._bounds
+        judge, task, bounds = self._judge, self._task, self._bounds
         self._last_effort = judge.effort + effort
-        sizes = range(bounds.least_size, self._task.most_size + 1)
-        if self._task.question.budget is not None:
+        if task.question.budget is not None:
             # More rows may teach less, so only all the sizes together prove anything.
-            sizes = range(self._task.least_size, self._task.most_size + 1)
+            sizes = range(task.least_size, task.most_size + 1)
             if self._can_afford(sizes) and all(map(self._try_all, sizes)):
-                assert judge.best is not None
-                bounds.most_right = int(judge.best.right)
+                bounds.most_right = int(judge.best_right)
             return
-        for size in sizes:
-            if size >= below or not (
-                self._can_afford(range(size, size + 1)) and self._try_all(size)
-            ):
+        for size in range(bounds.least_size, task.most_size + 1):
+            if size >= below or not self._can_afford([size]) or not self._try_all(size):
                 return
             bounds.least_size = size + 1
 
-    def _can_afford(self, sizes: range) -> bool:
+    def _can_afford(self, sizes: Iterable[int]) -> bool:
         effort = self._judge.effort
         for size in sizes:
             if self._uses_sets:
@@ -151,32 +145,29 @@ class Enumeration:
             self._sets.append(members)
 
 
-# Cuts as the rows of a model for one task.
-
-
 class FactBook:
     """The distinct cuts so far. Rows that are shown or forbidden are constants in them."""
 
     def __init__(self, task: Task) -> None:
         self._task = task
         self.missable = task.targets[:0] if task.must_be_all_right else task.targets
-        self._cuts: dict[tuple[object, ...], Cut] = {}
+        self.cuts: dict[tuple[object, ...], Cut] = {}
         self.nonzeros = 0
 
-    def __len__(self) -> int:
-        return len(self._cuts)
-
-    def add(self, cuts: Iterable[Cut]) -> list[Cut]:
-        """Returns those that say something new."""
-        new = []
-        for cut in filter(None, map(self._on_allowed_rows, cuts)):
-            parts = cut.helpers, cut.rivals, cut.targets
-            key = (*(part.tobytes() for part in parts), cut.errors)
-            if key not in self._cuts:
-                self._cuts[key] = cut
-                self.nonzeros += sum(map(len, parts))
-                new.append(cut)
-        return new
+    def add(self, cut: Cut) -> Cut | None:
+        """The cut on the allowed rows. None if it is not new, or if every lesson keeps it."""
+        task = self._task
+        rivals = cut.rivals[~task.is_shown[cut.rivals]]
+        if task.is_shown[cut.helpers].any() or not task.is_allowed[rivals].all():
+            return None
+        helpers = cut.helpers[task.is_allowed[cut.helpers]]
+        targets, errors = (cut.targets, cut.errors) if len(self.missable) else (self.missable, 1)
+        key = helpers.tobytes(), rivals.tobytes(), targets.tobytes(), errors
+        if key in self.cuts:
+            return None
+        self.cuts[key] = Cut(helpers, rivals, targets, errors)
+        self.nonzeros += len(helpers) + len(rivals) + len(targets)
+        return self.cuts[key]
 
     def model(self, formulation: str) -> "Model":
         from teachopt.models.lessons import LessonModel
@@ -184,18 +175,17 @@ class FactBook:
         task, unit = self._task, model_unit(self._task)
         has_budget = task.question.budget is not None
         counted = "targets that the learner gets wrong" if has_budget else "rows in the lesson"
+        class_weights = np.array([weight / unit for weight in task.class_weights])
         lesson = LessonModel(
             formulation,
             f"It minimizes the number of {counted}.",
             task.question,
             task.allowed,
             self.missable.tolist(),
-            weights=np.array([weight / unit for weight in task.class_weights])[
-                task.class_of[self.missable]
-            ],
+            weights=class_weights[task.class_of[self.missable]],
             most_missed=(task.total - task.needed) / unit,
         )
-        lesson.add_rows(*self.rows(list(self._cuts.values())))
+        lesson.add_rows(*self.rows(list(self.cuts.values())))
         if task.question.per_class is not None:
             classes = Axis(task.classes, task.question.labels is not None).indices()
             by_class = zip(classes, task.allowed_by_class, strict=True)
@@ -214,17 +204,6 @@ class FactBook:
         rivals = _rows_over(allowed, [cut.rivals for cut in cuts], errors)
         missed = _rows_over(self.missable, [cut.targets for cut in cuts], np.ones(len(cuts)))
         return Rows({"show": helpers - rivals, "missed": missed}, errors - rivals.sum(axis=1))
-
-    def _on_allowed_rows(self, cut: Cut) -> Cut | None:
-        """None if every lesson keeps it."""
-        task = self._task
-        rivals = cut.rivals[~task.is_shown[cut.rivals]]
-        if task.is_shown[cut.helpers].any() or not task.is_allowed[rivals].all():
-            return None
-        helpers = cut.helpers[task.is_allowed[cut.helpers]]
-        if len(self.missable) == 0:
-            return Cut(helpers, rivals, self.missable)
-        return Cut(helpers, rivals, cut.targets, cut.errors)
 
 
 def _rows_over(columns: Indices, lists: list[Indices], values: Floats) -> Matrix:
@@ -250,9 +229,9 @@ _MOST_LEVEL_SOLVES = 30
 class RowGeneration:
     """Every lesson keeps the rows so far, so the optimum of each round is a bound."""
 
-    def __init__(self, judge: Judge, learner: Learner, bounds: Bounds) -> None:
+    def __init__(self, judge: Judge, bounds: Bounds) -> None:
         self._judge, self._task, self._run = judge, judge.task, judge.run
-        self._learner, self._bounds = learner, bounds
+        self._learner, self._bounds = judge.learner, bounds
         self.book = FactBook(judge.task)
         self._is_stuck = False
         self._optimum = self._level_solves = 0
@@ -278,7 +257,7 @@ class RowGeneration:
         """`is_enough` is asked once before each solve."""
         if self._is_over():
             return
-        if len(self.book) == 0:
+        if not self.book.cuts:
             self._taken(self._learner.first_cuts(self._task.targets))
         if self._is_over() or is_enough():
             return
@@ -317,7 +296,7 @@ class RowGeneration:
 
     def _start(self) -> dict[str, ArrayLike] | None:
         best, task = self._judge.best, self._task
-        if best is None or not (self._judge.has_reached or task.question.budget is not None):
+        if best is None or not self._judge.has_answer:
             return None
         return {
             "show": np.isin(task.allowed, best.rows),
@@ -325,11 +304,12 @@ class RowGeneration:
         }
 
     def _judged(self, point: "Point") -> Trial:
+        solver = self._run.solver.name
         rows = tuple(self._task.allowed[point.places("show")].tolist())
         if len(rows) > self._task.most_size or not self._task.is_balanced(rows):
-            raise self._wrong("returned a point that breaks the model")
+            raise SolverError(f"solver {solver!r} returned a point that breaks the model")
         trial = self._judge.offer_even_if_stopped(rows)
-        self._bounds.require_true_of(self._judge.best or trial, self._task, self._run.solver.name)
+        self._bounds.require_true_of(self._judge.best or trial, self._task, solver)
         return trial
 
     def _take_bound(self, bound: float) -> None:
@@ -339,18 +319,17 @@ class RowGeneration:
         self._bounds.take_optimum(bound, self._task)
 
     def _take_infeasible(self) -> None:
-        if self._judge.has_reached or self._task.question.budget is not None:
-            raise self._wrong("says infeasible, yet an answer exists")
+        if self._judge.has_answer:
+            name = self._run.solver.name
+            raise SolverError(f"solver {name!r} says infeasible, yet an answer exists")
         self._bounds.most_right = min(self._bounds.most_right, self._task.needed - 1)
 
     def _taken(self, cuts: Iterable[Cut]) -> list[Cut]:
         """The new ones, of as many as there is time and room for."""
         new = []
         for cut in cuts:
-            new += self.book.add([cut])
+            if added := self.book.add(cut):
+                new.append(added)
             if self.book.nonzeros > MAX_MODEL_SIZE or not self._run.remaining:
                 break
         return new
-
-    def _wrong(self, fault: str) -> SolverError:
-        return SolverError(f"solver {self._run.solver.name!r} {fault}")

@@ -12,11 +12,7 @@ from teachopt.learners.judge import Bounds, Judge, Trial
 from teachopt.learners.learner import Labelled, LessonRows, Task
 from teachopt.lessons import linear_instance
 from teachopt.lessons.lesson import Lesson
-from teachopt.lessons.pool import (
-    Pool,
-    clashing_rows,
-    class_indices,
-)
+from teachopt.lessons.pool import Pool, clashing_rows, class_indices
 from teachopt.solvers.run import Run
 
 # Seconds past a stop in which the order and the curves may still be worked out.
@@ -38,14 +34,13 @@ def lesson_of(judge: Judge, bounds: Bounds, *, may_shorten: bool = True) -> Less
             _offer_beginning(judge, order, right)
         size = len(judge.best_rows)
         order, right = order[:size], right[:size]
-        if size and judge.best is not None and right[-1] != judge.best.right:
+        if size and right[-1] != judge.best_right:
             # The order matters to this learner, and the lesson was chosen for the instance's.
             order = list(judge.best_rows)
             right = list(rights_along(reporter, order))
         curve = tuple(map(task.share, right))
         for count, share in random_curve(reporter, size):
             on_random_picks[count] = share
-    assert judge.best is not None
     rows, status = judge.best_rows, status_of(judge, bounds)
     stats = run.stats(fits=judge.fits, refused=judge.refused, seed=run.seed, **_facts(judge))
     stops = reporter.run.stopped, None if status in _SETTLED else stats["stopped"]
@@ -61,7 +56,7 @@ def lesson_of(judge: Judge, bounds: Bounds, *, may_shorten: bool = True) -> Less
         order=None if curve is None or order is None else tuple(order),
         curve=curve,
         most_determined=None if task.question.budget is None else bounds.most_right,
-        agreement=task.share(judge.best.right),
+        agreement=task.share(judge.best_right),
         random_curve=dict(sorted(on_random_picks.items())),
         question={**task.question.remembered(), "learner": judge.learner.text},
         stats=stats,
@@ -73,20 +68,19 @@ def _facts(judge: Judge) -> dict[str, object]:
     task, facts = judge.task, dict[str, object]()
     if judge.learner.is_promised_monotone:
         facts["monotone"] = True
-    if isinstance(pool := task.instance, Pool) and judge.best and judge.best.right < task.total:
-        clashes = clashing_rows(pool, task.targets)
-        if groups := [
-            [pool.states[row] for row in rows[:_MOST_CLASHES].tolist()]
-            for rows in clashes[:_MOST_CLASHES]
-        ]:
-            facts |= {"clashes": len(clashes), "clashing_rows": jsonable(groups)}
+    pool = task.instance
+    has_errors = judge.best_right < task.total
+    if has_errors and isinstance(pool, Pool) and (clashes := clashing_rows(pool, task.targets)):
+        groups = [rows[:_MOST_CLASHES].tolist() for rows in clashes[:_MOST_CLASHES]]
+        facts["clashes"] = len(clashes)
+        facts["clashing_rows"] = jsonable([[pool.states[row] for row in rows] for rows in groups])
     return facts
 
 
 def status_of(judge: Judge, bounds: Bounds) -> Status:
     may_prove = not judge.task.question.changed_model and not judge.learner.is_random
     is_proved = may_prove and bounds.are_met(judge)
-    if judge.has_reached or judge.task.question.budget is not None:
+    if judge.has_answer:
         return Status.OPTIMAL if is_proved else Status.FEASIBLE
     return Status.INFEASIBLE if is_proved else Status.UNKNOWN
 
@@ -109,8 +103,7 @@ def _offer_beginning(judge: Judge, order: Sequence[int], right: Sequence[int | F
     """More rows may teach less, so the first few may be a better lesson than all."""
     task = judge.task
     for size in range(1, len(order)):
-        assert judge.best is not None
-        is_better = right[size - 1] >= min(task.needed, judge.best.right + 1)
+        is_better = right[size - 1] >= min(task.needed, judge.best_right + 1)
         if is_better and task.is_balanced(order[:size]):
             judge.offer_even_if_stopped(tuple(sorted(order[:size])))
 
@@ -185,6 +178,5 @@ def _random_pick(task: Task, count: int, random: np.random.Generator) -> LessonR
     by_class = list(map(random.permutation, task.allowed_by_class))
     needed = np.concatenate([rows[: task.least_of_class] for rows in by_class])
     others = np.concatenate([rows[task.least_of_class : task.most_of_class] for rows in by_class])
-    return tuple(
-        sorted([*random.permutation(needed).tolist(), *random.permutation(others).tolist()][:count])
-    )
+    picks = [*random.permutation(needed).tolist(), *random.permutation(others).tolist()]
+    return tuple(sorted(picks[:count]))

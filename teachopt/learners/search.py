@@ -76,10 +76,9 @@ class Moves:
 
     def smaller(self, rows: LessonRows) -> Iterator[LessonRows]:
         """Each lesson with one row fewer, in random order."""
-        found = (
-            self._changed(rows, leaving=row) for row in self._random.permutation(rows).tolist()
-        )
-        return (fewer for fewer in found if fewer is not None)
+        for row in self._random.permutation(rows).tolist():
+            if (fewer := self._changed(rows, leaving=row)) is not None:
+                yield fewer
 
     def worst_first(self, trial: Trial) -> Indices:
         """The allowed rows, by their margins."""
@@ -184,9 +183,7 @@ class Search:
             if task.must_be_all_right:
                 trial = self._best
         else:
-            for rows in swept_lessons(
-                task, start, self._run, by_nearest=judge.learner.goes_by_nearest
-            ):
+            for rows in swept_lessons(judge, start):
                 judge.offer(rows)
         self.extend(trial, effort)
 
@@ -235,9 +232,8 @@ class Search:
     def _with_one_fewer(self, trial: Trial) -> Trial | None:
         """The first lesson with a row fewer that is as good, or else the best of those tried."""
         tried = []
-        for smaller in self._judge.offered(
-            list(islice(self._moves.smaller(trial.rows), _MOST_DROPS_TRIED))
-        ):
+        lessons = list(islice(self._moves.smaller(trial.rows), _MOST_DROPS_TRIED))
+        for smaller in self._judge.offered(lessons):
             if smaller is self._judge.best:
                 return smaller
             tried.append(smaller)
@@ -250,6 +246,7 @@ class Search:
         temperature = _WEIGHTED_TEMPERATURE if must_be_all_right else _TEMPERATURE
         size_to_beat = len(self._best.rows) if judge.has_reached else math.inf
         last_fit = judge.fits + _FITS_PER_ROW * (most_size + 1)
+        weighing_fits = max(_FITS_PER_WEIGHING, most_size)
         last_weighed = judge.fits
         idle_draws = 0
         while judge.effort < last_effort and judge.fits < last_fit:
@@ -259,15 +256,11 @@ class Search:
             if idle_draws == _MOST_IDLE_DRAWS:
                 return False
             bearable = self._loss(trial) + random.exponential(temperature)
-            kept = (
-                changed for changed in judge.offered(lessons) if self._loss(changed) <= bearable
-            )
+            kept = (other for other in judge.offered(lessons) if self._loss(other) <= bearable)
             trial = next(kept, trial)
             if judge.has_reached and len(self._best.rows) < size_to_beat:
                 break
-            if must_be_all_right and judge.fits >= last_weighed + max(
-                _FITS_PER_WEIGHING, most_size
-            ):
+            if must_be_all_right and judge.fits >= last_weighed + weighing_fits:
                 self._weigh_errors(trial)
                 last_weighed = judge.fits
             self._run.report(judge.fits, None)

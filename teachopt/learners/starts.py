@@ -7,9 +7,9 @@ from scipy import sparse
 
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Indices, Matrix, dense, take_rows
+from teachopt.learners.judge import Judge
 from teachopt.learners.learner import LessonRows, Task
 from teachopt.lessons.pool import Pool, narrowed_pool, numeric_rows
-from teachopt.solvers.run import Run
 
 # Tuning values: the most rows of a class among which its medoids are sought; the arithmetic of that
 # for all classes, where comparing rows costs as much as choosing so many; and its rounds.
@@ -35,10 +35,10 @@ def first_lesson(task: Task, size: int, random: np.random.Generator) -> LessonRo
 
 def points_of(task: Task) -> Matrix | None:
     """The rows as points, if they are."""
+    if not isinstance(task.instance, Pool):
+        return None
     try:
-        return (
-            numeric_rows(narrowed_pool(task.instance)) if isinstance(task.instance, Pool) else None
-        )
+        return numeric_rows(narrowed_pool(task.instance))
     except InputError:
         return None
 
@@ -94,27 +94,24 @@ _LEAST_CHANCE = 0.05
 _LOWEST_SCORE, _LEAST_ODDS = -70, 1e-35
 
 
-def swept_lessons(
-    task: Task, start: LessonRows, run: Run, *, by_nearest: bool
-) -> Iterator[LessonRows]:
+def swept_lessons(judge: Judge, start: LessonRows) -> Iterator[LessonRows]:
     """Lessons with the same classes as `start`, each the best found for a stand-in learner.
 
     The stand-in scores a class by a row's mean inner product with the class's rows in the lesson,
-    or `by_nearest`, by its distance from the nearest. So one array operation can try every
-    replacement for a row.
+    or if the learner `goes_by_nearest`, by its distance from the nearest. So one array operation
+    can try every replacement for a row.
     """
-    points = points_of(task)
+    task, points = judge.task, points_of(judge.task)
     if points is None or not start or len(task.present) < 2 or len(task.targets) == 0:
         return
-    stand_in = _StandIn(task, points, start, run, by_nearest)
+    stand_in = _StandIn(judge, points, start)
     for sharpness in _SHARPNESSES:
         yield stand_in.swept(sharpness)
 
 
 class _StandIn:
-    def __init__(
-        self, task: Task, points: Matrix, start: LessonRows, run: Run, by_nearest: bool
-    ) -> None:
+    def __init__(self, judge: Judge, points: Matrix, start: LessonRows) -> None:
+        task, run, by_nearest = judge.task, judge.run, judge.learner.goes_by_nearest
         self._run, self._by_nearest = run, by_nearest
         share = _MOST_CANDIDATES // len(task.present) + 1
         drawn = [run.random.permutation(rows)[:share] for rows in task.allowed_by_class]

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -82,13 +82,13 @@ def _for_any_seed(task: Task, given: Any, learner: Learner, run: Run) -> Lesson:
     judge = Judge(task, learner, run)
     with run.stoppable(_CHOOSING_SHARE):
         _find_and_bound(judge, given)
-    bounds = counted_bounds(task, learner.unseen_classes)
+    bounds = counted_bounds(judge)
     first = run.seed + SEARCH_SEEDS
     for attempt in range(_MOST_ATTEMPTS, 0, -1):
         fresh = Judge(task, learner.for_seeds(range(first, first + FRESH_SEEDS)), run)
         fresh.fits, fresh.refused = judge.fits, judge.refused
         trial = fresh.offer_even_if_stopped(judge.best_rows)
-        falls_short = judge.has_reached and not fresh.has_reached and task.question.budget is None
+        falls_short = judge.has_reached and not fresh.has_answer
         if attempt == 1 or not falls_short or run.stopped:
             break
         with run.stoppable(_STEP_SHARE), run.stage("search"):
@@ -133,14 +133,21 @@ def _seed_matters(
 
 def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
     run = judge.run
-    bounds = counted_bounds(judge.task, judge.learner.unseen_classes)
+    bounds = counted_bounds(judge)
     search = Search(judge)
-    run.watch(*_watched(judge, bounds))
+
+    def size_bounds() -> tuple[float, float]:
+        return bounds.least_size, len(judge.best_rows) if judge.has_reached else math.inf
+
+    if judge.task.question.budget is None:
+        run.watch("size", size_bounds)
+    else:
+        run.watch("targets right", lambda: (float(judge.best_right), bounds.most_right))
     with run.stoppable(keep=_CURVES_SHARE * run.remaining if run.has_time_limit else 0):
         effort = _begin(search, judge, learner)
         if not run.presolve and judge.learner.formulation:
             with run.stoppable(seconds=_SECONDS_TO_PROVE), run.stage("model"):
-                RowGeneration(judge, judge.learner, bounds).go_on()
+                RowGeneration(judge, bounds).go_on()
         else:
             _search_and_bound(search, judge, bounds, effort)
         with run.stage("search"):
@@ -148,18 +155,6 @@ def _find_and_bound(judge: Judge, learner: Any) -> Bounds:
     if judge.best is None:  # Ctrl-C came in the first fit
         judge.offer_even_if_stopped(first_lesson(judge.task, judge.task.least_size, run.random))
     return bounds
-
-
-def _watched(judge: Judge, bounds: Bounds) -> tuple[str, Callable[[], tuple[float, float]]]:
-    if judge.task.question.budget is not None:
-        return "targets right", lambda: (
-            float(judge.best.right) if judge.best else 0,
-            bounds.most_right,
-        )
-    return "size", lambda: (
-        bounds.least_size,
-        len(judge.best_rows) if judge.has_reached else math.inf,
-    )
 
 
 def _begin(search: Search, judge: Judge, learner: Any) -> float:
@@ -189,7 +184,7 @@ def _search_and_bound(search: Search, judge: Judge, bounds: Bounds, effort: floa
     proof = None
     has_few_targets = len(task.targets) <= _MOST_MISSABLE_TARGETS or learner.is_promised_monotone
     if learner.formulation and (task.question.budget is None or has_few_targets):
-        proof = RowGeneration(judge, learner, bounds)
+        proof = RowGeneration(judge, bounds)
     is_small = len(task.allowed) <= _MOST_ROWS_ALWAYS_PROVED and task.must_be_all_right
 
     def solve_model() -> None:
