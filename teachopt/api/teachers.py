@@ -40,14 +40,10 @@ def collusion_free(
     require_concepts(subject, "collusion_free")
     if max_size is not None:
         raise InputError("max_size is for a learner; a teacher is checked at every size")
-    fault = check_rule(
-        Teacher(subject, teacher, examples_of(subject, teacher)),
-        NON_CLASHING,
-        complete=True,
-    )
-    return (
-        Verdict(True, "no further example that fits changes the guess") if fault is None else fault
-    )
+    given = Teacher(subject, teacher, examples_of(subject, teacher))
+    if (fault := check_rule(given, NON_CLASHING, complete=True)) is not None:
+        return fault
+    return Verdict(True, "no further example that fits changes the guess")
 
 
 class InducedLearner:

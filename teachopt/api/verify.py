@@ -16,7 +16,7 @@ from teachopt.classes.teacher import Teacher
 from teachopt.classes.witness_graph import is_graph
 from teachopt.core.arguments import one_of
 from teachopt.core.errors import InputError
-from teachopt.core.pacing import Check, never_stop
+from teachopt.core.pacing import Check
 from teachopt.core.verdict import Verdict, gives_verdict
 from teachopt.extremal.found_class import FoundClass
 from teachopt.learners.check import verify_named
@@ -168,7 +168,7 @@ def _refuse_others(asked: dict[str, Any], allowed: list[str], what: str) -> None
 
 @gives_verdict
 def verify_teacher(
-    concepts: ConceptClass, answer: object, asked: Mapping[str, Any], check: Check = never_stop
+    concepts: ConceptClass, answer: object, asked: Mapping[str, Any], check: Check
 ) -> Verdict:
     """A result is checked whole, unless the keywords ask another question of its teacher."""
     if isinstance(answer, Dimension) and answer.measure == TEACHING_SIZE:
@@ -192,7 +192,7 @@ def verify_teacher(
 
 @gives_verdict
 def verify_guesses(
-    learner: Guesser, answer: object, empty_witness: bool | None, check: Check = never_stop
+    learner: Guesser, answer: object, empty_witness: bool | None, check: Check
 ) -> Verdict:
     """Run the learner on each witness. A result is also checked against its own learner."""
     teacher = Teacher(learner.support, answer, learner.examples, check)
@@ -202,11 +202,9 @@ def verify_guesses(
     own_rule = answer.question.get("empty_witness", True)
     allowed = own_rule if empty_witness is None else empty_witness
     guessed = check_witnesses(teacher, learner, empty_witness=allowed, complete=False)
-    own = (
-        learner
-        if answer.learner is None or is_same_learner(learner, answer.learner)
-        else answer.learner
-    )
+    own = learner
+    if answer.learner is not None and not is_same_learner(learner, answer.learner):
+        own = answer.learner
     if answer.measure == GIVEN_LEARNER:
         verdict = check_learner_result(own, answer, check)
     elif answer.learner is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeGuard
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -75,9 +75,7 @@ class ChunkedInstance:
         name: str = "",
     ) -> "ChunkedInstance":
         """Cut (S, A, d) features. If they are memory-mapped, workers reopen the file themselves."""
-        given = [features, policy]
-        if available is not None:
-            given.append(available)
+        given = [features, policy] if available is None else [features, policy, available]
         try:
             arrays = [np.asanyarray(array) for array in given]
         except ValueError:
@@ -233,16 +231,12 @@ _Rows = NDArray[Any] | Callable[[], NDArray[Any]]
 
 
 def _rows(array: NDArray[Any], span: slice) -> _Rows:
-    return _MappedRows(array, span) if _can_be_mapped_again(array) else array[span]
-
-
-def _can_be_mapped_again(array: NDArray[Any]) -> TypeGuard[np.memmap[Any, Any]]:
-    if not isinstance(array, np.memmap):
-        return False
     # A view of a memmap keeps its parent's offset, which does not say where the view begins.
-    is_view = not isinstance(array.base, mmap.mmap)
-    is_read_only_file = array.mode == "r" and array.filename is not None
-    return is_read_only_file and not is_view and array.flags.c_contiguous
+    if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
+        is_read_only_file = array.mode == "r" and array.filename is not None
+        if is_read_only_file and array.flags.c_contiguous:
+            return _MappedRows(array, span)
+    return array[span]
 
 
 @dataclass(frozen=True)

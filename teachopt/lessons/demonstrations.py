@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,9 @@ from teachopt.lessons.linear_instance import (
     rows_of_states,
 )
 from teachopt.lessons.pool import Pool, class_indices, rows_at
+
+if TYPE_CHECKING:
+    from teachopt.lessons.lesson import Lesson
 
 
 @dataclass(frozen=True)
@@ -89,108 +92,95 @@ _CHOSEN = 3
 Row = Sequence[Any]
 
 
-@dataclass(frozen=True)
-class Demonstrations:
-    """What a lesson shows, and what it knows of the instance that it was made for.
+def lesson_frame(
+    lesson: "Lesson", instance: object, width: int, alternatives: bool
+) -> pd.DataFrame:
+    """See `Lesson.to_frame`. `width` is the lesson's number of features, or 0 if it has none."""
+    states = np.array(lesson.states, np.intp)
+    if isinstance(instance, Pool):
+        _require_states(lesson, len(instance.states))
+        labels = [[instance.classes[place]] for place in class_indices(instance)[states]]
+        _require_pairs(lesson, [instance.states[state] for state in states], labels)
+        return _beside(lesson, _pool_features(instance, states))
+    if isinstance(instance, ChunkedInstance):
+        part, count = gathered_states(instance, states)
+        _require_states(lesson, count)
+        return _linear_frame(lesson, part, np.arange(len(states)), width, alternatives)
+    if isinstance(instance, LinearInstance):
+        _require_states(lesson, len(instance.states))
+        return _linear_frame(lesson, instance, states, width, alternatives)
+    kind = type(instance).__name__
+    raise InputError(f"to_frame takes the LinearInstance or Pool that was taught; got {kind}")
 
-    Attributes
-    ----------
-    states, pairs
-        The index of each state, and its (state, action) labels.
-    state_counts
-        The length of each list in the lesson that has an item for every state.
-    width
-        The number of features, or 0 if the lesson does not say.
-    """
 
-    states: Sequence[int]
-    pairs: Sequence[tuple[Label, Label]]
-    state_counts: Sequence[int]
-    width: int
-
-    def frame(self, instance: object, *, alternatives: bool) -> pd.DataFrame:
-        """See `Lesson.to_frame`."""
-        states = np.array(self.states, np.intp)
-        if isinstance(instance, Pool):
-            self._require_states(len(instance.states))
-            labels = [[instance.classes[place]] for place in class_indices(instance)[states]]
-            self._require_pairs([instance.states[state] for state in states], labels)
-            return self._beside(_pool_features(instance, states))
-        if isinstance(instance, ChunkedInstance):
-            part, count = gathered_states(instance, states)
-            self._require_states(count)
-            return self._linear_frame(part, np.arange(len(states)), alternatives)
-        if isinstance(instance, LinearInstance):
-            self._require_states(len(instance.states))
-            return self._linear_frame(instance, states, alternatives)
-        kind = type(instance).__name__
-        raise InputError(f"to_frame takes the LinearInstance or Pool that was taught; got {kind}")
-
-    def _linear_frame(
-        self, instance: LinearInstance, places: Indices, alternatives: bool
-    ) -> pd.DataFrame:
-        """`places` say where the lesson's states are in `instance`."""
-        if self.width not in (0, instance.features.shape[-1]):
-            raise InputError(
-                f"{_ANOTHER}: it is for {count_of(self.width, 'feature')}, "
-                f"and this one has {instance.features.shape[-1]}"
-            )
-        best = best_actions(instance)[places]
-        self._require_pairs(
-            [instance.states[place] for place in places.tolist()],
-            [[instance.actions[action] for action in np.flatnonzero(row).tolist()] for row in best],
+def _linear_frame(
+    lesson: "Lesson", instance: LinearInstance, places: Indices, width: int, alternatives: bool
+) -> pd.DataFrame:
+    """`places` say where the lesson's states are in `instance`."""
+    if width not in (0, instance.features.shape[-1]):
+        raise InputError(
+            f"{_ANOTHER}: it is for {count_of(width, 'feature')}, "
+            f"and this one has {instance.features.shape[-1]}"
         )
-        if (own := own_rows(instance, places)) is not None:
-            return self._beside(_numbers(own))
+    best = best_actions(instance)[places]
+    _require_pairs(
+        lesson,
+        [instance.states[place] for place in places.tolist()],
+        [[instance.actions[action] for action in np.flatnonzero(row).tolist()] for row in best],
+    )
+    if (own := own_rows(instance, places)) is not None:
+        return _beside(lesson, _numbers(own))
 
-        owner, action = np.nonzero(instance.available[places] if alternatives else best)
-        rows = feature_rows(instance)[places[owner] * len(instance.actions) + action]
-        features = _numbers(NamedRows(rows, instance.feature_names))
-        if not alternatives:
-            return self._beside(_with_ties_joined(features, owner))
-        leading = {
-            "state": _labels([self.pairs[row][0] for row in owner.tolist()]),
-            "action": _labels([instance.actions[place] for place in action.tolist()]),
-            "chosen": pd.Series(best[owner, action]),
-        }
-        frame = _joined(np.array(self.states, np.intp)[owner], leading, features)
-        # A feature may be called "chosen" too, so the columns do not tell.
-        frame.attrs["alternatives"] = True
-        return frame
+    owner, action = np.nonzero(instance.available[places] if alternatives else best)
+    rows = feature_rows(instance)[places[owner] * len(instance.actions) + action]
+    features = _numbers(NamedRows(rows, instance.feature_names))
+    if not alternatives:
+        return _beside(lesson, _with_ties_joined(features, owner))
+    leading = {
+        "state": _labels([lesson.demonstrations[row][0] for row in owner.tolist()]),
+        "action": _labels([instance.actions[place] for place in action.tolist()]),
+        "chosen": pd.Series(best[owner, action]),
+    }
+    frame = _joined(np.array(lesson.states, np.intp)[owner], leading, features)
+    # A feature may be called "chosen" too, so the columns do not tell.
+    frame.attrs["alternatives"] = True
+    return frame
 
-    def _require_states(self, count: int) -> None:
-        if self.states and max(self.states) >= count:
+
+def _require_states(lesson: "Lesson", count: int) -> None:
+    if lesson.states and max(lesson.states) >= count:
+        raise InputError(
+            f"{_ANOTHER}: it shows state {max(lesson.states)}, "
+            f"and this one has {count_of(count, 'state')}"
+        )
+    for by_state in (lesson.determined, lesson.question.get("costs")):
+        if by_state is not None and len(by_state) != count:
+            own = count_of(len(by_state), "state")
+            raise InputError(f"{_ANOTHER}: it is for {own}, and this one has {count}")
+
+
+def _require_pairs(
+    lesson: "Lesson", labels: Sequence[Label], best: Sequence[Sequence[Label]]
+) -> None:
+    if len(lesson.demonstrations) != lesson.size:
+        raise InputError("the lesson needs one demonstration for each of its states")
+    each_state = zip(lesson.states, lesson.demonstrations, labels, best, strict=True)
+    for index, (state, action), label, actions in each_state:
+        if not is_same_label(state, label):
+            raise InputError(f"{_ANOTHER}: it calls state {index} {state!r}, not {label!r}")
+        if not are_same_actions(action, actions):
             raise InputError(
-                f"{_ANOTHER}: it shows state {max(self.states)}, "
-                f"and this one has {count_of(count, 'state')}"
+                f"{_ANOTHER}: in state {state!r} it shows {action!r}, not {listed(actions)}"
             )
-        for own_count in self.state_counts:
-            if own_count != count:
-                raise InputError(
-                    f"{_ANOTHER}: it is for {count_of(own_count, 'state')}, "
-                    f"and this one has {count}"
-                )
 
-    def _require_pairs(self, labels: Sequence[Label], best: Sequence[Sequence[Label]]) -> None:
-        if len(self.pairs) != len(self.states):
-            raise InputError("the lesson needs one demonstration for each of its states")
-        for index, (state, action), label, actions in zip(
-            self.states, self.pairs, labels, best, strict=True
-        ):
-            if not is_same_label(state, label):
-                raise InputError(f"{_ANOTHER}: it calls state {index} {state!r}, not {label!r}")
-            if not are_same_actions(action, actions):
-                raise InputError(
-                    f"{_ANOTHER}: in state {state!r} it shows {action!r}, not {listed(actions)}"
-                )
 
-    def _beside(self, features: pd.DataFrame) -> pd.DataFrame:
-        """Each demonstration, followed by its row of the features."""
-        leading = {
-            "state": _labels([state for state, _ in self.pairs]),
-            "action": _labels([action for _, action in self.pairs]),
-        }
-        return _joined(np.array(self.states, np.intp), leading, features)
+def _beside(lesson: "Lesson", features: pd.DataFrame) -> pd.DataFrame:
+    """Each demonstration, followed by its row of the features."""
+    leading = {
+        "state": _labels([state for state, _ in lesson.demonstrations]),
+        "action": _labels([action for _, action in lesson.demonstrations]),
+    }
+    return _joined(np.array(lesson.states, np.intp), leading, features)
 
 
 def _pool_features(pool: Pool, states: Indices) -> pd.DataFrame:
@@ -223,14 +213,12 @@ def _numbers(rows: NamedRows) -> pd.DataFrame:
 
 def _with_ties_joined(features: pd.DataFrame, owner: Indices) -> pd.DataFrame:
     """From a row for each best action, a row for each state. Values that differ make a tuple."""
-    _, firsts, sizes = np.unique(owner, return_index=True, return_counts=True)
+    _, firsts = np.unique(owner, return_index=True)
     joined = features.iloc[firsts].reset_index(drop=True)
     values = features.to_numpy()
     differs = values != values[firsts][owner]
     for column in np.flatnonzero(differs.any(axis=0)).tolist():
-        groups = (
-            values[start : start + size, column] for start, size in zip(firsts, sizes, strict=True)
-        )
+        groups = np.split(values[:, column], firsts[1:])
         cells = [
             tuple(group.tolist()) if len(set(group)) > 1 else group[0].item() for group in groups
         ]

@@ -218,16 +218,10 @@ class Lesson(Displayed, ReadOnlyArrays):
         alternatives
             Where features are an action's: a row for each available action, and a column `chosen`.
         """
-        from teachopt.lessons.demonstrations import Demonstrations  # it loads pandas
+        from teachopt.lessons.demonstrations import lesson_frame  # it loads pandas
 
-        for_each_state = self.determined, self.question.get("costs")
-        shown = Demonstrations(
-            self.states,
-            self.demonstrations,
-            state_counts=[len(values) for values in for_each_state if values is not None],
-            width=0 if learner_text(self) else self._rays.shape[1],
-        )
-        return shown.frame(instance, alternatives=alternatives)
+        width = 0 if learner_text(self) else self._rays.shape[1]
+        return lesson_frame(self, instance, width, alternatives)
 
     def to_dict(self) -> dict[str, Any]:
         """The lesson as strict JSON values."""
@@ -432,30 +426,24 @@ def lesson_notes(lesson: Lesson) -> list[str]:
         states = _states_text(list(lesson.undetermined.values()), list(lesson.undetermined))
         notes.append(f"No allowed lesson determines: {states}")
     if lesson.determined is not None:
-        notes += _budget_notes(lesson)
+        notes += _budget_notes(lesson, lesson.determined)
     return notes
 
 
-def _budget_notes(lesson: Lesson) -> list[str]:
-    count = targets_determined(lesson)
-    return [
-        f"States determined: {count}; no choice determines more than {lesson.most_determined}",
+def _budget_notes(lesson: Lesson, determined: Mask) -> list[str]:
+    count, most = targets_determined(lesson), lesson.most_determined
+    notes = [
+        f"States determined: {count}; no choice determines more than {most}",
         *_order_notes(lesson, "Share determined"),
-        *_only_shown_notes(lesson),
     ]
-
-
-def _only_shown_notes(lesson: Lesson) -> list[str]:
-    """Where the budget is too small for the family to infer anything."""
-    assert lesson.determined is not None
-    count = len(lesson.determined)
-    unseen = states_counted(lesson, count)
-    unseen[list(states_seen(lesson, count))] = False
-    if lesson.size == 0 or not unseen.any() or lesson.determined[unseen].any():
-        return []
-    is_proved = targets_determined(lesson) == lesson.most_determined
-    finding = "No choice can determine" if is_proved else "No choice that was found determines"
+    unseen = states_counted(lesson, len(determined))
+    unseen[list(states_seen(lesson, len(determined)))] = False
+    if lesson.size == 0 or not unseen.any() or determined[unseen].any():
+        return notes
+    # The budget is too small for the family to infer anything.
+    finding = "No choice can determine" if count == most else "No choice that was found determines"
     return [
+        *notes,
         f"{finding} more than the states shown, for every consistent learner.",
         'To teach one learner with this budget, name it: learner="max-margin", or --learner.',
     ]

@@ -98,8 +98,18 @@ class LinearInstance(ReadOnlyArrays):
             raise InputError(
                 f"mdp must be that of an instance with the same {shape} states and actions"
             )
-        vars(self)["policy"] = read_only(self._checked_policy(policy))
-        vars(self)["features"] = self._checked_features(features)
+        checked = self._checked_mask(policy) if policy.ndim == 2 else self._checked_indices(policy)
+        vars(self).update(policy=read_only(checked), features=features)
+        unavailable = np.flatnonzero(best_actions(self) & ~mask)
+        if len(unavailable):
+            raise InputError(f"the target is not available: {self._describe(unavailable[0])}")
+        # Ragged action sets are often padded with NaN.
+        if sparse.issparse(features):
+            clear_sparse_rows(features, ~mask.ravel())
+        elif not mask.all():
+            features[~mask] = 0
+        require_finite(feature_rows(self), "features", self._describe)
+        read_only(entries(features))
 
     @cached_property
     def mdp(self) -> Mdp | None:
@@ -112,13 +122,6 @@ class LinearInstance(ReadOnlyArrays):
             f"LinearInstance({name}states={len(self.states)}, actions={len(self.actions)}, "
             f"features={self.features.shape[-1]})"
         )
-
-    def _checked_policy(self, policy: NDArray[Any]) -> Mask | Indices:
-        checked = self._checked_mask(policy) if policy.ndim == 2 else self._checked_indices(policy)
-        unavailable = np.flatnonzero(_as_mask(checked, len(self.actions)) & ~self.available)
-        if len(unavailable):
-            raise InputError(f"the target is not available: {self._describe(unavailable[0])}")
-        return checked
 
     def _checked_mask(self, policy: NDArray[Any]) -> Mask:
         best = mask_array(policy, "a policy of shape (S, A)")
@@ -137,16 +140,6 @@ class LinearInstance(ReadOnlyArrays):
                 f"expected an index from 0 to {len(self.actions) - 1}"
             )
         return policy.astype(np.intp)
-
-    def _checked_features(self, features: Matrix) -> Matrix:
-        # Ragged action sets are often padded with NaN.
-        if sparse.issparse(features):
-            clear_sparse_rows(features, ~self.available.ravel())
-        elif not self.available.all():
-            features[~self.available] = 0
-        require_finite(_as_rows(features), "features", self._describe)
-        read_only(entries(features))
-        return features
 
     def _describe(self, row: int) -> str:
         state, action = divmod(int(row), len(self.actions))
@@ -170,12 +163,14 @@ def rows_of_states(states: Indices, action_count: int) -> Indices:
 
 def feature_rows(instance: LinearInstance) -> Matrix:
     """The features as an (S·A, d) matrix."""
-    return _as_rows(instance.features)
+    features = instance.features
+    return features if sparse.issparse(features) else features.reshape(-1, features.shape[-1])
 
 
 def best_actions(instance: LinearInstance) -> Mask:
     """The policy as an (S, A) mask."""
-    return _as_mask(instance.policy, len(instance.actions))
+    policy = instance.policy
+    return policy if policy.ndim == 2 else policy[:, None] == np.arange(len(instance.actions))
 
 
 def shows_equal_ties(instance: LinearInstance) -> bool:
@@ -196,23 +191,17 @@ def demonstrations(
     return tuple(pairs)
 
 
-def sub_instance(
-    instance: LinearInstance, states: Indices, first_label: int | None = None
-) -> LinearInstance:
-    """Only these states: with their labels, or with numbers counted from `first_label`."""
+def sub_instance(instance: LinearInstance, states: Indices) -> LinearInstance:
+    """Only these states, with their labels."""
     if sparse.issparse(instance.features):
         features = instance.features[rows_of_states(states, len(instance.actions))]
     else:
         features = instance.features[states]
-    if first_label is None:
-        labels = [instance.states[state] for state in states.tolist()]
-    else:
-        labels = [first_label + state for state in states.tolist()]
     return LinearInstance(
         features,
         instance.policy[states],
         available=instance.available[states],
-        states=labels,
+        states=[instance.states[state] for state in states.tolist()],
         actions=instance.actions,
         feature_names=instance.feature_names,
         equal_ties=instance.equal_ties,
@@ -232,14 +221,6 @@ def require_mdp(instance: LinearInstance, purpose: str) -> Mdp:
     if instance.mdp is None:
         raise InputError(f"{purpose} needs an instance with an MDP; see teachopt.adapters.from_mdp")
     return instance.mdp
-
-
-def _as_rows(features: Matrix) -> Matrix:
-    return features if sparse.issparse(features) else features.reshape(-1, features.shape[-1])
-
-
-def _as_mask(policy: NDArray[Any], action_count: int) -> Mask:
-    return policy if policy.ndim == 2 else policy[:, None] == np.arange(action_count)
 
 
 def _shape(features: Matrix, policy: NDArray[Any]) -> tuple[int, int]:

@@ -188,8 +188,16 @@ class Mdp(ReadOnlyArrays):
             raise InputError(
                 f"transitions {transitions.shape} do not match rewards {rewards.shape}"
             )
-        _require_finite_rewards(rewards)
-        _require_probabilities(transitions)
+        if not np.isfinite(rewards).all():
+            state, action = np.argwhere(~np.isfinite(rewards))[0]
+            raise InputError(
+                f"the reward of action {action} in state {state} is not finite; "
+                "to bar an action, mark it as false in available="
+            )
+        if not (transitions.data >= 0).all() or transitions.sum(axis=1).max() > 1 + ROW_SUM_ERROR:
+            raise InputError(
+                "transitions must be probabilities: at least 0, and at most 1 in a row"
+            )
         if non_negative(self.discount, "discount") >= 1:
             raise InputError(f"discount must be below 1, such as 0.99; got {self.discount!r}")
         start = _start_distribution(start, len(rewards))
@@ -226,7 +234,6 @@ def discounted(
     mdp: Mdp, policy: ArrayLike, payoffs: NDArray[Any], check: Callable[[], None]
 ) -> Floats:
     """As `Mdp.discounted`, but `check` is called often, and may raise to stop the work."""
-
     mixing = _mixing(mdp, policy)
     earned = mixing @ payoffs.reshape(mdp.rewards.size, *payoffs.shape[2:])
     return Chain(mdp.discount * (mixing @ mdp.transitions), check).sums(earned)
@@ -238,10 +245,8 @@ def _mixing(mdp: Mdp, policy: ArrayLike) -> Matrix:
     weights = numeric_array(policy, "policy")
     if weights.shape == (count,):
         weights = weights[:, None] == np.arange(actions)
-    is_valid = (
-        weights.shape == (count, actions) and (weights >= 0).all() and weights.any(axis=1).all()
-    )
-    if not is_valid:
+    has_shape = weights.shape == (count, actions)
+    if not (has_shape and (weights >= 0).all() and weights.any(axis=1).all()):
         raise InputError(
             f"policy must be {count_of(count, 'action index', 'action indices')}, "
             f"or weights of shape {(count, actions)}"
@@ -251,20 +256,6 @@ def _mixing(mdp: Mdp, policy: ArrayLike) -> Matrix:
     return sparse.csr_array(
         (shares, (state, state * actions + action)), shape=(count, count * actions)
     )
-
-
-def _require_finite_rewards(rewards: Floats) -> None:
-    if not np.isfinite(rewards).all():
-        state, action = np.argwhere(~np.isfinite(rewards))[0]
-        raise InputError(
-            f"the reward of action {action} in state {state} is not finite; "
-            "to bar an action, mark it as false in available="
-        )
-
-
-def _require_probabilities(transitions: Matrix) -> None:
-    if not (transitions.data >= 0).all() or transitions.sum(axis=1).max() > 1 + ROW_SUM_ERROR:
-        raise InputError("transitions must be probabilities: at least 0, and at most 1 in a row")
 
 
 def _start_distribution(weights: Floats, count: int) -> Floats:

@@ -233,9 +233,7 @@ class Question:
     @cached_property
     def has_whole_costs(self) -> bool:
         """Whether each allowed item costs a whole number, so that a bound may be rounded up."""
-        if self._costs is None:
-            return True
-        return are_whole(self.item_costs(self.allowed_items))
+        return self._costs is None or are_whole(self.item_costs(self.allowed_items))
 
     @cached_property
     def _costs(self) -> Floats | None:
@@ -406,17 +404,13 @@ def checked_costs(costs: object, count: int) -> tuple[float, ...]:
             "To rule a state out, use forbidden"
         )
     if given.dtype.kind in "iu" and values.max(initial=0) >= EXACT_INTEGER_LIMIT:
-        _require_unrounded(given.tolist())
+        for state, cost in enumerate(given.tolist()):
+            if cost != float(cost):
+                raise LimitError(
+                    f"state {state} costs {cost}, which is above 2^53 and would be rounded; "
+                    "use smaller units, or pass floats"
+                )
     return tuple(values.tolist())
-
-
-def _require_unrounded(costs: list[int]) -> None:
-    for state, cost in enumerate(costs):
-        if cost != float(cost):
-            raise LimitError(
-                f"state {state} costs {cost}, which is above 2^53 and would be rounded; "
-                "use smaller units, or pass floats"
-            )
 
 
 def _checked_episodes(episodes: object, count: int) -> tuple[States, ...]:
