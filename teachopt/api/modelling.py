@@ -235,7 +235,7 @@ def _own_block(model: Model) -> Model:
         raise InputError("read_answer takes a model from build_model, or a Block that holds one")
     if len(blocks) > 1 and blocks[0] is not model:
         names = listed(block.name for block in blocks)
-        raise InputError(f"this model holds several from build_model; pass one of {names}")
+        raise InputError(f"this model holds several Blocks from build_model; pass one of {names}")
     return blocks[0]
 
 

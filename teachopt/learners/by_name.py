@@ -30,7 +30,7 @@ def resolved(learner: Any) -> Any:
     if isinstance(learner, list | tuple):
         members = list(map(resolved, learner))
         if not members or any(isinstance(member, list) for member in members):
-            raise InputError("a classroom is a flat list of learners, with at least one")
+            raise InputError("a list of learners must not be empty, or hold another list")
         return members if len(members) > 1 else members[0]
     if isinstance(learner, type):
         raise InputError(f"learner must be an object, not a class; write {learner.__name__}()")

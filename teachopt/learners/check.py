@@ -54,7 +54,7 @@ def verify_named(
         except FalseClaimError as fault:
             return Verdict(False, str(fault), fault.counterexample)
         if isinstance(answer, Lesson):
-            finding += "; it answers another question, so no bound is proved for this"
+            finding += "; the lesson was made for another question, so its bound was not checked"
         return Verdict(True, finding)
     raise run.unfinished("the check was complete")
 
@@ -136,27 +136,34 @@ def check_claims(judge: Judge, lesson: Lesson) -> Verdict:
 
     claimed = _claimed_bounds(judge, lesson)
     is_optimal = lesson.status is Status.OPTIMAL
-    require(claimed.are_met(judge) or not is_optimal, "it is called optimal, and has a gap")
+    require(
+        claimed.are_met(judge) or not is_optimal,
+        "it is called optimal, yet it has a gap between its result and its bound",
+    )
     if task.question.changed_model:
-        require(not is_optimal, "it is called optimal, and comes from a model that was changed")
+        require(not is_optimal, "it is called optimal, yet it comes from a model that was changed")
         return Verdict(True, f"{finding}; it comes from a model that the user changed")
     if judge.learner.is_random:
-        require(not is_optimal, "it is called optimal, and its learner is random")
+        require(not is_optimal, "it is called optimal, yet its learner is random")
         is_counted = _covers(counted_bounds(judge), claimed)
-        require(is_counted, "it claims a bound that no count of classes shows")
+        require(
+            is_counted,
+            "its learner is random, yet its bound is more than counting the classes proves",
+        )
         finding += f", on average over {FRESH_SEEDS} seeds"
         return Verdict(True, f"{finding}; nothing is proved about a random learner")
     is_proved = _recheck(judge, claimed)
-    if is_proved:
-        note = "its bound was rechecked" + (
-            "" if is_optimal else ", and leaves room for a better lesson"
-        )
-    else:
-        note = "its bound rests on the word of a solver or a longer search"
+    note = "its bound was rechecked"
+    if not is_proved:
+        note = "its bound was not rechecked, and rests on a solver or a longer search"
+    elif not is_optimal and task.question.budget is None:
+        note = f"a better lesson may exist: the proved limit is a size of {claimed.least_size}"
+    elif not is_optimal:
+        limit = percent(task.share(claimed.most_right))
+        note = f"a better lesson may exist: the proved limit is {limit}"
     if judge.learner.is_promised_monotone:
-        note += (
-            f", {'without' if is_proved else 'and on'} your promise that the learner is monotone"
-        )
+        joint = "even without" if is_proved else "and on"
+        note += f", {joint} your promise that the learner is monotone"
     return Verdict(True, f"{finding}; {note}", proved=is_proved and is_optimal)
 
 
@@ -194,11 +201,14 @@ def _claimed_bounds(judge: Judge, lesson: Lesson) -> Bounds:
     task = judge.task
     require(lesson.lower_bound <= lesson.size, "its lower bound is above its size")
     if task.question.budget is None:
-        require(lesson.most_determined is None, "it reports on a budget, and has none")
+        require(lesson.most_determined is None, "it gives most_determined, yet it has no budget")
         return Bounds(math.ceil(lesson.lower_bound), task.total)
-    require(lesson.lower_bound <= task.least_size, "a budget has no such lower bound on its size")
+    require(
+        lesson.lower_bound <= task.least_size,
+        "it has a budget, yet it claims a lower bound on its size that per_class does not set",
+    )
     if lesson.most_determined is None:
-        raise FalseClaimError("it has a budget, and no bound on the targets that are right")
+        raise FalseClaimError("it has a budget, yet it does not give most_determined")
     return Bounds(task.least_size, lesson.most_determined)
 
 

@@ -286,7 +286,7 @@ def _without_files(settings: dict[Any, Any]) -> dict[Any, Any]:
     """They are an estimator's own, or those in a search's grid."""
     for name in settings:
         if str(name).rpartition("__")[2] in _REFUSED_SETTINGS:
-            raise ValueError(f"{name} cannot be set in text, since it reaches files")
+            raise ValueError(f"{name} cannot be set in text, since it could read or write files")
     return settings
 
 

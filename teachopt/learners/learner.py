@@ -27,7 +27,7 @@ NO_ROWS = np.zeros(0, np.intp)
 
 TIE = 1e-12
 """Two distances or scores this close, relative to their size, may differ by round-off alone."""
-TOO_THIN = "a margin is too thin for floats; standardizing the features would help"
+TOO_THIN = "a margin is too thin for floating-point arithmetic; try standardizing the features"
 
 
 class RefusalError(Exception):
@@ -270,12 +270,12 @@ def task_for(instance: Labelled, question: Question) -> Task:
     for label in task.present.tolist():
         if (count := len(task.allowed_by_class[label])) < least:
             raise InputError(
-                f"per_class asks for at least {least} of each class, and class "
-                f"{task.classes[label]!r} has {count} that may be shown"
+                f"per_class asks for at least {least} of each class, but class "
+                f"{task.classes[label]!r} has only {count} that may be shown"
             )
     if question.budget is not None and question.budget < task.least_size:
         raise InputError(
             f"per_class asks for at least {task.least_size} in all, "
-            f"and the budget is {question.budget}"
+            f"but the budget is {question.budget}; raise the budget, or lower per_class"
         )
     return task

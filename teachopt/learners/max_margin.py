@@ -40,6 +40,10 @@ from teachopt.solvers.run import Run
 
 # A fit on more numbers than this would be refused anyway, so they are never made.
 _MOST_CELLS = 30_000_000
+_TOO_LARGE = (
+    "one fit has {:,} difference vectors of {:,} features, which is too large for 'max-margin'; "
+    "use fewer classes or features, or another learner"
+)
 
 
 class Preferences(Protocol):
@@ -119,7 +123,7 @@ class ClassPreferences:
         count = len(states) * (self._class_count - 1)
         width = self._class_count if sparse.issparse(self._rows) else self.width
         if count * width > _MOST_CELLS:
-            raise UndecidedError(f"one fit has {count:,} differences of {self.width:,} features")
+            raise UndecidedError(_TOO_LARGE.format(count, self.width))
         classes = np.arange(self._class_count)
         places, others = np.nonzero(self._class_of[states][:, None] != classes)
         owners = states[places]
@@ -172,7 +176,7 @@ def shortest_weight(vectors: Matrix) -> tuple[Floats, Mask]:
     columns = np.unique(vectors.indices) if sparse.issparse(vectors) else np.arange(len(weight))
     shape = vectors.shape[0], len(columns)
     if math.prod(shape) * min(shape) > _MOST_STEPS:
-        raise UndecidedError(f"one fit has {shape[0]:,} differences of {shape[1]:,} features")
+        raise UndecidedError(_TOO_LARGE.format(*shape))
     if sparse.issparse(vectors):
         vectors = dense(vectors[:, columns])
     scale = abs(vectors).max(initial=0)

@@ -288,7 +288,8 @@ def _subtractable(rows: Matrix) -> Matrix:
         entries(coarse)[is_tiny] = 0
         if len(distinct_rows(coarse)[0]) < len(distinct_rows(rows)[0]):
             raise InputError(
-                f"the features span too much for distances in floats: one reaches {largest:.3g}, "
-                f"and rows differ by under {_LEAST_ENTRY:g} of that; drop the outlier, or rescale"
+                f"the features span too much to compute distances: one value is {largest:.3g}, "
+                f"and some rows differ by less than {_LEAST_ENTRY:g} times that; "
+                "drop the outlier, or rescale the features"
             )
     return points

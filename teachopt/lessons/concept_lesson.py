@@ -137,6 +137,6 @@ class ConceptLesson(Lesson):
         return [
             f"No lesson reaches the goal, for which {count_of(goal.refutations, 'example')} must "
             "contradict each other concept.",
-            f"These differ from the target too little, the nearest on {nearest}: {rivals}.",
-            "This lesson contradicts those wherever it can, and all others often enough.",
+            f"These concepts barely differ from the target, the nearest on {nearest}: {rivals}.",
+            "This lesson contradicts them wherever it can, and every other concept often enough.",
         ]

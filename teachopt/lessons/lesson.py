@@ -456,7 +456,7 @@ def _named_notes(lesson: Lesson) -> list[str]:
     if lesson.question.get("scoring") == "balanced_accuracy":
         agreement += ", where each class counts equally"
     if "fresh_seed" in lesson.stats:
-        agreement += ", on average over fresh seeds"
+        agreement += ", on average over seeds that the search did not use"
     if lesson.size and lesson.random_agreement is not None:
         agreement += f"; random picks of this size: {percent(lesson.random_agreement)}"
     notes.append(agreement)
@@ -472,10 +472,11 @@ def _named_notes(lesson: Lesson) -> list[str]:
         notes.append(f"The same goes for {count_of(more, 'more group')} of rows.")
     if lesson.stats.get("monotone"):
         notes.append("The bound rests on your promise that the learner is monotone.")
-    if lesson.stats.get("refused") and not lesson.agreement:
-        notes.append(f"Fits refused: {lesson.stats['refused']} of {lesson.stats.get('fits')}")
+    refused, fits = lesson.stats.get("refused"), lesson.stats.get("fits")
+    if refused and not lesson.agreement:
+        notes.append(f"The learner could not be fitted on {refused} of the {fits} lessons tried.")
     if lesson.order and lesson.curve:
-        notes += _order_notes(lesson, "Agreement along it")
+        notes += _order_notes(lesson, "Agreement after each")
     return notes
 
 

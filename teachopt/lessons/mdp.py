@@ -186,7 +186,8 @@ class Mdp(ReadOnlyArrays):
         transitions = sparse.csr_array(numeric_matrix(self.transitions, "transitions"), dtype=float)
         if rewards.ndim != 2 or transitions.shape != (rewards.size, len(rewards)):
             raise InputError(
-                f"transitions {transitions.shape} do not match rewards {rewards.shape}"
+                "rewards must have shape (S, A), and transitions (S·A, S); "
+                f"got {rewards.shape} and {transitions.shape}"
             )
         if not np.isfinite(rewards).all():
             state, action = np.argwhere(~np.isfinite(rewards))[0]

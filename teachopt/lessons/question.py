@@ -62,7 +62,7 @@ _CLASHES = (
     (
         "constraints",
         ("the method 'greedy'", *_SIMPLE_METHODS),
-        "constraints need the model, which {} does not use",
+        "constraints need the method 'exact', since {} builds no Pyomo model",
     ),
     (
         "taught in chunks",

@@ -2,6 +2,7 @@
 
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -114,3 +115,12 @@ def test_max_margin_with_too_many_classes_is_undecided():
     pool = to.Pool(*make_blobs(1200, 20, centers=600, random_state=0))
     with pytest.warns(UserWarning, match="could not be judged"):
         assert to.teach(pool, learner="max-margin").status == "unknown"
+
+
+def test_a_verdict_names_the_proved_limit():
+    lesson = to.teach(LINE, learner="nearest-neighbor")
+    verdict = to.verify(LINE, replace(lesson, status=to.Status.FEASIBLE, lower_bound=1))
+    assert verdict.reason.endswith("a better lesson may exist: the proved limit is a size of 1")
+    lesson = to.teach(LINE, learner="nearest-neighbor", budget=1)
+    verdict = to.verify(LINE, replace(lesson, status=to.Status.FEASIBLE, most_determined=3))
+    assert verdict.reason.endswith("a better lesson may exist: the proved limit is 75.0%")
