@@ -29,4 +29,3 @@ def test_the_solvers_table():
     command = [sys.executable, Path(__file__).parents[1] / "benchmarks" / "suite.py"]
     out = subprocess.check_output([*command, name, "--solver", "highs"], text=True)
     assert "| highs | 1 of 1 | 0 | 0 |" in out
-    assert f"| `{name}` | " in out

@@ -85,11 +85,15 @@ mistakes = Flags(
         type=float,
         help="A noisy learner keeps this share of its belief in a concept that an example refutes.",
     ),
-    click.option("--error", type=float, help="The expected error that a noisy learner must reach."),
+    click.option(
+        "--error",
+        type=float,
+        help="The share of elements that a noisy learner may get wrong, on average.",
+    ),
     click.option(
         "--prior",
         metavar="P,P,...|FILE",
-        help="A noisy learner's first belief in each concept. For jdtd and wsctd: free or uniform.",
+        help="A noisy learner's first belief in each concept. Some measures take 'uniform' here.",
     ),
 )
 empty_witness = click.option(

@@ -16,7 +16,7 @@ _SECTIONS = {
     "How to read the file": options.reading.names,
     "What to print or save": [
         *("style", "output", "name", "file_format", "show", "explain", "plot"),
-        *("save_class", "results", "report"),
+        *("save_class", "results", "report", "help"),
     ],
 }
 
@@ -27,7 +27,8 @@ class Command(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {t: [] for t in (_QUESTION, *_SECTIONS)}
         for flag in self.get_params(ctx):
             if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
-                sections[title_of.get(flag.name or "", _QUESTION)].append(record)
+                name = "help" if "--help" in flag.opts else flag.name or ""
+                sections[title_of.get(name, _QUESTION)].append(record)
         for title, records in sections.items():
             if records:
                 with formatter.section(title):

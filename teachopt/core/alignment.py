@@ -51,8 +51,8 @@ def places(given: Iterable[Any], order: Iterable[Any], name: str) -> Sequence[in
     faults = [f"no entry for {listed(missing)}"] * bool(missing)
     faults += [f"the other labels {listed(extra)}"] * bool(extra)
     raise InputError(
-        f"{name} has {', and '.join(faults) or 'too few labels'}; mend its labels or those "
-        "that it goes with, or pass an array to go by position"
+        f"{name} has {', and '.join(faults) or 'too few labels'}; give it one entry for "
+        "each label, or pass an array to go by position"
     )
 
 

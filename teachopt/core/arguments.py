@@ -1,6 +1,5 @@
 """Checks of the plain arguments that many functions share."""
 
-import difflib
 import math
 from collections.abc import Collection, Iterable
 from numbers import Integral, Real
@@ -9,6 +8,7 @@ import numpy as np
 
 from teachopt.core.errors import InputError
 from teachopt.core.frames import from_arrow
+from teachopt.core.wording import near_miss
 
 
 def whole_number(value: object, name: str, *, least: int = 0) -> int:
@@ -26,8 +26,7 @@ def non_negative(value: object, name: str) -> float:
 def one_of(value: object, choices: Collection[str], name: str) -> str:
     if isinstance(value, str) and value in choices:
         return value
-    close = difflib.get_close_matches(str(value).lower(), list(map(str, choices)), n=1)
-    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    hint = near_miss(value, map(str, choices))
     raise InputError(f"unknown {name} {value!r}{hint}; choose from {', '.join(choices)}")
 
 
@@ -45,7 +44,11 @@ def visited_states(values: object, count: int, name: str) -> tuple[int, ...]:
         if isinstance(value, bool | np.bool_):
             raise InputError(f"{name} takes state indices, not a mask; use numpy.flatnonzero")
         if not isinstance(value, Integral) or not 0 <= int(value) < count:
-            hint = "" if isinstance(value, Real) else "; for labels, pass by_label=True"
+            hint = (
+                ""
+                if isinstance(value, Real)
+                else "; teach and verify take labels with by_label=True"
+            )
             raise InputError(f"{name}: {value} is not a state index from 0 to {count - 1}{hint}")
         indices.append(int(value))
     return tuple(dict.fromkeys(indices))

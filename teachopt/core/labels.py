@@ -11,7 +11,7 @@ import numpy as np
 from teachopt.core.errors import InputError
 from teachopt.core.frames import from_arrow
 from teachopt.core.limits import MAX_NESTING, require_within
-from teachopt.core.wording import count_of
+from teachopt.core.wording import count_of, near_miss
 
 Label = Hashable
 
@@ -143,7 +143,8 @@ def position(labels: Sequence[Label], label: object, what: str) -> int:
     try:
         return labels.index(as_label(label))
     except ValueError:
-        raise InputError(f"there is no {what} {label!r}") from None
+        texts = [one for one in labels if isinstance(one, str)]
+        raise InputError(f"there is no {what} {label!r}{near_miss(label, texts)}") from None
 
 
 def in_order(labels: Iterable[Any]) -> list[Any]:

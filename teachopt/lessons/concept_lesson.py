@@ -126,17 +126,19 @@ class ConceptLesson(Lesson):
         if self.status is Status.UNKNOWN:
             return ["The search ended before it found a lesson that reaches the goal."]
         if self.status is not Status.INFEASIBLE:
-            return []
+            is_robust = goal.refutations > 1
+            return ["The errors are those when no example is lost or flipped."] * is_robust
         if goal.noise is not None:
             closest = "the least that was found" if self.stats["stopped"] else "the least possible"
             return [
                 f"No lesson brings the expected error down to {goal.error:g}.",
-                f"This one reaches {self._error:.4g}, {closest}. {rivals} adds the most to that.",
+                f"This one reaches {self._error:.4g}, {closest}.",
+                f"The concept that adds most to that error is {rivals}.",
             ]
+        needed = count_of(goal.refutations, "element")
         nearest = count_of(self.stats.get("nearest", 0), "element")
         return [
-            f"No lesson reaches the goal, for which {count_of(goal.refutations, 'example')} must "
-            "contradict each other concept.",
-            f"These concepts barely differ from the target, the nearest on {nearest}: {rivals}.",
-            "This lesson contradicts them wherever it can, and every other concept often enough.",
+            f"No lesson reaches the goal: the target must differ from every rival on {needed}.",
+            f"These rivals differ from it on fewer, the nearest on {nearest}: {rivals}.",
+            "This lesson shows every difference from them, and enough from the other rivals.",
         ]

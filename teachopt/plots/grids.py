@@ -33,7 +33,7 @@ def grid(
     *,
     ax: "Axes | None" = None,
 ) -> Axes:
-    """A `Lesson`, or state indices, on a grid of `shape` (rows, columns).
+    """A `Lesson`, or places in `instance.states`, on a grid of `shape` (rows, columns).
 
     Each state is labelled by its (row, column), or by its number when the cells are counted row by
     row. Cells that are no state, such as walls and ends, are gray. An arrow points where its action

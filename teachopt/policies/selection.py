@@ -384,7 +384,7 @@ class _OpenModel:
         run.check()
         found = solve_model(model, solver=run.solver, time_limit=run.remaining, seed=run.seed)
         run.add_effort(dict(found.stats))
-        run.stopped = found.stats["stopped"]
+        run.stopped = run.stopped or found.stats["stopped"]
         ending = Ending.INFEASIBLE if found.bound == math.inf else Ending(run.stopped or "optimal")
         point = None if found.objective is None else Point.of(model)
         return Outcome(ending, point, max(found.bound, 0))

@@ -32,6 +32,7 @@ def built(name, **more):
         to.WSCLearner: (COINS, {"concept": "fair"}),
     }[FORMULATIONS[name].takes]
     instance, options = {
+        "noisy-learner": (PETS, {"noise": 0.1, "error": 0.2}),
         "optimal-values": (to.families.diamonds(2), {}),
         "margin-cover": (STRIPES, {"per_class": (1, 2)}),
         "extreme-ray-unbounded": (to.families.diamonds(4), {"direction": 3}),

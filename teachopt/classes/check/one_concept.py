@@ -92,4 +92,4 @@ def _of_status(lesson: ConceptLesson, fault: str | None, least: float) -> Verdic
         "it is called infeasible, yet it reaches the goal or has a finite lower bound",
     )
     require(is_proved or "noise" in lesson.question, "it is called infeasible, yet a lesson exists")
-    return Verdict(True, f"no lesson reaches the goal{word}", proved=is_proved)
+    return Verdict(True, f"it is true that no lesson reaches the goal{word}", proved=is_proved)
