@@ -189,7 +189,7 @@ def test_a_saved_lesson_is_checked_whole(options, edit, reason, tmp_path):
         ({"accuracy": 95}, "share from 0 to 1"),
         ({"per_class": "two"}, r"\(least, most\)"),
         ({"per_class": (2, 1)}, "at least 2"),
-        ({"per_class": (3, 3)}, "class 'b' has 2"),
+        ({"per_class": (3, 3)}, "class 'b' has only 2"),
         ({"per_class": (2, 2), "budget": 3}, "at least 4 in all"),
         ({"learner": None, "accuracy": 0.5}, "accuracy needs a learner"),
     ],

@@ -74,7 +74,7 @@ def test_an_unnamed_instance_is_written_in_the_latest_version(tmp_path):
     assert to.read(tmp_path / "a.json").feature_names is None
     to.write(to.read(tmp_path / "a.json"), tmp_path / "a.npz")
     with np.load(tmp_path / "a.npz") as archive:
-        assert json.loads(archive["teachopt"].tobytes())["version"] == 2
+        assert json.loads(archive["teachopt"].tobytes())["version"] == 3
 
 
 def test_tables(tmp_path):

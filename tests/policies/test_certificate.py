@@ -142,7 +142,7 @@ def test_rays_that_floats_cannot_separate_have_no_certificate():
 
 @pytest.mark.parametrize(("offset", "dtype"), [(10**15, int), (10**15, float), (100, np.uint8)])
 def test_the_manuals_check_holds_with_an_offset(tmp_path, monkeypatch, offset, dtype):
-    page = (Path(__file__).parents[2] / "docs/certificates.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/proofs.md").read_text("utf-8")
     *steps, last = doctest.DocTestParser().get_examples(page.partition("those two files")[2])
     monkeypatch.chdir(tmp_path)
     for seed in range(10):

@@ -85,7 +85,7 @@ def test_bad_chunks():
         ([(5, lambda: boards)], {}, "of 5 states"),
         ([boards, to.families.diamonds(3)], {}, "other actions"),
         ([boards], {"shown": [24]}, "not a state index"),
-        ([boards], {"costs": [1]}, "more than 1"),
+        ([boards], {"costs": [1]}, "it has 1, and the chunks have more"),
     ]:
         with pytest.raises(to.InputError, match=message):
             to.teach(to.ChunkedInstance(chunks), **asked)
