@@ -1,6 +1,6 @@
 site_name: teachopt
 site_dir: build/site
-hooks: [.ci/site_files.py]
+hooks: [.ci/site_hooks.py]
 not_in_nav: /models/*/README.md
 strict: true
 validation:
@@ -11,6 +11,7 @@ validation:
 theme:
   name: readthedocs
   highlightjs: false
+extra_css: [docs/site.css]
 markdown_extensions:
   - pymdownx.highlight: {noclasses: true}
   - pymdownx.superfences
@@ -24,6 +25,7 @@ plugins:
             docstring_options: {warn_missing_types: false, warn_unknown_params: false}
             docstring_section_style: list
             show_source: false
+            show_bases: false
             show_root_heading: true
             show_root_full_path: false
             merge_init_into_class: true

@@ -12,7 +12,8 @@ from teachopt.core.pacing import paced
 from teachopt.solvers.clauses import SOLVER, Formula, Objective
 from teachopt.solvers.compiled import Compiled
 from teachopt.solvers.outcome import Ending, Outcome, explaining
-from teachopt.solvers.run import Run, StoppedError, search_until_ctrl_c
+from teachopt.solvers.run import Run, StoppedError
+from teachopt.solvers.waiting import search_until_ctrl_c
 from teachopt.solvers.whole import refusal
 
 # CaDiCaL cannot be interrupted, so it searches in slices of conflicts that take about this long.

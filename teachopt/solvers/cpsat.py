@@ -8,7 +8,10 @@ from teachopt.core.costs import are_whole
 from teachopt.core.errors import InputError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.outcome import Ending, Outcome, explaining
-from teachopt.solvers.run import Run, search_until_ctrl_c
+from teachopt.solvers.waiting import search_until_ctrl_c
+
+if TYPE_CHECKING:
+    from teachopt.solvers.run import Run
 from teachopt.solvers.whole import refusal, variable_ranges, whole_rows
 
 if TYPE_CHECKING:
@@ -50,7 +53,7 @@ def configured_cp_sat(solver: "Solver", seed: int) -> Any:
 class CpSatBackend:
     """CP-SAT keeps the model between solves, but nothing that it learned."""
 
-    def __init__(self, arrays: "Compiled | None", run: Run) -> None:
+    def __init__(self, arrays: "Compiled | None", run: "Run") -> None:
         from ortools.sat.python import cp_model
 
         self._run, self._model = run, cp_model.CpModel()

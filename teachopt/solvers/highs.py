@@ -11,7 +11,10 @@ from scipy import sparse
 from teachopt.core.errors import InputError, SolverError
 from teachopt.core.matrices import Floats, Matrix
 from teachopt.solvers.outcome import Ending, Outcome
-from teachopt.solvers.run import POLL_SECONDS, Run
+from teachopt.solvers.waiting import POLL_SECONDS
+
+if TYPE_CHECKING:
+    from teachopt.solvers.run import Run
 
 if TYPE_CHECKING:
     from teachopt.solvers.compiled import Compiled
@@ -51,7 +54,7 @@ def configured(solver: "Solver", seed: int) -> highspy.Highs:
 
 
 class HighsBackend:
-    def __init__(self, arrays: "Compiled | None", run: Run) -> None:
+    def __init__(self, arrays: "Compiled | None", run: "Run") -> None:
         self._run = run
         self._loaded = configured(run.solver, run.seed)
         self._left_running: _HighsThread | None = None
@@ -202,7 +205,7 @@ class _HighsThread:
         self.bound, self.objective = -math.inf, math.inf
         self.point: Floats | None = None
 
-    def solve(self, run: Run) -> bool:
+    def solve(self, run: "Run") -> bool:
         """Whether it ended: by itself, or soon enough after the deadline or Ctrl-C."""
         give_up_at = run.elapsed + run.remaining + _PATIENCE
         watched = run.watching("the model's optimum", lambda: (self.bound, self.objective))
@@ -216,7 +219,7 @@ class _HighsThread:
         self._cancelled.set()
         return self._finished.is_set()
 
-    def join(self, run: Run) -> None:
+    def join(self, run: "Run") -> None:
         """Until it ends, nothing else may touch its model."""
         while not self._finished.wait(POLL_SECONDS):
             run.check()

@@ -31,7 +31,8 @@ from teachopt.models.parts import Model
 from teachopt.solvers.options import as_number, own_limits
 from teachopt.solvers.outcome import PYOMO_LOCK, Ending, Outcome, explaining
 from teachopt.solvers.pyomo import DIALECTS, EditedModel, taking_turns
-from teachopt.solvers.run import Run, search_until_ctrl_c
+from teachopt.solvers.run import Run
+from teachopt.solvers.waiting import search_until_ctrl_c
 
 # From here on, these solvers take a number to be infinite.
 _INFINITY = 1e20

@@ -8,7 +8,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager, nullcontext
 from types import FrameType
 from typing import Any, TypeVar
@@ -26,7 +26,6 @@ Bounds = Callable[[], tuple[float, float]]
 # finishing the answer, and half is left for noticing the stop.
 _LEAST_GRACE = 0.5
 _GRACE_SHARE = 0.1
-_FIRST_POLL_SECONDS, POLL_SECONDS = 0.001, 0.05
 
 
 class StoppedError(Exception):
@@ -294,37 +293,6 @@ def _python_handler() -> Callable[[int, FrameType | None], object] | None:
     handler = signal.getsignal(signal.SIGINT)
     is_main = threading.current_thread() is threading.main_thread()
     return handler if is_main and callable(handler) else None
-
-
-def search_until_ctrl_c(
-    search: Callable[[], object],
-    stop: Callable[[], object],
-    run: Run,
-    *,
-    takes_ctrl_c: bool = False,
-) -> None:
-    """Search in another thread while this one waits for Ctrl-C, which stops the run.
-
-    `takes_ctrl_c` says that the solver swaps the process's handler, which is then put back.
-    """
-    finished, pause = threading.Event(), _FIRST_POLL_SECONDS
-    with run.noting_ctrl_c(raises=False), ThreadPoolExecutor(1) as pool:
-        future = pool.submit(search)
-        future.add_done_callback(lambda _: finished.set())
-        while not finished.is_set():
-            if takes_ctrl_c:
-                _take_back_ctrl_c()
-            if run.stopped:  # asked again and again: a solver that is starting forgets
-                stop()
-            run.wait_for(finished, pause)
-            pause = min(2 * pause, POLL_SECONDS)
-    future.result()
-
-
-def _take_back_ctrl_c() -> None:
-    handler = signal.getsignal(signal.SIGINT)
-    if handler is not None and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, handler)
 
 
 _SECONDS_BETWEEN_DRAWS = 0.2
