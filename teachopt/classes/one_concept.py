@@ -208,7 +208,7 @@ def _best_lesson(task: Task, run: Run) -> ConceptLesson:
     if task.goal.noise is None and (task.distances < task.demands).any():
         return task.lesson(best, math.inf, run.stats)
     most = len(best) if task.is_reached(best) else math.inf
-    bound: float = 0 if most == 0 else 1 if task.goal.noise else int(task.demands.max())
+    bound = _counted_bound(task)
 
     def separate(point: "Point") -> Rows | None:
         if task.is_reached(shown := read_shown(point)):
@@ -216,7 +216,7 @@ def _best_lesson(task: Task, run: Run) -> ConceptLesson:
         return Rows({"show": np.where(point["show"] > 0.5, -1.0, 1.0)[None]}, 1 - len(shown))
 
     with run.stoppable(), run.watching("size", lambda: (bound, most)):
-        if bound < most or (most and not run.presolve):
+        if bound < most or (0 < most < math.inf and not run.presolve):
             model = LoadedModel(task.model, run)
             if most < math.inf:
                 model.add_rows({"show": -np.ones((1, len(task.concepts.domain)))}, 1 - most)
@@ -225,15 +225,26 @@ def _best_lesson(task: Task, run: Run) -> ConceptLesson:
                     bound = most
                 elif math.isfinite(outcome.bound):
                     bound = max(bound, math.ceil(trusted(outcome.bound)))
-                if outcome.point is not None and task.is_reached(
-                    shown := read_shown(outcome.point)
-                ):
+                shown = best if outcome.point is None else read_shown(outcome.point)
+                if task.is_reached(shown):
                     best, most = shown, len(shown)
             if bound < most:
                 run.give_up()
     if bound == math.inf:
         best = _closest(task, run)
     return task.lesson(best, min(bound, most), run.stats)
+
+
+def _counted_bound(task: Task) -> float:
+    """At best, each example refutes every concept that errs too much, and no other."""
+    if task.goal.error is None:
+        return int(task.demands.max())
+    for size in range(len(task.useful) + 1):
+        refuted = np.minimum(size, task.distances) * (task.shares > task.goal.error)
+        belief = task.belief(refuted)
+        if belief @ task.shares <= task.goal.error * (1 + 2 * ROUNDING) * belief.sum():
+            return size
+    return math.inf
 
 
 def _greedy(
@@ -299,7 +310,8 @@ def _closest(task: Task, run: Run) -> Indices:
     """The lesson of least error, by Dinkelbach's method: aim at the best so far, and overshoot."""
     best = task.useful
     with run.stoppable():
-        while True:
+        # An example can do harm only by refuting a concept that errs less than the learner does.
+        while ((task.shares > 0) & (task.shares < task.error(best))).any():
             model = LoadedModel(partial(task.model, error=task.error(best)), run)
             model.set_costs({"surplus": 1})
             if (outcome := model.solve()).ending is not Ending.OPTIMAL:

@@ -261,7 +261,8 @@ class Listing:
             lines = text.split("/") if self._is_nested else text.splitlines()
         return [re.findall(_WORD, line) if finder is None else finder.cells(line) for line in lines]
 
-    def _number(self, word: str) -> float:
+    def _number(self, cell: str) -> float:
+        word = cell.strip('"')
         try:
             return int(word) if word.lstrip("-").isdecimal() else float(word)
         except ValueError:

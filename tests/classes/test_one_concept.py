@@ -161,7 +161,8 @@ def test_a_saved_lesson_is_checked_whole(tmp_path, asked):
 def test_the_command_saves_what_verify_checks(cli, tmp_path):
     source, saved = tmp_path / "class.csv", tmp_path / "lesson.json"
     to.write(BY_HAND, source)
-    noisy = "--noise", 0.5, "--error", 0.24, "--prior", "1,1,1,1"
+    (tmp_path / "prior.csv").write_text('"1"\n' * 4)
+    noisy = "--noise", 0.5, "--error", 0.24, "--prior", tmp_path / "prior.csv"
     code, text, _ = cli("teach-concept", source, "target", *noisy, "-o", saved)
     assert (code, json.loads(saved.read_text())[0]["size"], "0.2364" in text) == (0, 2, True)
     assert cli("verify", source, saved)[0] == 0
