@@ -98,7 +98,7 @@ WORK = {
     "nonzeros": (
         "build the non-clashing model",
         on_random_class(500, 20, "to.build_model(concepts, 'non-clashing').nconstraints()"),
-        500**2 * 20 / (10 * limits.MAX_MODEL_SIZE),
+        500**2 * 20 / limits.MAX_NONZEROS,
     ),
 }
 CASES = {

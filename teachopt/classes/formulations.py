@@ -24,7 +24,7 @@ from teachopt.classes.witnesses import Edges
 from teachopt.core.arguments import whole_number
 from teachopt.core.errors import InputError
 from teachopt.core.labels import ComputedLabels, Label, position
-from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.core.limits import MAX_MODEL_SIZE, MAX_NONZEROS, require_within
 from teachopt.core.matrices import Indices
 from teachopt.core.pacing import never_stop
 from teachopt.core.wording import count_of
@@ -37,8 +37,6 @@ from teachopt.models.parts import Model
 from teachopt.solvers.formulation import Formulation
 from teachopt.solvers.run import Run
 
-# These models are limited by their nonzeros, which are allowed to outnumber the variables.
-_MAX_NONZEROS = 10 * MAX_MODEL_SIZE
 _SUFFIXES = {Examples.LABELED: "", Examples.SETS: "+", Examples.MULTISETS: "++"}
 
 
@@ -197,7 +195,7 @@ def _edge_meaning(template: str, graph: Graph, concepts: Axis, witnesses: object
 def shattered_set(concepts: ConceptClass, *, by_label: bool = False) -> Model:
     count, width = concepts.matrix.shape
     slots = largest_shatterable(concepts.matrix)
-    require_within(2**slots * count * width, _MAX_NONZEROS, "nonzeros in the model")
+    require_within(2**slots * count * width, MAX_NONZEROS, "nonzeros in the model")
     labels, elements = Axis(concepts.concepts, by_label), Axis(concepts.domain, by_label)
     names = models.Names(labels.indices(), elements.indices())
     model = models.shattered_set(concepts.matrix, slots, names)
@@ -218,7 +216,7 @@ def _pairwise(
 ) -> Model:
     """A model with a witness for each concept and a constraint for each pair, and its legend."""
     labels, elements = Axis(concepts.concepts, by_label), Axis(concepts.domain, by_label)
-    require_within(len(concepts) * concepts.matrix.size, _MAX_NONZEROS, "nonzeros in the model")
+    require_within(len(concepts) * concepts.matrix.size, MAX_NONZEROS, "nonzeros in the model")
     names = models.Names(labels.indices(), elements.indices())
     model = build(concepts.matrix, positive=positive, names=names)
     if not empty_witness:

@@ -19,7 +19,7 @@ from teachopt.classes.concept_class import ConceptClass, require_concepts
 from teachopt.core.alignment import aligned, places
 from teachopt.core.errors import InputError
 from teachopt.core.labels import position
-from teachopt.core.limits import MAX_MODEL_SIZE, require_within
+from teachopt.core.limits import MAX_NONZEROS, require_within
 from teachopt.core.matrices import Floats, Indices
 from teachopt.core.status import Status
 from teachopt.lessons.concept_lesson import LEAST_SHARE, ROUNDING, ConceptLesson, Goal
@@ -101,7 +101,7 @@ class Task:
 
     def __init__(self, concepts: ConceptClass, target: object, **keywords: Any) -> None:
         require_concepts(concepts, "teach_concept")
-        require_within(concepts.matrix.size, 10 * MAX_MODEL_SIZE, "cells in the class")
+        require_within(concepts.matrix.size, MAX_NONZEROS, "cells in the class")
         self.concepts, self.row = concepts, position(concepts.concepts, target, "target")
         prior = _in_order(keywords.pop("prior", None), concepts)
         self.goal = goal = Goal(concepts.concepts[self.row], prior=prior, **keywords)
@@ -136,7 +136,8 @@ class Task:
         return np.asarray((self.belief(refuted) * self.shares) @ self.factors)
 
     def errors_with_each(self, refuted: Indices) -> Floats:
-        return np.asarray(self.mistakes_with_each(refuted) / (self.belief(refuted) @ self.factors))
+        belief = self.belief(refuted)
+        return np.asarray((belief * self.shares) @ self.factors / (belief @ self.factors))
 
     def is_reached(self, shown: Indices) -> bool:
         if self.goal.error is None:
@@ -205,8 +206,6 @@ def _in_order(prior: Any, concepts: ConceptClass) -> Any:
 
 def _best_lesson(task: Task, run: Run) -> ConceptLesson:
     best = _covering(task, run) if task.goal.noise is None else _by_swaps(task, run)
-    if task.goal.noise is None and (task.distances < task.demands).any():
-        return task.lesson(best, math.inf, run.stats)
     most = len(best) if task.is_reached(best) else math.inf
     bound = _counted_bound(task)
 
@@ -230,7 +229,7 @@ def _best_lesson(task: Task, run: Run) -> ConceptLesson:
                     best, most = shown, len(shown)
             if bound < most:
                 run.give_up()
-    if bound == math.inf:
+    if bound == math.inf and task.goal.noise is not None:
         best = _closest(task, run)
     return task.lesson(best, min(bound, most), run.stats)
 
@@ -238,7 +237,7 @@ def _best_lesson(task: Task, run: Run) -> ConceptLesson:
 def _counted_bound(task: Task) -> float:
     """At best, each example refutes every concept that errs too much, and no other."""
     if task.goal.error is None:
-        return int(task.demands.max())
+        return math.inf if (task.distances < task.demands).any() else int(task.demands.max())
     for size in range(len(task.useful) + 1):
         refuted = np.minimum(size, task.distances) * (task.shares > task.goal.error)
         belief = task.belief(refuted)

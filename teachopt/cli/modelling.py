@@ -26,6 +26,7 @@ own_flags = options.Flags(
         "--multisets", is_flag=True, default=None, help="Show positive examples, and allow repeats."
     ),
     click.option("--max-size", type=int, help="Show at most this many examples for a concept."),
+    options.mistakes,
     class_limits.flags,
     click.option(
         "--inductive",
@@ -37,7 +38,7 @@ own_flags = options.Flags(
 flags = options.Flags(
     own_flags,
     options.empty_witness,
-    options.mistakes,
+    options.beliefs,
     question.goal_flags,
     question.flags,
     options.tolerance,

@@ -90,11 +90,11 @@ mistakes = Flags(
         type=float,
         help="The share of elements that a noisy learner may get wrong, on average.",
     ),
-    click.option(
-        "--prior",
-        metavar="P,P,...|FILE",
-        help="A noisy learner's first belief in each concept. Some measures take 'uniform' here.",
-    ),
+)
+beliefs = click.option(
+    "--prior",
+    metavar="P,P,...|FILE",
+    help="A noisy learner's first belief in each concept. Some measures take 'uniform' here.",
 )
 empty_witness = click.option(
     "--empty-witness/--no-empty-witness",

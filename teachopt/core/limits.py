@@ -20,6 +20,7 @@ MAX_CELLS_OF_RARE_CLASSES = 20_000_000
 LEAST_ROWS_PER_CLASS = 10
 MAX_CERTIFICATE_CELLS = 2_000_000
 MAX_MODEL_SIZE = 5_000_000  # edges of a matching model, or witnesses listed for a learner
+MAX_NONZEROS = 50_000_000  # in a model of a concept class
 MAX_SUBSET_WITNESSES = 200_000  # of all concepts, in one round of subset teaching
 MAX_CLAUSES = 5_000_000  # in a model for CaDiCaL
 MAX_SEARCH_POINTS = 10

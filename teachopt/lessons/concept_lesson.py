@@ -126,8 +126,8 @@ class ConceptLesson(Lesson):
         if self.status is Status.UNKNOWN:
             return ["The search ended before it found a lesson that reaches the goal."]
         if self.status is not Status.INFEASIBLE:
-            is_robust = goal.refutations > 1
-            return ["The errors are those when no example is lost or flipped."] * is_robust
+            note = "The errors are those when no example is lost or flipped."
+            return [note] if goal.refutations > 1 else []
         if goal.noise is not None:
             closest = "the least that was found" if self.stats["stopped"] else "the least possible"
             return [

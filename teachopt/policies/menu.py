@@ -228,6 +228,10 @@ class Menu:
         ties = self.problem.ties
         return ties is None or not ties.given(self.states_seen(items)).open_states.any()
 
+    def teaches_by(self, rays: CoverProblem, items: Indices) -> bool:
+        """Whether these items show all of these rays, and span the ties."""
+        return bool(rays.times_covered(items).all()) and self.spans(items)
+
     def without_spares(self, items: Indices, suffice: Callable[[Indices], bool]) -> Indices:
         """Drop each item, the dearest first, if the rest `suffice`."""
         for item in items[np.argsort(-self.costs[items], kind="stable")]:

@@ -98,8 +98,7 @@ def _selection(source: LessonSource, menu: Menu, solved: Solved) -> Selection | 
 def _teaches(menu: Menu, items: Indices) -> bool:
     if menu.question.targets is not None:
         return TargetSearch(menu).teaches(items)
-    rays = menu.cover_of(menu.problem.directions.extreme)
-    return menu.spans(items) and bool(rays.times_covered(items).all())
+    return menu.teaches_by(menu.cover_of(menu.problem.directions.extreme), items)
 
 
 def _covering(source: LessonSource, menu: Menu, items: Indices, solved: Solved) -> Selection:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -159,15 +160,12 @@ def with_ties(search: SpanSearch, menu: Menu, selection: Selection) -> None:
     best: Indices | None = None
     is_free = not menu.question.constraints
 
-    def teaches(items: Indices) -> bool:
-        return bool(rays.times_covered(items).all()) and menu.spans(items)
-
     def offer(items: Indices) -> None:
         """An added item may break the user's constraints, so then only the model chooses."""
         nonlocal best
         lesson = search.completed(items)
         if is_free and len(lesson) > len(items):
-            lesson = menu.without_spares(lesson, teaches)
+            lesson = menu.without_spares(lesson, partial(menu.teaches_by, rays))
         if is_free or len(lesson) == len(items):
             best = lesson if best is None else min(best, lesson, key=rays.cost)
 

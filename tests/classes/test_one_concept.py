@@ -166,6 +166,7 @@ def test_the_command_saves_what_verify_checks(cli, tmp_path):
     code, text, _ = cli("teach-concept", source, "target", *noisy, "-o", saved)
     assert (code, json.loads(saved.read_text())[0]["size"], "0.2364" in text) == (0, 2, True)
     assert cli("verify", source, saved)[0] == 0
+    assert "--lost is for a solution file" in cli("verify", source, saved, "--lost", 0)[2]
     assert cli("teach-concept", source, "target", "--flipped", 1)[0] == 1
     model = tmp_path / "noisy.lp"
     assert cli("export", source, "--formulation", "noisy-learner", *noisy, "-o", model)[0] == 0

@@ -68,6 +68,7 @@ def dimension(
 @click.argument("source")
 @click.argument("target")
 @options.mistakes
+@options.beliefs
 @options.one_solver
 @options.solving
 @options.reporting
@@ -81,7 +82,9 @@ def teach_concept(
 
     Try: teachopt teach-concept parities:3 000 --flipped 1
     """
-    asked = question.with_prior(options.given(**options.mistakes.take(flags)))
+    asked = question.with_prior(
+        options.given(prior=flags.pop("prior"), **options.mistakes.take(flags))
+    )
     solving = options.take_solving(flags)
     with warnings_as_notes(source):
         concepts = load(source, CONCEPTS, **flags)

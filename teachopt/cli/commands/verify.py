@@ -55,8 +55,6 @@ def verify(
     keywords = options.take_solving(flags) | limits.given
     # Every flag that is left is a keyword of `to.verify`.
     keywords.update(options.given(**flags))
-    if unknown := keywords.keys() & {"lost", "flipped", "noise", "error"}:
-        raise click.UsageError(f"--{min(unknown)} is for a solution file; add --formulation")
     may_chunk = _is_plain(keywords, reading) and not limits.needs_labels
     chunks = chunked_family(source) if may_chunk else None
     has_labels = limits.by_label and not _is_saved_result(answer)
